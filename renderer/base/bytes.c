@@ -1,0 +1,38 @@
+#include "renderer/base/bytes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "renderer/base/numbers.h"
+
+bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err)
+{
+    if (extra <= bytes->capacity - bytes->size)
+        return true;
+    if (extra > SIZE_MAX / 2 - bytes->size)
+        return error_out_of_memory(err);
+    size_t capacity = max_u64(bytes->size + extra, bytes->capacity + bytes->capacity / 2);
+    uint8_t *data = realloc(bytes->data, capacity);
+    if (!data)
+        return error_out_of_memory(err);
+    bytes->data = data;
+    bytes->capacity = capacity;
+    return true;
+}
+
+bool bytes_append(struct bytes *bytes, const void *data, size_t size, struct error *err)
+{
+    if (size == 0)
+        return true;
+    if (!bytes_reserve(bytes, size, err))
+        return false;
+    memcpy(bytes->data + bytes->size, data, size);
+    bytes->size += size;
+    return true;
+}
+
+void bytes_free(struct bytes *bytes)
+{
+    free(bytes->data);
+    *bytes = (struct bytes){0};
+}

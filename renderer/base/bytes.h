@@ -1,0 +1,18 @@
+/* A growable run of bytes on the heap. All zeros is the empty one. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "renderer/base/error.h"
+
+struct bytes {
+    uint8_t *data; /* from malloc */
+    size_t size;
+    size_t capacity;
+};
+
+/* Makes room for `extra` more bytes after `size`. */
+bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err);
+bool bytes_append(struct bytes *bytes, const void *data, size_t size, struct error *err);
+void bytes_free(struct bytes *bytes);

@@ -1,0 +1,20 @@
+/* An equirectangular environment map in host memory. */
+#pragma once
+
+#include <stddef.h>
+
+#include "renderer/base/error.h"
+
+struct env_map;
+
+/* The names of the built-in maps, then NULL. */
+extern const char *const env_builtin_names[];
+
+/* Whether the extension, in any letter case, is that of a map; `uploaded` leaves out OpenEXR. */
+bool env_name_is_supported(const char *name, bool uploaded);
+
+/* The caller owns the results. Faults of the file are ERROR_UNREADABLE and give the cause; the
+ * caller adds the file's name. An `uploaded` file is never given to the OpenEXR library. */
+struct env_map *env_map_read(int fd, bool uploaded, struct error *err);
+struct env_map *env_map_builtin(const char *name, struct error *err);
+void env_map_destroy(struct env_map *map);

@@ -1,0 +1,31 @@
+/* One frame with nothing left open: every default filled in, and the camera placed. */
+#pragma once
+
+#include "renderer/frame/params.h"
+#include "renderer/scene/info.h"
+
+/* "World" is the file's coordinates, after `time` and `scale` have moved the splats. Matrices are
+ * by rows. */
+struct pinhole {
+    int width, height;
+    double eye[3];
+    double axes[3][3]; /* rows: right, down, forward */
+    double fx, fy, cx, cy;
+    double near;
+};
+
+struct frame {
+    struct frame_params params;
+    struct pinhole camera; /* at the requested size, before `samples` */
+    double model[3][3];    /* world = model (p - pivot) + pivot */
+    double pivot[3];
+    double normal_model[3][3]; /* takes a stored normal to the world; not normalised */
+    double upright[3][3];      /* takes a world direction to the upright frame */
+    double light[3];           /* unit, in the world, towards the main light */
+};
+
+struct camera_set;
+
+/* `cameras` is the set that `camera_file` names, else the scene's default; NULL if it has none. */
+bool frame_resolve(const struct frame_params *params, const struct scene_info *scene,
+                   const struct camera_set *cameras, struct frame *frame, struct error *err);

@@ -1,0 +1,134 @@
+/* Frame parameters: one set of names for the query, JSON and the command line. */
+#pragma once
+
+#include <stdint.h>
+
+#include "renderer/base/error.h"
+#include "shaders/layout/choices.h"
+
+enum { ID_SIZE = 1024, EXTRA_LIGHT_LIMIT = 8, FRAME_SIDE_LIMIT = 8192 };
+
+enum param_id {
+    PARAM_SCENE,
+    PARAM_WIDTH,
+    PARAM_HEIGHT,
+    PARAM_MODE,
+    PARAM_AZIMUTH,
+    PARAM_ELEVATION,
+    PARAM_INTENSITY,
+    PARAM_LIGHT_COLOR,
+    PARAM_LIGHTS,
+    PARAM_ENV,
+    PARAM_ENV_ROTATION,
+    PARAM_ENV_INTENSITY,
+    PARAM_SHADOWS,
+    PARAM_SHADOW_RANGE,
+    PARAM_GROUND,
+    PARAM_ROUGHNESS,
+    PARAM_METALLIC,
+    PARAM_BASE_COLOR,
+    PARAM_SHADING,
+    PARAM_YAW,
+    PARAM_PITCH,
+    PARAM_DISTANCE,
+    PARAM_TARGET,
+    PARAM_FOV,
+    PARAM_CAMERA,
+    PARAM_CAMERA_NAME,
+    PARAM_CAMERA_FILE,
+    PARAM_POSE,
+    PARAM_AXES,
+    PARAM_FX,
+    PARAM_FY,
+    PARAM_CX,
+    PARAM_CY,
+    PARAM_NEAR,
+    PARAM_UP,
+    PARAM_TIME,
+    PARAM_WRONG_NORMALS,
+    PARAM_SCALE,
+    PARAM_CROP,
+    PARAM_ANTIALIAS,
+    PARAM_EXPOSURE,
+    PARAM_TONEMAP,
+    PARAM_BACKGROUND,
+    PARAM_SAMPLES,
+    PARAM_FORMAT,
+    PARAM_QUALITY,
+    PARAM_BITS,
+    PARAM_COMPRESSION,
+    PARAM_FRAMES,
+    PARAM_FRAME,
+    PARAM_COUNT,
+};
+
+enum shading { SHADING_SPLAT, SHADING_PIXEL };
+enum camera_axes { AXES_OPENCV, AXES_OPENGL };
+enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR, FORMAT_NPY };
+enum compression { COMPRESSION_FAST, COMPRESSION_SMALL };
+
+struct srgb8 {
+    uint8_t rgb[3];
+};
+
+struct background {
+    int kind; /* BACKGROUND_* */
+    struct srgb8 color;
+};
+
+/* In the file's coordinates. */
+struct extra_light {
+    int type;            /* LIGHT_* */
+    double position[3];  /* point and spot */
+    double direction[3]; /* unit; directional: towards the light; spot: the way it shines */
+    struct srgb8 color;
+    double intensity; /* irradiance on a facing surface; for point and spot, at distance 1 */
+    double inner_angle, outer_angle; /* spot: half-angles of full light and of none */
+};
+
+struct extra_lights {
+    int count;
+    struct extra_light items[EXTRA_LIGHT_LIMIT];
+};
+
+struct frame_params {
+    uint64_t given; /* bit `id` is set for each parameter that the request named */
+    char scene[ID_SIZE];
+    int width, height;
+    int mode; /* MODE_* */
+
+    double azimuth, elevation, intensity;
+    struct srgb8 light_color;
+    struct extra_lights lights;
+    char env[ID_SIZE];
+    double env_rotation, env_intensity;
+    bool shadows, ground;
+    double shadow_range;
+
+    double roughness, metallic; /* where not given, a scene's stored values win */
+    struct srgb8 base_color;    /* used only where given */
+    int shading;
+
+    double yaw, pitch, distance, target[3], fov;
+    int camera;
+    char camera_name[ID_SIZE], camera_file[ID_SIZE];
+    double pose[12];
+    int axes;
+    double fx, fy, cx, cy, near;
+
+    double up[3], time, scale[3];
+    bool wrong_normals, antialias;
+    double crop[6]; /* used only where given */
+
+    double exposure;
+    int tonemap; /* TONEMAP_* */
+    struct background background;
+    int samples;
+    int format, quality, bits, compression;
+    int frames, frame;
+};
+
+static inline bool param_given(const struct frame_params *params, enum param_id id)
+{
+    return (params->given >> id & 1) != 0;
+}

@@ -1,0 +1,65 @@
+/* The library's face. Every function is thread safe. */
+#pragma once
+
+#include "renderer/env/map.h"
+#include "renderer/frame/frame.h"
+#include "renderer/gpu/gpu.h"
+#include "renderer/image/image.h"
+#include "renderer/scene/scene.h"
+
+struct renderer;
+struct gpu_scene;
+struct gpu_env;
+
+/* `options->reclaim` is asked for memory once the renderer's own caches are empty. It may release
+ * scenes and maps that no draw is using. */
+struct renderer *renderer_create(const struct gpu_options *options, struct error *err);
+void renderer_destroy(struct renderer *renderer);
+
+/* Builds the pipelines of ordinary frames ahead of the first request. Optional. */
+bool renderer_warm_up(struct renderer *renderer, struct error *err);
+
+struct renderer_status {
+    const struct gpu_info *device;
+    bool lost;
+    unsigned lanes; /* draws that run at once; further ones wait */
+    uint64_t memory_used;
+    uint64_t cache_bytes, cache_hits, cache_misses;
+};
+
+struct renderer_status renderer_status(struct renderer *renderer);
+
+/* Frees cached layers and working memory that nothing has used for `idle_ms`. */
+void renderer_trim(struct renderer *renderer, double idle_ms);
+
+/* Uploads run beside draws, and the host copy may be destroyed afterwards. Release only what no
+ * draw is using. Releasing NULL does nothing. */
+struct gpu_scene *renderer_upload_scene(struct renderer *renderer, const struct scene *scene,
+                                        struct error *err);
+void renderer_release_scene(struct renderer *renderer, struct gpu_scene *scene);
+struct gpu_env *renderer_upload_env(struct renderer *renderer, const struct env_map *map,
+                                    struct error *err);
+void renderer_release_env(struct renderer *renderer, struct gpu_env *env);
+
+struct draw_request {
+    const struct frame *frame;
+    struct gpu_scene *scene;
+    const struct gpu_env *env; /* NULL without `env` */
+    bool time_passes;
+    /* A large frame is drawn in slices, and this is called between them, unless NULL. It may block
+     * to let others go first. Returning false ends the draw with ERROR_CANCELLED. */
+    bool (*between_slices)(void *context);
+    void *context;
+};
+
+/* GPU milliseconds. */
+struct draw_timing {
+    double splat, shade, encode;
+    size_t pass_count; /* with `time_passes` */
+    struct gpu_timing passes[GPU_TIMING_LIMIT];
+};
+
+/* Does the GPU's part of a frame and waits for it. The image is of the kind that the frame's
+ * format needs, and the caller owns its data. */
+bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
+                   struct image *image, struct draw_timing *timing, struct error *err);

@@ -1,0 +1,19 @@
+/* What is known of a scene once it is read. Plain data: it outlives the splats. */
+#pragma once
+
+#include "renderer/scene/splat.h"
+
+enum scene_kind { SCENE_FILE, SCENE_ELLIPSOID, SCENE_MATERIALS };
+
+/* Positions are in the file's coordinates, origin included. */
+struct scene_info {
+    enum scene_kind kind;
+    struct splat_header header;
+    uint32_t count; /* splats kept */
+    uint32_t dropped;
+    double bounds_min[3], bounds_max[3];   /* of all centres */
+    double centre[3];                      /* of the subject, by percentiles */
+    double radius;                         /* the framed radius, counting the splats' own size */
+    double subject_min[3], subject_max[3]; /* the subject's box, without floaters or sky */
+    double typical_scale;                  /* median of the subject's largest deviations */
+};

@@ -1,0 +1,19 @@
+/* Reads a scene file of any supported format. */
+#pragma once
+
+#include "renderer/scene/splat.h"
+
+struct scene_file {
+    int fd;           /* a regular file; read with pread and never mapped, as it may shrink */
+    const char *name; /* its last component, for the extension */
+    /* Opens a file that this one names (a glTF buffer, a SOG image), relative to its folder, and
+     * returns a descriptor that the reader closes, or -1. NULL demands a self-contained file. */
+    int (*open_sibling)(void *context, const char *name, struct error *err);
+    void *context;
+};
+
+/* Whether the extension, in any letter case, is that of a scene format. */
+bool scene_name_is_supported(const char *name);
+
+/* Faults of the file are ERROR_UNREADABLE and give the cause; the caller adds the file's name. */
+bool scene_read(const struct scene_file *file, const struct splat_sink *sink, struct error *err);

@@ -1,0 +1,31 @@
+// Included first by every shader, after `#extension GL_GOOGLE_include_directive : require`.
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference2 : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int32 : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_shuffle_relative : require
+#extension GL_KHR_shader_subgroup_vote : require
+
+// Declares `name` as the address of an array, read as `pointer.at[index]`.
+#define ARRAY_VIEW(name, element, alignment) \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name { element at[]; }
+
+ARRAY_VIEW(Words, uint, 4);
+ARRAY_VIEW(Words2, uvec2, 8);
+ARRAY_VIEW(Words4, uvec4, 16);
+ARRAY_VIEW(Floats, float, 4);
+ARRAY_VIEW(Floats4, vec4, 16);
+
+// Declares the dispatch's arguments as `args`.
+#define PASS_ARGS(type) layout(set = 0, binding = 0, scalar) uniform Args { type args; }
+
+// The lanes in a subgroup of this device, and the `variant` of the pass's description.
+layout(constant_id = 0) const uint LANES = 32;
+layout(constant_id = 1) const uint VARIANT = 0;
+
+const float PI = 3.14159265358979;
