@@ -1,0 +1,39 @@
+/* From a finished frame to the bytes of a file. Thread safe. */
+#pragma once
+
+#include "renderer/frame/params.h"
+#include "renderer/image/image.h"
+
+/* All zeros is the empty one. */
+struct image_file {
+    const uint8_t *data;
+    size_t size;
+    void *allocation; /* from malloc; `data` lies somewhere inside it */
+};
+
+void image_file_free(struct image_file *file);
+
+struct image_format_row {
+    const char *extension;       /* lower case, without the dot */
+    const char *other_extension; /* or NULL */
+    const char *media_type;
+    bool (*encode)(struct image *image, const struct frame_params *params, const char *query,
+                   struct image_file *file, struct error *err);
+};
+
+enum { IMAGE_FORMAT_COUNT = FORMAT_NPY + 1 };
+
+/* Indexed by `enum image_format`. */
+extern const struct image_format_row image_formats[IMAGE_FORMAT_COUNT];
+
+/* The format that a file name's extension asks for, in any letter case, or -1. */
+int image_format_of_path(const char *path);
+
+/* The kind of image that image_encode needs for these parameters. */
+enum image_kind image_kind_needed(const struct frame_params *params);
+
+/* Encodes by `format`, `quality`, `bits` and `compression`. The image's data is freed or reused,
+ * also on failure. A PNG keeps `query` (percent-encoded, so ASCII) in its `relightd` text chunk;
+ * NULL leaves the chunk out. */
+bool image_encode(struct image *image, const struct frame_params *params, const char *query,
+                  struct image_file *file, struct error *err);
