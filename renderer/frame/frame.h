@@ -22,10 +22,12 @@ struct frame {
     double normal_model[3][3]; /* takes a stored normal to the world; not normalised */
     double upright[3][3];      /* takes a world direction to the upright frame */
     double light[3];           /* unit, in the world, towards the main light */
+    const char *notice;        /* static text that the user should see with this frame; or NULL */
 };
 
 struct camera_set;
 
-/* `cameras` is the set that `camera_file` names, else the scene's default; NULL if it has none. */
+/* `cameras` is the set that `camera_file` names, else the scene's default; NULL if it has none.
+ * A camera that is not there, or a size past the limit, is ERROR_INVALID. */
 bool frame_resolve(const struct frame_params *params, const struct scene_info *scene,
                    const struct camera_set *cameras, struct frame *frame, struct error *err);

@@ -84,6 +84,8 @@ struct extra_light {
     struct srgb8 color;
     double intensity; /* irradiance on a facing surface; for point and spot, at distance 1 */
     double inner_angle, outer_angle; /* spot: half-angles of full light and of none */
+    bool by_angles; /* directional: frame_resolve() sets `direction` from the two angles below */
+    double azimuth, elevation;
 };
 
 struct extra_lights {

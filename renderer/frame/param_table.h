@@ -1,0 +1,46 @@
+/* One row defines a parameter for the query, JSON, the command line, OpenAPI, the client's
+ * controls and the manual. */
+#pragma once
+
+#include <stddef.h>
+
+#include "renderer/frame/params.h"
+
+enum param_kind {
+    KIND_INTEGER,    /* int */
+    KIND_NUMBER,     /* double */
+    KIND_ANGLE,      /* double, in radians */
+    KIND_VECTOR,     /* double[size] */
+    KIND_SCALE,      /* double[3], from one number or three */
+    KIND_POSE,       /* double[12], from 12 numbers or 16 */
+    KIND_DIRECTION,  /* double[3], from a vector or the name of an axis */
+    KIND_BOOLEAN,    /* bool */
+    KIND_WORD,       /* int: an index into `words` */
+    KIND_COLOR,      /* struct srgb8 */
+    KIND_BACKGROUND, /* struct background */
+    KIND_TEXT,       /* char[ID_SIZE] */
+    KIND_LIGHTS,     /* struct extra_lights */
+};
+
+struct param {
+    const char *name;
+    size_t offset; /* of the value in its struct */
+    enum param_kind kind;
+    unsigned size;            /* KIND_VECTOR: how many numbers */
+    double min, max;          /* of each number */
+    double step;              /* KIND_INTEGER: only multiples of this, unless 0 */
+    const char *const *words; /* ends with NULL */
+    const char *initial;      /* the default as a request would write it, or NULL */
+    const char *default_note; /* where the default depends on the scene or on other parameters */
+    const char *group;        /* scene, view, light, material, camera, shape, display or output */
+    const char *help;
+    unsigned numbered_words; /* this many of the first words are also known by their index */
+    bool above_min;          /* `min` itself is refused */
+    bool relights;           /* naming it asks for a lit picture of a capture */
+};
+
+/* Indexed by enum param_id. */
+extern const struct param param_table[PARAM_COUNT];
+
+/* Each parameter's `initial`, with none given. */
+const struct frame_params *frame_params_initial(void);

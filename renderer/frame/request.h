@@ -1,0 +1,42 @@
+/* Builds a validated request, for one frame or a sweep, from text pairs or JSON. Every failure is
+ * ERROR_INVALID with the parameter in `err->field`, but for a body that is too large. */
+#pragma once
+
+#include <stddef.h>
+
+#include "renderer/base/bytes.h"
+#include "renderer/frame/params.h"
+
+enum { REQUEST_JSON_LIMIT = 64 * 1024, SWEEP_FRAME_LIMIT = 1000000, RANGE_NUMBER_LIMIT = 16 };
+
+/* Plain data: it may be copied. */
+struct frame_request {
+    struct frame_params params; /* with each range at its start */
+    uint64_t ranged;            /* bit `id` is set for each parameter given as a range */
+    double range_ends[PARAM_COUNT][RANGE_NUMBER_LIMIT];
+};
+
+/* Call init, then any of the setters, then finish. */
+void frame_request_init(struct frame_request *request);
+
+/* Name and value are already percent-decoded and need no terminator. A bare name has a NULL value.
+ * `token` is not a frame parameter: the caller leaves it out. */
+bool frame_request_set(struct frame_request *request, const char *name, size_t name_size,
+                       const char *value, size_t value_size, struct error *err);
+/* Takes a whole percent-encoded query, such as frame_params_query() writes. */
+bool frame_request_set_query(struct frame_request *request, const char *query, struct error *err);
+/* Takes a JSON object. A member that is null counts as absent. */
+bool frame_request_set_json(struct frame_request *request, const void *body, size_t size,
+                            struct error *err);
+
+/* Checks for conflicts, and names `default_scene` if the request names no scene, so that the
+ * canonical query always does. */
+bool frame_request_finish(struct frame_request *request, const char *default_scene,
+                          struct error *err);
+
+/* Whether it asks for a whole sweep: `frames` with no `frame`. */
+bool frame_request_is_sweep(const struct frame_request *request);
+/* `frames` for a whole sweep, else 1. */
+int frame_request_count(const struct frame_request *request);
+/* Frame `index` of those, as the equivalent single request would have it. */
+void frame_request_at(const struct frame_request *request, int index, struct frame_params *params);
