@@ -1,44 +1,184 @@
-BUILD ?= build
-CFLAGS ?= -O2 -g
-PACKAGES := vulkan libmicrohttpd jansson libpng libdeflate libturbojpeg libwebp libzstd libzip cglm
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Werror
-INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I $(PACKAGES) OpenEXR))
-ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. $(INCLUDES) $(WARNINGS) -pthread $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) OpenEXR) -lm -pthread
+# make              build/relightd
+# make run          set up, build and serve; ARGS='~/scenes --device cpu'
+# make test         set up and run every test; test-unit, -gpu, -http, -cli, -browser run one part,
+#                   with FILTER='suite/*', LANES=4|16, VALIDATE=1 or SANITIZE=address|thread
+# make lint         formatting and static checks; `make tidy FILES=...` checks some C files
+# make fuzz         each target of tests/fuzz; FUZZ=name, FUZZ_SECONDS=60, FUZZ_SEEDS=folders
+# make bench        the benchmark; ARGS='scene...'
+# make deps         install all that the targets here need, and nothing else
+# make install      under PREFIX and DESTDIR; dist and deb make packages
 
-sources = $(shell find $(1) -name '*.$(2)' 2>/dev/null | sort)
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1),c))
-SHADERS := $(patsubst shaders/%.comp,$(BUILD)/spirv/%.o,$(call sources,shaders,comp))
+VERSION := $(shell sed -n 's/.*RELIGHTD_VERSION "\(.*\)"/\1/p' server/version.h)
+BUILD ?= build$(SANITIZE:%=/%)
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
+PREFIX ?= /usr/local
+
+SANITIZER_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZER_thread := -fsanitize=thread
+SANITIZER_fuzz := $(SANITIZER_address) -fsanitize=fuzzer-no-link -Wno-error
+
+PACKAGES := vulkan libmicrohttpd jansson libpng libdeflate libturbojpeg libwebp libzstd libzip \
+	cglm OpenEXR
+pkg_config = $(shell pkg-config --silence-errors $(1) 2>/dev/null)
+INCLUDES := -I. $(patsubst -I%,-isystem %,$(call pkg_config,--cflags-only-I $(PACKAGES)))
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Werror
+LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE $(INCLUDES) $(WARNINGS) -pthread
+ALL_CFLAGS := $(LANGUAGE_FLAGS) $(SANITIZER_$(SANITIZE)) $(CPPFLAGS) $(CFLAGS)
+LIBS := -Wl,--as-needed $(call pkg_config,--libs $(PACKAGES)) -lm
+
+sources = $(sort $(shell find $(1) -type f -name '[!.]*$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1),.c))
+SHADERS := $(patsubst shaders/%.comp,$(BUILD)/spirv/%.o,$(call sources,shaders,.comp))
+GENERATED := $(SHADERS) $(BUILD)/assets.o $(BUILD)/build_id.o
 MAIN := $(BUILD)/obj/server/cli/main.o
+SUITES := unit gpu http cli
+PRODUCT := renderer server shaders client
 
 .SECONDARY:
 .SECONDEXPANSION:
+.DELETE_ON_ERROR:
+.SUFFIXES:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+## Programs
+
+define link
+@mkdir -p $(@D)
+@echo "link $@"
+@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(1)
+endef
 
 $(BUILD)/relightd: $(MAIN) $(BUILD)/librelightd.a
-	$(CC) $(ALL_CFLAGS) -o $@ $^ $(LIBS)
+	$(call link)
 
-$(BUILD)/librelightd.a: $(filter-out $(MAIN),$(call objects,renderer server)) $(SHADERS)
+$(BUILD)/relightd-bench: $(call objects,tests/bench) $(BUILD)/librelightd.a
+	$(call link,$(call pkg_config,--libs libcurl))
+
+$(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libsupport.a $(BUILD)/librelightd.a
+	$(call link,$(call pkg_config,--libs criterion libcurl))
+
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/librelightd.a
+	$(call link,-fsanitize=fuzzer)
+
+$(BUILD)/librelightd.a: $(filter-out $(MAIN),$(call objects,renderer server)) $(GENERATED)
 	@rm -f $@ && $(AR) qcsT $@ $^
 
 $(BUILD)/libsupport.a: $(call objects,tests/support)
 	@rm -f $@ && $(AR) qcsT $@ $^
 
-$(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libsupport.a $(BUILD)/librelightd.a
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -o $@ $^ $(LIBS) $(shell pkg-config --libs criterion libcurl)
-
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+## Generated sources
+
+$(GENERATED): %.o: %.c
+	@$(CC) $(ALL_CFLAGS) -c -o $@ $<
 
 # shaders/png/pack.comp becomes `const struct spirv spirv_png_pack`.
 $(BUILD)/spirv/%.c: shaders/%.comp
 	@mkdir -p $(@D)
 	@glslangValidator --quiet --target-env vulkan1.2 -I. -x -o $@.inc --depfile $@.deps $<
-	@sed 's|^[^:]*:|$@:|' $@.deps >$(@:.c=.d)
-	@printf '#include "renderer/gpu/spirv.h"\nstatic const uint32_t words[] = {\n#include "%s"\n};\nconst struct spirv spirv_%s = {words, sizeof words};\n' $(@F).inc $(subst /,_,$*) >$@
+	@sed 's|^[^:]*:\(.*\)|$@:\1\n\1:|' $@.deps >$(@:.c=.d)
+	@printf '%s\n' '#include "renderer/gpu/spirv.h"' 'static const uint32_t words[] = {' \
+		'#include "$(@F).inc"' '};' \
+		'const struct spirv spirv_$(subst /,_,$*) = {words, sizeof words};' >$@
 
-$(BUILD)/spirv/%.o: $(BUILD)/spirv/%.c
-	@$(CC) $(ALL_CFLAGS) -c -o $@ $<
+# Depending on the folders too notices a file that was removed.
+$(BUILD)/assets.c: $(shell find client 2>/dev/null) deploy/build/embed-assets.sh
+	@mkdir -p $(@D)
+	@deploy/build/embed-assets.sh $(call sources,client) >$@
 
--include $(call sources,$(BUILD),d)
+$(BUILD)/build_id.c: $(shell find $(PRODUCT) 2>/dev/null)
+	@mkdir -p $(@D)
+	@{ $(CC) --version; echo '$(ALL_CFLAGS)'; cat $(call sources,$(PRODUCT)); } \
+		| sha256sum | sed 's/\(.\{16\}\).*/const char build_id[] = "\1";/' >$@
+
+-include $(call sources,$(BUILD)/obj $(BUILD)/spirv,.d)
+
+## Everyday targets. Each installs what it needs, then starts make again so that it is seen.
+
+DEPS := deploy/build/deps.sh
+JOBS ?= $(shell nproc)
+PARALLEL := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: deps run bench clean
+deps:
+	@$(DEPS) build run test lint fuzz package
+
+run:
+	@$(DEPS) build run
+	@$(MAKE) $(PARALLEL) $(BUILD)/relightd
+	$(BUILD)/relightd $(ARGS)
+
+bench:
+	@$(DEPS) build run bench
+	@$(MAKE) $(PARALLEL) $(BUILD)/relightd $(BUILD)/relightd-bench
+	$(BUILD)/relightd-bench $(ARGS)
+
+clean:
+	rm -rf $(BUILD)
+
+## Tests
+
+.PHONY: test $(SUITES:%=test-%) test-browser fuzz
+test:
+	@$(DEPS) build run test
+	@$(MAKE) $(PARALLEL) $(BUILD)/relightd $(SUITES:%=$(BUILD)/tests/%)
+	@$(MAKE) -j1 $(SUITES:%=test-%) test-browser
+
+test-http test-cli: $(BUILD)/relightd
+$(SUITES:%=test-%): test-%: $(BUILD)/tests/%
+	@tests/run.sh $< $(FILTER:%=--filter '%')
+
+test-browser: $(BUILD)/relightd
+	RELIGHTD=$(abspath $<) npm test
+
+FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+fuzz:
+	@$(DEPS) build fuzz
+	@$(MAKE) $(PARALLEL) CC=clang SANITIZE=fuzz BUILD=build/fuzz $(FUZZ:%=build/fuzz/fuzzers/%)
+	@deploy/build/fuzz.sh $(FUZZ:%=build/fuzz/fuzzers/%)
+
+## Static checks
+
+FILES ?= $(call sources,renderer server shaders tests,.[ch])
+
+.PHONY: lint tidy format
+lint:
+	@$(DEPS) build lint
+	clang-format --dry-run --Werror $(FILES)
+	shellcheck .ci/run $(call sources,deploy tests,.sh)
+	npm run --silent lint
+	@$(MAKE) tidy
+
+tidy:
+	@echo $(filter %.c,$(FILES)) | xargs -P $(JOBS) -n 1 sh -c \
+		'clang-tidy --quiet $$0 -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics'
+
+format:
+	@clang-format -i $(FILES)
+
+## Packages
+
+DIST := relightd-$(VERSION)
+
+.PHONY: dist dist-tests
+dist dist-tests:
+	@$(DEPS) build bench package
+	@$(MAKE) $(PARALLEL) $(BUILD)/$(DIST)$(@:dist%=%).tar.gz
+
+PROGRAMS := $(BUILD)/relightd $(if $(wildcard tests/bench/*.c),$(BUILD)/relightd-bench)
+TEST_PROGRAMS := $(foreach suite,$(SUITES),$(if $(wildcard tests/$(suite)/*.c),$(BUILD)/tests/$(suite)))
+TREE = $(@:.tar.gz=)
+
+$(BUILD)/$(DIST).tar.gz: $(PROGRAMS)
+	@rm -rf $(TREE) && install -D -t $(TREE)/bin $^
+	@deploy/build/bundle.sh $(TREE) $(TREE)/bin/*
+	tar -C $(BUILD) --owner=0 --group=0 -czf $@ $(notdir $(TREE))
+
+$(BUILD)/$(DIST)-tests.tar.gz: $(PROGRAMS) $(TEST_PROGRAMS)
+	@rm -rf $(TREE) && install -D -t $(TREE)/bin $(PROGRAMS)
+	@install -D -t $(TREE)/tests $(TEST_PROGRAMS)
+	@deploy/build/bundle.sh $(TREE) $(TREE)/bin/* $(TREE)/tests/*
+	tar -C $(BUILD) --owner=0 --group=0 -czf $@ $(notdir $(TREE))
