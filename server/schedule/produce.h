@@ -1,0 +1,47 @@
+/* From a validated request to the bytes of a file. HTTP and the command line both come through
+ * here, which is why they give the same bytes. */
+#pragma once
+
+#include "renderer/base/progress.h"
+#include "renderer/frame/request.h"
+#include "renderer/image/encode.h"
+#include "renderer/renderer.h"
+
+enum { ANIMATION_FRAME_LIMIT = 3600 };
+
+struct ticket;
+
+struct production {
+    struct renderer *renderer;
+    const struct frame_request *request;
+    const struct scene_info *info;
+    const struct camera_set *cameras; /* NULL if the scene has none */
+    struct gpu_scene *scene;
+    const struct gpu_env *env; /* NULL without `env` */
+    bool time_passes;
+    struct progress *progress; /* counts a sweep's frames, unless NULL */
+    struct ticket *ticket;     /* the place in the daemon's queue; NULL waits for nobody */
+};
+
+/* Milliseconds, summed over a sweep's frames. The passes are those of the last frame. */
+struct production_report {
+    double queue;
+    double host_encode;
+    struct draw_timing gpu;
+    const char *notice; /* static text for the user, or NULL */
+};
+
+/* Refuses a sweep that cannot be an animated PNG, before anything is loaded for it. */
+bool produce_file_check(const struct frame_request *request, struct error *err);
+
+/* One image, or an animated PNG of a whole sweep. The caller frees `file`. */
+bool produce_file(const struct production *production, struct image_file *file,
+                  struct production_report *report, struct error *err);
+
+/* Called for one frame at a time, in order, on any thread. The file is freed afterwards. */
+typedef bool frame_sink(void *context, int index, const struct image_file *file, struct error *err);
+
+/* Each frame of the request as a file of its own. Later frames are drawn and encoded while the
+ * sink runs. */
+bool produce_frames(const struct production *production, frame_sink *sink, void *context,
+                    struct production_report *report, struct error *err);
