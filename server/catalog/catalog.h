@@ -1,0 +1,155 @@
+/* The scenes and maps that a process serves: their ids, their files, and which of them are on the
+ * GPU. Every function is thread safe. Those marked "blocks" touch the file system, which may be
+ * slow: an HTTP thread runs them through catalog_defer. Messages name files by id. */
+#pragma once
+
+#include <jansson.h>
+
+#include "renderer/renderer.h"
+
+struct catalog;
+
+enum catalog_kind { CATALOG_SCENE, CATALOG_ENV };
+
+/* The strings must outlive the catalogue. */
+struct catalog_options {
+    const char *const *paths; /* each PATH or NAME:PATH */
+    size_t path_count;
+    const char *cameras; /* a camera file that becomes every scene's default set; or NULL */
+    const char *data;    /* the folder for uploads, made if missing; NULL turns them off */
+    uint64_t max_upload; /* bytes in one upload; 0 means the limit of 16 GiB */
+    uint64_t max_data;   /* bytes in all of them; 0 means no limit */
+    /* Told of each load from disk, on a catalogue thread, unless NULL. `err` is NULL on success. */
+    void (*on_load)(void *context, const char *id, double ms, const struct error *err);
+    void *context;
+};
+
+/* Checks the PATHs and reads no scene. Two with one name are ERROR_INVALID. */
+struct catalog *catalog_create(const struct catalog_options *options, struct error *err);
+/* Until this is called, loads read their files and then wait; `info_only` ones do not wait. */
+void catalog_attach(struct catalog *catalog, struct renderer *renderer);
+/* Ends waiting and later requests with ERROR_BUSY. Holds stay valid. */
+void catalog_stop(struct catalog *catalog);
+/* Stops, and waits for deferred tasks. Release every hold first; destroy the renderer after. */
+void catalog_destroy(struct catalog *catalog);
+
+/* The strings are those of struct frame_params. NULL and "" both mean that none was given. */
+struct catalog_query {
+    const char *scene; /* none: the first scene given, else the ellipsoid */
+    const char *camera_file;
+    const char *env;
+    bool info_only; /* needs nothing on the GPU, and does not count as a use of the scene */
+};
+
+/* One version of all that a frame needs. It stays valid, and on the GPU, until it is released,
+ * whatever happens to the files. All zeros holds nothing. */
+struct catalog_hold {
+    const char *scene_id;
+    const char *scene_version; /* from the content of the scene and its camera files */
+    const struct scene_info *info;
+    const struct camera_set *cameras; /* NULL if the scene has none */
+    struct gpu_scene *scene;          /* NULL with `info_only` */
+    const struct gpu_env *env;        /* NULL without a map */
+    const char *env_version;          /* "" without a map */
+    struct catalog_pin {
+        struct edition *edition;
+        struct resident *resident;
+    } pins[2]; /* private; by kind */
+};
+
+/* Never blocks. Returns false, holding nothing, unless all is at hand: then use catalog_acquire,
+ * which also gives the reason for any failure. */
+bool catalog_try_acquire(struct catalog *catalog, const struct catalog_query *query,
+                         struct catalog_hold *hold);
+
+/* The caller's memory, which with the query's strings must last until `done` is called. */
+struct catalog_request {
+    struct catalog_query query;
+    /* Called once, with no lock held, on any thread, perhaps before catalog_acquire returns. It
+     * must not block. With `ok` the callee owns `hold`; otherwise `err` is set. */
+    void (*done)(struct catalog_request *request, bool ok);
+    void *context;
+    struct catalog_hold hold;
+    struct error err;
+    struct catalog_request *next; /* private */
+    struct entry *awaited;        /* private */
+};
+
+/* Never blocks: what is missing is loaded on the catalogue's threads. */
+void catalog_acquire(struct catalog *catalog, struct catalog_request *request);
+
+struct catalog_progress {
+    /* Called on the waiting thread ten times a second, with a fraction from 0 to 1. */
+    void (*report)(void *context, double fraction);
+    void *context;
+};
+
+/* Blocks. `progress` may be NULL. */
+bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
+                          const struct catalog_progress *progress, struct catalog_hold *hold,
+                          struct error *err);
+
+/* Starts loading and returns. Call it before creating the renderer, so that the two overlap. The
+ * query's strings are copied. */
+void catalog_prefetch(struct catalog *catalog, const struct catalog_query *query);
+
+/* Gives another hold on the same things. */
+struct catalog_hold catalog_share(struct catalog *catalog, const struct catalog_hold *hold);
+/* Never blocks, and leaves `hold` all zeros. */
+void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
+
+/* The held scene's JSON. The caller owns it; NULL if memory ran out. */
+json_t *catalog_describe(const struct catalog_hold *hold);
+
+/* Blocks. {"scenes": [{"id": ...}], "default": id} or {"environments": [...]}; the caller owns it.
+ */
+json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err);
+
+/* The caller's memory, which must last until `run` is called. */
+struct task {
+    void (*run)(void *context);
+    void *context;
+    struct task *next; /* private */
+};
+
+/* Runs blocking work on one of the catalogue's threads, also after catalog_stop. */
+void catalog_defer(struct catalog *catalog, struct task *task);
+
+/* For gpu_options.reclaim, with the catalogue as context: frees the scene or map that has gone
+ * unused the longest. */
+bool catalog_reclaim(void *catalog);
+/* Frees the scenes and maps that nothing has used for `idle_ms`. Returns how many remain. */
+size_t catalog_trim(struct catalog *catalog, double idle_ms);
+
+struct catalog_counters {
+    uint64_t resident_scenes, resident_envs;
+    uint64_t loading;                 /* now */
+    uint64_t loads, load_failures;    /* since the start, as are the rest */
+    uint64_t evictions;               /* for room or for idleness */
+    uint64_t uploads, uploaded_bytes; /* stored */
+    double load_seconds;
+};
+
+struct catalog_counters catalog_counters(struct catalog *catalog);
+
+struct upload;
+
+struct upload_target {
+    enum catalog_kind kind;
+    const char *id;     /* uploads/USER/NAME */
+    const char *user;   /* who asks: another's id is ERROR_FORBIDDEN */
+    uint64_t size;      /* as declared, to refuse early; 0 if unknown */
+    bool keep_existing; /* If-None-Match: * */
+};
+
+/* Blocks. Refuses all that can be refused before the body. The strings are copied. */
+struct upload *upload_begin(struct catalog *catalog, const struct upload_target *target,
+                            struct error *err);
+/* Appends to a file in the page cache. After a failure, abort. */
+bool upload_write(struct upload *upload, const void *data, size_t size, struct error *err);
+/* Blocks: validates, syncs and renames. Frees the upload either way. */
+bool upload_commit(struct upload *upload, bool *replaced, struct error *err);
+/* Frees the upload and leaves no trace of it. Accepts NULL. */
+void upload_abort(struct upload *upload);
+/* Blocks. */
+bool upload_delete(struct catalog *catalog, const struct upload_target *target, struct error *err);
