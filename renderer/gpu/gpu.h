@@ -39,19 +39,23 @@ bool gpu_list_devices(FILE *out, struct error *err);
 
 enum gpu_memory {
     GPU_MEMORY_DEVICE,
-    GPU_MEMORY_HOST, /* mapped, cached and coherent: for uploads and read-back */
+    GPU_MEMORY_HOST,       /* mapped, cached and coherent: for uploads and read-back */
+    GPU_MEMORY_WRITE_ONLY, /* mapped, and on the device where it can be: never read it here */
 };
 
 struct gpu_buffer {
     uint64_t address;
     uint64_t size;
-    void *mapped; /* GPU_MEMORY_HOST only */
+    void *mapped; /* NULL for GPU_MEMORY_DEVICE */
 };
 
 /* Thread safe. Contents start undefined. Fails with ERROR_MEMORY where it does not fit. */
 struct gpu_buffer *gpu_buffer_create(struct gpu *gpu, enum gpu_memory memory, uint64_t size,
                                      struct error *err);
 void gpu_buffer_destroy(struct gpu_buffer *buffer);
+/* Replaces `*buffer`, losing its contents, if it is NULL or smaller than `size`. */
+bool gpu_buffer_reserve(struct gpu *gpu, enum gpu_memory memory, uint64_t size,
+                        struct gpu_buffer **buffer, struct error *err);
 
 /* A pass is data, with static storage. Its pipeline is built on first use and then kept. */
 struct gpu_pass {
@@ -59,6 +63,7 @@ struct gpu_pass {
     const struct spirv *spirv;
     uint32_t args_size; /* of the shader's PASS_ARGS block; at most GPU_ARGS_LIMIT */
     uint32_t variant;   /* the shader's VARIANT constant */
+    uint32_t subgroups; /* in a workgroup, where the shader has `local_size_x_id = 3` */
 };
 
 enum { GPU_ARGS_LIMIT = 4096, GPU_TIMING_LIMIT = 64 };

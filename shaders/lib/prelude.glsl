@@ -27,5 +27,8 @@ ARRAY_VIEW(Floats4, vec4, 16);
 // The lanes in a subgroup of this device, and the `variant` of the pass's description.
 layout(constant_id = 0) const uint LANES = 32;
 layout(constant_id = 1) const uint VARIANT = 0;
+// A CPU device, where memory accesses and barriers are dear and both sides of a branch run.
+layout(constant_id = 2) const bool ON_CPU = false;
+// Constant 3 is LANES times the pass's `subgroups`, for `layout(local_size_x_id = 3) in`.
 
 const float PI = 3.14159265358979;
