@@ -1,0 +1,27 @@
+/* Decodes a scene on all cores, a batch at a time, in buffers that stay in each core's cache. */
+#pragma once
+
+#include "renderer/base/bytes.h"
+#include "renderer/scene/splat.h"
+
+enum { BATCH_SPLATS = 1024 };
+
+#define TRAINER_BLUR_VARIANCE 0.3F /* px^2 */
+
+struct batch {
+    uint32_t first; /* a multiple of BATCH_SPLATS */
+    uint32_t count;
+    struct splat *splats;
+    struct bytes input, staging; /* the decoder's to use; they outlive the batch */
+};
+
+typedef bool batch_decoder(const void *context, struct batch *batch, struct error *err);
+
+/* A header with the values that hold unless the file says otherwise. */
+struct splat_header splat_header_default(const char *format, double up_y);
+/* Refuses an empty scene and one past SPLAT_LIMIT. */
+bool splat_header_set_count(struct splat_header *header, uint64_t count, struct error *err);
+
+/* Calls `decode` for all of `count` splats, and gives each batch to `sink` unless that is NULL. */
+bool batches_decode(uint32_t count, batch_decoder *decode, const void *context,
+                    const struct splat_sink *sink, struct error *err);

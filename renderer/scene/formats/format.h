@@ -1,0 +1,13 @@
+/* One reader for each row of the table in reader.c. */
+#pragma once
+
+#include "renderer/scene/formats/source.h"
+#include "renderer/scene/reader.h"
+
+struct scene_input {
+    const struct scene_file *file;
+    struct source source; /* the whole file */
+    const struct splat_sink *sink;
+};
+
+bool ply_read(const struct scene_input *input, struct error *err);

@@ -1,0 +1,85 @@
+#include "renderer/scene/formats/source.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool incomplete(struct error *err, const char *where)
+{
+    return unreadable(err,
+                      "the file is incomplete: it ends %s; wait until it has been written, or copy "
+                      "it again",
+                      where);
+}
+
+bool source_of_file(int fd, struct source *source, struct error *err)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return error_set_errno(err, "cannot examine the file");
+    *source = (struct source){.fd = fd, .size = (uint64_t)status.st_size};
+    return S_ISREG(status.st_mode) || unreadable(err, "it is not a regular file");
+}
+
+struct source source_of_bytes(const struct bytes *bytes)
+{
+    return (struct source){.fd = -1, .memory = bytes->data, .size = bytes->size};
+}
+
+bool source_check(const struct source *source, uint64_t offset, uint64_t size, struct error *err)
+{
+    if (offset <= source->size && size <= source->size - offset)
+        return true;
+    char where[96];
+    (void)snprintf(where, sizeof where, "after %" PRIu64 " of at least %" PRIu64 " bytes",
+                   source->size, size > UINT64_MAX - offset ? UINT64_MAX : offset + size);
+    return incomplete(err, where);
+}
+
+bool source_slice(const struct source *source, uint64_t offset, uint64_t size, struct source *part,
+                  struct error *err)
+{
+    if (!source_check(source, offset, size, err))
+        return false;
+    *part = *source;
+    part->start += offset;
+    part->size = size;
+    return true;
+}
+
+bool source_read(const struct source *source, uint64_t offset, size_t size, void *out,
+                 struct error *err)
+{
+    if (!source_check(source, offset, size, err))
+        return false;
+    if (source->memory) {
+        memcpy(out, source->memory + source->start + offset, size);
+        return true;
+    }
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(source->fd, (uint8_t *)out + done, size - done,
+                            (off_t)(source->start + offset + done));
+        if (got == 0)
+            return incomplete(err, "sooner than it did when it was opened");
+        if (got < 0 && errno != EINTR)
+            return error_set_errno(err, "cannot read the file");
+        if (got > 0)
+            done += (size_t)got;
+    }
+    return true;
+}
+
+bool source_load(const struct source *source, uint64_t offset, size_t size, struct bytes *out,
+                 struct error *err)
+{
+    out->size = 0;
+    if (!source_check(source, offset, size, err) || !bytes_reserve(out, size + 1, err) ||
+        !source_read(source, offset, size, out->data, err))
+        return false;
+    out->data[size] = 0;
+    out->size = size;
+    return true;
+}

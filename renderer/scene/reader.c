@@ -1,0 +1,55 @@
+#include "renderer/scene/reader.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/scene/formats/foreign.h"
+#include "renderer/scene/formats/format.h"
+
+enum { HEAD_SIZE = 64 };
+
+static const struct format {
+    const char *extension;
+    const char *magic[2]; /* none for a format that only its extension tells */
+    bool (*read)(const struct scene_input *input, struct error *err);
+} formats[] = {
+    {".ply", {"ply\n", "ply\r\n"}, ply_read},
+};
+
+static const struct format *format_of_name(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(formats); i++)
+        if (strcasecmp(extension, formats[i].extension) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+bool scene_name_is_supported(const char *name)
+{
+    return format_of_name(name) != NULL;
+}
+
+static bool read_by_content(const struct scene_input *input, const struct bytes *head,
+                            struct error *err)
+{
+    for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++)
+        for (size_t i = 0; i < COUNT_OF(format->magic) && format->magic[i]; i++)
+            if (memcmp(head->data, format->magic[i],
+                       min_u64(head->size, strlen(format->magic[i]))) == 0)
+                return format->read(input, err);
+    return unreadable(err, "this is not a splat file of a known format (PLY, compressed PLY, "
+                           ".splat, SPZ, SOG or glTF)");
+}
+
+bool scene_read(const struct scene_file *file, const struct splat_sink *sink, struct error *err)
+{
+    struct scene_input input = {.file = file, .sink = sink};
+    struct bytes head = {0};
+    bool done = source_of_file(file->fd, &input.source, err) &&
+                source_load(&input.source, 0, min_u64(input.source.size, HEAD_SIZE), &head, err) &&
+                check_not_foreign(&head, err) && read_by_content(&input, &head, err);
+    bytes_free(&head);
+    return done;
+}
