@@ -97,7 +97,7 @@ static uint64_t pci_address(VkPhysicalDevice device)
 
 static void print_uuid(const uint8_t bytes[VK_UUID_SIZE], char *text)
 {
-    for (int i = 0; i < VK_UUID_SIZE; i++) {
+    for (unsigned i = 0; i < VK_UUID_SIZE; i++) {
         if (i == 4 || i == 6 || i == 8 || i == 10)
             *text++ = '-';
         text += snprintf(text, 3, "%02x", bytes[i]);
