@@ -31,6 +31,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1),.c))
 SHADERS := $(patsubst shaders/%.comp,$(BUILD)/spirv/%.o,$(call sources,shaders,.comp))
 GENERATED := $(SHADERS) $(BUILD)/assets.o $(BUILD)/build_id.o
 MAIN := $(BUILD)/obj/server/cli/main.o
+PRELOADS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/preload/*.c))
 SUITES := unit gpu http cli
 PRODUCT := renderer server shaders client
 
@@ -56,6 +57,13 @@ $(BUILD)/relightd-bench: $(call objects,tests/bench) $(BUILD)/librelightd.a
 
 $(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libsupport.a $(BUILD)/librelightd.a
 	$(call link,$(call pkg_config,--libs criterion libcurl))
+
+# Libraries that tests put in LD_PRELOAD to inject faults.
+$(BUILD)/tests/preload/%.so: tests/preload/%.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $< -ldl
+
+$(BUILD)/tests/http $(BUILD)/tests/cli: | $(BUILD)/relightd $(PRELOADS)
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/librelightd.a
 	$(call link,-fsanitize=fuzzer)
@@ -127,7 +135,6 @@ test:
 	@$(MAKE) $(PARALLEL) $(BUILD)/relightd $(SUITES:%=$(BUILD)/tests/%)
 	@$(MAKE) -j1 $(SUITES:%=test-%) test-browser
 
-test-http test-cli: $(BUILD)/relightd
 $(SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	@tests/run.sh $< $(FILTER:%=--filter '%')
 
@@ -181,4 +188,5 @@ $(BUILD)/$(DIST)-tests.tar.gz: $(PROGRAMS) $(TEST_PROGRAMS)
 	@rm -rf $(TREE) && install -D -t $(TREE)/bin $(PROGRAMS)
 	@install -D -t $(TREE)/tests $(TEST_PROGRAMS)
 	@deploy/build/bundle.sh $(TREE) $(TREE)/bin/* $(TREE)/tests/*
+	@$(if $(PRELOADS),install -D -t $(TREE)/tests/preload $(PRELOADS))
 	tar -C $(BUILD) --owner=0 --group=0 -czf $@ $(notdir $(TREE))

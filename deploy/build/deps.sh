@@ -35,7 +35,7 @@ has() { command -v "$1" >/dev/null; }
 # Node.js often comes from elsewhere, in a package that conflicts with the distribution's npm.
 node_packages() { has npm || echo nodejs npm; }
 
-has_browser() { [[ -n ${CHROMIUM:-} ]] || has chromium; }
+has_browser() { [[ -n ${CHROMIUM:-} ]] || has chromium || has google-chrome; }
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
