@@ -1,0 +1,14 @@
+#pragma once
+
+#include <math.h>
+
+/* From a display value between 0 and 1 to linear light. */
+static inline float srgb_decode(float value)
+{
+    return value < 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+}
+
+static inline float srgb_encode(float value)
+{
+    return value < 0.0031308F ? value * 12.92F : 1.055F * powf(value, 1 / 2.4F) - 0.055F;
+}

@@ -1,0 +1,39 @@
+#ifndef LAYOUT_SHADE_H
+#define LAYOUT_SHADE_H
+
+#include "shaders/layout/display.h"
+#include "shaders/layout/lighting.h"
+
+/* A workgroup's pixels: each invocation takes one column. */
+#define SHADE_TILE_WIDTH 64
+#define SHADE_TILE_HEIGHT 8
+
+/* Bits of the pass's variant, above the FEATURE_* bits. */
+#define SHADE_SURFACE 8   /* the layer is LAYER_SURFACE */
+#define SHADE_BACKDROP 16 /* a map or the ground shows behind the scene */
+#define SHADE_GENERAL 32  /* else a colour mode in 8 bits, one sample and Reinhard's curve */
+#define SHADE_VARIANTS 64
+
+#define OUTPUT_RGBA8 0
+#define OUTPUT_RGBA16 1
+#define OUTPUT_FLOAT4 2
+#define OUTPUT_FLOAT1 3
+
+struct shade_args {
+    GPU_PTR(Words4) layer;
+    GPU_PTR(Floats) depths; /* of LAYER_SURFACE */
+    GPU_PTR(Words) pixels;
+    GPU_STRUCT(lighting) lighting;
+    GPU_STRUCT(display) display;
+    GPU_MAT3 ray_from_pixel; /* takes (x, y, 1) to the point at view depth 1 */
+    uint32_t width;
+    uint32_t height;
+    uint32_t samples;
+    uint32_t output_kind; /* OUTPUT_* */
+    float nearest_depth;  /* shown as white */
+    float depth_range;    /* this much farther is half as bright */
+    uint32_t padding;
+};
+GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 104)
+
+#endif

@@ -1,0 +1,66 @@
+// The material: Lambert under a GGX coat with Schlick's Fresnel term and separable Smith masking.
+#ifndef LIB_BRDF
+#define LIB_BRDF
+
+const float DIELECTRIC_F0 = 0.04;
+
+// `sine2` is 1 - (n.h)^2. Taken from a cross product, it stays exact in the narrowest highlights.
+float ggx_distribution(float alpha2, float sine2)
+{
+    float spread = mix(alpha2, 1.0, sine2);
+    return alpha2 / (PI * spread * spread);
+}
+
+float smith_masking(float alpha2, float cosine)
+{
+    return 2.0 * cosine / (cosine + sqrt(alpha2 + (1.0 - alpha2) * cosine * cosine));
+}
+
+// The Fresnel term is mix(F0, 1, this).
+float schlick_weight(float v_dot_h)
+{
+    float rest = max(1.0 - v_dot_h, 0.0);
+    return rest * rest * rest * rest * rest;
+}
+
+// Light that a surface sends to the eye, before its colours are applied. Each term is split by
+// schlick_weight, so that lights can be summed with no knowledge of F0.
+struct Reflected {
+    vec3 diffuse;  // times (1 - F0)(1 - metallic) base
+    vec3 specular; // times F0
+    vec3 grazing;  // times 1
+};
+
+void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float roughness, vec3 irradiance)
+{
+    float n_dot_l = max(dot(n, l), 0.0);
+    float n_dot_v = max(dot(n, v), 0.0);
+    vec3 h = (l + v) * inversesqrt(max(dot(l + v, l + v), 1e-20));
+    vec3 off_peak = cross(n, h);
+    float alpha2 = roughness * roughness * roughness * roughness;
+    float coat = ggx_distribution(alpha2, dot(off_peak, off_peak)) *
+                 smith_masking(alpha2, n_dot_l) * smith_masking(alpha2, n_dot_v) /
+                 max(4.0 * n_dot_l * n_dot_v, 1e-6);
+    float weight = schlick_weight(dot(v, h));
+    vec3 arriving = irradiance * n_dot_l;
+    sum.diffuse += arriving * ((1.0 - weight) / PI);
+    sum.specular += arriving * (coat * (1.0 - weight));
+    sum.grazing += arriving * (coat * weight);
+}
+
+vec3 fresnel_f0(vec3 base_color, float metallic)
+{
+    return mix(vec3(DIELECTRIC_F0), base_color, metallic);
+}
+
+vec3 diffuse_radiance(Reflected sum, vec3 base_color, float metallic)
+{
+    return sum.diffuse * (1.0 - fresnel_f0(base_color, metallic)) * (1.0 - metallic) * base_color;
+}
+
+vec3 specular_radiance(Reflected sum, vec3 base_color, float metallic)
+{
+    return sum.specular * fresnel_f0(base_color, metallic) + sum.grazing;
+}
+
+#endif

@@ -1,0 +1,88 @@
+// Shades one point. Include it after PASS_ARGS: it reads `args.lighting`. To leave unused code out
+// of a variant, first define LIGHTING_FEATURES as a constant that holds `lighting.features`.
+#ifndef LIB_LIGHTING
+#define LIB_LIGHTING
+
+#include "shaders/lib/brdf.glsl"
+#include "shaders/lib/shadow.glsl"
+
+#ifndef LIGHTING_FEATURES
+#define LIGHTING_FEATURES args.lighting.features
+#endif
+
+// D has no value at roughness 0.
+const float LEAST_ROUGHNESS = 0.04;
+
+struct Surface {
+    vec3 position; // from the eye
+    vec3 normal;   // unit
+    vec3 base_color;
+    float roughness;
+    float metallic;
+};
+
+bool has_feature(uint feature)
+{
+    return ((LIGHTING_FEATURES) & feature) != 0;
+}
+
+Surface with_overrides(Surface s)
+{
+    s.base_color = args.lighting.base_color.r < 0.0 ? s.base_color : args.lighting.base_color;
+    s.roughness = args.lighting.roughness < 0.0 ? max(s.roughness, LEAST_ROUGHNESS)
+                                                : args.lighting.roughness;
+    s.metallic = args.lighting.metallic < 0.0 ? s.metallic : args.lighting.metallic;
+    return s;
+}
+
+float sun_visibility(sun light, Surface s)
+{
+    float visibility = dot(s.normal, light.direction) > 0.0 ? 1.0 : 0.0;
+    if (has_feature(FEATURE_SHADOWS) && visibility > 0.0 && light.shadow.ground_only == 0)
+        visibility = shadow_visibility(light.shadow, s.position, s.normal);
+    return visibility;
+}
+
+// Gives the irradiance on a surface that faces the lamp, and the direction towards it.
+vec3 lamp_irradiance(lamp light, vec3 position, out vec3 direction)
+{
+    vec3 towards = light.place - light.is_near * position;
+    float inverse_distance = inversesqrt(max(dot(towards, towards), 1e-20));
+    direction = towards * inverse_distance;
+    float cone = smoothstep(0.0, 1.0, light.cone_offset - dot(light.cone, direction));
+    return light.irradiance * (cone * inverse_distance * inverse_distance);
+}
+
+Reflected reflect_all_lights(Surface s, vec3 v)
+{
+    Reflected sum = Reflected(vec3(0.0), vec3(0.0), vec3(0.0));
+    reflect_light(sum, s.normal, v, args.lighting.main_light.direction, s.roughness,
+                  args.lighting.main_light.irradiance * sun_visibility(args.lighting.main_light, s));
+    if (has_feature(FEATURE_EXTRA_LIGHTS)) {
+        for (uint i = 0; i < args.lighting.lamp_count; i++) {
+            vec3 direction;
+            vec3 irradiance = lamp_irradiance(args.lighting.lamps[i], s.position, direction);
+            reflect_light(sum, s.normal, v, direction, s.roughness, irradiance);
+        }
+    }
+    return sum;
+}
+
+// The linear value of the modes from MODE_COMBINED to MODE_BASE_COLOR.
+vec3 shade_surface(Surface stored)
+{
+    Surface s = with_overrides(stored);
+    uint mode = args.lighting.mode;
+    if (mode == MODE_NORMALS)
+        return 0.5 * s.normal + 0.5;
+    if (mode == MODE_BASE_COLOR)
+        return s.base_color;
+    vec3 v = -normalize(s.position);
+    if (!(dot(s.normal, v) > 0.0))
+        return vec3(0.0);
+    Reflected sum = reflect_all_lights(s, v);
+    return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s.base_color, s.metallic)) +
+           (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s.base_color, s.metallic));
+}
+
+#endif

@@ -1,0 +1,171 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// From a layer to output pixels: shading, supersampling, backdrop and display.
+#include "shaders/lib/prelude.glsl"
+
+#include "shaders/layout/shade.h"
+
+layout(local_size_x = SHADE_TILE_WIDTH) in;
+PASS_ARGS(shade_args);
+
+#define LIGHTING_FEATURES VARIANT
+#include "shaders/lib/display.glsl"
+#include "shaders/lib/lighting.glsl"
+#include "shaders/lib/octahedral.glsl"
+
+const bool SURFACE = (VARIANT & SHADE_SURFACE) != 0;
+const bool BACKDROP = (VARIANT & SHADE_BACKDROP) != 0;
+const bool GENERAL = (VARIANT & SHADE_GENERAL) != 0;
+
+// Light bounces into real shadows, so the darkest one still lets the backdrop through.
+const float GROUND_OPACITY = 0.7;
+
+uint samples_per_side()
+{
+    return GENERAL ? args.samples : 1;
+}
+
+uint sample_index(uvec2 place)
+{
+    return place.y * args.width * samples_per_side() + place.x;
+}
+
+vec3 ray_through(vec2 pixel)
+{
+    return args.ray_from_pixel * vec3(pixel, 1.0);
+}
+
+bool sample_is_drawn(uvec2 place)
+{
+    uint index = sample_index(place);
+    return SURFACE ? args.depths.at[index] != 0.0 : args.layer.at[index].w != 0;
+}
+
+// A sample's value in the frame's mode times its coverage, then its coverage.
+vec4 sample_value(uvec2 place)
+{
+    uvec4 words = args.layer.at[sample_index(place)];
+    if (!SURFACE)
+        return uintBitsToFloat(words);
+    float coverage = unpackUnorm2x16(words.y).y;
+    if (coverage == 0.0)
+        return vec4(0.0);
+    float depth = args.depths.at[sample_index(place)];
+    vec2 finish = unpackUnorm2x16(words.w);
+    Surface s = Surface(depth * ray_through((vec2(place) + 0.5) / float(samples_per_side())),
+                        unpack_direction(words.z),
+                        vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x), finish.x, finish.y);
+    uint mode = args.lighting.mode;
+    vec3 value = vec3(1.0);
+    if (!GENERAL || mode <= MODE_BASE_COLOR)
+        value = shade_surface(s);
+    else if (mode == MODE_DEPTH)
+        value = vec3(depth);
+    else if (mode == MODE_ROUGHNESS)
+        value = vec3(with_overrides(s).roughness);
+    else if (mode == MODE_METALLIC)
+        value = vec3(with_overrides(s).metallic);
+    else if (mode == MODE_SHADOW)
+        value = vec3(sun_visibility(args.lighting.main_light, s));
+    return vec4(value, 1.0) * coverage;
+}
+
+vec4 pixel_value(uvec2 pixel)
+{
+    if (!GENERAL)
+        return sample_value(pixel);
+    uint side = args.samples;
+    vec4 sum = vec4(0.0);
+    for (uint i = 0; i < side * side; i++)
+        sum += sample_value(pixel * side + uvec2(i % side, i / side));
+    return sum / float(side * side);
+}
+
+// The share of the ground's light that the scene keeps from a point on it.
+float ground_shadow(vec3 position)
+{
+    sun light = args.lighting.main_light;
+    return 1.0 - shadow_visibility(light.shadow, position, args.lighting.ground.up);
+}
+
+float one_number(vec4 value)
+{
+    return args.lighting.mode == MODE_ALPHA ? value.a : value.r / max(value.a, 1e-10);
+}
+
+vec4 linear_color(display d, vec4 value, float shadow)
+{
+    if (d.values == VALUES_ENCODED)
+        value.rgb = srgb_decode(value.rgb / max(value.a, 1e-10)) * value.a;
+    if (args.lighting.mode == MODE_NORMALS)
+        return vec4(2.0 * value.rgb - value.a, value.a);
+    float shaded = (1.0 - value.a) * shadow;
+    return vec4(value.rgb + (1.0 - value.a - shaded) * d.linear_backdrop, value.a + shaded);
+}
+
+// The words of an output pixel, as many as its kind has.
+uvec4 encode(display d, vec4 value, float shadow)
+{
+    if (!GENERAL) {
+        d.tonemap = TONEMAP_REINHARD;
+        return uvec4(pack_rgba8(display_color(d, value, shadow)));
+    }
+    if (args.output_kind == OUTPUT_FLOAT1)
+        return uvec4(floatBitsToUint(one_number(value)));
+    if (args.output_kind == OUTPUT_FLOAT4)
+        return floatBitsToUint(linear_color(d, value, shadow));
+    if (args.lighting.mode == MODE_DEPTH) {
+        float beyond = max(one_number(value) - args.nearest_depth, 0.0);
+        value.rgb = vec3(value.a / (1.0 + beyond / args.depth_range));
+    }
+    vec4 color = display_color(d, value, shadow);
+    return args.output_kind == OUTPUT_RGBA8 ? uvec4(pack_rgba8(color)) : pack_rgba16(color).xyxy;
+}
+
+void store(uvec2 pixel, uvec4 words)
+{
+    uint index = pixel.y * args.width + pixel.x;
+    if (GENERAL && args.output_kind == OUTPUT_FLOAT4)
+        Words4(args.pixels).at[index] = words;
+    else if (GENERAL && args.output_kind == OUTPUT_RGBA16)
+        Words2(args.pixels).at[index] = words.xy;
+    else
+        args.pixels.at[index] = words.x;
+}
+
+void draw(uvec2 pixel)
+{
+    vec4 value = pixel_value(pixel);
+    display d = args.display;
+    float shadow = 0.0;
+    if (BACKDROP) {
+        vec3 ray = ray_through(vec2(pixel) + 0.5);
+        float descent = -dot(ray, args.lighting.ground.up);
+        if (has_feature(FEATURE_SHADOWS) && args.lighting.ground.drop > 0.0 && descent > 1e-6) {
+            shadow = ground_shadow(ray * (args.lighting.ground.drop / descent));
+            if (args.lighting.mode == MODE_SHADOW)
+                value += (1.0 - value.a) * vec4(vec3(1.0 - shadow), 1.0);
+        }
+    }
+    store(pixel, encode(d, value, GROUND_OPACITY * shadow));
+}
+
+// A CPU device runs both sides of every branch, so testing for an empty pixel would save nothing
+// there. Loops do end early: the first fills the empty pixels, and the second visits the others.
+void main()
+{
+    uvec2 top = uvec2(gl_GlobalInvocationID.x, gl_WorkGroupID.y * SHADE_TILE_HEIGHT);
+    uint rows = top.x < args.width ? min(SHADE_TILE_HEIGHT, args.height - top.y) : 0;
+    uint pending = (1u << rows) - 1;
+    if (!BACKDROP && samples_per_side() == 1) {
+        uvec4 empty = encode(args.display, vec4(0.0), 0.0);
+        [[unroll]] for (uint row = 0; row < SHADE_TILE_HEIGHT; row++) {
+            if (row < rows && !sample_is_drawn(top + uvec2(0, row))) {
+                store(top + uvec2(0, row), empty);
+                pending ^= 1u << row;
+            }
+        }
+    }
+    for (; pending != 0; pending &= pending - 1)
+        draw(top + uvec2(0, findLSB(pending)));
+}
