@@ -1,0 +1,64 @@
+#include <stdio.h>
+
+#include "renderer/image/compare.h"
+#include "renderer/image/png_read.h"
+#include "server/cli/commands.h"
+#include "server/cli/output.h"
+
+static bool check_diff_path(const struct options *options, struct error *err)
+{
+    if (image_format_of_path(options->diff) != FORMAT_PNG)
+        return error_set(err, ERROR_INVALID, "--diff writes a PNG: end its name in .png");
+    return output_check(options->diff, options->operands, options->operand_count, err);
+}
+
+static bool write_diff(const char *path, struct image *picture, struct error *err)
+{
+    struct frame_params params = {
+        .format = FORMAT_PNG, .bits = 8, .compression = COMPRESSION_SMALL};
+    struct image_file file = {0};
+    bool ok = image_encode(picture, &params, NULL, &file, err) && output_write(path, &file, err);
+    image_file_free(&file);
+    return ok;
+}
+
+static void print_difference(const struct image_difference *difference, const struct image *image)
+{
+    printf("PSNR %.2f dB, largest difference %.4g", difference->psnr, difference->largest);
+    if (difference->differing_pixels)
+        printf(" at %u,%u; %llu of %llu pixels differ", difference->largest_x,
+               difference->largest_y, (unsigned long long)difference->differing_pixels,
+               (unsigned long long)image->width * image->height);
+    putchar('\n');
+    fflush(stdout);
+}
+
+static bool compare(const struct options *options, const struct image *a, const struct image *b,
+                    struct error *err)
+{
+    struct image_difference difference;
+    struct image picture = {0};
+    if (!image_compare(a, b, &difference, options->diff ? &picture : NULL, err)) {
+        /* Unequal sizes are a finding about the pictures, not wrong usage. */
+        err->kind = ERROR_UNREADABLE;
+        return false;
+    }
+    print_difference(&difference, a);
+    if (options->diff && !write_diff(options->diff, &picture, err))
+        return false;
+    if (difference.psnr < options->min_psnr)
+        return error_set(err, ERROR_UNREADABLE, "%s is below the minimum of %g dB from %s",
+                         options->operands[1], options->min_psnr, options->operands[0]);
+    return true;
+}
+
+bool command_compare(const struct options *options, struct error *err)
+{
+    struct image a = {0}, b = {0};
+    bool ok = (!options->diff || check_diff_path(options, err)) &&
+              png_decode_file(options->operands[0], &a, NULL, err) &&
+              png_decode_file(options->operands[1], &b, NULL, err) && compare(options, &a, &b, err);
+    bytes_free(&a.data);
+    bytes_free(&b.data);
+    return ok;
+}

@@ -1,0 +1,90 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "renderer/image/encode.h"
+#include "renderer/image/png_read.h"
+#include "server/cli/commands.h"
+#include "server/cli/terminal.h"
+
+static bool print_query(const char *path, struct error *err)
+{
+    struct image image = {0};
+    char *query = NULL;
+    if (!png_decode_file(path, &image, &query, err))
+        return false;
+    bytes_free(&image.data);
+    if (!query)
+        return error_set(err, ERROR_NOT_FOUND,
+                         "%s holds no query: another program made it, or saved it again", path);
+    /* Our queries are percent-encoded already, so this changes only a forged one. */
+    for (const unsigned char *letter = (unsigned char *)query; *letter; letter++)
+        printf(*letter < ' ' || *letter > '~' ? "%%%02X" : "%c", *letter);
+    putchar('\n');
+    free(query);
+    return true;
+}
+
+static bool is_builtin(const char *id)
+{
+    return strcmp(id, "ellipsoid") == 0 || strcmp(id, "materials") == 0;
+}
+
+static bool print_scene(struct catalog *catalog, const char *id, struct error *err)
+{
+    struct catalog_query query = {.scene = id, .info_only = true};
+    struct catalog_hold hold = {0};
+    if (!acquire_with_progress(catalog, &query, &hold, err))
+        return false;
+    json_t *json = catalog_describe(&hold);
+    catalog_release(catalog, &hold);
+    if (!json)
+        return error_out_of_memory(err);
+    json_dumpf(json, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(json);
+    return true;
+}
+
+/* One bad file does not hide the others. */
+static bool print_each_scene(struct catalog *catalog, const char *path, struct error *err)
+{
+    json_t *list = catalog_list(catalog, CATALOG_SCENE, err), *scene;
+    if (!list)
+        return false;
+    size_t index, found = 0;
+    bool ok = true;
+    json_array_foreach(json_object_get(list, "scenes"), index, scene)
+    {
+        const char *id = json_string_value(json_object_get(scene, "id"));
+        if (is_builtin(id))
+            continue;
+        found++;
+        struct error fault = {0};
+        if (print_scene(catalog, id, &fault))
+            continue;
+        if (!ok)
+            terminal_say("%s", err->message);
+        *err = fault;
+        ok = false;
+    }
+    json_decref(list);
+    return found ? ok : error_set(err, ERROR_NOT_FOUND, "there is no scene in %s", path);
+}
+
+bool command_info(const struct options *options, struct error *err)
+{
+    const char *path = options->operands[0];
+    if (image_format_of_path(path) == FORMAT_PNG)
+        return print_query(path, err);
+
+    bool builtin = is_builtin(path) && access(path, F_OK) != 0;
+    struct catalog_options where = {
+        .paths = &path, .path_count = builtin ? 0 : 1, .cameras = options->cameras};
+    struct catalog *catalog = catalog_create(&where, err);
+    if (!catalog)
+        return false;
+    bool ok = builtin ? print_scene(catalog, path, err) : print_each_scene(catalog, path, err);
+    catalog_destroy(catalog);
+    return ok;
+}

@@ -1,0 +1,179 @@
+#include "server/cli/output.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The one file that is being written, for the signal handler to remove. */
+static char draft[PATH_MAX];
+static atomic_bool drafting;
+
+static bool is_stdout(const char *path)
+{
+    return strcmp(path, OUTPUT_STDOUT) == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+bool output_is_stream(const char *path)
+{
+    struct stat status;
+    return is_stdout(path) ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+bool output_check(const char *path, char *const *inputs, size_t input_count, struct error *err)
+{
+    if (is_stdout(path))
+        return !isatty(STDOUT_FILENO) ||
+               error_set(err, ERROR_INVALID, "standard output is a terminal: pipe or redirect it");
+    struct stat output, input;
+    if (stat(path, &output) != 0)
+        return true;
+    if (S_ISDIR(output.st_mode))
+        return error_set(err, ERROR_INVALID, "%s is a folder: name a file in it", path);
+    for (size_t i = 0; i < input_count; i++)
+        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return error_set(err, ERROR_INVALID, "%s is an input, and would be overwritten", path);
+    return true;
+}
+
+static void folder_of(const char *path, char folder[PATH_MAX])
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    snprintf(folder, PATH_MAX, "%s", dirname(copy));
+}
+
+static bool make_folders(char *folder)
+{
+    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(folder, 0777); /* a failure here shows in the last one */
+        *slash = '/';
+    }
+    return mkdir(folder, 0777) == 0 || errno == EEXIST;
+}
+
+bool output_prepare(const char *path, struct error *err)
+{
+    if (output_is_stream(path))
+        return true;
+    char folder[PATH_MAX];
+    folder_of(path, folder);
+    bool folder_ready =
+        (access(folder, F_OK) == 0 || make_folders(folder)) && access(folder, W_OK | X_OK) == 0;
+    /* Renaming would replace a write-protected file without a word. */
+    if (!folder_ready || (access(path, W_OK) != 0 && errno != ENOENT))
+        return error_set_errno(err, "cannot write %s", path);
+    return true;
+}
+
+static bool write_all(int fd, const struct image_file *file)
+{
+    for (size_t done = 0; done < file->size;) {
+        ssize_t count = write(fd, file->data + done, file->size - done);
+        if (count < 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+/* NFS may report a full disk only on closing. */
+static bool write_and_close(int fd, const struct image_file *file)
+{
+    bool written = write_all(fd, file);
+    return close(fd) == 0 && written;
+}
+
+static void remove_draft_and_die(int number)
+{
+    if (drafting)
+        unlink(draft);
+    raise(number);
+}
+
+static void guard_draft(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
+    struct sigaction guard = {.sa_handler = remove_draft_and_die, .sa_flags = SA_RESETHAND}, old;
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+        if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL) /* not nohup's */
+            sigaction(fatal[i], &guard, NULL);
+    signal(SIGXFSZ, SIG_IGN);
+    drafting = true;
+}
+
+/* An existing file keeps its mode, and a symbolic link to one stays a link. */
+static bool replace_file(const char *path, const struct image_file *file)
+{
+    char target[PATH_MAX], folder[PATH_MAX];
+    struct stat old;
+    bool exists = realpath(path, target) && stat(target, &old) == 0;
+    if (exists)
+        path = target;
+    unsigned long salt;
+    if (getrandom(&salt, sizeof salt, 0) < 0)
+        return false;
+    folder_of(path, folder);
+    snprintf(draft, sizeof draft, "%.*s/.relightd-%016lx", PATH_MAX - 32, folder, salt);
+
+    guard_draft();
+    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+    if (fd >= 0 && exists)
+        fchmod(fd, old.st_mode & 0777); /* some file systems have no modes */
+    bool ok = fd >= 0 && write_and_close(fd, file) && rename(draft, path) == 0;
+    if (!ok && fd >= 0)
+        unlink(draft);
+    drafting = false;
+    return ok;
+}
+
+static bool write_stream(const char *path, const struct image_file *file)
+{
+    /* It stays open until the process ends, since a pipe's reader stops at the first close. */
+    static int fd = -1;
+    if (fd < 0)
+        fd = is_stdout(path) ? STDOUT_FILENO : open(path, O_WRONLY | O_CLOEXEC);
+    return fd >= 0 && write_all(fd, file);
+}
+
+bool output_write(const char *path, const struct image_file *file, struct error *err)
+{
+    if (!output_prepare(path, err))
+        return false;
+    bool ok = output_is_stream(path) ? write_stream(path, file) : replace_file(path, file);
+    return ok || error_set_errno(err, "cannot write %s", is_stdout(path) ? "the output" : path);
+}
+
+static const char *find_number(const char *pattern)
+{
+    for (const char *at = strchr(pattern, '%'); at; at = strchr(at + 1, '%'))
+        if (at[1] == 'd' || (at[1] == '0' && isdigit((unsigned char)at[2]) && at[3] == 'd'))
+            return at;
+    return NULL;
+}
+
+bool output_is_numbered(const char *pattern)
+{
+    return find_number(pattern) != NULL;
+}
+
+bool output_number(const char *pattern, int number, char *path, struct error *err)
+{
+    const char *at = find_number(pattern);
+    bool padded = at[1] == '0';
+    int length = snprintf(path, PATH_MAX, "%.*s%0*d%s", (int)(at - pattern), pattern,
+                          padded ? at[2] - '0' : 1, number, at + (padded ? 4 : 2));
+    return length < PATH_MAX || error_set(err, ERROR_INVALID, "the output's name is too long");
+}

@@ -1,0 +1,13 @@
+/* What `relightd render` was asked for, checked before any file or device is opened. */
+#pragma once
+
+#include "renderer/frame/request.h"
+#include "server/cli/options.h"
+
+struct render_plan {
+    struct frame_request request; /* valid, but not finished: the scene's id may be unknown */
+    size_t path_count;            /* the PATHs are the first operands */
+    bool frame_by_frame;          /* else all goes into one file */
+};
+
+bool render_plan_make(const struct options *options, struct render_plan *plan, struct error *err);
