@@ -6,7 +6,7 @@
 # make fuzz         each target of tests/fuzz; FUZZ=name, FUZZ_SECONDS=60, FUZZ_SEEDS=folders
 # make bench        the benchmark; ARGS='scene...'
 # make deps         install all that the targets here need, and nothing else
-# make install      under PREFIX and DESTDIR; dist and deb make packages
+# make install      under PREFIX and DESTDIR; dist and deb make packages, and test-packages tries them
 
 VERSION := $(shell sed -n 's/.*RELIGHTD_VERSION "\(.*\)"/\1/p' server/version.h)
 BUILD ?= build$(SANITIZE:%=/%)
@@ -168,25 +168,44 @@ format:
 
 ## Packages
 
-DIST := relightd-$(VERSION)
-
-.PHONY: dist dist-tests
-dist dist-tests:
-	@$(DEPS) build bench package
-	@$(MAKE) $(PARALLEL) $(BUILD)/$(DIST)$(@:dist%=%).tar.gz
-
 PROGRAMS := $(BUILD)/relightd $(if $(wildcard tests/bench/*.c),$(BUILD)/relightd-bench)
 TEST_PROGRAMS := $(foreach suite,$(SUITES),$(if $(wildcard tests/$(suite)/*.c),$(BUILD)/tests/$(suite)))
-TREE = $(@:.tar.gz=)
+DIST := $(BUILD)/relightd-$(VERSION)
+INSTALL := deploy/build/install.sh $(BUILD)/relightd
+archive = tar -C $(BUILD) --owner=0 --group=0 -czf $(1).tar.gz $(notdir $(1))
 
-$(BUILD)/$(DIST).tar.gz: $(PROGRAMS)
-	@rm -rf $(TREE) && install -D -t $(TREE)/bin $^
-	@deploy/build/bundle.sh $(TREE) $(TREE)/bin/*
-	tar -C $(BUILD) --owner=0 --group=0 -czf $@ $(notdir $(TREE))
+.PHONY: install uninstall deb dist dist-tests test-packages
+install: $(BUILD)/relightd
+	$(INSTALL) '$(DESTDIR)' '$(PREFIX)'
 
-$(BUILD)/$(DIST)-tests.tar.gz: $(PROGRAMS) $(TEST_PROGRAMS)
-	@rm -rf $(TREE) && install -D -t $(TREE)/bin $(PROGRAMS)
-	@install -D -t $(TREE)/tests $(TEST_PROGRAMS)
-	@deploy/build/bundle.sh $(TREE) $(TREE)/bin/* $(TREE)/tests/*
-	@$(if $(PRELOADS),install -D -t $(TREE)/tests/preload $(PRELOADS))
-	tar -C $(BUILD) --owner=0 --group=0 -czf $@ $(notdir $(TREE))
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf bin/relightd share/man/man1/relightd.1 share/doc/relightd \
+		lib/systemd/system/relightd@.service
+
+deb:
+	@$(DEPS) build package
+	@$(MAKE) $(PARALLEL) $(BUILD)/relightd
+	@rm -rf $(BUILD)/deb && $(INSTALL) $(BUILD)/deb/debian/relightd /usr
+	@deploy/build/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+
+dist:
+	@$(DEPS) build bench package
+	@$(MAKE) $(PARALLEL) $(PROGRAMS)
+	@rm -rf $(DIST) && $(INSTALL) $(DIST) '' && install -t $(DIST)/bin $(PROGRAMS)
+	@deploy/build/bundle.sh $(DIST) $(DIST)/bin/*
+	$(call archive,$(DIST))
+
+# The Criterion programs too, to run them on a GPU host that has no compiler.
+dist-tests:
+	@$(DEPS) build bench test package
+	@$(MAKE) $(PARALLEL) $(PROGRAMS) $(TEST_PROGRAMS) $(PRELOADS)
+	@rm -rf $(DIST)-tests && install -D -t $(DIST)-tests/bin $(PROGRAMS)
+	@install -D -t $(DIST)-tests/tests $(TEST_PROGRAMS)
+	@deploy/build/bundle.sh $(DIST)-tests $(DIST)-tests/bin/* $(DIST)-tests/tests/*
+	@$(if $(PRELOADS),install -D -t $(DIST)-tests/tests/preload $(PRELOADS))
+	$(call archive,$(DIST)-tests)
+
+test-packages:
+	@$(DEPS) run
+	@$(MAKE) -j1 deb dist
+	tests/packages.sh $(BUILD)/relightd_$(VERSION)_*.deb $(DIST).tar.gz

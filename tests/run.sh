@@ -14,7 +14,7 @@ export LSAN_OPTIONS=suppressions=$here/config/leaks.supp:print_suppressions=0
 export TSAN_OPTIONS=halt_on_error=1:abort_on_error=1:suppressions=$here/config/threads.supp
 
 if [[ -n ${LANES:-} ]]; then
-    export LP_NATIVE_VECTOR_WIDTH=$((LANES * 32))
+    export LP_NATIVE_VECTOR_WIDTH=$((LANES * 32)) RELIGHTD_DEVICE=cpu
 fi
 if [[ -n ${VALIDATE:-} ]]; then
     export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation

@@ -5,7 +5,7 @@ set -euo pipefail
 packages_of() {
     case $1 in
     build)
-        echo gcc libc6-dev pkgconf glslang-tools libvulkan-dev libmicrohttpd-dev libjansson-dev \
+        echo make gcc libc6-dev pkgconf glslang-tools libvulkan-dev libmicrohttpd-dev libjansson-dev \
             libpng-dev libdeflate-dev libturbojpeg0-dev libwebp-dev libzstd-dev libzip-dev \
             libopenexr-dev libcglm-dev
         ;;
@@ -23,7 +23,7 @@ packages_of() {
         node_packages
         ;;
     fuzz) echo clang libclang-rt-dev llvm ;;
-    package) echo patchelf dpkg-dev git curl ;;
+    package) echo patchelf dpkg-dev git curl man-db ;;
     *) fail "there is no group named $1" ;;
     esac
 }
