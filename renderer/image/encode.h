@@ -2,23 +2,18 @@
 #pragma once
 
 #include "renderer/frame/params.h"
+#include "renderer/image/file.h"
 #include "renderer/image/image.h"
 
-/* All zeros is the empty one. */
-struct image_file {
-    const uint8_t *data;
-    size_t size;
-    void *allocation; /* from malloc; `data` lies somewhere inside it */
-};
-
-void image_file_free(struct image_file *file);
+/* May take over the image's data. */
+typedef bool image_encoder(struct image *image, const struct frame_params *params,
+                           const char *query, struct image_file *file, struct error *err);
 
 struct image_format_row {
     const char *extension;       /* lower case, without the dot */
     const char *other_extension; /* or NULL */
     const char *media_type;
-    bool (*encode)(struct image *image, const struct frame_params *params, const char *query,
-                   struct image_file *file, struct error *err);
+    image_encoder *encode;
 };
 
 enum { IMAGE_FORMAT_COUNT = FORMAT_NPY + 1 };

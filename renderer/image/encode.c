@@ -1,0 +1,48 @@
+#include "renderer/image/encode.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "renderer/image/encoders.h"
+
+const struct image_format_row image_formats[IMAGE_FORMAT_COUNT] = {
+    [FORMAT_PNG] = {.extension = "png", .media_type = "image/png", .encode = encode_png},
+    [FORMAT_JPEG] = {.extension = "jpg",
+                     .other_extension = "jpeg",
+                     .media_type = "image/jpeg",
+                     .encode = encode_jpeg},
+    [FORMAT_EXR] = {.extension = "exr", .media_type = "image/x-exr", .encode = encode_exr},
+    [FORMAT_NPY] = {.extension = "npy", .media_type = "application/x-npy", .encode = encode_npy},
+};
+
+int image_format_of_path(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (int format = 0; dot && format < IMAGE_FORMAT_COUNT; format++) {
+        const struct image_format_row *row = &image_formats[format];
+        if (strcasecmp(dot + 1, row->extension) == 0 ||
+            (row->other_extension && strcasecmp(dot + 1, row->other_extension) == 0))
+            return format;
+    }
+    return -1;
+}
+
+enum image_kind image_kind_needed(const struct frame_params *params)
+{
+    if (params->format == FORMAT_JPEG)
+        return IMAGE_RGBA8;
+    if (params->format != FORMAT_PNG)
+        return IMAGE_FLOAT;
+    if (params->bits == 16)
+        return IMAGE_RGBA16;
+    return params->compression == COMPRESSION_SMALL ? IMAGE_RGBA8 : IMAGE_DEFLATED;
+}
+
+bool image_encode(struct image *image, const struct frame_params *params, const char *query,
+                  struct image_file *file, struct error *err)
+{
+    *file = (struct image_file){0};
+    bool encoded = image_formats[params->format].encode(image, params, query, file, err);
+    bytes_free(&image->data);
+    return encoded;
+}

@@ -1,0 +1,205 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Applies the Paeth filter, finds the runs of zeros, and counts symbols and the checksum's sums.
+#include "shaders/lib/prelude.glsl"
+#include "shaders/deflate/span.glsl"
+
+// A few symbols make up most of a frame. Copies of the counts keep a GPU's lanes from queueing.
+const uint COPIES = ON_CPU ? 1 : 16;
+const uint CHANNEL_MASK = 0xffffffffu >> (32 - 8 * CHANNELS);
+const bool ROWS_ALIGNED = (VARIANT & DEFLATE_ROWS_ALIGNED) != 0;
+
+shared uint counts[DEFLATE_COUNTS * COPIES];
+shared uvec2 section_zeros[DEFLATE_SECTION_SPANS];
+shared uint section_runs[DEFLATE_SECTION_SPANS];
+
+void count(uint symbol, uint amount)
+{
+    atomicAdd(counts[symbol * COPIES + gl_LocalInvocationIndex % COPIES], amount);
+}
+
+ivec4 channels_of(uint pixel)
+{
+    return ivec4(uvec4(pixel, pixel >> 8, pixel >> 16, pixel >> 24) & 255u);
+}
+
+// Past the end of the row the pixels are of no account.
+uvec4 load_quad(uint y, uint x)
+{
+    uint row = y * args.width;
+    if (ROWS_ALIGNED)
+        return Words4(args.pixels).at[(row + min(x, args.width - 4)) / 4];
+    uvec4 at = row + min(x + uvec4(0, 1, 2, 3), args.width - 1);
+    return uvec4(args.pixels.at[at.x], args.pixels.at[at.y], args.pixels.at[at.z],
+                 args.pixels.at[at.w]);
+}
+
+uint paeth_residual(ivec4 pixel, ivec4 left, ivec4 above, ivec4 corner)
+{
+    ivec4 from_left = abs(above - corner), from_above = abs(left - corner);
+    ivec4 from_corner = abs(above - corner + left - corner);
+    ivec4 guess = mix(corner, above, lessThanEqual(from_above, from_corner));
+    guess = mix(guess, left, lessThanEqual(from_left, min(from_above, from_corner)));
+    uvec4 bytes = uvec4(pixel - guess) & 255u;
+    return (bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24) & CHANNEL_MASK;
+}
+
+// Of the span's bytes: their sum, and the sum of each times its place in the span.
+uint byte_sum = 0, placed_sum = 0;
+
+void count_literal(uint residual, uint pixel)
+{
+    uvec4 bytes = uvec4(channels_of(residual));
+    count(bytes.r, 1);
+    count(bytes.g, 1);
+    count(bytes.b, 1);
+    if (CHANNELS == 4)
+        count(bytes.a, 1);
+    uint sum = bytes.r + bytes.g + bytes.b + bytes.a;
+    byte_sum += sum;
+    placed_sum += pixel * CHANNELS * sum + bytes.g + 2 * bytes.b + 3 * bytes.a;
+}
+
+// Stores the residuals and counts the pixels that are not zero, which are always literals. Returns
+// the masks of the pixels that are zero, and of those whose last byte is.
+uvec2 filter_span(uint span, uint y, uint x, uint pixels)
+{
+    uint y_above = max(y, 1) - 1, x_left = max(x, 1) - 1;
+    uint has_above = y > 0 ? ~0u : 0, has_left = x > 0 ? ~0u : 0;
+    ivec4 left = channels_of(args.pixels.at[y * args.width + x_left] & has_left);
+    ivec4 corner = channels_of(args.pixels.at[y_above * args.width + x_left] & has_left & has_above);
+    uvec2 zeros = uvec2(0);
+    uint first = 0;
+    do {
+        uvec4 quad = load_quad(y, x + first), quad_above = load_quad(y_above, x + first) & has_above;
+        uvec4 residuals;
+        [[unroll]] for (uint i = 0; i < 4; i++) {
+            ivec4 pixel = channels_of(quad[i]), above = channels_of(quad_above[i]);
+            uint residual = first + i < pixels ? paeth_residual(pixel, left, above, corner) : 0;
+            zeros |= uvec2(residual == 0, residual >> (8 * CHANNELS - 8) == 0) << (first + i);
+            if (residual != 0)
+                count_literal(residual, first + i);
+            residuals[i] = residual;
+            left = pixel;
+            corner = above;
+        }
+        Words4(args.slots).at[slot_word(span, FIRST_RESIDUAL + first) / 4] = residuals;
+        first += 4;
+    } while (first < pixels);
+    return zeros;
+}
+
+// Adler-32's second sum weighs each byte by the number of bytes from it to the end.
+void count_checksum(uint y, uint x)
+{
+    uint to_end = args.filtered_size - (y * (args.width * CHANNELS + 1) + 1 + x * CHANNELS);
+    uint filter_byte = x == 0 ? PAETH_FILTER : 0;
+    uint sum = byte_sum + filter_byte;
+    count(DEFLATE_BYTE_SUM, sum);
+    count(DEFLATE_WEIGHTED_SUM,
+          (sum * (to_end % ADLER_MODULUS + ADLER_MODULUS) + filter_byte - placed_sum) % ADLER_MODULUS);
+}
+
+// The pixels that a match at distance 1 can stand for: zeros that follow a zero byte.
+uint repeats(uvec2 zeros, uvec2 zeros_before)
+{
+    return zeros.x & (zeros.y << 1 | zeros_before.y >> 31);
+}
+
+// Keeps the runs of four pixels or more. Shorter ones cost more as matches than as literals.
+uint long_runs(uvec2 zeros_before, uvec2 zeros, uvec2 zeros_after)
+{
+    uint64_t window = repeats(zeros_before, uvec2(0)) >> 29 |
+                      uint64_t(repeats(zeros, zeros_before)) << 3 |
+                      uint64_t(repeats(zeros_after, zeros)) << 35;
+    uint64_t starts = window & window >> 1 & window >> 2 & window >> 3;
+    return uint((starts | starts << 1 | starts << 2 | starts << 3) >> 3);
+}
+
+// The length of the run that ends where this span starts, `reach` spans back at most.
+uint run_before(uint reach)
+{
+    uint pixels = 0;
+    for (uint back = 1; back <= reach; back++) {
+        uint runs = section_runs[gl_LocalInvocationIndex - back];
+        pixels += uint(31 - findMSB(~runs));
+        if (runs != ~0u)
+            break;
+    }
+    return pixels;
+}
+
+span_plan plan_tokens(uint valid, uint runs, uint runs_after, uint reach)
+{
+    uint carried = run_before((runs & 1) != 0 ? reach : 0) % LONGEST_RUN;
+    uint leading_run = runs & ~(runs + 1);
+    uint cut = LONGEST_RUN - 1 - carried;
+    uint run_ends = runs & ~(runs >> 1 | runs_after << 31);
+    run_ends |= cut < DEFLATE_SPAN_PIXELS ? leading_run & 1u << cut : 0;
+    uint literals = valid & ~runs;
+    return span_plan(literals | run_ends, literals, carried);
+}
+
+void count_matches(span_plan plan)
+{
+    for (uint ends = plan.tokens & ~plan.literals; ends != 0; ends &= ends - 1) {
+        int end = findLSB(ends);
+        int before = findMSB(plan.tokens & ((1u << end) - 1));
+        uvec2 lengths = run_matches(uint(end - before) + (before < 0 ? plan.carried : 0));
+        count(match_symbol(lengths.x), 1);
+        if (lengths.y != 0)
+            count(match_symbol(lengths.y), 1);
+    }
+}
+
+void add_to_frame_counts()
+{
+    for (uint i = gl_LocalInvocationIndex; i < DEFLATE_COUNTS; i += DEFLATE_SECTION_SPANS) {
+        uint total = 0;
+        // Starting at different copies spreads the lanes over the memory banks.
+        [[unroll]] for (uint copy = 0; copy < COPIES; copy++)
+            total += counts[i * COPIES + (copy + i / 2) % COPIES];
+        if (total != 0)
+            atomicAdd(args.counts.at[i], i < DEFLATE_SYMBOLS ? total : total % ADLER_MODULUS);
+    }
+}
+
+void main()
+{
+    uint span = gl_GlobalInvocationID.x, local = gl_LocalInvocationIndex;
+    uint y = span / args.row_spans, column = span - y * args.row_spans;
+    uint x = column * DEFLATE_SPAN_PIXELS;
+    bool present = span < args.span_count;
+    uint pixels = min(DEFLATE_SPAN_PIXELS, args.width - x);
+    uint valid = present ? ~0u >> (DEFLATE_SPAN_PIXELS - pixels) : 0;
+    // Runs end with the row, and with the section.
+    uint reach = min(column, local);
+    bool continues = column + 1 < args.row_spans && local + 1 < DEFLATE_SECTION_SPANS;
+
+    for (uint i = local; i < DEFLATE_COUNTS * COPIES; i += DEFLATE_SECTION_SPANS)
+        counts[i] = 0;
+    barrier();
+
+    uvec2 zeros = uvec2(0);
+    if (present) {
+        zeros = filter_span(span, y, x, pixels) & valid;
+        count_checksum(y, x);
+        if (x == 0)
+            count(PAETH_FILTER, 1);
+    }
+    section_zeros[local] = zeros;
+    barrier();
+
+    uint runs = long_runs(reach > 0 ? section_zeros[local - 1] : uvec2(0), zeros,
+                          continues ? section_zeros[local + 1] : uvec2(0));
+    section_runs[local] = runs;
+    barrier();
+
+    span_plan plan = plan_tokens(valid, runs, continues ? section_runs[local + 1] : 0, reach);
+    args.plans.at[span] = uvec4(plan.tokens, plan.literals, plan.carried, 0);
+    count(0, uint(bitCount(zeros.x & plan.literals)) * CHANNELS);
+    count_matches(plan);
+    barrier();
+
+    add_to_frame_counts();
+}

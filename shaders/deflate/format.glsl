@@ -1,0 +1,38 @@
+// What RFC 1950, RFC 1951 and PNG fix, and the arguments that all four passes share.
+#include "shaders/layout/deflate.h"
+
+PASS_ARGS(deflate_args);
+
+const uint PAETH_FILTER = 4;
+const uint END_SYMBOL = 256;
+const uint LONGEST_CODE = 15;
+const uint SHORTEST_MATCH = 3;
+const uint LONGEST_MATCH = 258;
+const uint ADLER_MODULUS = 65521;
+
+// An entry of `codes`: the bits in the order that they are written, and how many there are.
+uint make_code(uint bits, uint count)
+{
+    return bits | count << 24;
+}
+
+uint code_bits(uint code)
+{
+    return code & 0xffffff;
+}
+
+uint code_size(uint code)
+{
+    return code >> 24;
+}
+
+uint match_extra_bits(uint length)
+{
+    return length == LONGEST_MATCH ? 0 : uint(findMSB((length - SHORTEST_MATCH) | 4)) - 2;
+}
+
+uint match_symbol(uint length)
+{
+    uint extra = match_extra_bits(length);
+    return length == LONGEST_MATCH ? 285 : 257 + 4 * extra + ((length - SHORTEST_MATCH) >> extra);
+}

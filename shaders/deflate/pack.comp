@@ -1,0 +1,77 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Turns each span's tokens into bits in its own slot, and finds where in the section they go.
+#include "shaders/lib/prelude.glsl"
+#include "shaders/deflate/span.glsl"
+
+shared uint subgroup_bits[DEFLATE_SECTION_SPANS / 4];
+
+uint pending = 0; // the bits of the slot's unfinished word
+uint written = 0; // bits
+
+// Two codes are at most 30 bits here: two literals, or a match and nothing.
+void put(uint first_code, uint second_code)
+{
+    uint bits = code_bits(first_code) | code_bits(second_code) << code_size(first_code);
+    uint size = code_size(first_code) + code_size(second_code);
+    uint filled = written % 32;
+    pending |= bits << filled;
+    if (filled + size >= 32) {
+        args.slots.at[slot_word(gl_GlobalInvocationID.x, written / 32)] = pending;
+        pending = bits >> (32 - filled);
+    }
+    written += size;
+}
+
+uint residual_of_first(uint tokens)
+{
+    uint pixel = uint(findLSB(tokens)) % DEFLATE_SPAN_PIXELS;
+    return args.slots.at[slot_word(gl_GlobalInvocationID.x, FIRST_RESIDUAL + pixel)];
+}
+
+void put_tokens(span_plan plan)
+{
+    uint tokens = plan.tokens, next_residual = residual_of_first(tokens);
+    int before = -1 - int(plan.carried);
+    do {
+        int pixel = findLSB(tokens);
+        tokens &= tokens - 1;
+        // Reading one token ahead hides the wait for memory.
+        uint residual = next_residual;
+        next_residual = residual_of_first(tokens);
+
+        bool literal = (plan.literals >> pixel & 1) != 0;
+        uvec4 bytes = uvec4(residual, residual >> 8, residual >> 16, residual >> 24) & 255u;
+        uvec2 matches = run_matches(uint(pixel - before));
+        uvec4 at = literal ? bytes : DEFLATE_MATCH_CODES + uvec4(matches.x, 0, matches.y, 0);
+        uvec4 codes = uvec4(args.codes.at[at.x], args.codes.at[at.y], args.codes.at[at.z],
+                            CHANNELS == 4 ? args.codes.at[at.w] : 0);
+        put(codes.x, codes.y);
+        put(codes.z, codes.w);
+        before = pixel;
+    } while (tokens != 0);
+}
+
+void main()
+{
+    uint span = gl_GlobalInvocationID.x;
+    uvec4 plan = args.plans.at[span];
+    if (span < args.span_count && span % args.row_spans == 0)
+        put(args.codes.at[PAETH_FILTER], 0);
+    if (plan.x != 0)
+        put_tokens(span_plan(plan.x, plan.y, plan.z));
+    if (span + 1 == args.span_count)
+        put(args.codes.at[DEFLATE_END_CODE], 0);
+    if (written % 32 != 0)
+        args.slots.at[slot_word(span, written / 32)] = pending;
+
+    uint end = subgroupInclusiveAdd(written);
+    if (gl_SubgroupInvocationID == gl_SubgroupSize - 1)
+        subgroup_bits[gl_SubgroupID] = end;
+    barrier();
+    for (uint i = 0; i < gl_SubgroupID; i++)
+        end += subgroup_bits[i];
+    args.extents.at[span] = make_extent(end - written, written);
+    if (gl_LocalInvocationIndex == DEFLATE_SECTION_SPANS - 1)
+        args.section_bits.at[gl_WorkGroupID.x] = end;
+}

@@ -1,0 +1,171 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Fits the best Huffman code of at most 15 bits to the counts, and writes the block's header.
+//
+// The lengths come from package-merge (Larmore and Hirschberg, 1990). Each of its 15 levels merges
+// two sorted lists, so every item finds its place by itself with one binary search.
+#include "shaders/lib/prelude.glsl"
+#include "shaders/deflate/format.glsl"
+
+const uint THREADS = 320;
+layout(local_size_x = THREADS) in;
+
+const uint SYMBOL_WORDS = THREADS / 32;
+const uint UNUSED = ~0u;
+
+shared uint weights[THREADS]; // by symbol
+shared uint leaves[THREADS];  // the weights in rising order
+shared uint leaf_count;
+shared uint lists[2][2 * DEFLATE_SYMBOLS];
+// For each level, the packages among the first 2 i items of its list.
+shared uint packages_within[LONGEST_CODE][DEFLATE_SYMBOLS];
+shared uint lengths[THREADS];
+shared uint symbols_of_length[LONGEST_CODE + 1][SYMBOL_WORDS]; // bit sets
+shared uint length_counts[LONGEST_CODE + 1];
+shared uint codes[THREADS];
+
+uint rank_of(uint symbol, uint weight)
+{
+    uint rank = 0;
+    for (uint first = 0; first < DEFLATE_COUNTS; first += 16) {
+        [[unroll]] for (uint i = 0; i < 16; i++) {
+            uint other = first + i;
+            rank += uint(weights[other] - uint(other < symbol) < weight);
+        }
+    }
+    return rank;
+}
+
+uint package_weight(uint list, uint package)
+{
+    return lists[list][2 * package] + lists[list][2 * package + 1];
+}
+
+void place(uint level, uint position, uint weight, uint packages_up_to_here)
+{
+    lists[level % 2][position] = weight;
+    if (position % 2 == 1)
+        packages_within[level][position / 2 + 1] = packages_up_to_here;
+}
+
+// Places leaf `item` and package `item` in the level's list. Of equal weights the leaf goes first.
+void merge_level(uint level, uint item, uint leaf_total, uint package_total)
+{
+    uint below = (level + 1) % 2;
+    uint leaf = leaves[item], package = package_weight(below, min(item, DEFLATE_SYMBOLS - 1));
+    uint packages_before = 0, leaves_before = 0;
+    [[unroll]] for (uint step = 256; step > 0; step /= 2) {
+        uint packages = packages_before + step, leaves_tried = leaves_before + step;
+        uint last_package = package_weight(below, min(packages, DEFLATE_SYMBOLS) - 1);
+        uint last_leaf = leaves[min(leaves_tried, DEFLATE_SYMBOLS) - 1];
+        if (packages <= package_total && last_package < leaf)
+            packages_before = packages;
+        if (leaves_tried <= leaf_total && last_leaf <= package)
+            leaves_before = leaves_tried;
+    }
+    if (item < leaf_total)
+        place(level, item + packages_before, leaf, packages_before);
+    if (item < package_total)
+        place(level, item + leaves_before, package, item + 1);
+}
+
+// A leaf's code has one bit for each level whose chosen items include it.
+uint length_of(uint rank, uint leaf_total)
+{
+    uint length = 0, pairs = leaf_total - 1;
+    [[unroll]] for (uint i = 1; i <= LONGEST_CODE; i++) {
+        uint packages = pairs == 0 ? 0 : packages_within[LONGEST_CODE - i][pairs];
+        length += uint(rank < 2 * pairs - packages);
+        pairs = packages;
+    }
+    return length;
+}
+
+uint canonical_code(uint symbol, uint length)
+{
+    uint code = 0;
+    [[unroll]] for (uint shorter = 1; shorter < LONGEST_CODE; shorter++)
+        code += shorter < length ? length_counts[shorter] << (length - shorter) : 0;
+    [[unroll]] for (uint word = 0; word < SYMBOL_WORDS; word++) {
+        int earlier = clamp(int(symbol) - int(32 * word), 0, 32);
+        uint mask = earlier == 32 ? ~0u : (1u << earlier) - 1;
+        code += uint(bitCount(symbols_of_length[length][word] & mask));
+    }
+    return length == 0 ? 0 : make_code(bitfieldReverse(code) >> (32 - length), length);
+}
+
+// The length's symbol, its extra bits, and a zero bit for the distance, which is always 1.
+uint match_code(uint length)
+{
+    uint code = codes[match_symbol(length)], extra = match_extra_bits(length);
+    uint offset = (length - SHORTEST_MATCH) & ((1u << extra) - 1);
+    return make_code(code_bits(code) | offset << code_size(code), code_size(code) + extra + 1);
+}
+
+// The header has a fixed size. It starts with these 30 nibbles: zlib's two bytes; three empty
+// blocks, which bring the header to whole words; and the start of a final block with 286 symbols,
+// 4 distances, and a code of 4 bits for each length from 0 to 15. The lengths follow.
+const uint PREAMBLE_NIBBLES = 30;
+const uvec4 PREAMBLE = uvec4(0x08020178, 0x78fb4020, 0x92492400, 0x00924924);
+
+uint header_word(uint index)
+{
+    uint word = index < 4 ? PREAMBLE[index % 4] : 0;
+    [[unroll]] for (uint i = 0; i < 8; i++) {
+        uint nibble = 8 * index + i;
+        uint length = nibble < PREAMBLE_NIBBLES ? 0 : lengths[nibble - PREAMBLE_NIBBLES];
+        word |= bitfieldReverse(length) >> 28 << 4 * i;
+    }
+    return word;
+}
+
+void main()
+{
+    uint symbol = gl_LocalInvocationIndex;
+    uint weight = symbol == END_SYMBOL ? 1 : symbol < DEFLATE_SYMBOLS ? args.counts.at[symbol] : 0;
+    bool used = weight != 0;
+    weights[symbol] = used ? weight : UNUSED;
+    if (symbol < (LONGEST_CODE + 1) * SYMBOL_WORDS)
+        symbols_of_length[symbol / SYMBOL_WORDS][symbol % SYMBOL_WORDS] = 0;
+    if (symbol <= LONGEST_CODE)
+        length_counts[symbol] = 0;
+    if (symbol == 0)
+        leaf_count = 0;
+    barrier();
+
+    uint rank = rank_of(symbol, weight);
+    if (used) {
+        leaves[rank] = weight;
+        atomicAdd(leaf_count, 1);
+    }
+    barrier();
+
+    // The filter byte and the end are always there, so there are two leaves at least. A package
+    // weighs at most 15 times the largest frame's bytes, which fits in 32 bits.
+    uint leaf_total = leaf_count, package_total = 0;
+    for (uint level = 0; level < LONGEST_CODE; level++) {
+        merge_level(level, symbol, leaf_total, package_total);
+        package_total = (leaf_total + package_total) / 2;
+        barrier();
+    }
+
+    uint length = used ? length_of(rank, leaf_total) : 0;
+    // Some decoders refuse a code with one distance, so two of them get a bit each.
+    lengths[symbol] = symbol - DEFLATE_SYMBOLS < 2 ? 1 : length;
+    if (used) {
+        atomicOr(symbols_of_length[length][symbol / 32], 1u << symbol % 32);
+        atomicAdd(length_counts[length], 1);
+    }
+    barrier();
+
+    uint code = canonical_code(symbol, length);
+    codes[symbol] = code;
+    barrier();
+
+    if (symbol <= END_SYMBOL)
+        args.codes.at[symbol == END_SYMBOL ? DEFLATE_END_CODE : symbol] = code;
+    if (symbol <= LONGEST_MATCH)
+        args.codes.at[DEFLATE_MATCH_CODES + symbol] = symbol < SHORTEST_MATCH ? 0 : match_code(symbol);
+    if (symbol < DEFLATE_HEADER_WORDS)
+        args.header.at[symbol] = header_word(symbol);
+}

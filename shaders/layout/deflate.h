@@ -1,0 +1,56 @@
+/* The PNG encoder's memory. A row is cut into spans of pixels; one invocation codes one span, and
+ * one workgroup a section of consecutive spans. */
+#ifndef LAYOUT_DEFLATE_H
+#define LAYOUT_DEFLATE_H
+
+#include "shaders/layout/shared.h"
+
+#define DEFLATE_SPAN_PIXELS 32 /* one bit each in a mask */
+#define DEFLATE_SECTION_SPANS 256
+
+/* A span's slot first holds its filtered pixels, at the end, and then its bits, from the start.
+ * At 15 bits a byte the bits never overtake a pixel that is still to be read. */
+#define DEFLATE_SLOT_WORDS_PER_CHANNEL 16
+/* This many slots are interleaved, four words at a time, so that neighbours share cache lines. */
+#define DEFLATE_SLOT_INTERLEAVE 32
+
+/* `counts`: how often each literal and length symbol occurs, then the two sums of Adler-32. */
+#define DEFLATE_SYMBOLS 286
+#define DEFLATE_BYTE_SUM 286
+#define DEFLATE_WEIGHTED_SUM 287
+#define DEFLATE_COUNTS 288
+
+/* `codes`: for each literal, then for each match length from 0 (nothing) to 258, then the end. */
+#define DEFLATE_MATCH_CODES 256
+#define DEFLATE_END_CODE 515
+#define DEFLATE_CODES 516
+
+/* `output`, in words. The coded spans start on a 128-byte line, for whole writes over the bus. */
+#define DEFLATE_HEADER_WORDS 40
+#define DEFLATE_OUTPUT_BITS 0 /* after the header */
+#define DEFLATE_OUTPUT_ADLER 1
+#define DEFLATE_OUTPUT_HEADER 24
+#define DEFLATE_OUTPUT_BODY 64
+
+/* Bits of VARIANT. */
+#define DEFLATE_WITH_ALPHA 1
+#define DEFLATE_ROWS_ALIGNED 2 /* each row starts on 16 bytes */
+
+struct deflate_args {
+    GPU_PTR(Words) pixels;
+    GPU_PTR(Words) slots;
+    GPU_PTR(Words4) plans;  /* a span: its `span_plan` */
+    GPU_PTR(Words) extents; /* a span: its first bit within the section, and its bit count */
+    GPU_PTR(Words) section_bits;
+    GPU_PTR(Words) counts;
+    GPU_PTR(Words) codes;
+    GPU_PTR(Words) header;
+    GPU_PTR(Words) output_words;
+    uint32_t width;
+    uint32_t row_spans;
+    uint32_t span_count;
+    uint32_t filtered_size; /* bytes, with each row's filter byte */
+};
+GPU_SIZE(deflate_args, 88)
+
+#endif
