@@ -1,2 +1,38 @@
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/**
+ * Strings among the children become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Partial<HTMLElementTagNameMap[T]>} properties
+ * @param {...(Node | string)} children
+ */
+export function element(tag, properties, ...children) {
+	const node = Object.assign(document.createElement(tag), properties);
+	node.append(...children);
+	return /** @type {HTMLElementTagNameMap[T]} */ (node);
+}
+
+/** Turns `base_color` into "Base color". @param {string} name */
+export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+/**
+ * Leaves an unchanged list alone, since rewriting it would close it in the user's hand.
+ * @param {HTMLElement} list @param {string[][]} options pairs of value and label
+ */
+export function setOptions(list, options) {
+	const nodes = options.map(([value, label]) => new Option(label, value));
+	const old = list.children;
+	if (nodes.length !== old.length || nodes.some((node, i) => !node.isEqualNode(old[i])))
+		list.replaceChildren(...nodes);
+}
+
+/** @param {HTMLElement} node @param {(event: PointerEvent) => void} follow */
+export function onDrag(node, follow) {
+	node.onpointermove = (event) => node.hasPointerCapture(event.pointerId) && follow(event);
+	node.onpointerdown = (event) => {
+		node.setPointerCapture(event.pointerId);
+		follow(event);
+	};
+}

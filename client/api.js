@@ -1,0 +1,69 @@
+// Requests to the daemon. URLs are relative, so that the page works under any sub-path.
+
+const TOKEN_KEY = `relightd token ${location.pathname}`;
+
+export const token = () => localStorage.getItem(TOKEN_KEY);
+
+/** @param {string} text */
+export function setToken(text) {
+	// A header could not carry anything else, and every request would fail unsent.
+	localStorage.setItem(TOKEN_KEY, text.replace(/[^!-~]/g, ""));
+}
+
+/** A refusal, in the server's words. */
+export class Problem extends Error {
+	/** @param {number} status @param {string} body @param {string | null} [retryAfter] */
+	constructor(status, body, retryAfter) {
+		super(`The server answered with status ${status}.`);
+		this.status = status;
+		this.retryAfter = Number(retryAfter);
+		try {
+			this.message = JSON.parse(body).detail ?? this.message;
+		} catch {
+			// A proxy's error page.
+		}
+	}
+}
+
+/** The status behind a failure; 0 if the daemon was not reached. @param {unknown} error */
+export const statusOf = (error) =>
+	error instanceof Problem && error.status !== 502 && error.status !== 504 ? error.status : 0;
+
+/** @param {string} id */
+export const idPath = (id) => id.split("/").map(encodeURIComponent).join("/");
+
+/** @param {URLSearchParams} query */
+export const readable = (query) => `${query}`.replace(/%2C|%2F|%3A/g, decodeURIComponent);
+
+/** @param {URLSearchParams} query */
+export const renderPath = (query) => `v1/render?${readable(query)}`;
+
+/** @param {string} path @param {AbortSignal} [signal] */
+export async function request(path, signal) {
+	const reply = await fetch(path, {
+		signal,
+		cache: path.startsWith("v1/render") ? "no-store" : "no-cache",
+		headers: token() ? { Authorization: `Bearer ${token()}` } : {},
+	});
+	if (reply.ok) return reply;
+	throw new Problem(reply.status, await reply.text(), reply.headers.get("Retry-After"));
+}
+
+/**
+ * Uses XMLHttpRequest because fetch reports no upload progress.
+ * @param {string} path @param {File} file @param {boolean} replace
+ * @param {(share: number) => void} onProgress
+ */
+export function put(path, file, replace, onProgress) {
+	return new Promise((resolve, reject) => {
+		const xhr = new XMLHttpRequest();
+		xhr.open("PUT", path);
+		if (token()) xhr.setRequestHeader("Authorization", `Bearer ${token()}`);
+		if (!replace) xhr.setRequestHeader("If-None-Match", "*");
+		xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+		xhr.onerror = reject;
+		xhr.onload = () =>
+			xhr.status < 300 ? resolve(0) : reject(new Problem(xhr.status, xhr.response));
+		xhr.send(file);
+	});
+}

@@ -1,0 +1,142 @@
+// Watches the server's scenes and maps, fills the pickers, and notices a lost link or token.
+import { idPath, request, setToken, statusOf } from "./api.js";
+import { buildControls } from "./controls.js";
+import { byId, setOptions, title } from "./dom.js";
+import { ask, report, say } from "./notices.js";
+import { compared } from "./stage.js";
+import { refresh, shownAt } from "./stream.js";
+import { changed, onChange, open, set, text, view } from "./view.js";
+
+const WATCH_MS = 1000;
+const SILENCE_MS = 10_000;
+
+export const catalog = {
+	/** @type {string[]} */
+	scenes: [],
+	/** @type {string[]} */
+	environments: [],
+	/** The start of this user's upload ids; empty if uploads are off. */
+	uploads: "",
+};
+
+const [scenePicker, comparePicker, tokenInput] = /** @type {HTMLInputElement[]} */ (
+	["scene", "compare", "token"].map(byId)
+);
+let looking = new AbortController();
+/** The versions of the files on show; empty after a failure. */
+let versions = "";
+let [timer, sceneId] = [0, ""];
+
+/** @param {string} path @param {AbortSignal} signal */
+const json = async (path, signal) => (await request(`v1/${path}`, signal)).json();
+
+/** @param {string[]} ids */
+const options = (ids, prefix = "") => ids.map((id) => [prefix + id, id]);
+
+/** @param {AbortSignal} signal */
+async function readSchemas(signal) {
+	for (const { name, schema } of (await json("openapi.json", signal)).paths["/v1/render"].get
+		.parameters)
+		if (schema?.["x-group"]) view.schemas[name] = schema;
+	buildControls();
+	const modes = view.schemas.mode.enum;
+	setOptions(
+		byId("compare-modes"),
+		modes.map((/** @type {string} */ mode) => [`mode:${mode}`, title(mode)]),
+	);
+}
+
+/** Returns the maps. A tunnel can die in silence, so the lists have a deadline. */
+async function readLists() {
+	const signal = AbortSignal.timeout(SILENCE_MS);
+	const [lists, { environments }] = await Promise.all([
+		json("scenes", signal),
+		json("environments", signal),
+	]);
+	/** @param {{id: string}[]} list */
+	const ids = (list) => list.map(({ id }) => id);
+	Object.assign(catalog, {
+		scenes: ids(lists.scenes),
+		environments: ids(environments),
+		uploads: lists.uploads,
+	});
+	if (!view.schemas.mode) await readSchemas(signal);
+	setOptions(scenePicker, options(catalog.scenes));
+	setOptions(byId("compare-scenes"), options(catalog.scenes, "scene:"));
+	setOptions(byId("p-env"), [["", "None"], ...options(catalog.environments)]);
+	byId("upload").hidden = !catalog.uploads;
+	return /** @type {{id: string}[]} */ (environments);
+}
+
+/** @param {AbortSignal} signal */
+async function read(signal) {
+	const maps = await readLists();
+	if (!view.given.get("scene")) return set({ scene: catalog.scenes[0] });
+	const [name, other] = compared();
+	const ids = [text("scene"), ...(name === "scene" ? [other] : [])];
+	if (!view.scene && versions) say("catalog", `Loading ${ids[0]}…`);
+	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}`, signal)));
+	const cameras = /** @type {import("./view.js").Scene} */ (scenes[0]).cameras;
+	setOptions(byId("p-camera"), [
+		["", "Orbit"],
+		...cameras.map(({ name }, i) => [`${i}`, name || `${i}`]),
+	]);
+	byId("slot-camera").hidden = !cameras.length;
+	byId("facts").textContent = `${scenes[0].splats.toLocaleString()} splats`;
+	view.scene = scenes[0];
+	const map = maps.find(({ id }) => id === text("env"));
+	const before = versions;
+	versions = JSON.stringify([scenes.map(({ version }) => version), map]);
+	say("catalog");
+	changed();
+	if (versions !== before) refresh();
+}
+
+/** Reads the catalogue now, and keeps doing so. */
+export async function look() {
+	clearTimeout(timer);
+	looking.abort();
+	looking = new AbortController();
+	const { signal } = looking;
+	try {
+		await read(signal);
+	} catch (error) {
+		if (signal.aborted) return;
+		versions = "";
+		if (statusOf(error) === 401) {
+			say("catalog");
+			await ask("sign-in", /** @type {Error} */ (error).message);
+			if (tokenInput.value) setToken(tokenInput.value);
+			tokenInput.value = "";
+			return void look();
+		}
+		if (statusOf(error)) report("catalog", error);
+		else say("catalog", "The server is not answering. Reconnecting…");
+	}
+	if (!signal.aborted) timer = setTimeout(watch, WATCH_MS);
+}
+
+/** Frames that keep coming show the newest files already, and need the whole link. */
+function watch() {
+	if (document.hidden || performance.now() - shownAt < 200) timer = setTimeout(watch, 200);
+	else look();
+}
+
+scenePicker.onchange = () => open(scenePicker.value);
+comparePicker.onchange = () => set({ compare: comparePicker.value || null, split: null });
+byId("as-captured").onclick = () => set({ mode: "captured" });
+
+onChange(() => {
+	const id = view.given.get("scene") ?? "";
+	for (const [picker, value] of /** @type {const} */ ([
+		[scenePicker, id],
+		[comparePicker, text("compare")],
+	]))
+		if (picker.value !== value) picker.value = value;
+	byId("estimated").hidden = view.scene?.materials !== "estimated" || text("mode") === "captured";
+	byId("stage").classList.toggle("stale", !view.scene);
+	if (id === sceneId) return;
+	sceneId = id;
+	document.title = `${id} · relightd`;
+	look();
+});

@@ -1,0 +1,105 @@
+// Builds a labelled control for each parameter from the server's description of it.
+import { wrap } from "./camera.js";
+import { byId, element, setOptions, title } from "./dom.js";
+import { number, OWN, onChange, set, text, view } from "./view.js";
+
+const DEGREES = 180 / Math.PI;
+
+/** @typedef {{inputs: (HTMLInputElement | HTMLSelectElement)[], show: () => void}} Control */
+
+/** @param {string} name @param {any} schema @returns {Control} */
+function slider(name, schema) {
+	const angle = schema["x-kind"] === "angle";
+	const unit = angle ? DEGREES : 1;
+	const circle = angle && schema.minimum < -Math.PI;
+	const min = circle
+		? -180
+		: Math.ceil(schema.minimum * unit * (angle ? 1 : 100)) / (angle ? 1 : 100);
+	const max = circle ? 180 : Math.floor(schema.maximum * unit);
+	const step = angle || schema.type === "integer" ? 1 : max - min > 2 ? 0.1 : 0.01;
+	const range = element("input", { type: "range", min: `${min}`, max: `${max}`, step: `${step}` });
+	const exact = element("input", { ariaLabel: `${title(name)} value`, placeholder: "auto" });
+	/** @param {string} value */
+	const write = (value) =>
+		set({ [name]: value ? value.replace(/°|deg/, "") + (angle ? "deg" : "") : null });
+	range.oninput = () => write(range.value);
+	exact.onchange = () => write(exact.value.trim());
+	const show = () => {
+		const value = (circle ? wrap(number(name)) : number(name)) * unit;
+		range.value = `${value}`;
+		range.style.setProperty("--fill", `${(100 * (value - min)) / (max - min) || 0}%`);
+		if (exact !== document.activeElement)
+			exact.value = Number.isNaN(value)
+				? ""
+				: angle
+					? `${Math.round(value)}°`
+					: `${+value.toFixed(2)}`;
+	};
+	exact.onblur = show;
+	return { inputs: [range, exact], show };
+}
+
+/** @param {string} name @param {any} schema @returns {Control} */
+function control(name, schema) {
+	const kind = schema["x-kind"];
+	if (schema.enum || ["env", "camera"].includes(name)) {
+		const list = element("select", { onchange: () => set({ [name]: list.value || null }) });
+		setOptions(
+			list,
+			(schema.enum ?? []).map((/** @type {string} */ word) => [word, title(`${word}`)]),
+		);
+		return { inputs: [list], show: () => Object.assign(list, { value: text(name) }) };
+	}
+	if (/integer|number|angle/.test(kind) && schema.maximum - schema.minimum <= 100)
+		return slider(name, schema);
+	const type = { boolean: "checkbox", color: "color" }[/** @type {string} */ (kind)] ?? "text";
+	const input = element("input", { type, spellcheck: false });
+	input[type === "color" ? "oninput" : "onchange"] = () =>
+		set({
+			[name]: type === "checkbox" ? input.checked : input.value.trim().replace(/^#/, "") || null,
+		});
+	const show = () => {
+		if (type === "checkbox") input.checked = /true|1/i.test(text(name));
+		else if (type === "color") input.value = `#${text(name).slice(-6) || "808080"}`;
+		else if (input !== document.activeElement) input.value = view.given.get(name) ?? "";
+		input.placeholder = text(name).replace(/(\.\d{3})\d+/g, "$1");
+	};
+	return { inputs: [input], show };
+}
+
+/** The folded section of a group. @param {string} group */
+function fold(group) {
+	const id = `fold-${group}`;
+	if (!byId(id))
+		byId("folds").append(element("details", { id }, element("summary", {}, title(group))));
+	return byId(id);
+}
+
+export function buildControls() {
+	for (const [name, schema] of Object.entries(view.schemas)) {
+		if (name === "scene" || OWN.includes(name)) continue;
+		const { inputs, show } = control(name, schema);
+		const [first] = inputs;
+		first.id = `p-${name}`;
+		const label = element("label", { htmlFor: first.id, title: schema.description }, title(name));
+		const undo = element("button", { ariaLabel: `Reset ${title(name)}`, title: "Reset" }, "×");
+		undo.onclick = () => {
+			set({ [name]: null });
+			first.focus();
+		};
+		const inSight =
+			byId(`slot-${name}`) ?? (first.type !== "text" && byId(`group-${schema["x-group"]}`));
+		(inSight || fold(schema["x-group"])).append(
+			element("div", { className: "row" }, label, ...inputs, undo),
+		);
+		let shown = "?";
+		onChange(() => {
+			// Only what changed is touched, since the page paints without a GPU.
+			const now = `${view.given.has(name)} ${text(name)} ${first.childElementCount}`;
+			if (now === shown) return;
+			shown = now;
+			undo.hidden = !view.given.has(name);
+			show();
+		});
+	}
+}

@@ -1,0 +1,74 @@
+// Play buttons, presets and reset.
+import { flip, round, wrap } from "./camera.js";
+import { byId } from "./dom.js";
+import { number, onChange, open, set, text, view } from "./view.js";
+
+const TURN_MS = 8000;
+
+/** @type {Record<string, (turns: number) => number>} */
+const ADVANCE = {
+	azimuth: (turns) => wrap(number("azimuth") + turns * 2 * Math.PI),
+	time: (turns) => (number("time") + turns) % 1,
+};
+
+/** @type {Record<string, {set: import("./view.js").Changes, play?: string, look: string}>} */
+const PRESETS = {
+	light: {
+		set: {},
+		play: "azimuth",
+		look: "The highlight slides over the surface and the shaded side follows. Drag the ball to take over.",
+	},
+	metal: {
+		set: { metallic: 1, roughness: 0.35, intensity: 6 },
+		look: "The diffuse glow is gone, and the highlight takes the surface's colour. Try the roughness.",
+	},
+	normals: {
+		set: { time: 0.2, wrong_normals: true },
+		play: "time",
+		look: "Normals now stretch with the shape, so the highlight strays from where it belongs.",
+	},
+};
+
+/** @type {Set<string>} */
+const playing = new Set();
+
+/** Stops when the user takes the parameter in hand. @param {string} name */
+async function play(name) {
+	if (playing.has(name)) return;
+	playing.add(name);
+	const button = byId(`play-${name}`);
+	button.setAttribute("aria-pressed", "true");
+	let [last, written] = [performance.now(), text(name)];
+	while (button.matches("[aria-pressed=true]") && text(name) === written) {
+		const now = performance.now();
+		written = `${round(ADVANCE[name](Math.min(now - last, 200) / TURN_MS) || 0)}`;
+		last = now;
+		set({ [name]: written });
+		await new Promise(requestAnimationFrame);
+	}
+	stop(name);
+	playing.delete(name);
+}
+
+/** @param {string} name */
+const stop = (name) => byId(`play-${name}`).setAttribute("aria-pressed", "false");
+
+for (const name in ADVANCE)
+	byId(`play-${name}`).onclick = () => (playing.has(name) ? stop : play)(name);
+
+for (const [id, preset] of Object.entries(PRESETS))
+	byId(`preset-${id}`).onclick = async () => {
+		open("ellipsoid", preset.set);
+		byId("look").textContent = preset.look;
+		await new Promise(requestAnimationFrame);
+		if (preset.play) play(preset.play);
+	};
+
+byId("flip").onclick = flip;
+byId("reset").onclick = () => {
+	open(text("scene"));
+	byId("look").textContent = "";
+};
+onChange(() => {
+	byId("presets").hidden = view.scene?.id !== "ellipsoid";
+});

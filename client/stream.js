@@ -1,0 +1,136 @@
+// Polls for frames. The newest view wins, requests overlap to hide the round trip, and at rest
+// the picture is the full-size PNG.
+import { Problem, renderPath, request, statusOf } from "./api.js";
+import { byId } from "./dom.js";
+import { report, say } from "./notices.js";
+import { Pace } from "./pace.js";
+import { fullSize, pictures, show, sized, transparent } from "./stage.js";
+import { onChange, view } from "./view.js";
+
+const REST_MS = 120;
+// A hand that is still down is likely to move on, and a large frame would be in its way.
+const HELD_REST_MS = 500;
+
+/** @typedef {{key: string, sharp: boolean, moving: boolean, order: number, abort: AbortController}} Shot */
+
+const stage = byId("stage");
+const pace = new Pace();
+/** @type {Set<Shot>} */
+const flying = new Set();
+/** @type {Shot | null} */
+let lastSent = null;
+/** Names the picture that is wanted; empty while there is none to ask for. */
+let wanted = "";
+let [changedAt, nextAt, sentCount, shownOrder, timer] = [0, 0, 0, 0, 0];
+export let shownAt = 0;
+
+/** @param {Response} reply @param {string[]} stages */
+function serverMs(reply, ...stages) {
+	const entries = (reply.headers.get("Server-Timing") ?? "").matchAll(/(\w+);dur=([\d.]+)/g);
+	return [...entries].reduce((sum, [, name, ms]) => sum + (stages.includes(name) ? +ms : 0), 0);
+}
+
+/** @param {URLSearchParams} picture @param {AbortSignal} signal */
+async function load(picture, signal) {
+	const path = renderPath(picture);
+	const reply = await request(path, signal);
+	const headersAt = performance.now();
+	const blob = new Blob([await reply.arrayBuffer()], {
+		type: `${reply.headers.get("Content-Type")}`,
+	});
+	return { path, reply, headersAt, blob, bitmap: await createImageBitmap(blob) };
+}
+
+/** @param {Shot} shot @param {"png" | "jpeg"} format @param {number} scale */
+async function take(shot, format, scale) {
+	const [width, height] = fullSize().map((side) => Math.max(1, Math.round(side * scale)));
+	const requests = pictures().map((picture) => sized(picture, [width, height]));
+	if (format === "jpeg") for (const picture of requests) picture.set("format", format);
+	const start = performance.now();
+	const images = await Promise.all(requests.map((picture) => load(picture, shot.abort.signal)));
+	const last = images.reduce((a, b) => (a.headersAt > b.headersAt ? a : b));
+	const total = serverMs(last.reply, "total");
+	pace.record(format, width * height * images.length, {
+		render: images.reduce((sum, { reply }) => sum + serverMs(reply, "splat", "shade", "encode"), 0),
+		roundTrip: Math.max(0, last.headersAt - start - total),
+		carry: performance.now() - last.headersAt,
+	});
+	if (shot.order < shownOrder || shot.abort.signal.aborted) {
+		for (const { bitmap } of images) bitmap.close();
+		return;
+	}
+	[shownOrder, shownAt] = [shot.order, performance.now()];
+	show(images, total, shot.moving);
+	say("frame");
+	if (shot.sharp && shot === lastSent && shot.key === wanted)
+		stage.setAttribute("aria-busy", "false");
+}
+
+/** @param {Shot} shot @param {unknown} error */
+function fail(shot, error) {
+	if (shot.abort.signal.aborted || shot !== lastSent) return;
+	const status = statusOf(error);
+	// The catalogue's watch reports a lost link or token.
+	if (status && status !== 401) report("frame", error);
+	if ([0, 429, 503].includes(status)) {
+		nextAt = performance.now() + 1000 * ((error instanceof Problem && error.retryAfter) || 1);
+		lastSent = null;
+	} else {
+		// Asking again would get the same answer.
+		shot.sharp = true;
+	}
+}
+
+function pump() {
+	clearTimeout(timer);
+	const moving = lastSent?.key !== wanted;
+	if (document.hidden || !wanted || (!moving && lastSent?.sharp)) return;
+	const [width, height] = fullSize();
+	const plan = moving
+		? pace.plan(width * height, pictures().length, !transparent())
+		: { format: /** @type {const} */ ("png"), scale: 1, interval: 0, overlap: 1 };
+	if (flying.size >= plan.overlap) return;
+	const now = performance.now();
+	const rest = document.body.matches(":active") ? HELD_REST_MS : REST_MS;
+	const wait = (moving ? nextAt : changedAt + rest) - now;
+	if (wait > 0) {
+		timer = setTimeout(pump, Math.min(wait, REST_MS));
+		return;
+	}
+	const sharp = plan.format === "png" && plan.scale === 1;
+	const shot = { key: wanted, sharp, moving, order: ++sentCount, abort: new AbortController() };
+	[lastSent, nextAt] = [shot, now + plan.interval];
+	flying.add(shot);
+	take(shot, plan.format, plan.scale)
+		.catch((error) => fail(shot, error))
+		.finally(() => flying.delete(shot) && pump());
+}
+
+/** @param {Shot} shot */
+function drop(shot) {
+	shot.abort.abort();
+	flying.delete(shot);
+	if (shot === lastSent) lastSent = null;
+}
+
+function update() {
+	const key = view.scene ? `${fullSize()} ${pictures().join(" ")}` : "";
+	if (key !== wanted) {
+		[wanted, changedAt] = [key, performance.now()];
+		stage.setAttribute("aria-busy", "true");
+		for (const shot of flying) if (!shot.moving || !key) drop(shot);
+		if (lastSent?.key === key) lastSent = null;
+	}
+	pump();
+}
+
+/** Draws the same view again: a file has changed, or the link has come back. */
+export function refresh() {
+	for (const shot of flying) drop(shot);
+	[lastSent, wanted] = [null, ""];
+	update();
+}
+
+onChange(update);
+new ResizeObserver(update).observe(stage);
+document.addEventListener("visibilitychange", pump);

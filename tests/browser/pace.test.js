@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Pace } from "../../client/pace.js";
+
+const FULL_HD = 1920 * 1080;
+const BYTES_PER_PIXEL = { png: 1.2, jpeg: 0.12 };
+
+/** The plans of a drag over a modelled link and server. */
+function drag(
+	{ megabits, roundTrip = 1, renderMs = 1, pictures = 1, opaque = true },
+	pace = new Pace(),
+) {
+	return Array.from({ length: 20 }, () => {
+		const plan = pace.plan(FULL_HD, pictures, opaque);
+		const pixels = FULL_HD * pictures * plan.scale ** 2;
+		const carry = (pixels * BYTES_PER_PIXEL[plan.format] * 8) / (megabits * 1000);
+		const render = (renderMs * pixels) / FULL_HD;
+		pace.record(plan.format, pixels, { carry, render, roundTrip });
+		return { ...plan, carry, render };
+	});
+}
+
+test("a link that carries PNG gets it at full size", () => {
+	for (const plan of drag({ megabits: 10_000 }))
+		assert.deepEqual([plan.format, plan.scale], ["png", 1]);
+});
+
+test("a thinner link gets JPEG, and a smaller one only when it must", () => {
+	const [office, home] = [200, 20].map((megabits) => drag({ megabits }).at(-1));
+	assert.deepEqual([office.format, office.scale], ["jpeg", 1]);
+	assert.deepEqual([home.format, home.scale], ["jpeg", 0.4]);
+});
+
+test("frames are never sent faster than the link or the server takes them", () => {
+	for (const megabits of [1, 5, 20, 100, 1000])
+		for (const renderMs of [1, 30, 300, 3000])
+			for (const pictures of [1, 2]) {
+				const plans = drag({ megabits, renderMs, pictures }).slice(-10);
+				const { interval, carry, render, scale } = plans[0];
+				assert.ok(interval >= Math.max(carry, render) * 0.999);
+				assert.ok(plans.every((plan) => plan.scale === scale));
+			}
+});
+
+test("enough requests overlap to hide the round trip, and never all six connections", () => {
+	const { interval, overlap } = drag({ megabits: 20, roundTrip: 40 }).at(-1);
+	assert.ok(interval < 1000 / 30 && overlap * interval >= 40 + interval);
+	assert.equal(drag({ megabits: 20, roundTrip: 900 }).at(-1).overlap, 5);
+	assert.equal(drag({ megabits: 20, roundTrip: 900, pictures: 2 }).at(-1).overlap, 2);
+});
+
+test("the size grows back when the link does", () => {
+	const pace = new Pace();
+	assert.ok(drag({ megabits: 5 }, pace).at(-1).scale < 0.3);
+	assert.equal(drag({ megabits: 500 }, pace).at(-1).scale, 1);
+});
+
+test("a transparent picture shrinks but stays PNG", () => {
+	const { format, scale } = drag({ megabits: 20, opaque: false }).at(-1);
+	assert.ok(format === "png" && scale < 0.3);
+});
