@@ -1,0 +1,222 @@
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/image/apng.h"
+#include "renderer/image/png_read.h"
+#include "renderer/passes/deflate.h"
+#include "tests/support/patterns.h"
+
+enum { GUARD_SIZE = 4096 };
+
+static struct gpu *gpu;
+static struct gpu_commands *commands;
+static struct error err;
+
+static void open_device(void)
+{
+    gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
+    cr_assert_not_null(gpu, "%s", err.message);
+    commands = gpu_commands_create(gpu, 0, &err);
+    cr_assert_not_null(commands, "%s", err.message);
+}
+
+static void close_device(void)
+{
+    gpu_commands_destroy(commands);
+    gpu_destroy(gpu);
+}
+
+TestSuite(deflate, .init = open_device, .fini = close_device, .timeout = 300);
+
+static struct gpu_buffer *littered_buffer(uint64_t size, uint8_t litter)
+{
+    struct gpu_buffer *buffer = gpu_buffer_create(gpu, GPU_MEMORY_HOST, size + GUARD_SIZE, &err);
+    cr_assert_not_null(buffer, "%s", err.message);
+    memset(buffer->mapped, litter, size + GUARD_SIZE);
+    return buffer;
+}
+
+static void check_guard_and_destroy(struct gpu_buffer *buffer, uint64_t size, uint8_t litter)
+{
+    uint8_t guard[GUARD_SIZE];
+    memset(guard, litter, sizeof guard);
+    cr_assert_arr_eq((uint8_t *)buffer->mapped + size, guard, sizeof guard, "written past the end");
+    gpu_buffer_destroy(buffer);
+}
+
+/* Every buffer starts full of `litter`. */
+static struct image_file encode_on_gpu(const struct image *image, const char *query, uint8_t litter)
+{
+    struct deflate_job job = {
+        .width = image->width, .height = image->height, .channels = image->channels};
+    struct gpu_buffer *pixels = littered_buffer(image->data.size, litter);
+    struct gpu_buffer *scratch = littered_buffer(deflate_scratch_size(&job), litter);
+    struct gpu_buffer *output = littered_buffer(deflate_output_size(&job), litter);
+    memcpy(pixels->mapped, image->data.data, image->data.size);
+    job.pixels = pixels;
+    job.scratch = scratch;
+    job.output = output;
+
+    gpu_commands_begin(commands, false);
+    deflate_record(commands, &job);
+    struct image deflated;
+    struct image_file file;
+    cr_assert(gpu_commands_run(commands, &err) && deflate_collect(&job, &deflated, &err) &&
+                  image_encode(&deflated, &(struct frame_params){0}, query, &file, &err),
+              "%s", err.message);
+    check_guard_and_destroy(pixels, image->data.size, litter);
+    check_guard_and_destroy(scratch, deflate_scratch_size(&job), litter);
+    check_guard_and_destroy(output, deflate_output_size(&job), litter);
+    return file;
+}
+
+/* Returns the file's size. */
+static size_t round_trip(enum pattern pattern, uint32_t width, uint32_t height, unsigned channels,
+                         unsigned seed)
+{
+    struct image image = pattern_image(pattern, width, height, channels, seed);
+    struct image_file file = encode_on_gpu(&image, NULL, (uint8_t)(seed * 85));
+    assert_png_holds(&file, &image);
+    size_t size = file.size;
+    image_file_free(&file);
+    bytes_free(&image.data);
+    return size;
+}
+
+Test(deflate, libpng_reads_back_every_pattern_at_random_sizes)
+{
+    unsigned seed = 1;
+    for (unsigned round = 0; round < 40 * PATTERN_COUNT; round++) {
+        uint32_t width = 1 + rand_r(&seed) % (round % 5 ? 100 : 1500);
+        uint32_t height = 1 + rand_r(&seed) % 40;
+        round_trip(round % PATTERN_COUNT, width, height, 3 + rand_r(&seed) % 2, round);
+    }
+}
+
+Test(deflate, libpng_reads_back_the_extreme_shapes)
+{
+    const uint32_t shapes[][2] = {{1, 1},    {2, 1},    {1, 2},    {4, 1},    {32, 256}, {32, 257},
+                                  {33, 128}, {1, 8192}, {8192, 1}, {8191, 3}, {8160, 5}};
+    for (unsigned shape = 0; shape < COUNT_OF(shapes); shape++) {
+        for (unsigned kind = 0; kind < 2 * PATTERN_COUNT; kind++)
+            round_trip(kind / 2, shapes[shape][0], shapes[shape][1], 3 + kind % 2, shape + kind);
+    }
+}
+
+/* Flat rows of each width end in a run of each length, before and after the longest token. */
+Test(deflate, runs_of_every_length_survive)
+{
+    for (uint32_t width = 1; width <= 360; width++) {
+        round_trip(PATTERN_FLAT, width, 2, 3, width);
+        round_trip(PATTERN_FLAT, width, 2, 4, width);
+    }
+}
+
+Test(deflate, a_frame_of_more_sections_than_a_workgroup_has_invocations_survives)
+{
+    round_trip(PATTERN_RUNS, 257, 8192, 3, 1);
+}
+
+/* Unlimited, its code would be over 20 bits deep, and a whole span is in the longest codes. */
+Test(deflate, a_skewed_frame_is_coded_close_to_its_entropy)
+{
+    for (unsigned channels = 3; channels <= 4; channels++) {
+        size_t size = round_trip(PATTERN_RARE_SPAN, 1024, 512, channels, channels);
+        size_t at_two_bits_a_byte = 1024 * 512 * channels / 4;
+        cr_expect_lt(size, 1.01 * (double)at_two_bits_a_byte);
+    }
+}
+
+Test(deflate, noise_barely_grows_and_flat_colour_nearly_vanishes)
+{
+    for (unsigned channels = 3; channels <= 4; channels++) {
+        size_t raw = 1024 * 256 * channels;
+        cr_expect_lt(round_trip(PATTERN_NOISE, 1024, 256, channels, 1), 1.005 * (double)raw);
+        cr_expect_lt(round_trip(PATTERN_FLAT, 1024, 256, channels, 1), raw / 300);
+    }
+}
+
+Test(deflate, the_bytes_do_not_depend_on_what_the_buffers_held)
+{
+    for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++) {
+        struct image image = pattern_image(pattern, 333, 77, 3, pattern);
+        struct image_file a = encode_on_gpu(&image, NULL, 0), b = encode_on_gpu(&image, NULL, 0xff);
+        cr_assert_eq(a.size, b.size);
+        cr_expect_arr_eq(a.data, b.data, a.size);
+        image_file_free(&a);
+        image_file_free(&b);
+        bytes_free(&image.data);
+    }
+}
+
+Test(deflate, pngcheck_passes_every_pattern_and_an_animation_of_them)
+{
+    struct apng apng = {.frame_count = PATTERN_COUNT, .query = "frames=6"};
+    struct image_file file;
+    for (unsigned kind = 0; kind < 2 * PATTERN_COUNT; kind++) {
+        struct image image = pattern_image(kind / 2, 301, 90, 3 + kind % 2, kind);
+        file = encode_on_gpu(&image, "scene=ellipsoid", 0);
+        cr_expect(command_accepts("pngcheck -q", &file), "pattern %u", kind / 2);
+        cr_assert(image.channels == 3 || apng_add(&apng, &file, &err), "%s", err.message);
+        image_file_free(&file);
+        bytes_free(&image.data);
+    }
+    cr_assert(apng_finish(&apng, &file, &err));
+    cr_expect(command_accepts("pngcheck -q", &file));
+    image_file_free(&file);
+}
+
+Test(deflate, a_query_of_any_length_is_kept)
+{
+    struct image image = pattern_image(PATTERN_BALL, 40, 30, 3, 1);
+    static char query[8000];
+    for (size_t length = 0; length < sizeof query; length += 499) {
+        memset(query, 'q', length);
+        struct image_file file = encode_on_gpu(&image, query, 0);
+        assert_png_holds(&file, &image);
+        struct image decoded;
+        char *kept = NULL;
+        cr_assert(png_decode(file.data, file.size, &decoded, &kept, &err));
+        cr_expect_str_eq(kept, query);
+        free(kept);
+        bytes_free(&decoded.data);
+        image_file_free(&file);
+    }
+    bytes_free(&image.data);
+}
+
+static void expect_size_near_libpng(struct image *image, double factor)
+{
+    struct image_file ours = encode_on_gpu(image, NULL, 0);
+    assert_png_holds(&ours, image);
+    struct image_file theirs =
+        encode_copy(image, &(struct frame_params){.compression = COMPRESSION_SMALL}, NULL);
+    cr_expect_leq(ours.size, factor * (double)theirs.size, "%zu bytes against libpng's %zu",
+                  ours.size, theirs.size);
+    image_file_free(&ours);
+    image_file_free(&theirs);
+    bytes_free(&image->data);
+}
+
+Test(deflate, a_smooth_picture_is_within_a_quarter_of_libpng)
+{
+    struct image image = pattern_image(PATTERN_BALL, 960, 540, 3, 1);
+    expect_size_near_libpng(&image, 1.25);
+}
+
+Test(deflate, pictures_of_real_scenes_are_within_a_tenth_of_libpng)
+{
+    const char *const paths[] = {"../shared/bench/reference/object/cam4_1920x1080.png",
+                                 "../shared/bench/reference/yard/cam4_1920x1080.png",
+                                 "../shared/bench/reference/city/cam4_1920x1080.png"};
+    if (access(paths[0], R_OK) != 0)
+        cr_skip_test("the reference pictures are absent");
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct image image;
+        cr_assert(png_decode_file(paths[i], &image, NULL, &err), "%s", err.message);
+        expect_size_near_libpng(&image, 1.1);
+    }
+}
