@@ -1,0 +1,71 @@
+/* One request and its reply. One thread at a time has it: a connection's thread, or a worker while
+ * the connection is suspended. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "renderer/base/bytes.h"
+#include "server/http/service.h"
+#include "server/http/target.h"
+
+enum { REQUEST_ID_SIZE = 65 };
+
+enum header {
+    HEADER_AUTHORIZATION,
+    HEADER_CONTENT_LENGTH,
+    HEADER_HOST,
+    HEADER_TRANSFER_ENCODING,
+    HEADER_ACCESS_CONTROL_REQUEST_METHOD,
+    HEADER_EXPECT,
+    HEADER_IF_NONE_MATCH,
+    HEADER_ORIGIN,
+    HEADER_PROFILE,
+    HEADER_REQUEST_ID,
+    HEADER_COUNT,
+};
+
+struct exchange;
+
+/* On success the last step of a route has made a reply. */
+typedef bool exchange_step(struct exchange *exchange, struct error *err);
+
+struct exchange {
+    struct service *service;
+    struct MHD_Connection *connection;
+    struct peer *peer;
+    double started;
+    char id[REQUEST_ID_SIZE];
+
+    char method[16];
+    struct target target;
+    const char *headers[HEADER_COUNT]; /* NULL where absent */
+    uint64_t declared_size;            /* of the body; 0 if it comes in chunks */
+    const struct route *route;         /* NULL if none matches */
+    struct user *user;                 /* NULL on open routes */
+    struct ticket ticket;
+
+    enum { PHASE_NEW, PHASE_HEAD, PHASE_BODY, PHASE_REPLY } phase;
+    exchange_step *step; /* what the worker is to run */
+    struct bytes body;
+    uint64_t discarded;
+    struct upload *upload;
+
+    struct error err; /* ERROR_NONE until something fails */
+    unsigned status;  /* set before a failure, it replaces the status of the error's kind */
+    struct MHD_Response *response;
+    size_t reply_size;
+    struct bytes query; /* canonical, for the log */
+    bool rendered;
+    double stage_ms[STAGE_COUNT];
+};
+
+/* These two are libmicrohttpd's access handler and completion notice. `*state` is an exchange. */
+enum MHD_Result exchange_advance(void *service, struct MHD_Connection *connection, const char *url,
+                                 const char *method, const char *version, const char *data,
+                                 size_t *size, void **state);
+void exchange_complete(void *service, struct MHD_Connection *connection, void **state,
+                       enum MHD_RequestTerminationCode code);
+
+/* NULL if memory ran out. */
+struct exchange *exchange_create(struct service *service, struct MHD_Connection *connection,
+                                 struct peer *peer, const char *target);

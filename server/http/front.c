@@ -1,0 +1,191 @@
+#include "server/http/front.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/base/parallel.h"
+#include "server/http/exchange.h"
+#include "server/log.h"
+
+enum {
+    THREAD_LIMIT = 4,
+    CONNECTION_LIMIT = 4096,
+    CLOSING_ALLOWANCE = 32,        /* connections that were dropped and are not yet closed */
+    CONNECTION_MEMORY = 64 * 1024, /* holds a request's head */
+    ACCEPT_BATCH = 64,
+};
+
+struct front_thread {
+    struct front *front;
+    struct MHD_Daemon *daemon;
+    atomic_uint connections;
+};
+
+struct front {
+    struct service *service;
+    char *certificate, *key;
+    unsigned connection_limit;
+    unsigned thread_count;
+    struct front_thread threads[THREAD_LIMIT];
+    atomic_bool started;
+    char start_fault[256]; /* the library's first message */
+};
+
+/* Once it runs, the library speaks only of clients' faults, and may quote their requests. */
+__attribute__((format(printf, 2, 0))) static void
+keep_start_fault(void *context, const char *format, va_list arguments)
+{
+    struct front *front = context;
+    if (front->started || front->start_fault[0])
+        return;
+    vsnprintf(front->start_fault, sizeof front->start_fault, format, arguments);
+    front->start_fault[strcspn(front->start_fault, "\n")] = '\0';
+}
+
+static void track_connection(void *context, struct MHD_Connection *connection, void **peer,
+                             enum MHD_ConnectionNotificationCode code)
+{
+    struct front_thread *thread = context;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        peer_remove(*peer);
+        thread->connections--;
+        return;
+    }
+    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    const struct sockaddr *address =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    *peer = peers_add(&thread->front->service->peers, fd, address);
+}
+
+static void *begin_request(void *service, const char *target, struct MHD_Connection *connection)
+{
+    struct peer *peer =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    struct exchange *exchange = peer ? exchange_create(service, connection, peer, target) : NULL;
+    /* The text lies in the library's read buffer. An empty query keeps its parser out of it. */
+    char *mark = strchr(target, '?');
+    if (mark)
+        mark[1] = '\0';
+    return exchange;
+}
+
+static bool start_thread(struct front *front, struct front_thread *thread)
+{
+    struct service *service = front->service;
+    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_TURBO |
+                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG | (front->key ? MHD_USE_TLS : 0);
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_CONNECTION_LIMIT, 2 * CONNECTION_LIMIT, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)(service->peers.patience_ms / 1e3), NULL},
+        {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
+        {front->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, front->key},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, front->certificate},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    thread->front = front;
+    thread->daemon = MHD_start_daemon(
+        flags, 0, NULL, NULL, exchange_advance, service, MHD_OPTION_EXTERNAL_LOGGER,
+        keep_start_fault, front, MHD_OPTION_NOTIFY_CONNECTION, track_connection, thread,
+        MHD_OPTION_URI_LOG_CALLBACK, begin_request, service, MHD_OPTION_NOTIFY_COMPLETED,
+        exchange_complete, service, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    return thread->daemon != NULL;
+}
+
+static bool read_pem(const char *path, char **text, struct error *err)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set_errno(err, "cannot read %s", path);
+    bool is_pem = getdelim(text, &(size_t){0}, '\0', file) > 0 && strstr(*text, "-----BEGIN ");
+    fclose(file);
+    return is_pem || error_set(err, ERROR_INVALID, "%s is not a PEM file", path);
+}
+
+/* Connections may have three quarters of the descriptors, so that files can always be opened. */
+static unsigned claim_descriptors(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = max_u64(limit.rlim_cur, min_u64(limit.rlim_max, 2 * CONNECTION_LIMIT));
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return (unsigned)min_u64(CONNECTION_LIMIT, limit.rlim_cur / 4 * 3 - CLOSING_ALLOWANCE);
+}
+
+struct front *front_start(struct service *service, const char *tls_cert, const char *tls_key,
+                          struct error *err)
+{
+    struct front *front = calloc(1, sizeof *front);
+    if (!front) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    front->service = service;
+    front->connection_limit = claim_descriptors();
+    bool ok = !tls_key ||
+              (read_pem(tls_cert, &front->certificate, err) && read_pem(tls_key, &front->key, err));
+    unsigned wanted = (unsigned)min_u64(parallel_worker_count(), THREAD_LIMIT);
+    while (ok && front->thread_count < wanted) {
+        if (start_thread(front, &front->threads[front->thread_count]))
+            front->thread_count++;
+        else
+            ok = error_set(err, ERROR_SYSTEM, "cannot serve %s: %s",
+                           tls_key ? "HTTPS with this --tls-cert and --tls-key" : "HTTP",
+                           front->start_fault);
+    }
+    front->started = true;
+    if (ok)
+        return front;
+    front_stop(front);
+    return NULL;
+}
+
+static bool accept_one(struct front *front)
+{
+    struct sockaddr_storage address = {0};
+    socklen_t size = sizeof address;
+    int fd = accept4(front->service->listener.fd, (struct sockaddr *)&address, &size,
+                     SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct front_thread *quietest = front->threads;
+    for (unsigned i = 1; i < front->thread_count; i++)
+        if (front->threads[i].connections < quietest->connections)
+            quietest = &front->threads[i];
+    quietest->connections++;
+    /* On failure the library closes the socket. */
+    if (MHD_add_connection(quietest->daemon, fd, (struct sockaddr *)&address, size) != MHD_YES)
+        quietest->connections--;
+    return true;
+}
+
+bool front_accept(struct front *front)
+{
+    for (int taken = 0; taken < ACCEPT_BATCH; taken++) {
+        unsigned open = 0;
+        for (unsigned i = 0; i < front->thread_count; i++)
+            open += front->threads[i].connections;
+        if (open >= front->connection_limit + CLOSING_ALLOWANCE)
+            return false;
+        if (!accept_one(front))
+            return errno == EAGAIN || errno == ECONNABORTED;
+        if (open >= front->connection_limit)
+            peers_drop_idlest(&front->service->peers);
+    }
+    return true;
+}
+
+void front_stop(struct front *front)
+{
+    if (!front)
+        return;
+    for (unsigned i = 0; i < front->thread_count; i++)
+        MHD_stop_daemon(front->threads[i].daemon);
+    free(front->certificate);
+    free(front->key);
+    free(front);
+}

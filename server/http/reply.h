@@ -1,0 +1,33 @@
+/* Making an exchange's reply. Each maker fails only if memory runs out. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+#define JSON_MEDIA_TYPE "application/json"
+#define PROBLEM_MEDIA_TYPE "application/problem+json"
+
+/* The data is sent where it lies. `allocation`, which holds it, is freed afterwards, also on
+ * failure; it is NULL for static data. */
+struct content {
+    const char *media_type;
+    const void *data;
+    size_t size;
+    void *allocation;
+};
+
+bool reply_content(struct exchange *exchange, unsigned status, struct content content,
+                   struct error *err);
+/* Takes over `value`. NULL stands for memory that ran out. */
+bool reply_json(struct exchange *exchange, unsigned status, json_t *value, struct error *err);
+/* No body, and no claim about the length of one: for HEAD, 204 and 304. */
+bool reply_head(struct exchange *exchange, unsigned status, struct error *err);
+/* Turns the exchange's error into an RFC 9457 problem. */
+void reply_problem(struct exchange *exchange);
+
+/* Adds to the reply that has been made. */
+void reply_header(struct exchange *exchange, const char *name, const char *value);
+
+/* Whether If-None-Match names this quoted tag. */
+bool reply_is_cached(const struct exchange *exchange, const char *etag);
+/* Lets a browser keep the reply, but not use it without asking. */
+void reply_etag(struct exchange *exchange, const char *etag);

@@ -1,0 +1,85 @@
+/* The routes that list, describe, store and remove scenes and maps. */
+#include <string.h>
+
+#include "server/http/reply.h"
+#include "server/http/routes.h"
+#include "server/text.h"
+
+/* What follows /v1/scenes/ or /v1/environments/. */
+static const char *id_in_path(const struct exchange *exchange)
+{
+    return strchr(exchange->target.path + strlen("/v1/"), '/') + 1;
+}
+
+bool route_list(struct exchange *exchange, struct error *err)
+{
+    json_t *list = catalog_list(exchange->service->catalog, exchange->route->kind, err);
+    if (!list)
+        return false;
+    const char *user = exchange->user->name;
+    json_object_set_new(list, "user", json_string(user));
+    json_object_set_new(list, "uploads",
+                        exchange->service->takes_uploads ? json_sprintf("uploads/%s", user)
+                                                         : json_null());
+    return reply_json(exchange, MHD_HTTP_OK, list, err);
+}
+
+bool route_scene(struct exchange *exchange, struct error *err)
+{
+    struct catalog *catalog = exchange->service->catalog;
+    struct catalog_query query = {.scene = id_in_path(exchange), .info_only = true};
+    struct catalog_hold hold;
+    if (!catalog_acquire_wait(catalog, &query, NULL, &hold, err))
+        return false;
+    json_t *description = catalog_describe(&hold);
+    catalog_release(catalog, &hold);
+    return reply_json(exchange, MHD_HTTP_OK, description, err);
+}
+
+static struct upload_target upload_target_of(const struct exchange *exchange)
+{
+    const char *condition = exchange->headers[HEADER_IF_NONE_MATCH];
+    return (struct upload_target){.kind = exchange->route->kind,
+                                  .id = id_in_path(exchange),
+                                  .user = exchange->user->name,
+                                  .size = exchange->declared_size,
+                                  .keep_existing = condition && strcmp(condition, "*") == 0};
+}
+
+bool route_upload_begin(struct exchange *exchange, struct error *err)
+{
+    struct upload_target target = upload_target_of(exchange);
+    exchange->upload = upload_begin(exchange->service->catalog, &target, err);
+    return exchange->upload != NULL;
+}
+
+bool route_upload_store(struct exchange *exchange, struct error *err)
+{
+    struct bytes *batch = &exchange->body;
+    bool stored = batch->size == 0 || upload_write(exchange->upload, batch->data, batch->size, err);
+    batch->size = 0;
+    if (!stored) {
+        upload_abort(exchange->upload);
+        exchange->upload = NULL;
+    }
+    return stored;
+}
+
+bool route_upload_commit(struct exchange *exchange, struct error *err)
+{
+    if (!route_upload_store(exchange, err))
+        return false;
+    struct upload *upload = exchange->upload;
+    exchange->upload = NULL;
+    bool replaced;
+    return upload_commit(upload, &replaced, err) &&
+           reply_json(exchange, replaced ? MHD_HTTP_OK : MHD_HTTP_CREATED,
+                      json_pack("{s:o}", "id", text_to_json(id_in_path(exchange))), err);
+}
+
+bool route_upload_delete(struct exchange *exchange, struct error *err)
+{
+    struct upload_target target = upload_target_of(exchange);
+    return upload_delete(exchange->service->catalog, &target, err) &&
+           reply_head(exchange, MHD_HTTP_NO_CONTENT, err);
+}

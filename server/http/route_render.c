@@ -1,0 +1,154 @@
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
+#include "renderer/frame/query.h"
+#include "server/http/reply.h"
+#include "server/http/routes.h"
+#include "server/schedule/produce.h"
+#include "server/version.h"
+
+enum { ETAG_SIZE = 19, TIMING_SIZE = 80 * (STAGE_COUNT + GPU_TIMING_LIMIT) };
+
+static bool read_request(const struct exchange *exchange, struct frame_request *request,
+                         struct error *err)
+{
+    frame_request_init(request);
+    bool has_json = strcmp(exchange->method, "POST") == 0 && exchange->body.size > 0;
+    /* The default scene's id is known only once the catalogue has been asked. */
+    return frame_request_set_query(request, exchange->target.query, err) &&
+           (!has_json ||
+            frame_request_set_json(request, exchange->body.data, exchange->body.size, err)) &&
+           frame_request_finish(request, "", err) && produce_file_check(request, err);
+}
+
+/* 64-bit FNV-1a of all that the bytes depend on, each part with its terminator. */
+static void make_etag(const struct exchange *exchange, const struct catalog_hold *hold,
+                      char etag[ETAG_SIZE])
+{
+    const struct gpu_info *device = renderer_status(exchange->service->renderer).device;
+    const char *const parts[] = {build_id, device->name, hold->scene_version, hold->env_version,
+                                 (const char *)exchange->query.data};
+    uint64_t hash = 0xcbf29ce484222325 ^ device->driver_version;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (size_t at = 0, size = strlen(parts[i]); at <= size; at++)
+            hash = (hash ^ (uint8_t)parts[i][at]) * 0x100000001b3;
+    snprintf(etag, ETAG_SIZE, "\"%016" PRIx64 "\"", hash);
+}
+
+/* Whole microseconds print several times faster than a double. */
+static size_t append_timing(char *text, size_t size, const char *prefix, const char *name,
+                            double ms)
+{
+    long long microseconds = llround(ms * 1e3);
+    return size + (size_t)snprintf(text + size, TIMING_SIZE - size, "%s%s%.40s;dur=%lld.%03lld",
+                                   size ? ", " : "", prefix, name, microseconds / 1000,
+                                   microseconds % 1000);
+}
+
+static void report_timing(struct exchange *exchange, const struct production_report *report)
+{
+    double *ms = exchange->stage_ms;
+    ms[STAGE_QUEUE] += report->queue;
+    ms[STAGE_SPLAT] = report->gpu.splat;
+    ms[STAGE_SHADE] = report->gpu.shade;
+    ms[STAGE_ENCODE] = report->gpu.encode + report->host_encode;
+    ms[STAGE_TOTAL] = clock_ms() - exchange->started;
+    exchange->rendered = true;
+    metrics_observe(&exchange->service->metrics, ms);
+    exchange->user->gpu_microseconds +=
+        (uint64_t)llround((report->gpu.splat + report->gpu.shade + report->gpu.encode) * 1e3);
+
+    char text[TIMING_SIZE];
+    size_t size = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        size = append_timing(text, size, "", stage_names[stage], ms[stage]);
+    for (size_t i = 0; i < report->gpu.pass_count; i++)
+        size = append_timing(text, size, "pass.", report->gpu.passes[i].name,
+                             report->gpu.passes[i].ms);
+    reply_header(exchange, "Server-Timing", text);
+}
+
+static bool reply_image(struct exchange *exchange, const struct frame_request *request,
+                        const struct catalog_hold *hold, struct error *err)
+{
+    const char *profile = exchange->headers[HEADER_PROFILE];
+    struct production production = {.renderer = exchange->service->renderer,
+                                    .request = request,
+                                    .info = hold->info,
+                                    .cameras = hold->cameras,
+                                    .scene = hold->scene,
+                                    .env = hold->env,
+                                    .time_passes = profile && strcasecmp(profile, "passes") == 0,
+                                    .ticket = &exchange->ticket};
+    struct image_file file;
+    struct production_report report;
+    if (!produce_file(&production, &file, &report, err))
+        return false;
+    struct content content = {image_formats[request->params.format].media_type, file.data,
+                              file.size, file.allocation};
+    if (!reply_content(exchange, MHD_HTTP_OK, content, err))
+        return false;
+    report_timing(exchange, &report);
+    if (report.notice)
+        reply_header(exchange, "Relightd-Notice", report.notice);
+    return true;
+}
+
+/* Says what GET would, short of drawing. */
+static bool reply_to_head(struct exchange *exchange, const struct frame_request *request,
+                          const struct catalog_hold *hold, struct error *err)
+{
+    struct frame_params params;
+    struct frame frame;
+    frame_request_at(request, 0, &params);
+    if (!frame_resolve(&params, hold->info, hold->cameras, &frame, err) ||
+        !reply_head(exchange, MHD_HTTP_OK, err))
+        return false;
+    reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, image_formats[params.format].media_type);
+    return true;
+}
+
+static bool answer(struct exchange *exchange, struct frame_request *request,
+                   const struct catalog_hold *hold, struct error *err)
+{
+    snprintf(request->params.scene, sizeof request->params.scene, "%s", hold->scene_id);
+    if (!frame_request_query(request, &exchange->query, err))
+        return false;
+    char etag[ETAG_SIZE];
+    make_etag(exchange, hold, etag);
+
+    bool replied;
+    if (reply_is_cached(exchange, etag))
+        replied = reply_head(exchange, MHD_HTTP_NOT_MODIFIED, err);
+    else if (strcmp(exchange->method, "HEAD") == 0)
+        replied = reply_to_head(exchange, request, hold, err);
+    else
+        replied = reply_image(exchange, request, hold, err);
+    if (replied)
+        reply_etag(exchange, etag);
+    return replied;
+}
+
+bool route_render(struct exchange *exchange, struct error *err)
+{
+    struct frame_request request;
+    if (!read_request(exchange, &request, err))
+        return false;
+
+    struct catalog *catalog = exchange->service->catalog;
+    struct catalog_query query = {.scene = request.params.scene,
+                                  .camera_file = request.params.camera_file,
+                                  .env = request.params.env};
+    struct catalog_hold hold;
+    double start = clock_ms();
+    if (!catalog_try_acquire(catalog, &query, &hold) &&
+        !catalog_acquire_wait(catalog, &query, NULL, &hold, err))
+        return false;
+    exchange->stage_ms[STAGE_LOAD] = clock_ms() - start;
+    bool replied = answer(exchange, &request, &hold, err);
+    catalog_release(catalog, &hold);
+    return replied;
+}

@@ -1,0 +1,56 @@
+/* Shares the server among its users: quotas bound what each may have in hand, and gates order the
+ * use of the GPU's lanes and of the host's encoders. Every function is thread safe. */
+#pragma once
+
+#include <stdint.h>
+
+#include "server/schedule/gate.h"
+
+enum resource { RESOURCE_LANE, RESOURCE_ENCODER, RESOURCE_COUNT };
+
+enum quota {
+    QUOTA_REQUESTS,    /* waiting or being worked on */
+    QUOTA_UPLOADS,     /* being received */
+    QUOTA_REPLY_BYTES, /* made and not yet sent */
+    QUOTA_COUNT,
+};
+
+/* A user or a connection. All zeros is a new one. */
+struct account {
+    struct standing standings[RESOURCE_COUNT];
+    uint64_t held[QUOTA_COUNT];
+};
+
+struct scheduler {
+    struct gate gates[RESOURCE_COUNT];
+    uint64_t heavy_samples; /* a frame with more is heavy */
+    pthread_mutex_t lock;
+    uint64_t held[QUOTA_COUNT];
+};
+
+/* One request's claim on the scheduler. Its holdings start at zero. */
+struct ticket {
+    struct scheduler *scheduler;
+    struct account *user, *connection;
+    bool (*is_abandoned)(void *context);
+    void *context;
+    uint64_t held[QUOTA_COUNT];
+};
+
+void scheduler_init(struct scheduler *scheduler, unsigned lanes, bool is_cpu, double patience_ms);
+/* Fails every waiting and later turn. */
+void scheduler_close(struct scheduler *scheduler);
+uint64_t scheduler_held(struct scheduler *scheduler, enum quota quota);
+
+/* Takes one of a quota. Fails with ERROR_THROTTLED if the user has its share, and with ERROR_BUSY
+ * if nothing is left. */
+bool ticket_admit(struct ticket *ticket, enum quota quota, struct error *err);
+/* Sets how much of a quota the ticket holds. */
+void ticket_hold(struct ticket *ticket, enum quota quota, uint64_t amount);
+
+/* As gate_enter, gate_pause and gate_leave. Take an encoder before a lane. With a NULL ticket they
+ * succeed at once. */
+bool ticket_enter(struct ticket *ticket, enum resource resource, bool heavy, struct turn *turn,
+                  struct error *err);
+bool ticket_pause(struct ticket *ticket, enum resource resource, struct turn *turn);
+void ticket_leave(struct ticket *ticket, enum resource resource, struct turn *turn);
