@@ -11,6 +11,8 @@ struct scene_info {
     struct splat_header header;
     uint32_t count; /* splats kept */
     uint32_t dropped;
+    uint32_t chunk_count; /* any chunk may be part full, though few are */
+    uint64_t digest;      /* of the packed splats and the header: equal for equal pictures */
     double bounds_min[3], bounds_max[3];   /* of all centres */
     double centre[3];                      /* of the subject, by percentiles */
     double radius;                         /* the framed radius, counting the splats' own size */

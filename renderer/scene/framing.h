@@ -1,0 +1,10 @@
+/* Finds a scene's subject among its floaters and its sky. */
+#pragma once
+
+#include "renderer/scene/info.h"
+#include "renderer/scene/order.h"
+
+/* Sets the centre, the radius, the subject's box and the typical scale. They move and scale with
+ * the scene. */
+bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,
+                  struct error *err);
