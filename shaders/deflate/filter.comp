@@ -9,9 +9,12 @@ const uint COPIES = ON_CPU ? 1 : 16;
 const uint CHANNEL_MASK = 0xffffffffu >> (32 - 8 * CHANNELS);
 const bool ROWS_ALIGNED = (VARIANT & DEFLATE_ROWS_ALIGNED) != 0;
 
+ARRAY_VIEW(PixelQuads, u64vec2, 16);
+
 shared uint counts[DEFLATE_COUNTS * COPIES];
-shared uvec2 section_zeros[DEFLATE_SECTION_SPANS];
+shared uint64_t section_zeros[DEFLATE_SECTION_SPANS];
 shared uint section_runs[DEFLATE_SECTION_SPANS];
+shared uint broken_spans[DEFLATE_SECTION_SPANS / 32]; // bit set: those that are not all one run
 
 void count(uint symbol, uint amount)
 {
@@ -27,8 +30,11 @@ ivec4 channels_of(uint pixel)
 uvec4 load_quad(uint y, uint x)
 {
     uint row = y * args.width;
-    if (ROWS_ALIGNED)
-        return Words4(args.pixels).at[(row + min(x, args.width - 4)) / 4];
+    if (ROWS_ALIGNED) {
+        // A CPU device pays for each component that it loads, however wide.
+        u64vec2 pairs = PixelQuads(args.pixels).at[(row + min(x, args.width - 4)) / 4];
+        return uvec4(unpackUint2x32(pairs.x), unpackUint2x32(pairs.y));
+    }
     uvec4 at = row + min(x + uvec4(0, 1, 2, 3), args.width - 1);
     return uvec4(args.pixels.at[at.x], args.pixels.at[at.y], args.pixels.at[at.z],
                  args.pixels.at[at.w]);
@@ -116,22 +122,23 @@ uint long_runs(uvec2 zeros_before, uvec2 zeros, uvec2 zeros_after)
     return uint((starts | starts << 1 | starts << 2 | starts << 3) >> 3);
 }
 
-// The length of the run that ends where this span starts, `reach` spans back at most.
-uint run_before(uint reach)
+// The length of the run that ends where this span starts. The first span of a row or a section is
+// always broken, since its first pixel repeats nothing.
+uint run_before()
 {
-    uint pixels = 0;
-    for (uint back = 1; back <= reach; back++) {
-        uint runs = section_runs[gl_LocalInvocationIndex - back];
-        pixels += uint(31 - findMSB(~runs));
-        if (runs != ~0u)
-            break;
-    }
-    return pixels;
+    uint local = gl_LocalInvocationIndex, word = local / 32;
+    // Not a do-while: lavapipe 22 loses a value that only the last pass of a loop defines.
+    uint broken = broken_spans[word] & (1u << local % 32) - 1;
+    while (broken == 0)
+        broken = broken_spans[--word];
+    uint last_broken = 32 * word + uint(findMSB(broken));
+    return DEFLATE_SPAN_PIXELS * (local - last_broken) - 1 -
+           uint(findMSB(~section_runs[last_broken]));
 }
 
-span_plan plan_tokens(uint valid, uint runs, uint runs_after, uint reach)
+span_plan plan_tokens(uint valid, uint runs, uint runs_after)
 {
-    uint carried = run_before((runs & 1) != 0 ? reach : 0) % LONGEST_RUN;
+    uint carried = (runs & 1) != 0 ? run_before() % LONGEST_RUN : 0;
     uint leading_run = runs & ~(runs + 1);
     uint cut = LONGEST_RUN - 1 - carried;
     uint run_ends = runs & ~(runs >> 1 | runs_after << 31);
@@ -173,11 +180,13 @@ void main()
     uint pixels = min(DEFLATE_SPAN_PIXELS, args.width - x);
     uint valid = present ? ~0u >> (DEFLATE_SPAN_PIXELS - pixels) : 0;
     // Runs end with the row, and with the section.
-    uint reach = min(column, local);
+    bool follows = column > 0 && local > 0;
     bool continues = column + 1 < args.row_spans && local + 1 < DEFLATE_SECTION_SPANS;
 
     for (uint i = local; i < DEFLATE_COUNTS * COPIES; i += DEFLATE_SECTION_SPANS)
         counts[i] = 0;
+    if (local < DEFLATE_SECTION_SPANS / 32)
+        broken_spans[local] = 0;
     barrier();
 
     uvec2 zeros = uvec2(0);
@@ -187,15 +196,17 @@ void main()
         if (x == 0)
             count(PAETH_FILTER, 1);
     }
-    section_zeros[local] = zeros;
+    section_zeros[local] = packUint2x32(zeros);
     barrier();
 
-    uint runs = long_runs(reach > 0 ? section_zeros[local - 1] : uvec2(0), zeros,
-                          continues ? section_zeros[local + 1] : uvec2(0));
+    uint runs = long_runs(follows ? unpackUint2x32(section_zeros[local - 1]) : uvec2(0), zeros,
+                          continues ? unpackUint2x32(section_zeros[local + 1]) : uvec2(0));
     section_runs[local] = runs;
+    if (runs != ~0u)
+        atomicOr(broken_spans[local / 32], 1u << local % 32);
     barrier();
 
-    span_plan plan = plan_tokens(valid, runs, continues ? section_runs[local + 1] : 0, reach);
+    span_plan plan = plan_tokens(valid, runs, continues ? section_runs[local + 1] : 0);
     args.plans.at[span] = uvec4(plan.tokens, plan.literals, plan.carried, 0);
     count(0, uint(bitCount(zeros.x & plan.literals)) * CHANNELS);
     count_matches(plan);

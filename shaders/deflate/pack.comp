@@ -69,8 +69,10 @@ void main()
     if (gl_SubgroupInvocationID == gl_SubgroupSize - 1)
         subgroup_bits[gl_SubgroupID] = end;
     barrier();
-    for (uint i = 0; i < gl_SubgroupID; i++)
-        end += subgroup_bits[i];
+    uint before = 0;
+    for (uint i = gl_SubgroupInvocationID; i < gl_SubgroupID; i += gl_SubgroupSize)
+        before += subgroup_bits[i];
+    end += subgroupAdd(before);
     args.extents.at[span] = make_extent(end - written, written);
     if (gl_LocalInvocationIndex == DEFLATE_SECTION_SPANS - 1)
         args.section_bits.at[gl_WorkGroupID.x] = end;

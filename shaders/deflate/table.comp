@@ -52,7 +52,7 @@ void place(uint level, uint position, uint weight, uint packages_up_to_here)
 void merge_level(uint level, uint item, uint leaf_total, uint package_total)
 {
     uint below = (level + 1) % 2;
-    uint leaf = leaves[item], package = package_weight(below, min(item, DEFLATE_SYMBOLS - 1));
+    uint leaf = leaves[item], package = package_weight(below, item);
     uint packages_before = 0, leaves_before = 0;
     [[unroll]] for (uint step = 256; step > 0; step /= 2) {
         uint packages = packages_before + step, leaves_tried = leaves_before + step;
@@ -63,8 +63,7 @@ void merge_level(uint level, uint item, uint leaf_total, uint package_total)
         if (leaves_tried <= leaf_total && last_leaf <= package)
             leaves_before = leaves_tried;
     }
-    if (item < leaf_total)
-        place(level, item + packages_before, leaf, packages_before);
+    place(level, item + packages_before, leaf, packages_before);
     if (item < package_total)
         place(level, item + leaves_before, package, item + 1);
 }
@@ -91,7 +90,7 @@ uint canonical_code(uint symbol, uint length)
         uint mask = earlier == 32 ? ~0u : (1u << earlier) - 1;
         code += uint(bitCount(symbols_of_length[length][word] & mask));
     }
-    return length == 0 ? 0 : make_code(bitfieldReverse(code) >> (32 - length), length);
+    return make_code(bitfieldReverse(code) >> (32 - length), length);
 }
 
 // The length's symbol, its extra bits, and a zero bit for the distance, which is always 1.
@@ -133,8 +132,9 @@ void main()
         leaf_count = 0;
     barrier();
 
-    uint rank = rank_of(symbol, weight);
+    uint rank = 0;
     if (used) {
+        rank = rank_of(symbol, weight);
         leaves[rank] = weight;
         atomicAdd(leaf_count, 1);
     }
@@ -144,7 +144,8 @@ void main()
     // weighs at most 15 times the largest frame's bytes, which fits in 32 bits.
     uint leaf_total = leaf_count, package_total = 0;
     for (uint level = 0; level < LONGEST_CODE; level++) {
-        merge_level(level, symbol, leaf_total, package_total);
+        if (symbol < leaf_total)
+            merge_level(level, symbol, leaf_total, package_total);
         package_total = (leaf_total + package_total) / 2;
         barrier();
     }
@@ -158,7 +159,7 @@ void main()
     }
     barrier();
 
-    uint code = canonical_code(symbol, length);
+    uint code = used ? canonical_code(symbol, length) : 0;
     codes[symbol] = code;
     barrier();
 
