@@ -73,11 +73,13 @@ uvec2 filter_span(uint span, uint y, uint x, uint pixels)
     uint y_above = max(y, 1) - 1, x_left = max(x, 1) - 1;
     uint has_above = y > 0 ? ~0u : 0, has_left = x > 0 ? ~0u : 0;
     ivec4 left = channels_of(args.pixels.at[y * args.width + x_left] & has_left);
-    ivec4 corner = channels_of(args.pixels.at[y_above * args.width + x_left] & has_left & has_above);
+    uint has_corner = has_left & has_above;
+    ivec4 corner = channels_of(args.pixels.at[y_above * args.width + x_left] & has_corner);
     uvec2 zeros = uvec2(0);
     uint first = 0;
     do {
-        uvec4 quad = load_quad(y, x + first), quad_above = load_quad(y_above, x + first) & has_above;
+        uvec4 quad = load_quad(y, x + first);
+        uvec4 quad_above = load_quad(y_above, x + first) & has_above;
         uvec4 residuals;
         [[unroll]] for (uint i = 0; i < 4; i++) {
             ivec4 pixel = channels_of(quad[i]), above = channels_of(quad_above[i]);
@@ -102,8 +104,9 @@ void count_checksum(uint y, uint x)
     uint filter_byte = x == 0 ? PAETH_FILTER : 0;
     uint sum = byte_sum + filter_byte;
     count(DEFLATE_BYTE_SUM, sum);
-    count(DEFLATE_WEIGHTED_SUM,
-          (sum * (to_end % ADLER_MODULUS + ADLER_MODULUS) + filter_byte - placed_sum) % ADLER_MODULUS);
+    // One more modulus keeps the difference positive, and the product still fits in 32 bits.
+    uint weighted = sum * (to_end % ADLER_MODULUS + ADLER_MODULUS) + filter_byte - placed_sum;
+    count(DEFLATE_WEIGHTED_SUM, weighted % ADLER_MODULUS);
 }
 
 // The pixels that a match at distance 1 can stand for: zeros that follow a zero byte.

@@ -30,7 +30,8 @@ uvec2 run_matches(uint pixels)
 uint slot_word(uint span, uint word)
 {
     uint lane = span % DEFLATE_SLOT_INTERLEAVE;
-    return (span - lane) * SLOT_WORDS + (word & ~3u) * DEFLATE_SLOT_INTERLEAVE + lane * 4 + word % 4;
+    uint quad = word / 4 * DEFLATE_SLOT_INTERLEAVE + lane;
+    return (span - lane) * SLOT_WORDS + 4 * quad + word % 4;
 }
 
 // An entry of `extents`. A span has under 2^11 bits, and so a section under 2^19.

@@ -96,6 +96,8 @@ uint canonical_code(uint symbol, uint length)
 // The length's symbol, its extra bits, and a zero bit for the distance, which is always 1.
 uint match_code(uint length)
 {
+    if (length < SHORTEST_MATCH)
+        return 0;
     uint code = codes[match_symbol(length)], extra = match_extra_bits(length);
     uint offset = (length - SHORTEST_MATCH) & ((1u << extra) - 1);
     return make_code(code_bits(code) | offset << code_size(code), code_size(code) + extra + 1);
@@ -166,7 +168,7 @@ void main()
     if (symbol <= END_SYMBOL)
         args.codes.at[symbol == END_SYMBOL ? DEFLATE_END_CODE : symbol] = code;
     if (symbol <= LONGEST_MATCH)
-        args.codes.at[DEFLATE_MATCH_CODES + symbol] = symbol < SHORTEST_MATCH ? 0 : match_code(symbol);
+        args.codes.at[DEFLATE_MATCH_CODES + symbol] = match_code(symbol);
     if (symbol < DEFLATE_HEADER_WORDS)
         args.header.at[symbol] = header_word(symbol);
 }

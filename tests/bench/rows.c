@@ -1,0 +1,181 @@
+#include "tests/bench/rows.h"
+
+#include <string.h>
+
+#include "renderer/base/numbers.h"
+#include "tests/bench/measure.h"
+#include "tests/bench/scenarios.h"
+
+enum extra { CROWD = 1, PASSES = 2, LIBPNG = 4 };
+
+struct row {
+    const char *name;
+    enum row_group group;
+    struct shot shot;
+    unsigned extras;
+    scenario *run; /* in place of a shot */
+    const char *help;
+};
+
+#define CAPTURED "mode=captured"
+#define RELIT "mode=combined"
+
+/* clang-format off */
+static const struct row rows[] = {
+    {"ellipsoid-start", GROUP_ELLIPSOID, .run = scenario_start, .help = "start-up with no scene"},
+    {"ellipsoid", GROUP_ELLIPSOID, {RELIT, MOVE_CAMERA, {960, 540}}, .extras = CROWD | PASSES},
+    {"ellipsoid-light", GROUP_ELLIPSOID, {RELIT, MOVE_LIGHT, {960, 540}}, .extras = CROWD},
+    {"ellipsoid-1080p", GROUP_ELLIPSOID, {RELIT, MOVE_CAMERA, {1920, 1080}}, .extras = LIBPNG},
+    {"map-load", GROUP_ELLIPSOID, .run = scenario_map, .help = "reading and filtering a large map"},
+    {"idle", GROUP_ELLIPSOID, .run = scenario_idle, .help = "CPU time with nothing to do"},
+
+    {"start", GROUP_SCENE, .run = scenario_start, .help = "process start to first PNG, and memory"},
+    {"captured", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {0}}, .extras = CROWD | PASSES | LIBPNG},
+    {"relit", GROUP_SCENE, {RELIT, MOVE_CAMERA, {0}}, .extras = CROWD | PASSES},
+    {"relit-shadows", GROUP_SCENE, {RELIT "&shadows=true", MOVE_CAMERA, {0}}, .extras = 0},
+    {"light", GROUP_SCENE, {RELIT, MOVE_LIGHT, {0}}, .extras = CROWD | PASSES},
+    {"light-shadows", GROUP_SCENE, {RELIT "&shadows=true", MOVE_LIGHT, {0}}, .extras = PASSES},
+    {"light-per-splat", GROUP_SCENE, {RELIT "&shading=splat", MOVE_LIGHT, {0}}, .extras = 0},
+    {"map", GROUP_SCENE, {RELIT "&env=studio", MOVE_MAP, {0}}, .extras = 0},
+    {"png-alpha", GROUP_SCENE, {CAPTURED "&background=transparent", MOVE_CAMERA, {0}}, .extras = 0},
+    {"png-16", GROUP_SCENE, {CAPTURED "&bits=16", MOVE_CAMERA, {0}}, .extras = 0},
+    {"png-small", GROUP_SCENE, {CAPTURED "&compression=small", MOVE_CAMERA, {0}}, .extras = 0},
+    {"jpeg", GROUP_SCENE, {CAPTURED "&format=jpeg", MOVE_CAMERA, {0}}, .extras = CROWD},
+    {"exr", GROUP_SCENE, {CAPTURED "&format=exr", MOVE_CAMERA, {0}}, .extras = 0},
+    {"npy", GROUP_SCENE, {CAPTURED "&format=npy", MOVE_CAMERA, {0}}, .extras = 0},
+    {"size-256", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {256, 256}}, .extras = 0},
+    {"size-540p", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {960, 540}}, .extras = 0},
+    {"size-4k", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {3840, 2160}}, .extras = 0},
+    {"command", GROUP_SCENE, .run = scenario_command, .help = "one frame from the command line"},
+    {"sweep", GROUP_SCENE, .run = scenario_sweep, .help = "a light sweep from the command line"},
+    {"sharing", GROUP_SCENE, .run = scenario_sharing, .help = "a slider beside 8K frames and loads"},
+};
+/* clang-format on */
+
+enum { NAME_COLUMN = 16, LINE_WIDTH = 100 };
+
+void rows_describe(FILE *out)
+{
+    static const char *const movers[] = {
+        [MOVE_CAMERA] = "camera", [MOVE_LIGHT] = "light", [MOVE_MAP] = "map"};
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        fprintf(out, "  %-*s ", NAME_COLUMN, row->name);
+        if (row->run)
+            fprintf(out, "%s\n", row->help);
+        else
+            fprintf(out, "%s, %s moving\n", row->shot.parameters, movers[row->shot.motion]);
+    }
+}
+
+bool rows_any_wanted(const struct bench *bench, enum row_group group)
+{
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        if (row->group == group && bench_wants(bench, row->name))
+            return true;
+    }
+    return false;
+}
+
+static void print_heading(const struct subject *subject)
+{
+    printf("\n%s: %lld splats, %u views, on %s\n", subject->path ? subject->path : subject->id,
+           subject->splats, subject->view_count, subject->device);
+    printf("%-*s %9s %8s %8s %8s %8s %8s %7s %8s %8s %5s\n", NAME_COLUMN, "row", "size", "splat",
+           "shade", "encode", "request", "p99", "samples", "kB", "frames/s", "cores");
+}
+
+static bool print_latency(const struct subject *subject, const struct shot *shot, struct error *err)
+{
+    struct tally tally = {0};
+    bool measured = measure_latency(subject, shot, false, &tally, err);
+    struct size size = shot_size(shot, subject->bench);
+    if (measured)
+        printf("%4dx%-4d %8.3f %8.3f %8.3f %8.3f %8.3f %7zu %8.1f", size.width, size.height,
+               tally_median(&tally, "splat"), tally_median(&tally, "shade"),
+               tally_median(&tally, "encode"), tally_median(&tally, "request"),
+               tally_percentile(&tally, "request", 0.99), tally.replies,
+               tally_median(&tally, "bytes") / 1000);
+    tally_free(&tally);
+    return measured;
+}
+
+static bool print_throughput(const struct subject *subject, const struct shot *shot,
+                             struct error *err)
+{
+    struct throughput found;
+    if (!measure_throughput(subject, shot, &found, err))
+        return false;
+    printf(" %8.*f %5.1f", found.frames_per_second < 100, found.frames_per_second,
+           found.daemon_cores);
+    return true;
+}
+
+static bool print_passes(const struct subject *subject, const struct shot *shot, struct error *err)
+{
+    struct tally tally = {0};
+    bool measured = measure_latency(subject, shot, true, &tally, err);
+    int column = LINE_WIDTH;
+    for (size_t i = 0; measured && i < tally.series_count; i++) {
+        const char *name = tally.series[i].name;
+        if (strncmp(name, PASS_PREFIX, strlen(PASS_PREFIX)) != 0)
+            continue;
+        if (column + strlen(name) > LINE_WIDTH)
+            column = printf("\n%*s", NAME_COLUMN - 1, "");
+        column += printf("  %s %.3f", name + strlen(PASS_PREFIX), tally_median(&tally, name));
+    }
+    tally_free(&tally);
+    return measured;
+}
+
+static bool print_libpng(const struct subject *subject, const struct shot *shot, struct error *err)
+{
+    struct baseline found;
+    if (!measure_libpng(subject, shot, &found, err))
+        return false;
+    printf("\n%*s libpng at its defaults, on one of these frames: %.0f ms and %.1f kB; ours is "
+           "%.3f times that size",
+           NAME_COLUMN, "", found.ms, (double)found.size / 1000,
+           (double)found.our_size / (double)found.size);
+    return true;
+}
+
+static bool run_row(struct subject *subject, const struct row *row, struct error *err)
+{
+    printf("%-*s ", NAME_COLUMN, row->name);
+    fflush(stdout);
+    if (row->run)
+        return row->run(subject, err);
+    const struct shot *shot = &row->shot;
+    return print_latency(subject, shot, err) &&
+           (!(row->extras & CROWD) || print_throughput(subject, shot, err)) &&
+           (!(row->extras & PASSES) || print_passes(subject, shot, err)) &&
+           (!(row->extras & LIBPNG) || print_libpng(subject, shot, err)) && putchar('\n') != EOF;
+}
+
+static bool start(struct subject *subject, enum row_group group, struct error *err)
+{
+    if (group == GROUP_SCENE)
+        return subject_start(subject, subject->bench->size, err);
+    return (!bench_wants(subject->bench, "map-load") || scenario_write_map(subject->bench, err)) &&
+           subject_start(subject, (struct size){960, 540}, err);
+}
+
+bool rows_run(struct subject *subject, enum row_group group)
+{
+    struct error err = {0};
+    bool started = start(subject, group, &err), all_ran = started;
+    if (started)
+        print_heading(subject);
+    else
+        printf("\n%s: FAILED: %s\n", subject->path ? subject->path : subject->id, err.message);
+    for (const struct row *row = rows; started && row < rows + COUNT_OF(rows); row++) {
+        if (row->group != group || !bench_wants(subject->bench, row->name) ||
+            run_row(subject, row, &err))
+            continue;
+        printf(" FAILED: %s\n", err.message);
+        all_ran = false;
+    }
+    fflush(stdout);
+    daemon_stop(&subject->daemon);
+    return all_ran;
+}

@@ -1,0 +1,136 @@
+#include "tests/bench/subject.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
+
+static bool start_daemon(struct subject *subject, struct error *err)
+{
+    struct path tokens = bench_path(subject->bench, "tokens");
+    struct path maps = bench_path(subject->bench, "maps");
+    enum { FIXED = 5 };
+    const char *arguments[FIXED + SUBJECT_COPIES + 2] = {"serve", "--listen", "127.0.0.1:0",
+                                                         "--token-file", tokens.text};
+    struct path named[SUBJECT_COPIES + 1];
+    if (subject->path) {
+        subject->id = "copy0";
+        for (int copy = 0; copy <= SUBJECT_COPIES; copy++) {
+            snprintf(named[copy].text, sizeof named[copy].text, "copy%d:%s", copy, subject->path);
+            arguments[FIXED + copy] = named[copy].text;
+        }
+    } else {
+        arguments[FIXED] = maps.text;
+    }
+    return daemon_start(subject->bench, arguments, &subject->daemon, err);
+}
+
+static bool read_metrics(struct subject *subject, struct client *client, struct error *err)
+{
+    if (!client_get(client, "/metrics", err))
+        return false;
+    static const char memory_label[] = "\nrelightd_gpu_memory_bytes ";
+    const char *memory = strstr(client->body, memory_label);
+    const char *device = strstr(client->body, "\nrelightd_device_info{");
+    if (!memory || !device || sscanf(device, "%*[^\"]\"%127[^\"]", subject->device) != 1)
+        return error_set(err, ERROR_SYSTEM, "/metrics lacks the device or its memory");
+    subject->gpu_bytes = strtod(memory + strlen(memory_label), NULL);
+    return true;
+}
+
+static double number_in(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+/* Cameras from all through the scene's file, or else a full turn of the orbit. */
+static void choose_views(struct subject *subject, const json_t *cameras)
+{
+    size_t count = json_array_size(cameras);
+    subject->view_count = count > 0 ? (unsigned)min_u64(count, VIEW_LIMIT) : VIEW_LIMIT;
+    for (unsigned i = 0; i < subject->view_count; i++) {
+        struct view *view = &subject->views[i];
+        size_t index = i * count / subject->view_count;
+        const json_t *camera = json_array_get(cameras, index);
+        if (camera) {
+            snprintf(view->placement, sizeof view->placement, "camera=%zu", index);
+            view->cx = number_in(camera, "cx") / number_in(camera, "width");
+            view->cy = number_in(camera, "cy") / number_in(camera, "height");
+        } else {
+            snprintf(view->placement, sizeof view->placement, "yaw=%udeg", i * 360 / VIEW_LIMIT);
+            view->cx = view->cy = 0.5;
+        }
+    }
+}
+
+static bool read_description(struct subject *subject, struct client *client, struct error *err)
+{
+    char target[64];
+    snprintf(target, sizeof target, "/v1/scenes/%s", subject->id);
+    if (!client_get(client, target, err))
+        return false;
+    json_t *scene = json_loadb(client->body, client->body_size, 0, NULL);
+    if (!scene)
+        return error_set(err, ERROR_SYSTEM, "%s gave no JSON", target);
+    subject->splats = json_integer_value(json_object_get(scene, "splats"));
+    choose_views(subject, json_object_get(scene, "cameras"));
+    json_decref(scene);
+    return true;
+}
+
+bool subject_start(struct subject *subject, struct size first_size, struct error *err)
+{
+    if (!start_daemon(subject, err))
+        return false;
+    char target[128];
+    snprintf(target, sizeof target, "/v1/render?scene=%s&width=%d&height=%d", subject->id,
+             first_size.width, first_size.height);
+    struct client client;
+    bool shown =
+        subject_connect(subject, USER_MAIN, &client, err) && client_get(&client, target, err);
+    subject->first_png_ms = clock_ms() - subject->daemon.started;
+    subject->host_peak_bytes = daemon_peak_memory_bytes(&subject->daemon);
+    bool started =
+        shown && read_metrics(subject, &client, err) && read_description(subject, &client, err);
+    client_close(&client);
+    return started;
+}
+
+bool subject_connect(const struct subject *subject, enum user user, struct client *client,
+                     struct error *err)
+{
+    return client_open(client, subject->daemon.port, subject->bench->tokens[user], err);
+}
+
+struct size shot_size(const struct shot *shot, const struct bench *bench)
+{
+    return shot->size.width > 0 ? shot->size : bench->size;
+}
+
+bool subject_render(const struct subject *subject, const struct shot *shot, unsigned view,
+                    struct client *client, struct error *err)
+{
+    /* Multiples of two irrational numbers fill the unit square evenly and never meet again. */
+    static atomic_uint serial;
+    double step = atomic_fetch_add(&serial, 1) + 1;
+    double u = fmod(step * M_SQRT2, 1) - 0.5, v = fmod(step * M_PI, 1) - 0.5;
+
+    const struct view *from = &subject->views[view];
+    struct size size = shot_size(shot, subject->bench);
+    char moved[64], target[512];
+    if (shot->motion == MOVE_CAMERA)
+        snprintf(moved, sizeof moved, "cx=%.5f&cy=%.5f", from->cx * size.width + u,
+                 from->cy * size.height + v);
+    else if (shot->motion == MOVE_LIGHT)
+        snprintf(moved, sizeof moved, "azimuth=%.7f&elevation=%.7f", 2 * M_PI * u, 0.6 + v / 2);
+    else
+        snprintf(moved, sizeof moved, "env_rotation=%.7f", 2 * M_PI * u);
+    snprintf(target, sizeof target, "/v1/render?scene=%s&width=%d&height=%d&%s&%s&%s", subject->id,
+             size.width, size.height, from->placement, shot->parameters, moved);
+    return client_get(client, target, err);
+}
