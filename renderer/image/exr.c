@@ -5,6 +5,8 @@
 #include "renderer/base/numbers.h"
 #include "renderer/image/encoders.h"
 
+/* The low bits of floats are noise, on which a harder search gains little. */
+enum { ZIP_LEVEL = 1 };
 enum { PART = 0, HEADER_ROOM = 4096, LINE_OVERHEAD = 16 };
 
 /* The library writes the table of offsets last, into a gap that it has left. */
@@ -47,6 +49,8 @@ static exr_result_t write_header(exr_context_t context, const struct image *imag
     for (unsigned i = 0; !result && i < image->channels; i++)
         result = exr_add_channel(context, PART, channel_names(image)[i], EXR_PIXEL_FLOAT,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
+    if (!result)
+        result = exr_set_zip_compression_level(context, PART, ZIP_LEVEL);
     if (!result && query)
         result = exr_attr_set_string(context, PART, "relightd", query);
     return result ? result : exr_write_header(context);

@@ -1,10 +1,12 @@
 #include <criterion/criterion.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/image/apng.h"
+#include "renderer/image/big_endian.h"
 #include "renderer/image/png_read.h"
 #include "renderer/passes/deflate.h"
 #include "tests/support/patterns.h"
@@ -73,6 +75,23 @@ static struct image_file encode_on_gpu(const struct image *image, const char *qu
     return file;
 }
 
+/* libpng forgives spare bytes, and a wrong checksum that it meets after the last row. */
+static void assert_stream_is_exact(const struct image_file *file, const struct image *image)
+{
+    const uint8_t *type = memmem(file->data, file->size, "IDAT", 4);
+    cr_assert_not_null(type);
+    size_t size = load_big32(type - 4), used = 0;
+    size_t filtered_size = (size_t)image->height * (1 + image->width * image->channels);
+    uint8_t *filtered = malloc(filtered_size);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    cr_assert_eq(libdeflate_zlib_decompress_ex(inflater, type + 4, size, filtered, filtered_size,
+                                               &used, NULL),
+                 LIBDEFLATE_SUCCESS);
+    cr_assert_eq(used, size);
+    libdeflate_free_decompressor(inflater);
+    free(filtered);
+}
+
 /* Returns the file's size. */
 static size_t round_trip(enum pattern pattern, uint32_t width, uint32_t height, unsigned channels,
                          unsigned seed)
@@ -80,6 +99,7 @@ static size_t round_trip(enum pattern pattern, uint32_t width, uint32_t height, 
     struct image image = pattern_image(pattern, width, height, channels, seed);
     struct image_file file = encode_on_gpu(&image, NULL, (uint8_t)(seed * 85));
     assert_png_holds(&file, &image);
+    assert_stream_is_exact(&file, &image);
     size_t size = file.size;
     image_file_free(&file);
     bytes_free(&image.data);
