@@ -1,0 +1,38 @@
+/* Normal estimation works on cells: runs of splats in a chunk, which lie close together. A binary
+ * tree of boxes over the cells, in their order, finds each cell's nearest others. */
+#ifndef LAYOUT_NORMALS_H
+#define LAYOUT_NORMALS_H
+
+#include "shaders/layout/scene.h"
+
+#define CELL_SPLATS 32
+#define CHUNK_CELLS (CHUNK_SPLATS / CELL_SPLATS)
+#define CELL_NEIGHBOURS 12 /* itself included */
+#define NO_CELL 0xffffffffU
+#define NORMALS_GROUP_SIZE 64
+
+/* An empty box has low above high. */
+struct cell_box {
+    GPU_VEC3 low;
+    GPU_VEC3 high;
+};
+GPU_SIZE(cell_box, 24)
+
+#ifdef VULKAN
+#include "shaders/lib/splat.glsl"
+ARRAY_VIEW(CellBoxes, cell_box, 4);
+#endif
+
+struct normals_args {
+    GPU_PTR(Chunks) chunks;
+    GPU_PTR(CellBoxes) tree;   /* node 1 is the root, and node k has children 2k and 2k + 1 */
+    GPU_PTR(Words) neighbours; /* CELL_NEIGHBOURS for each cell of this dispatch, nearest first */
+    GPU_PTR(Words) normals;
+    uint32_t cell_count;
+    uint32_t leaf_count; /* a power of two; cell c is node leaf_count + c */
+    uint32_t first;      /* the nodes or cells of this dispatch */
+    uint32_t count;
+};
+GPU_SIZE(normals_args, 48)
+
+#endif
