@@ -1,11 +1,16 @@
 /* An equirectangular environment map in host memory. */
 #pragma once
 
-#include <stddef.h>
+#include <stdint.h>
 
 #include "renderer/base/error.h"
 
-struct env_map;
+enum { ENV_WIDTH_LIMIT = 16384, ENV_HEIGHT_LIMIT = 8192 };
+
+struct env_map {
+    uint32_t width, height;
+    uint32_t texels[]; /* RGBE, by rows from the top; see renderer/env/texels.h */
+};
 
 /* The names of the built-in maps, then NULL. */
 extern const char *const env_builtin_names[];

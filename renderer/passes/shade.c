@@ -47,8 +47,8 @@ static struct display describe_display(const struct shade_job *job)
         .values = kind_of_values(job),
         .tonemap = params->tonemap,
         .background = params->background.kind,
+        .gain = exp2(params->exposure),
     };
-    display.gain = display.values == VALUES_RADIANCE ? exp2(params->exposure) : 1;
     for (int i = 0; i < 3; i++) {
         if (display.background == BACKGROUND_SLATE) {
             display.linear_backdrop[i] = slate[i];

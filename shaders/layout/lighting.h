@@ -4,7 +4,7 @@
 #define LAYOUT_LIGHTING_H
 
 #include "shaders/layout/choices.h"
-#include "shaders/layout/shared.h"
+#include "shaders/layout/environment.h"
 
 #define LIGHTING_EXTRA_LIMIT 8
 
@@ -35,8 +35,10 @@ struct sun {
     GPU_STRUCT(shadow_map) shadow;
     GPU_VEC3 direction; /* towards it */
     GPU_VEC3 irradiance;
+    float variance; /* of its directions each way, in square radians */
+    uint32_t padding;
 };
-GPU_SIZE(sun, 96)
+GPU_SIZE(sun, 104)
 
 struct lamp {
     GPU_VEC3 place; /* a position, or the direction towards a distant light */
@@ -56,6 +58,8 @@ GPU_SIZE(ground, 16)
 
 struct lighting {
     GPU_STRUCT(sun) main_light;
+    GPU_STRUCT(sun) map_sun;
+    GPU_STRUCT(environment) map;
     GPU_STRUCT(lamp) lamps[LIGHTING_EXTRA_LIMIT];
     GPU_STRUCT(ground) ground;
     uint32_t lamp_count;
@@ -65,6 +69,6 @@ struct lighting {
     float roughness;
     float metallic;
 };
-GPU_SIZE(lighting, 496)
+GPU_SIZE(lighting, 808)
 
 #endif

@@ -31,13 +31,13 @@ struct Reflected {
     vec3 grazing;  // times 1
 };
 
-void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float roughness, vec3 irradiance)
+// `alpha2` is the fourth power of the roughness.
+void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float alpha2, vec3 irradiance)
 {
     float n_dot_l = max(dot(n, l), 0.0);
     float n_dot_v = max(dot(n, v), 0.0);
     vec3 h = (l + v) * inversesqrt(max(dot(l + v, l + v), 1e-20));
     vec3 off_peak = cross(n, h);
-    float alpha2 = roughness * roughness * roughness * roughness;
     float coat = ggx_distribution(alpha2, dot(off_peak, off_peak)) *
                  smith_masking(alpha2, n_dot_l) * smith_masking(alpha2, n_dot_v) /
                  max(4.0 * n_dot_l * n_dot_v, 1e-6);

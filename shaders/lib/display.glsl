@@ -24,7 +24,7 @@ vec4 display_color(display d, vec4 blended, float shadow)
     float clear = (1.0 - coverage) * (1.0 - shadow);
     vec3 color = blended.rgb;
     if (d.values != VALUES_ENCODED) {
-        color *= d.gain;
+        color *= d.values == VALUES_RADIANCE ? d.gain : 1.0;
         // Slate joins the scene in linear light. Other backdrops lie under the finished picture.
         if (d.background == BACKGROUND_SLATE) {
             color += clear * d.linear_backdrop;

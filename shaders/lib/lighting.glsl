@@ -4,6 +4,7 @@
 #define LIB_LIGHTING
 
 #include "shaders/lib/brdf.glsl"
+#include "shaders/lib/environment.glsl"
 #include "shaders/lib/shadow.glsl"
 
 #ifndef LIGHTING_FEATURES
@@ -53,16 +54,33 @@ vec3 lamp_irradiance(lamp light, vec3 position, out vec3 direction)
     return light.irradiance * (cone * inverse_distance * inverse_distance);
 }
 
+float ggx_alpha2(Surface s)
+{
+    return s.roughness * s.roughness * s.roughness * s.roughness;
+}
+
+// A source of some size widens its highlight as that much more roughness would.
+void reflect_sun(inout Reflected sum, Surface s, vec3 v, sun light)
+{
+    if (light.irradiance != vec3(0.0))
+        reflect_light(sum, s.normal, v, light.direction,
+                      min(ggx_alpha2(s) + 0.5 * light.variance, 1.0),
+                      light.irradiance * sun_visibility(light, s));
+}
+
 Reflected reflect_all_lights(Surface s, vec3 v)
 {
     Reflected sum = Reflected(vec3(0.0), vec3(0.0), vec3(0.0));
-    reflect_light(sum, s.normal, v, args.lighting.main_light.direction, s.roughness,
-                  args.lighting.main_light.irradiance * sun_visibility(args.lighting.main_light, s));
+    reflect_sun(sum, s, v, args.lighting.main_light);
+    if (has_feature(FEATURE_MAP)) {
+        reflect_sun(sum, s, v, args.lighting.map_sun);
+        reflect_map(sum, s.normal, v, s.roughness);
+    }
     if (has_feature(FEATURE_EXTRA_LIGHTS)) {
         for (uint i = 0; i < args.lighting.lamp_count; i++) {
             vec3 direction;
             vec3 irradiance = lamp_irradiance(args.lighting.lamps[i], s.position, direction);
-            reflect_light(sum, s.normal, v, direction, s.roughness, irradiance);
+            reflect_light(sum, s.normal, v, direction, ggx_alpha2(s), irradiance);
         }
     }
     return sum;

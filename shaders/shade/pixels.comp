@@ -25,6 +25,13 @@ uint samples_per_side()
     return GENERAL ? args.samples : 1;
 }
 
+display display_settings()
+{
+    display d = args.display;
+    d.tonemap = GENERAL ? d.tonemap : TONEMAP_REINHARD;
+    return d;
+}
+
 uint sample_index(uvec2 place)
 {
     return place.y * args.width * samples_per_side() + place.x;
@@ -81,11 +88,28 @@ vec4 pixel_value(uvec2 pixel)
     return sum / float(side * side);
 }
 
-// The share of the ground's light that the scene keeps from a point on it.
+float luminance(vec3 rgb)
+{
+    return dot(rgb, vec3(0.2126, 0.7152, 0.0722));
+}
+
+// Of a sun's light on a point of the ground: what is kept from it, and what there would be.
+vec2 ground_light(sun light, vec3 position)
+{
+    vec3 up = args.lighting.ground.up;
+    float irradiance = luminance(light.irradiance) * max(dot(up, light.direction), 0.0);
+    return irradiance * vec2(1.0 - shadow_visibility(light.shadow, position, up), 1.0);
+}
+
+// The share of the distant lights that the scene keeps from a point on the ground.
 float ground_shadow(vec3 position)
 {
-    sun light = args.lighting.main_light;
-    return 1.0 - shadow_visibility(light.shadow, position, args.lighting.ground.up);
+    vec2 light = ground_light(args.lighting.main_light, position);
+    if (has_feature(FEATURE_MAP) && args.lighting.mode != MODE_SHADOW) {
+        light += ground_light(args.lighting.map_sun, position);
+        light.y += PI * luminance(map_diffuse(args.lighting.ground.up));
+    }
+    return light.x / max(light.y, 1e-30);
 }
 
 float one_number(vec4 value)
@@ -106,10 +130,8 @@ vec4 linear_color(display d, vec4 value, float shadow)
 // The words of an output pixel, as many as its kind has.
 uvec4 encode(display d, vec4 value, float shadow)
 {
-    if (!GENERAL) {
-        d.tonemap = TONEMAP_REINHARD;
+    if (!GENERAL)
         return uvec4(pack_rgba8(display_color(d, value, shadow)));
-    }
     if (args.output_kind == OUTPUT_FLOAT1)
         return uvec4(floatBitsToUint(one_number(value)));
     if (args.output_kind == OUTPUT_FLOAT4)
@@ -136,10 +158,14 @@ void store(uvec2 pixel, uvec4 words)
 void draw(uvec2 pixel)
 {
     vec4 value = pixel_value(pixel);
-    display d = args.display;
+    display d = display_settings();
     float shadow = 0.0;
     if (BACKDROP) {
         vec3 ray = ray_through(vec2(pixel) + 0.5);
+        if (has_feature(FEATURE_MAP) && d.background == BACKGROUND_ENV) {
+            d.linear_backdrop = map_radiance(ray);
+            d.backdrop = srgb_encode(tonemap(d.tonemap, d.gain * d.linear_backdrop));
+        }
         float descent = -dot(ray, args.lighting.ground.up);
         if (has_feature(FEATURE_SHADOWS) && args.lighting.ground.drop > 0.0 && descent > 1e-6) {
             shadow = ground_shadow(ray * (args.lighting.ground.drop / descent));
@@ -158,7 +184,7 @@ void main()
     uint rows = top.x < args.width ? min(SHADE_TILE_HEIGHT, args.height - top.y) : 0;
     uint pending = (1u << rows) - 1;
     if (!BACKDROP && samples_per_side() == 1) {
-        uvec4 empty = encode(args.display, vec4(0.0), 0.0);
+        uvec4 empty = encode(display_settings(), vec4(0.0), 0.0);
         [[unroll]] for (uint row = 0; row < SHADE_TILE_HEIGHT; row++) {
             if (row < rows && !sample_is_drawn(top + uvec2(0, row))) {
                 store(top + uvec2(0, row), empty);

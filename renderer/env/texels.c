@@ -1,0 +1,27 @@
+#include "renderer/env/texels.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct env_map *env_map_create(int64_t width, int64_t height, struct error *err)
+{
+    if (width < 1 || height < 1 || width > ENV_WIDTH_LIMIT || height > ENV_HEIGHT_LIMIT) {
+        error_set(err, ERROR_UNREADABLE,
+                  "the map is %" PRId64 "x%" PRId64 "; it must be from 1x1 to the limit of %dx%d",
+                  width, height, ENV_WIDTH_LIMIT, ENV_HEIGHT_LIMIT);
+        return NULL;
+    }
+    struct env_map *map = calloc(1, sizeof *map + (size_t)(width * height) * sizeof *map->texels);
+    if (!map) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    map->width = width;
+    map->height = height;
+    return map;
+}
+
+void env_map_destroy(struct env_map *map)
+{
+    free(map);
+}

@@ -1,0 +1,159 @@
+#include "renderer/passes/environment.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "renderer/base/numbers.h"
+
+extern const struct spirv spirv_environment_blur, spirv_environment_diffuse,
+    spirv_environment_lobes;
+
+static const struct gpu_pass first_blur = {.name = "environment.first",
+                                           .spirv = &spirv_environment_blur,
+                                           .args_size = sizeof(struct env_filter_args),
+                                           .variant = 1};
+static const struct gpu_pass further_blur = {.name = "environment.blur",
+                                             .spirv = &spirv_environment_blur,
+                                             .args_size = sizeof(struct env_filter_args)};
+static const struct gpu_pass diffuse = {.name = "environment.diffuse",
+                                        .spirv = &spirv_environment_diffuse,
+                                        .args_size = sizeof(struct env_filter_args)};
+static const struct gpu_pass lobes = {.name = "environment.lobes",
+                                      .spirv = &spirv_environment_lobes,
+                                      .args_size = sizeof(struct env_lobes_args)};
+
+enum {
+    LEAST_SIDE = 65,
+    DIFFUSE_SIDE = 33,
+    DIFFUSE_SOURCE = 6, /* small, yet too sharp to change a cosine-weighted mean */
+    LOBE_CELLS = ENV_LOBE_SIDE * ENV_LOBE_SIDE,
+    LOBE_BYTES = LOBE_CELLS * (ENV_LOBE_PARTS + 1) * 16,
+    TEXEL_BYTES = 8,
+};
+/* The brightest value becomes this, near the top of a half float's range. */
+#define BRIGHTEST_TEXEL 32768.0F
+
+static double level_variance(unsigned level)
+{
+    return ldexp(ENV_LEAST_VARIANCE, (int)level);
+}
+
+/* The mean distance between texels, in radians. */
+static double texel_pitch(struct env_level level)
+{
+    return sqrt(4 * M_PI) / (level.side - 1);
+}
+
+/* The sharpest level that is no sharper than the source. */
+static unsigned first_level(const struct env_light *light)
+{
+    unsigned level = 0;
+    while (sqrt(level_variance(level)) < M_PI / light->height)
+        level++;
+    return level;
+}
+
+/* A texel for each deviation of the blur, and an odd number, so that folds run through texels.
+ * Returns the number of texels. */
+static uint32_t lay_out_levels(unsigned first, struct env_level *levels)
+{
+    uint32_t count = 0;
+    for (unsigned i = first; i <= ENV_DIFFUSE_LEVEL; i++) {
+        uint32_t side = max_u64((uint32_t)sqrt(4 * M_PI / level_variance(i)) | 1, LEAST_SIDE);
+        levels[i] = (struct env_level){count, i == ENV_DIFFUSE_LEVEL ? DIFFUSE_SIDE : side};
+        count += levels[i].side * levels[i].side;
+    }
+    for (unsigned i = 0; i < first; i++)
+        levels[i] = levels[first];
+    return count;
+}
+
+static void record_level(struct gpu_commands *commands, const struct gpu_pass *pass,
+                         const struct env_filter_args *args)
+{
+    gpu_dispatch(commands, pass, args, divide_up(args->to.side * args->to.side, ENV_GROUP_SIZE), 1);
+}
+
+static void record_filters(struct gpu_commands *commands, const struct environment *layout,
+                           const struct env_light *light, uint64_t source)
+{
+    struct env_filter_args args = {.texels = layout->texels,
+                                   .equirectangular = source,
+                                   .height = light->height,
+                                   .gain = 1 / layout->texel_unit};
+    /* Box texels blur by a twelfth of their pitch squared, and interpolation by a sixth. */
+    double variance = pow(M_PI / light->height, 2) / 4;
+    unsigned first = first_level(light);
+    for (unsigned i = first; i < ENV_BLUR_LEVELS; i++) {
+        args.from = args.to;
+        args.to = layout->levels[i];
+        args.variance = level_variance(i) - variance - pow(texel_pitch(args.to), 2) / 6;
+        record_level(commands, i == first ? &first_blur : &further_blur, &args);
+        variance = level_variance(i);
+    }
+    args.from = layout->levels[DIFFUSE_SOURCE];
+    args.to = layout->levels[ENV_DIFFUSE_LEVEL];
+    record_level(commands, &diffuse, &args);
+    gpu_dispatch(commands, &lobes, &(struct env_lobes_args){layout->lobes},
+                 LOBE_CELLS / ENV_GROUP_SIZE, 1);
+}
+
+/* The buffer holds the lobes, the levels and the picture, in that order. */
+static bool fill(struct gpu *gpu, struct gpu_env *env, const struct env_map *map,
+                 const struct env_light *light, struct error *err)
+{
+    struct environment *layout = &env->layout;
+    uint64_t texel_count = lay_out_levels(first_level(light), layout->levels);
+    uint64_t picture_start = LOBE_BYTES + texel_count * TEXEL_BYTES;
+    size_t picture_size = (size_t)map->width * map->height * sizeof *map->texels;
+    size_t light_size = (size_t)light->width * light->height * sizeof *light->texels;
+    env->buffer = gpu_buffer_create(gpu, GPU_MEMORY_DEVICE, picture_start + picture_size, err);
+    if (!env->buffer)
+        return false;
+    layout->lobes = env->buffer->address;
+    layout->texels = env->buffer->address + LOBE_BYTES;
+    layout->picture = env->buffer->address + picture_start;
+    layout->picture_width = map->width;
+    layout->picture_height = map->height;
+    layout->texel_unit = fmaxf(light->brightest, 1e-20F) / BRIGHTEST_TEXEL;
+
+    struct gpu_buffer *staging =
+        gpu_buffer_create(gpu, GPU_MEMORY_WRITE_ONLY, light_size + picture_size, err);
+    struct gpu_commands *commands = staging ? gpu_commands_create(gpu, 0, err) : NULL;
+    bool ok = commands != NULL;
+    if (ok) {
+        memcpy(staging->mapped, light->texels, light_size);
+        memcpy((uint8_t *)staging->mapped + light_size, map->texels, picture_size);
+        gpu_commands_begin(commands, false);
+        gpu_copy(commands, staging, light_size, env->buffer, picture_start, picture_size);
+        record_filters(commands, layout, light, staging->address);
+        ok = gpu_commands_run(commands, err);
+    }
+    gpu_commands_destroy(commands);
+    gpu_buffer_destroy(staging);
+    return ok;
+}
+
+struct gpu_env *gpu_env_create(struct gpu *gpu, const struct env_map *map, struct error *err)
+{
+    struct env_light *light = env_light_create(map, err);
+    if (!light)
+        return NULL;
+    struct gpu_env *env = calloc(1, sizeof *env);
+    if (env ? fill(gpu, env, map, light, err) : error_out_of_memory(err)) {
+        env->sun = light->sun;
+    } else {
+        gpu_env_destroy(env);
+        env = NULL;
+    }
+    free(light);
+    return env;
+}
+
+void gpu_env_destroy(struct gpu_env *env)
+{
+    if (env)
+        gpu_buffer_destroy(env->buffer);
+    free(env);
+}
