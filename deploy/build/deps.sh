@@ -45,7 +45,8 @@ as_root() {
 install_packages() {
     local service
     as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        -o Dpkg::Use-Pty=0 "$@" >/dev/null
     for service; do
         if [[ $service =~ ^(nginx|haproxy)$ && -d /run/systemd/system ]]; then
             as_root systemctl disable --now "$service"
