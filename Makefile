@@ -33,6 +33,7 @@ GENERATED := $(SHADERS) $(BUILD)/assets.o $(BUILD)/build_id.o
 MAIN := $(BUILD)/obj/server/cli/main.o
 PRELOADS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/preload/*.c))
 SUITES := unit gpu http cli
+PROGRAMS := $(BUILD)/relightd $(BUILD)/relightd-bench
 PRODUCT := renderer server shaders client
 
 .SECONDARY:
@@ -53,7 +54,7 @@ $(BUILD)/relightd: $(MAIN) $(BUILD)/librelightd.a
 	$(call link)
 
 $(BUILD)/relightd-bench: $(call objects,tests/bench) $(BUILD)/librelightd.a
-	$(call link,$(call pkg_config,--libs libcurl))
+	$(call link)
 
 $(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libsupport.a $(BUILD)/librelightd.a
 	$(call link,$(call pkg_config,--libs criterion libcurl))
@@ -63,7 +64,7 @@ $(BUILD)/tests/preload/%.so: tests/preload/%.c
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $< -ldl
 
-$(BUILD)/tests/http $(BUILD)/tests/cli: | $(BUILD)/relightd $(PRELOADS)
+$(BUILD)/tests/http $(BUILD)/tests/cli: | $(PROGRAMS) $(PRELOADS)
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/librelightd.a
 	$(call link,-fsanitize=fuzzer)
@@ -120,8 +121,8 @@ run:
 	$(BUILD)/relightd $(ARGS)
 
 bench:
-	@$(DEPS) build run bench
-	@$(MAKE) $(PARALLEL) $(BUILD)/relightd $(BUILD)/relightd-bench
+	@$(DEPS) build run
+	@$(MAKE) $(PARALLEL) $(PROGRAMS)
 	$(BUILD)/relightd-bench $(ARGS)
 
 clean:
@@ -132,7 +133,7 @@ clean:
 .PHONY: test $(SUITES:%=test-%) test-browser fuzz
 test:
 	@$(DEPS) build run test
-	@$(MAKE) $(PARALLEL) $(BUILD)/relightd $(SUITES:%=$(BUILD)/tests/%)
+	@$(MAKE) $(PARALLEL) $(SUITES:%=$(BUILD)/tests/%)
 	@$(MAKE) -j1 $(SUITES:%=test-%) test-browser
 
 $(SUITES:%=test-%): test-%: $(BUILD)/tests/%
@@ -168,7 +169,6 @@ format:
 
 ## Packages
 
-PROGRAMS := $(BUILD)/relightd $(if $(wildcard tests/bench/*.c),$(BUILD)/relightd-bench)
 TEST_PROGRAMS := $(foreach suite,$(SUITES),$(if $(wildcard tests/$(suite)/*.c),$(BUILD)/tests/$(suite)))
 DIST := $(BUILD)/relightd-$(VERSION)
 INSTALL := deploy/build/install.sh $(BUILD)/relightd
@@ -189,7 +189,7 @@ deb:
 	@deploy/build/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
 
 dist:
-	@$(DEPS) build bench package
+	@$(DEPS) build package
 	@$(MAKE) $(PARALLEL) $(PROGRAMS)
 	@rm -rf $(DIST) && $(INSTALL) $(DIST) '' && install -t $(DIST)/bin $(PROGRAMS)
 	@deploy/build/bundle.sh $(DIST) $(DIST)/bin/*
@@ -197,7 +197,7 @@ dist:
 
 # The Criterion programs too, to run them on a GPU host that has no compiler.
 dist-tests:
-	@$(DEPS) build bench test package
+	@$(DEPS) build test package
 	@$(MAKE) $(PARALLEL) $(PROGRAMS) $(TEST_PROGRAMS) $(PRELOADS)
 	@rm -rf $(DIST)-tests && install -D -t $(DIST)-tests/bin $(PROGRAMS)
 	@install -D -t $(DIST)-tests/tests $(TEST_PROGRAMS)

@@ -10,7 +10,6 @@ packages_of() {
             libopenexr-dev libcglm-dev
         ;;
     run) echo mesa-vulkan-drivers ;;
-    bench) echo libcurl4-openssl-dev ;;
     test)
         echo libcriterion-dev libcurl4-openssl-dev vulkan-validationlayers pngcheck curl jq \
             ffmpeg haproxy nginx openssl python3 python3-numpy python3-pil man-db
