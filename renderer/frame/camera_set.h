@@ -7,7 +7,7 @@
 
 #include "renderer/base/error.h"
 
-enum { CAMERA_FILE_LIMIT = 64 * 1024 * 1024 };
+enum { CAMERA_FILE_LIMIT = 32 * 1024 * 1024 };
 
 enum camera_format { CAMERAS_INRIA, CAMERAS_NERF, CAMERAS_NERFSTUDIO, CAMERAS_PATH };
 
@@ -30,9 +30,11 @@ struct camera {
 struct camera_survey {
     bool has_up;
     double up[3];
-    bool has_focus;
-    double focus[3]; /* the point that most of them look at */
-    double distance; /* their median distance from it */
+    bool has_focus;   /* whether they look towards one point */
+    double middle[3]; /* that point, else the middle of where they stand */
+    double distance;  /* their median distance from it */
+    double pitch;     /* their median angle below the horizon */
+    double fov;       /* their median vertical field of view */
 };
 
 struct camera_set {
@@ -59,7 +61,9 @@ void camera_set_destroy(struct camera_set *set);
 const struct camera *camera_set_find(const struct camera_set *set, const char *name,
                                      struct error *err);
 
-/* Words on the lenses that are not drawn as the file describes them; NULL if there are none. */
+/* Static words on how such a lens is not drawn as its file describes it; NULL for a pinhole. */
+const char *camera_lens_notice(enum camera_lens lens);
+/* The notice of the set's worst lens. */
 const char *camera_set_notice(const struct camera_set *set);
 
 /* A scene's `cameras`, owned by the caller: an array of {index, name, width, height, fx, fy, cx,

@@ -24,8 +24,5 @@ json_t *param_schema(const struct param *param);
  * are RRGGBB. `cameras` may be NULL. */
 json_t *frame_defaults_json(const struct scene_info *scene, const struct camera_set *cameras);
 
-/* The range in words, such as "a number from 0 to 12". */
-void param_range_text(const struct param *param, char *text, size_t size);
-
 /* Writes docs/parameters.md. */
 void param_table_write_markdown(FILE *out);

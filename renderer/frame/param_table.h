@@ -42,5 +42,32 @@ struct param {
 /* Indexed by enum param_id. */
 extern const struct param param_table[PARAM_COUNT];
 
+/* A light as a member of `lights` writes it. */
+struct light_fields {
+    struct extra_light light;
+    double target[3];
+};
+
+enum light_field {
+    FIELD_TYPE,
+    FIELD_POSITION,
+    FIELD_DIRECTION,
+    FIELD_TARGET,
+    FIELD_AZIMUTH,
+    FIELD_ELEVATION,
+    FIELD_COLOR,
+    FIELD_INTENSITY,
+    FIELD_INNER_ANGLE,
+    FIELD_OUTER_ANGLE,
+    FIELD_COUNT,
+};
+
+/* Indexed by enum light_field; offsets are into struct light_fields. */
+extern const struct param light_table[FIELD_COUNT];
+
+/* The row with exactly this name. Where there is none, the error suggests the nearest. */
+const struct param *param_find(const struct param *table, size_t count, const char *name,
+                               size_t name_size, struct error *err);
+
 /* Each parameter's `initial`, with none given. */
 const struct frame_params *frame_params_initial(void);

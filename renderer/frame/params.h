@@ -62,6 +62,8 @@ enum param_id {
     PARAM_COUNT,
 };
 
+#define PARAM_BIT(id) ((uint64_t)1 << (id))
+
 enum shading { SHADING_SPLAT, SHADING_PIXEL };
 enum camera_axes { AXES_OPENCV, AXES_OPENGL };
 enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR, FORMAT_NPY };
@@ -132,5 +134,5 @@ struct frame_params {
 
 static inline bool param_given(const struct frame_params *params, enum param_id id)
 {
-    return (params->given >> id & 1) != 0;
+    return (params->given & PARAM_BIT(id)) != 0;
 }

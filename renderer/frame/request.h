@@ -7,7 +7,7 @@
 #include "renderer/base/bytes.h"
 #include "renderer/frame/params.h"
 
-enum { REQUEST_JSON_LIMIT = 64 * 1024, SWEEP_FRAME_LIMIT = 1000000, RANGE_NUMBER_LIMIT = 16 };
+enum { REQUEST_JSON_LIMIT = 64 * 1024, SWEEP_FRAME_LIMIT = 1000000, RANGE_NUMBER_LIMIT = 12 };
 
 /* Plain data: it may be copied. */
 struct frame_request {
@@ -25,7 +25,7 @@ bool frame_request_set(struct frame_request *request, const char *name, size_t n
                        const char *value, size_t value_size, struct error *err);
 /* Takes a whole percent-encoded query, such as frame_params_query() writes. */
 bool frame_request_set_query(struct frame_request *request, const char *query, struct error *err);
-/* Takes a JSON object. A member that is null counts as absent. */
+/* Takes a JSON object. A string holds what a query would, such as "45deg" or a range. */
 bool frame_request_set_json(struct frame_request *request, const void *body, size_t size,
                             struct error *err);
 

@@ -1,0 +1,97 @@
+#include "renderer/frame/frame.h"
+
+#include "renderer/frame/geometry.h"
+#include "renderer/frame/param_table.h"
+#include "renderer/frame/view.h"
+
+static bool asks_for_light(const struct frame_params *params)
+{
+    for (enum param_id id = 0; id < PARAM_COUNT; id++)
+        if (param_given(params, id) && param_table[id].relights)
+            return true;
+    return false;
+}
+
+static void resolve_look(struct frame_params *params, const struct scene_info *scene)
+{
+    const uint64_t main_light = PARAM_BIT(PARAM_AZIMUTH) | PARAM_BIT(PARAM_ELEVATION) |
+                                PARAM_BIT(PARAM_INTENSITY) | PARAM_BIT(PARAM_LIGHT_COLOR);
+    const uint64_t other_light = PARAM_BIT(PARAM_ENV) | PARAM_BIT(PARAM_LIGHTS);
+    bool is_capture = scene->kind == SCENE_FILE && !scene->header.has_materials;
+
+    if (!param_given(params, PARAM_MODE) && is_capture && !asks_for_light(params))
+        params->mode = MODE_CAPTURED;
+    if ((params->given & other_light) && !(params->given & main_light))
+        params->intensity = 0;
+    if (!param_given(params, PARAM_SHADING) && scene->kind == SCENE_ELLIPSOID)
+        params->shading = SHADING_SPLAT;
+    if (!param_given(params, PARAM_SHADOW_RANGE))
+        params->shadow_range = scene->radius;
+    if (!param_given(params, PARAM_ANTIALIAS))
+        params->antialias = scene->header.antialiased;
+    if (!param_given(params, PARAM_BACKGROUND)) {
+        bool is_float = params->format == FORMAT_EXR || params->format == FORMAT_NPY;
+        bool is_slate = params->mode <= MODE_BASE_COLOR && !is_float;
+        params->background.kind = is_slate ? BACKGROUND_SLATE : BACKGROUND_COLOR;
+    }
+}
+
+static void resolve_model(struct frame *frame, const struct scene_info *scene)
+{
+    const struct frame_params *params = &frame->params;
+    double phase = 2 * M_PI * params->time;
+    struct v3 stretch = v3_load(params->scale);
+    if (scene->kind == SCENE_ELLIPSOID) {
+        stretch.x *= 1 + 0.4 * sin(phase);
+        stretch.y *= 1.15;
+        stretch.z *= 0.85 - 0.2 * sin(phase);
+    } else {
+        v3_store(frame->pivot, v3_load(scene->centre));
+    }
+    struct m3 turn = m3_turn(v3_load(frame->upright[1]), cos(phase), sin(phase));
+    m3_store(frame->model, m3_multiply(turn, m3_diagonal(stretch)));
+
+    /* The inverse transpose, up to a factor that keeps it within the range of floats. */
+    double least = fmin(fmin(stretch.x, stretch.y), stretch.z);
+    struct v3 inverse = {least / stretch.x, least / stretch.y, least / stretch.z};
+    m3_store(frame->normal_model,
+             m3_multiply(turn, m3_diagonal(params->wrong_normals ? stretch : inverse)));
+}
+
+static void resolve_lights(struct frame *frame)
+{
+    struct frame_params *params = &frame->params;
+    struct m3 to_world = m3_transpose(m3_load(frame->upright));
+    v3_store(frame->light, m3_apply(to_world, v3_from_angles(params->azimuth, params->elevation)));
+    for (int i = 0; i < params->lights.count; i++) {
+        struct extra_light *light = &params->lights.items[i];
+        if (light->by_angles)
+            v3_store(light->direction,
+                     m3_apply(to_world, v3_from_angles(light->azimuth, light->elevation)));
+        else if (light->type != LIGHT_POINT)
+            v3_store(light->direction, v3_unit(v3_load(light->direction)));
+    }
+}
+
+static bool check_samples(const struct frame_params *params, struct error *err)
+{
+    int64_t columns = (int64_t)params->width * params->samples;
+    int64_t rows = (int64_t)params->height * params->samples;
+    if (columns * rows <= (int64_t)FRAME_SIDE_LIMIT * FRAME_SIDE_LIMIT)
+        return true;
+    return error_set_field(
+        err, "samples", "%dx%d with samples=%d is past the limit of %dx%d samples a frame",
+        params->width, params->height, params->samples, FRAME_SIDE_LIMIT, FRAME_SIDE_LIMIT);
+}
+
+bool frame_resolve(const struct frame_params *params, const struct scene_info *scene,
+                   const struct camera_set *cameras, struct frame *frame, struct error *err)
+{
+    *frame = (struct frame){.params = *params};
+    if (!view_resolve(scene, cameras, frame, err) || !check_samples(&frame->params, err))
+        return false;
+    resolve_look(&frame->params, scene);
+    resolve_model(frame, scene);
+    resolve_lights(frame);
+    return true;
+}

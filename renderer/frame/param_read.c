@@ -1,0 +1,233 @@
+#include "renderer/frame/param_value.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/frame/geometry.h"
+#include "renderer/frame/json_text.h"
+
+enum { QUOTE_LIMIT = 80, HEX_DIGITS = 6 };
+
+/* How far from 0, 0, 0, 1 an inverted matrix's last row may have been rounded. */
+#define LAST_ROW_TOLERANCE 1e-4
+
+bool param_refuse(const struct param *param, const char *text, size_t size, struct error *err)
+{
+    char range[RANGE_TEXT_SIZE];
+    param_range_text(param, range);
+    return error_set_field(err, param->name, "%s must be %s, not \"%.*s%s\"", param->name, range,
+                           (int)min_u64(size, QUOTE_LIMIT), text, size > QUOTE_LIMIT ? "..." : "");
+}
+
+size_t param_number_count(const struct param *param)
+{
+    switch (param->kind) {
+    case KIND_INTEGER:
+    case KIND_NUMBER:
+    case KIND_ANGLE:
+        return 1;
+    case KIND_VECTOR:
+        return param->size;
+    case KIND_SCALE:
+    case KIND_DIRECTION:
+        return 3;
+    case KIND_POSE:
+        return 12;
+    default:
+        return 0;
+    }
+}
+
+void param_get_numbers(const struct param *param, const void *record, double *numbers)
+{
+    if (param->kind == KIND_INTEGER)
+        numbers[0] = *(const int *)param_value(param, record);
+    else
+        memcpy(numbers, param_value(param, record), param_number_count(param) * sizeof *numbers);
+}
+
+void param_put_numbers(const struct param *param, const double *numbers, void *record)
+{
+    if (param->kind == KIND_INTEGER) {
+        *(int *)param_place(param, record) = (int)numbers[0];
+        return;
+    }
+    double *place = param_place(param, record);
+    for (size_t i = 0; i < param_number_count(param); i++)
+        place[i] = numbers[i] + 0.0; /* so that zero has one spelling */
+}
+
+static bool in_range(const struct param *param, double number)
+{
+    bool above = param->above_min ? number > param->min : number >= param->min;
+    if (!above || !(number <= param->max))
+        return false;
+    return param->kind != KIND_INTEGER || fmod(number, fmax(param->step, 1)) == 0;
+}
+
+static bool is_last_row(const double row[4])
+{
+    return v3_length(v3_load(row)) + fabs(row[3] - 1) < LAST_ROW_TOLERANCE;
+}
+
+static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER_LIMIT],
+                          size_t count, void *record)
+{
+    if (param->kind == KIND_SCALE && count == 1) {
+        numbers[1] = numbers[2] = numbers[0];
+        count = 3;
+    }
+    if (param->kind == KIND_POSE && count == 16 && is_last_row(numbers + 12))
+        count = 12;
+    if (count == 0 || count != param_number_count(param))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!in_range(param, numbers[i]))
+            return false;
+    if (param->kind == KIND_DIRECTION && !v3_has_direction(v3_load(numbers)))
+        return false;
+    if (param->kind == KIND_POSE && !axes_are_square(pose_axes(numbers)))
+        return false;
+    param_put_numbers(param, numbers, record);
+    return true;
+}
+
+/* Decimal numbers between commas. Returns how many, or 0 for anything else. */
+static size_t scan_numbers(const char *text, bool angle, double numbers[VALUE_NUMBER_LIMIT])
+{
+    for (size_t count = 0; count < VALUE_NUMBER_LIMIT; text++) {
+        text += strspn(text, " ");
+        char *end = NULL;
+        double number = strtod(text, &end);
+        /* strtod also takes hexadecimal, "inf" and "nan". */
+        if (end == text || end != text + strspn(text, "0123456789+-.eE"))
+            return 0;
+        text = end;
+        if (angle && strncasecmp(text, "deg", 3) == 0) {
+            number = number / 180 * M_PI;
+            text += 3;
+        }
+        numbers[count++] = number;
+        text += strspn(text, " ");
+        if (*text != ',')
+            return *text ? 0 : count;
+    }
+    return 0;
+}
+
+static int find_word(const struct param *param, const char *text)
+{
+    for (int i = 0; param->words && param->words[i]; i++)
+        if (strcasecmp(param->words[i], text) == 0)
+            return i;
+    bool numbered = text[0] >= '0' && text[0] < (int)('0' + param->numbered_words) && !text[1];
+    return numbered ? text[0] - '0' : -1;
+}
+
+static bool scan_color(const char *text, struct srgb8 *color)
+{
+    text += text[0] == '#';
+    if (strspn(text, "0123456789abcdefABCDEF") != HEX_DIGITS || text[HEX_DIGITS])
+        return false;
+    unsigned long value = strtoul(text, NULL, 16);
+    *color = (struct srgb8){{(uint8_t)(value >> 16), (uint8_t)(value >> 8), (uint8_t)value}};
+    return true;
+}
+
+static bool scan_boolean(const char *text, bool *value)
+{
+    *value = strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0;
+    return *value || strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0;
+}
+
+static bool scan_value(const struct param *param, const char *text, void *record)
+{
+    void *place = param_place(param, record);
+    int word = find_word(param, text);
+    double numbers[VALUE_NUMBER_LIMIT] = {0};
+    switch (param->kind) {
+    case KIND_BOOLEAN:
+        return scan_boolean(text, place);
+    case KIND_WORD:
+        *(int *)place = word;
+        return word >= 0;
+    case KIND_COLOR:
+        return scan_color(text, place);
+    case KIND_BACKGROUND: {
+        struct background *background = place;
+        *background = (struct background){.kind = word >= 0 ? word : BACKGROUND_COLOR};
+        return word >= 0 || scan_color(text, &background->color);
+    }
+    case KIND_TEXT:
+        memcpy(place, text, strlen(text) + 1);
+        return text[0] != '\0';
+    default:
+        if (word < 0)
+            return store_numbers(param, numbers,
+                                 scan_numbers(text, param->kind == KIND_ANGLE, numbers), record);
+        numbers[word / 2] = word % 2 ? -1 : 1; /* x, -x, y, -y, z, -z */
+        return store_numbers(param, numbers, 3, record);
+    }
+}
+
+bool param_read_text(const struct param *param, const char *text, size_t size, void *record,
+                     struct error *err)
+{
+    char terminated[VALUE_TEXT_SIZE];
+    if (size >= sizeof terminated)
+        return error_set_field(err, param->name, "%s is longer than the limit of %zu bytes",
+                               param->name, sizeof terminated - 1);
+    if (memchr(text, '\0', size))
+        return error_set_field(err, param->name, "%s holds a NUL byte", param->name);
+    memcpy(terminated, text, size);
+    terminated[size] = '\0';
+    return scan_value(param, terminated, record) || param_refuse(param, text, size, err);
+}
+
+static bool take_json_number(const struct param *param, double number, void *record)
+{
+    if (param->kind == KIND_WORD || param->kind == KIND_BOOLEAN) {
+        bool is_digit = number >= 0 && number <= 9 && number == floor(number);
+        return is_digit && scan_value(param, (char[]){(char)('0' + (int)number), '\0'}, record);
+    }
+    double numbers[VALUE_NUMBER_LIMIT] = {number};
+    return store_numbers(param, numbers, 1, record);
+}
+
+static bool take_json(const struct param *param, const json_t *value, void *record)
+{
+    if (json_is_number(value))
+        return take_json_number(param, json_number_value(value), record);
+    if (json_is_boolean(value) && param->kind == KIND_BOOLEAN) {
+        *(bool *)param_place(param, record) = json_is_true(value);
+        return true;
+    }
+    double numbers[VALUE_NUMBER_LIMIT];
+    size_t count = json_read_numbers(value, numbers, VALUE_NUMBER_LIMIT);
+    return param_number_count(param) > 1 && store_numbers(param, numbers, count, record);
+}
+
+bool param_read_json(const struct param *param, const json_t *value, void *record,
+                     struct error *err)
+{
+    if (json_is_string(value))
+        return param_read_text(param, json_string_value(value), json_string_length(value), record,
+                               err);
+    if (take_json(param, value, record))
+        return true;
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
+    if (!text)
+        return error_out_of_memory(err);
+    param_refuse(param, text, strlen(text), err);
+    free(text);
+    return false;
+}
+
+void param_set_initial(const struct param *table, size_t count, void *record)
+{
+    for (size_t i = 0; i < count; i++)
+        if (table[i].initial)
+            scan_value(&table[i], table[i].initial, record);
+}

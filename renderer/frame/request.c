@@ -1,0 +1,277 @@
+#include "renderer/frame/request.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/frame/geometry.h"
+#include "renderer/frame/json_text.h"
+#include "renderer/frame/lights.h"
+#include "renderer/frame/param_value.h"
+
+static struct frame_params initial_params;
+
+static void fill_initial_params(void)
+{
+    param_set_initial(param_table, PARAM_COUNT, &initial_params);
+}
+
+const struct frame_params *frame_params_initial(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_initial_params);
+    return &initial_params;
+}
+
+void frame_request_init(struct frame_request *request)
+{
+    request->params = *frame_params_initial();
+    request->ranged = 0;
+}
+
+static enum param_id id_of(const struct param *param)
+{
+    return (enum param_id)(param - param_table);
+}
+
+static bool refuse_repeat(const struct param *param, struct error *err)
+{
+    return error_set_field(err, param->name, "%s is given more than once", param->name);
+}
+
+/* Finds the row and marks it as given. */
+static const struct param *claim(struct frame_request *request, const char *name, size_t name_size,
+                                 struct error *err)
+{
+    const struct param *param = param_find(param_table, PARAM_COUNT, name, name_size, err);
+    if (!param)
+        return NULL;
+    if (param_given(&request->params, id_of(param))) {
+        refuse_repeat(param, err);
+        return NULL;
+    }
+    request->params.given |= PARAM_BIT(id_of(param));
+    return param;
+}
+
+static bool set_range(struct frame_request *request, const struct param *param, const char *text,
+                      size_t size, size_t split, struct error *err)
+{
+    enum param_id id = id_of(param);
+    if (id == PARAM_FRAMES || id == PARAM_FRAME || param->step > 0)
+        return error_set_field(err, param->name, "%s cannot be a range", param->name);
+    const char *end = text + split + 2;
+    size_t end_size = size - split - 2;
+    if (end_size > 0 && end[0] == '.')
+        return error_set_field(err, param->name,
+                               "a range of %s has two dots between whole values, as in 0..0.5",
+                               param->name);
+    if (!param_read_text(param, end, end_size, &request->params, err))
+        return false;
+    param_get_numbers(param, &request->params, request->range_ends[id]);
+    request->ranged |= PARAM_BIT(id);
+    return param_read_text(param, text, split, &request->params, err);
+}
+
+static bool set_text(struct frame_request *request, const struct param *param, const char *text,
+                     size_t size, struct error *err)
+{
+    if (param->kind == KIND_LIGHTS)
+        return lights_read_text(text, size, &request->params.lights, err);
+    const char *dots = param_number_count(param) ? memmem(text, size, "..", 2) : NULL;
+    if (dots)
+        return set_range(request, param, text, size, (size_t)(dots - text), err);
+    return param_read_text(param, text, size, &request->params, err);
+}
+
+bool frame_request_set(struct frame_request *request, const char *name, size_t name_size,
+                       const char *value, size_t value_size, struct error *err)
+{
+    const struct param *param = claim(request, name, name_size, err);
+    return param && set_text(request, param, value ? value : "", value ? value_size : 0, err);
+}
+
+static bool set_member(struct frame_request *request, const char *name, const json_t *value,
+                       struct error *err)
+{
+    const struct param *param = claim(request, name, strlen(name), err);
+    if (!param)
+        return false;
+    if (json_is_string(value))
+        return set_text(request, param, json_string_value(value), json_string_length(value), err);
+    if (param->kind == KIND_LIGHTS)
+        return lights_read_json(value, &request->params.lights, err);
+    return param_read_json(param, value, &request->params, err);
+}
+
+/* jansson stops at a repeated key, a NaN or 1e999 without naming the member: it is the last
+ * string before that place. */
+static bool refuse_json(const char *body, size_t size, const json_error_t *fault, struct error *err)
+{
+    size_t stop = min_u64((size_t)fault->position, size);
+    const char *close = stop ? memrchr(body, '"', stop) : NULL;
+    const char *open = close ? memrchr(body, '"', (size_t)(close - body)) : NULL;
+    const struct param *param =
+        open ? param_find(param_table, PARAM_COUNT, open + 1, (size_t)(close - open - 1), err)
+             : NULL;
+    if (!param)
+        return error_set(err, ERROR_INVALID, "the body is not a JSON object: line %d: %s",
+                         fault->line, fault->text);
+    if (json_error_code(fault) == json_error_duplicate_key)
+        return refuse_repeat(param, err);
+    char range[RANGE_TEXT_SIZE];
+    param_range_text(param, range);
+    return error_set_field(err, param->name,
+                           "the body is not valid JSON after \"%s\", which must be %s: %s",
+                           param->name, range, fault->text);
+}
+
+bool frame_request_set_json(struct frame_request *request, const void *body, size_t size,
+                            struct error *err)
+{
+    if (size > REQUEST_JSON_LIMIT)
+        return error_set(err, ERROR_TOO_LARGE, "the JSON body is over the limit of %d KiB",
+                         REQUEST_JSON_LIMIT / 1024);
+    json_error_t fault;
+    json_t *root = json_text_parse(body, size, &fault);
+    if (!root)
+        return refuse_json(body, size, &fault, err);
+    bool set = json_is_object(root) ||
+               error_set(err, ERROR_INVALID, "the body must be a JSON object of parameters");
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(root, name, value)
+    {
+        set = set && set_member(request, name, value, err);
+    }
+    json_decref(root);
+    return set;
+}
+
+static const char *first_name(uint64_t ids)
+{
+    return param_table[__builtin_ctzll(ids)].name;
+}
+
+static bool check_camera(const struct frame_params *params, struct error *err)
+{
+    static const uint64_t ways[] = {
+        PARAM_BIT(PARAM_YAW) | PARAM_BIT(PARAM_PITCH) | PARAM_BIT(PARAM_DISTANCE),
+        PARAM_BIT(PARAM_CAMERA),
+        PARAM_BIT(PARAM_CAMERA_NAME),
+        PARAM_BIT(PARAM_POSE),
+    };
+    const char *earlier = NULL;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        if (!(params->given & ways[i]))
+            continue;
+        const char *name = first_name(params->given & ways[i]);
+        if (earlier)
+            return error_set_field(err, name,
+                                   "%s conflicts with %s: place the camera by only one of the "
+                                   "orbit (yaw, pitch, distance), camera, camera_name and pose",
+                                   name, earlier);
+        earlier = name;
+    }
+    uint64_t focal = params->given & (PARAM_BIT(PARAM_FX) | PARAM_BIT(PARAM_FY));
+    if (focal && param_given(params, PARAM_FOV))
+        return error_set_field(err, "fov", "fov conflicts with %s: give only one of them",
+                               first_name(focal));
+    return true;
+}
+
+static bool check_background(const struct frame_params *params, struct error *err)
+{
+    if (!param_given(params, PARAM_BACKGROUND))
+        return true;
+    if (params->background.kind == BACKGROUND_TRANSPARENT && params->format == FORMAT_JPEG)
+        return error_set_field(err, "background",
+                               "background=transparent conflicts with format=jpeg, which has no "
+                               "alpha: use png or a colour");
+    if (params->background.kind == BACKGROUND_ENV && !param_given(params, PARAM_ENV))
+        return error_set_field(err, "background",
+                               "background=env needs a map: add env, as in env=studio");
+    return true;
+}
+
+static bool check_sweep(const struct frame_request *request, struct error *err)
+{
+    const struct frame_params *params = &request->params;
+    bool has_frames = param_given(params, PARAM_FRAMES);
+    if (request->ranged && !has_frames)
+        return error_set_field(err, first_name(request->ranged),
+                               "%s is a range, which needs frames, as in frames=60",
+                               first_name(request->ranged));
+    if (params->frame > 0 && !has_frames)
+        return error_set_field(err, "frame", "frame needs frames, the length of the sweep");
+    if (has_frames && params->frame >= params->frames)
+        return error_set_field(err, "frame", "frame must be from 0 to %d with frames=%d, not %d",
+                               params->frames - 1, params->frames, params->frame);
+    return true;
+}
+
+static bool check_box(const double box[6], struct error *err)
+{
+    for (int i = 0; i < 3; i++)
+        if (box[i] > box[i + 3])
+            return error_set_field(err, "crop",
+                                   "crop must be a box's least corner and then its greatest, but "
+                                   "%c runs from %g to %g",
+                                   "xyz"[i], box[i], box[i + 3]);
+    return true;
+}
+
+bool frame_request_finish(struct frame_request *request, const char *default_scene,
+                          struct error *err)
+{
+    const struct frame_params *params = &request->params;
+    if (default_scene && !param_given(params, PARAM_SCENE) &&
+        !frame_request_set(request, "scene", strlen("scene"), default_scene, strlen(default_scene),
+                           err))
+        return false;
+    if ((request->ranged & PARAM_BIT(PARAM_CROP)) &&
+        !check_box(request->range_ends[PARAM_CROP], err))
+        return false;
+    return check_camera(params, err) && check_background(params, err) &&
+           check_sweep(request, err) && check_box(params->crop, err);
+}
+
+bool frame_request_is_sweep(const struct frame_request *request)
+{
+    return param_given(&request->params, PARAM_FRAMES) &&
+           !param_given(&request->params, PARAM_FRAME);
+}
+
+int frame_request_count(const struct frame_request *request)
+{
+    return frame_request_is_sweep(request) ? request->params.frames : 1;
+}
+
+static void advance(const struct param *param, const double *ends, int step, int steps,
+                    struct frame_params *params)
+{
+    double numbers[VALUE_NUMBER_LIMIT] = {0};
+    param_get_numbers(param, params, numbers);
+    for (size_t i = 0; i < param_number_count(param); i++) {
+        double travel = (ends[i] - numbers[i]) * step / steps;
+        numbers[i] += param->kind == KIND_INTEGER ? trunc(travel) : travel;
+    }
+    if (param->kind == KIND_POSE) {
+        /* A blend of two rotations is none. Where it is flat, frame_resolve() refuses it. */
+        struct m3 axes = pose_axes(numbers);
+        if (axes_straighten(&axes))
+            pose_store(numbers, axes, pose_position(numbers));
+    }
+    param_put_numbers(param, numbers, params);
+}
+
+void frame_request_at(const struct frame_request *request, int index, struct frame_params *params)
+{
+    *params = request->params;
+    int step = params->frame + index;
+    for (int id = 0; id < PARAM_COUNT && step > 0; id++)
+        if (request->ranged & PARAM_BIT(id))
+            advance(&param_table[id], request->range_ends[id], step, params->frames, params);
+    params->given &= ~(PARAM_BIT(PARAM_FRAMES) | PARAM_BIT(PARAM_FRAME));
+    params->frames = params->frame = 0;
+}

@@ -1,0 +1,225 @@
+#include "renderer/frame/view.h"
+
+#include "renderer/frame/camera_set.h"
+#include "renderer/frame/geometry.h"
+
+#define ORBIT_FOV (M_PI / 4)
+#define ORBIT_PITCH 0.25
+#define ELLIPSOID_RING 4.2
+#define ELLIPSOID_EYE_HEIGHT 0.5
+#define ELLIPSOID_NEAR 0.05
+#define TRAINING_NEAR 0.2
+#define NEAR_SHARE 0.01
+/* Cameras within this many framed radii stand inside the scene, not round an object. */
+#define INSIDE_RADII 1.5
+#define INSIDE_PITCH_LIMIT 1.2
+#define INSIDE_FOV_LIMIT (M_PI / 2)
+
+struct orbit {
+    struct v3 target;
+    double pitch, distance, fov;
+};
+
+/* From outside, a room is the back of its walls and a garden is a ball of sky. */
+static bool cameras_are_inside(const struct scene_info *scene, const struct camera_set *cameras)
+{
+    if (!cameras)
+        return false;
+    const struct camera_survey *survey = &cameras->survey;
+    double offset = v3_length(v3_sub(v3_load(survey->middle), v3_load(scene->centre)));
+    return offset < scene->radius && survey->distance < INSIDE_RADII * scene->radius &&
+           survey->distance > NEAR_SHARE * scene->radius;
+}
+
+static struct orbit first_orbit(const struct scene_info *scene, const struct camera_set *cameras,
+                                double aspect)
+{
+    if (scene->kind == SCENE_ELLIPSOID)
+        return (struct orbit){.pitch = atan2(ELLIPSOID_EYE_HEIGHT, ELLIPSOID_RING),
+                              .distance = hypot(ELLIPSOID_EYE_HEIGHT, ELLIPSOID_RING),
+                              .fov = ORBIT_FOV};
+    if (cameras_are_inside(scene, cameras)) {
+        const struct camera_survey *survey = &cameras->survey;
+        return (struct orbit){
+            .target = v3_load(survey->middle),
+            .pitch = fmin(fmax(survey->pitch, -INSIDE_PITCH_LIMIT), INSIDE_PITCH_LIMIT),
+            .distance = survey->distance,
+            .fov = fmin(fmax(survey->fov, ORBIT_FOV), INSIDE_FOV_LIMIT)};
+    }
+    double narrowest_half = atan(tan(ORBIT_FOV / 2) * fmin(aspect, 1));
+    return (struct orbit){.target = v3_load(scene->centre),
+                          .pitch = ORBIT_PITCH,
+                          .distance = scene->radius / sin(narrowest_half),
+                          .fov = ORBIT_FOV};
+}
+
+static void fill_orbit(struct frame_params *params, struct orbit orbit)
+{
+    if (!param_given(params, PARAM_TARGET))
+        v3_store(params->target, orbit.target);
+    if (!param_given(params, PARAM_PITCH))
+        params->pitch = orbit.pitch;
+    if (!param_given(params, PARAM_DISTANCE))
+        params->distance = orbit.distance;
+    if (!param_given(params, PARAM_FOV))
+        params->fov = orbit.fov;
+}
+
+static bool resolve_up(const struct scene_info *scene, const struct camera_set *cameras,
+                       struct frame *frame, struct error *err)
+{
+    struct frame_params *params = &frame->params;
+    if (!param_given(params, PARAM_UP)) {
+        bool surveyed = cameras && cameras->survey.has_up;
+        struct v3 up = v3_load(surveyed ? cameras->survey.up : scene->header.up);
+        v3_store(params->up, v3_has_direction(up) ? up : (struct v3){0, 1, 0});
+    }
+    if (!v3_has_direction(v3_load(params->up)))
+        return error_set_field(err, "up", "the range of up passes through 0,0,0");
+    m3_store(frame->upright, m3_upright(v3_unit(v3_load(params->up))));
+    return true;
+}
+
+static bool names_a_camera(const struct frame_params *params)
+{
+    return param_given(params, PARAM_CAMERA) || param_given(params, PARAM_CAMERA_NAME);
+}
+
+static const struct camera *choose_camera(const struct frame_params *params,
+                                          const struct camera_set *cameras, struct error *err)
+{
+    const char *field = param_given(params, PARAM_CAMERA) ? "camera" : "camera_name";
+    const struct camera *camera = NULL;
+    if (!cameras)
+        error_set_field(err, field, "%s needs a camera file, and this scene has none", field);
+    else if (param_given(params, PARAM_CAMERA_NAME))
+        camera = camera_set_find(cameras, params->camera_name, err);
+    else if ((size_t)params->camera < cameras->count)
+        camera = &cameras->cameras[params->camera];
+    else
+        error_set_field(err, field, "camera must be from 0 to %zu for this scene, not %d",
+                        cameras->count - 1, params->camera);
+    if (camera && camera->lens == LENS_UNSUPPORTED) {
+        error_set_field(err, field, "%s", camera_lens_notice(camera->lens));
+        err->kind = ERROR_UNREADABLE;
+        return NULL;
+    }
+    return camera;
+}
+
+static bool size_from_camera(struct frame_params *params, const struct camera *camera,
+                             struct error *err)
+{
+    bool has_width = param_given(params, PARAM_WIDTH);
+    bool has_height = param_given(params, PARAM_HEIGHT);
+    double zoom = 1;
+    if (has_width || has_height)
+        zoom = has_width ? (double)params->width / camera->width
+                         : (double)params->height / camera->height;
+    double width = has_width ? params->width : fmax(round(camera->width * zoom), 1);
+    double height = has_height ? params->height : fmax(round(camera->height * zoom), 1);
+    if (fmax(width, height) > FRAME_SIDE_LIMIT)
+        return error_set_field(err, has_height ? "height" : "width",
+                               "this camera would be %.0fx%.0f, past the limit of %d pixels a "
+                               "side: give a smaller width or height",
+                               width, height, FRAME_SIDE_LIMIT);
+    params->width = (int)width;
+    params->height = (int)height;
+    return true;
+}
+
+static void place_at_camera(struct pinhole *view, const struct camera *camera)
+{
+    v3_store(view->eye, v3_load(camera->eye));
+    m3_store(view->axes, m3_load(camera->axes));
+    double zoom_x = (double)view->width / camera->width;
+    double zoom_y = (double)view->height / camera->height;
+    /* A size that has the camera's shape but for rounding keeps both fields of view, as trainers
+     * do when they shrink images. Any other keeps the vertical one and is never stretched. */
+    if (fabs(zoom_x - zoom_y) > 1.0 / camera->width + 1.0 / camera->height)
+        zoom_x = zoom_y;
+    view->fx = camera->fx * zoom_x;
+    view->fy = camera->fy * zoom_y;
+    view->cx += (camera->cx - camera->width / 2.0) * zoom_x;
+    view->cy += (camera->cy - camera->height / 2.0) * zoom_y;
+}
+
+static bool place_at_pose(struct pinhole *view, const struct frame_params *params,
+                          struct error *err)
+{
+    struct m3 axes = pose_axes(params->pose);
+    if (!axes_straighten(&axes))
+        return error_set_field(err, "pose", "the range of pose must turn by less than half a turn");
+    m3_store(view->axes, params->axes == AXES_OPENGL ? axes_from_opengl(axes) : axes);
+    v3_store(view->eye, pose_position(params->pose));
+    return true;
+}
+
+static void place_on_orbit(struct pinhole *view, const struct frame_params *params,
+                           struct m3 upright)
+{
+    struct v3 forward = v3_scale(v3_from_angles(params->yaw, params->pitch), -1);
+    struct v3 right = {cos(params->yaw), 0, -sin(params->yaw)};
+    struct m3 axes = m3_multiply((struct m3){{right, v3_cross(forward, right), forward}}, upright);
+    m3_store(view->axes, axes);
+    v3_store(view->eye, v3_sub(v3_load(params->target), v3_scale(axes.rows[2], params->distance)));
+}
+
+/* Applies the request's own intrinsics over a camera's, and leaves the result in both. */
+static void resolve_intrinsics(struct pinhole *view, struct frame_params *params, bool has_camera)
+{
+    double pixel_shape = has_camera ? view->fx / view->fy : 1;
+    if (param_given(params, PARAM_FX) || param_given(params, PARAM_FY)) {
+        view->fx = param_given(params, PARAM_FX) ? params->fx : params->fy * pixel_shape;
+        view->fy = param_given(params, PARAM_FY) ? params->fy : params->fx / pixel_shape;
+    } else if (param_given(params, PARAM_FOV) || !has_camera) {
+        view->fy = focal_from_fov(params->fov, view->height);
+        view->fx = view->fy * pixel_shape;
+    }
+    params->fx = view->fx;
+    params->fy = view->fy;
+    params->cx = view->cx = param_given(params, PARAM_CX) ? params->cx : view->cx;
+    params->cy = view->cy = param_given(params, PARAM_CY) ? params->cy : view->cy;
+}
+
+static double default_near(const struct scene_info *scene, bool has_inria_camera)
+{
+    if (has_inria_camera)
+        return TRAINING_NEAR;
+    if (scene->kind == SCENE_ELLIPSOID)
+        return ELLIPSOID_NEAR;
+    return fmin(NEAR_SHARE * scene->radius, TRAINING_NEAR);
+}
+
+bool view_resolve(const struct scene_info *scene, const struct camera_set *cameras,
+                  struct frame *frame, struct error *err)
+{
+    struct frame_params *params = &frame->params;
+    const struct camera *camera = NULL;
+    if (names_a_camera(params)) {
+        camera = choose_camera(params, cameras, err);
+        if (!camera || !size_from_camera(params, camera, err))
+            return false;
+        frame->notice = camera_lens_notice(camera->lens);
+    }
+    if (!resolve_up(scene, cameras, frame, err))
+        return false;
+    fill_orbit(params, first_orbit(scene, cameras, (double)params->width / params->height));
+    if (!param_given(params, PARAM_NEAR))
+        params->near = default_near(scene, camera && cameras->format == CAMERAS_INRIA);
+
+    struct pinhole *view = &frame->camera;
+    *view = (struct pinhole){.width = params->width,
+                             .height = params->height,
+                             .cx = params->width / 2.0,
+                             .cy = params->height / 2.0,
+                             .near = params->near};
+    if (camera)
+        place_at_camera(view, camera);
+    else if (!param_given(params, PARAM_POSE))
+        place_on_orbit(view, params, m3_load(frame->upright));
+    else if (!place_at_pose(view, params, err))
+        return false;
+    resolve_intrinsics(view, params, camera != NULL);
+    return true;
+}
