@@ -56,7 +56,8 @@ $(BUILD)/relightd: $(MAIN) $(BUILD)/librelightd.a
 $(BUILD)/relightd-bench: $(call objects,tests/bench) $(BUILD)/librelightd.a
 	$(call link)
 
-$(BUILD)/tests/%: $$(call objects,tests/$$*) $(BUILD)/libsupport.a $(BUILD)/librelightd.a
+$(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: $$(call objects,tests/$$*) \
+		$(BUILD)/libsupport.a $(BUILD)/librelightd.a
 	$(call link,$(call pkg_config,--libs criterion libcurl))
 
 # Libraries that tests put in LD_PRELOAD to inject faults.
@@ -68,6 +69,8 @@ $(BUILD)/tests/http $(BUILD)/tests/cli: | $(PROGRAMS) $(PRELOADS)
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/librelightd.a
 	$(call link,-fsanitize=fuzzer)
+
+$(if $(SANITIZE),$(PROGRAMS) $(SUITES:%=$(BUILD)/tests/%)): $(call objects,tests/config)
 
 $(BUILD)/librelightd.a: $(filter-out $(MAIN),$(call objects,renderer server)) $(GENERATED)
 	@rm -f $@ && $(AR) qcsT $@ $^

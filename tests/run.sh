@@ -10,7 +10,6 @@ export RELIGHTD
 # Criterion counts a test as passed after a sanitizer's report, unless the report kills it.
 export ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1
 export UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
-export LSAN_OPTIONS=suppressions=$here/config/leaks.supp:print_suppressions=0
 export TSAN_OPTIONS=halt_on_error=1:abort_on_error=1:suppressions=$here/config/threads.supp
 
 if [[ -n ${LANES:-} ]]; then
