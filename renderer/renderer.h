@@ -1,6 +1,7 @@
 /* The library's face. Every function is thread safe. */
 #pragma once
 
+#include "renderer/draw/request.h"
 #include "renderer/env/map.h"
 #include "renderer/frame/frame.h"
 #include "renderer/gpu/gpu.h"
@@ -8,8 +9,6 @@
 #include "renderer/scene/scene.h"
 
 struct renderer;
-struct gpu_scene;
-struct gpu_env;
 
 /* `options->reclaim` is asked for memory once the renderer's own caches are empty. It may release
  * scenes and maps that no draw is using. */
@@ -40,24 +39,6 @@ void renderer_release_scene(struct renderer *renderer, struct gpu_scene *scene);
 struct gpu_env *renderer_upload_env(struct renderer *renderer, const struct env_map *map,
                                     struct error *err);
 void renderer_release_env(struct renderer *renderer, struct gpu_env *env);
-
-struct draw_request {
-    const struct frame *frame;
-    struct gpu_scene *scene;
-    const struct gpu_env *env; /* NULL without `env` */
-    bool time_passes;
-    /* A large frame is drawn in slices, and this is called between them, unless NULL. It may block
-     * to let others go first. Returning false ends the draw with ERROR_CANCELLED. */
-    bool (*between_slices)(void *context);
-    void *context;
-};
-
-/* GPU milliseconds. */
-struct draw_timing {
-    double splat, shade, encode;
-    size_t pass_count; /* with `time_passes` */
-    struct gpu_timing passes[GPU_TIMING_LIMIT];
-};
 
 /* Does the GPU's part of a frame and waits for it. The image is of the kind that the frame's
  * format needs, and the caller owns its data. */

@@ -33,6 +33,15 @@ static uint32_t choose_type(const struct gpu *gpu, uint32_t allowed, enum gpu_me
     return 0;
 }
 
+bool gpu_memory_could_hold(const struct gpu *gpu, uint64_t size, struct error *err)
+{
+    return size <= gpu->info.memory_budget ||
+           error_set(err, ERROR_MEMORY,
+                     "it needs %" PRIu64 " MiB, and the GPU memory budget is %" PRIu64
+                     " MiB (--gpu-memory)",
+                     divide_up(size, MIB), gpu->info.memory_budget / MIB);
+}
+
 static bool charge(struct buffer *buffer, uint64_t size, struct error *err)
 {
     struct gpu *gpu = buffer->gpu;
@@ -82,10 +91,11 @@ static bool allocate(struct buffer *buffer, enum gpu_memory kind, struct error *
 {
     struct gpu *gpu = buffer->gpu;
     /* Evicting others is no use to a buffer that could not fit alone. */
-    bool may_reclaim = gpu->reclaim && buffer->public.size <= gpu->info.memory_budget;
+    if (kind == GPU_MEMORY_DEVICE && !gpu_memory_could_hold(gpu, buffer->public.size, err))
+        return false;
     struct error failure = {0};
     while (!try_to_allocate(buffer, kind, &failure))
-        if (failure.kind != ERROR_MEMORY || !may_reclaim || !gpu->reclaim(gpu->reclaim_context)) {
+        if (failure.kind != ERROR_MEMORY || !gpu->reclaim || !gpu->reclaim(gpu->reclaim_context)) {
             *err = failure;
             return false;
         }

@@ -31,6 +31,8 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *err);
 void gpu_destroy(struct gpu *gpu);
 const struct gpu_info *gpu_info(const struct gpu *gpu);
 uint64_t gpu_memory_used(const struct gpu *gpu);
+/* Fails with ERROR_MEMORY if `size` is past the whole budget. */
+bool gpu_memory_could_hold(const struct gpu *gpu, uint64_t size, struct error *err);
 /* A lost device never recovers: every later submission fails with ERROR_DEVICE. */
 bool gpu_is_lost(const struct gpu *gpu);
 
@@ -63,7 +65,8 @@ struct gpu_pass {
     const struct spirv *spirv;
     uint32_t args_size; /* of the shader's PASS_ARGS block; at most GPU_ARGS_LIMIT */
     uint32_t variant;   /* the shader's VARIANT constant */
-    uint32_t subgroups; /* in a workgroup, where the shader has `local_size_x_id = 3` */
+    /* The workgroup's size, one way or the other, where the shader has `local_size_x_id = 3`. */
+    uint32_t subgroups, threads;
 };
 
 enum { GPU_ARGS_LIMIT = 4096, GPU_TIMING_LIMIT = 64 };

@@ -43,7 +43,8 @@ static VkPipeline build(struct gpu *gpu, const struct gpu_pass *pass, struct err
 
     /* By constant_id, as shaders/lib/prelude.glsl declares them. */
     unsigned lanes = gpu->info.subgroup_lanes;
-    const uint32_t values[] = {lanes, pass->variant, gpu->info.is_cpu, lanes * pass->subgroups};
+    const uint32_t values[] = {lanes, pass->variant, gpu->info.is_cpu,
+                               lanes * pass->subgroups + pass->threads};
     VkSpecializationMapEntry entries[COUNT_OF(values)];
     for (uint32_t i = 0; i < COUNT_OF(values); i++)
         entries[i] = (VkSpecializationMapEntry){i, i * sizeof *values, sizeof *values};

@@ -96,6 +96,17 @@ static uint32_t choose_variant(const struct shade_job *job, const struct shade_a
     return variant;
 }
 
+bool shade_is_display_only(const struct shade_job *job, struct display *display)
+{
+    *display = describe_display(job);
+    struct shade_args args = {.lighting = *job->lighting,
+                              .display = *display,
+                              .samples = job->frame->params.samples,
+                              .output_kind = kind_of_output(job)};
+    bool curve_is_known = job->layer_kind != LAYER_CAPTURED || display->values == VALUES_ENCODED;
+    return curve_is_known && choose_variant(job, &args) == 0;
+}
+
 void shade_record(struct gpu_commands *commands, const struct shade_job *job)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

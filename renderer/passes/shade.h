@@ -3,6 +3,7 @@
 
 #include "renderer/image/image.h"
 #include "renderer/passes/lighting.h"
+#include "shaders/layout/display.h"
 #include "shaders/layout/layers.h"
 
 struct shade_job {
@@ -17,5 +18,8 @@ struct shade_job {
 
 /* The channels of the frame's file. */
 unsigned shade_channel_count(const struct frame_params *params);
+
+/* Whether shading would only apply `display` to each sample, as blending can do itself. */
+bool shade_is_display_only(const struct shade_job *job, struct display *display);
 
 void shade_record(struct gpu_commands *commands, const struct shade_job *job);

@@ -29,6 +29,6 @@ layout(constant_id = 0) const uint LANES = 32;
 layout(constant_id = 1) const uint VARIANT = 0;
 // A CPU device, where memory accesses and barriers are dear and both sides of a branch run.
 layout(constant_id = 2) const bool ON_CPU = false;
-// Constant 3 is LANES times the pass's `subgroups`, for `layout(local_size_x_id = 3) in`.
+// Constant 3 is the workgroup size that the pass's description asks for: `layout(local_size_x_id = 3) in`.
 
 const float PI = 3.14159265358979;

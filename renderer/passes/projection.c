@@ -1,0 +1,147 @@
+#include "renderer/passes/projection.h"
+
+#include <cglm/cglm.h>
+#include <float.h>
+
+#include "renderer/frame/geometry.h"
+
+_Static_assert(FACING_TURNED == SPLAT_FACING_TURNED && FACING_KEPT == SPLAT_FACING_KEPT &&
+                   FACING_CULLED == SPLAT_FACING_CULLED,
+               "shaders read enum splat_facing");
+
+/* In px^2, as trainers add to every splat. */
+#define STANDARD_DILATION 0.3F
+/* Deviations from its centre at which an opaque splat's alpha falls to 1/255. */
+#define SPLAT_REACH 3.33F
+
+static void describe_scene(const struct gpu_scene *scene, struct projection *projection)
+{
+    const struct splat_header *header = &scene->info.header;
+    unsigned after_harmonics = PLANE_HARMONICS + sh_rest_count(header->sh_degree);
+    projection->chunks = scene->chunks->address;
+    projection->chunk_count = scene->chunk_count;
+    projection->sh_degree = header->sh_degree;
+    projection->normal_plane = header->has_normals ? after_harmonics : 0;
+    projection->material_plane = header->has_materials ? after_harmonics + header->has_normals : 0;
+    projection->facing = header->facing;
+    projection->linear_color = header->linear_color;
+}
+
+static void store_vector(float to[3], struct v3 v)
+{
+    glm_vec3_copy((vec3){(float)v.x, (float)v.y, (float)v.z}, to);
+}
+
+static void store_matrix(float columns[3][3], struct m3 m)
+{
+    struct m3 transposed = m3_transpose(m);
+    for (int i = 0; i < 3; i++)
+        store_vector(columns[i], transposed.rows[i]);
+}
+
+static void describe_transforms(const struct frame *frame, const double origin[3],
+                                const struct raster_view *view, struct projection *projection)
+{
+    struct m3 model = m3_load(frame->model), axes = m3_load(view->camera.axes);
+    store_matrix(projection->view_from_scene, m3_multiply(axes, model));
+    store_matrix(projection->world_from_scene, model);
+    store_matrix(projection->normal_from_scene, m3_load(frame->normal_model));
+
+    struct v3 eye = v3_load(view->camera.eye), pivot = v3_load(frame->pivot);
+    struct v3 in_scene =
+        v3_add(m3_apply(m3_inverse(model), v3_sub(eye, pivot)), v3_sub(pivot, v3_load(origin)));
+    store_vector(projection->eye, in_scene);
+    const float *rounded = projection->eye;
+    store_vector(projection->eye_remainder,
+                 v3_sub(in_scene, (struct v3){rounded[0], rounded[1], rounded[2]}));
+    if (view->orthographic)
+        store_vector(projection->caster_centre,
+                     m3_apply(axes, v3_sub(v3_load(view->caster_centre), eye)));
+}
+
+static void describe_lens(const struct pinhole *camera, struct projection *projection)
+{
+    const double size[2] = {camera->width, camera->height};
+    const double focal[2] = {camera->fx, camera->fy}, principal[2] = {camera->cx, camera->cy};
+    for (int i = 0; i < 2; i++) {
+        projection->focal[i] = (float)focal[i];
+        projection->principal[i] = (float)principal[i];
+        /* 1.3 times the frustum, about its own middle. */
+        projection->least_slope[i] = (float)((-0.15 * size[i] - principal[i]) / focal[i]);
+        projection->greatest_slope[i] = (float)((1.15 * size[i] - principal[i]) / focal[i]);
+    }
+    projection->near = (float)camera->near;
+    projection->width = camera->width;
+    projection->height = camera->height;
+}
+
+void projection_describe(const struct frame *frame, const struct gpu_scene *scene,
+                         const struct raster_view *view, unsigned layer_kind,
+                         struct projection *projection)
+{
+    const struct frame_params *params = &frame->params;
+    const struct splat_header *header = &scene->info.header;
+    *projection = (struct projection){
+        .layer_kind = layer_kind,
+        /* With no perspective, a flat Gaussian's projection is already exact. */
+        .surfels = header->surfels && !view->orthographic,
+        .antialias = params->antialias,
+        .dilation = params->antialias ? header->antialias_variance : STANDARD_DILATION,
+        .caster_radius = view->orthographic ? (float)view->caster_radius : 0,
+    };
+    describe_scene(scene, projection);
+    describe_transforms(frame, header->origin, view, projection);
+    describe_lens(&view->camera, projection);
+    bool crops = param_given(params, PARAM_CROP);
+    for (int i = 0; i < 3; i++) {
+        projection->crop_low[i] = crops ? (float)(params->crop[i] - header->origin[i]) : -FLT_MAX;
+        projection->crop_high[i] =
+            crops ? (float)(params->crop[3 + i] - header->origin[i]) : FLT_MAX;
+    }
+}
+
+/* The scene-space vector whose dot product with a point gives `across` times its view coordinate
+ * on `axis`, plus `along` times its depth. */
+static void pull_back(const struct projection *projection, int axis, float across, float along,
+                      vec3 result)
+{
+    for (int i = 0; i < 3; i++)
+        result[i] = across * projection->view_from_scene[i][axis] +
+                    along * projection->view_from_scene[i][2];
+}
+
+static struct cull_plane side_plane(const struct projection *projection, int axis, float side,
+                                    float edge)
+{
+    /* Dilation and the surfels' filter widen even a point. */
+    float margin = SPLAT_REACH * sqrtf(fmaxf(projection->dilation, 0.5F)) + 1;
+    float slope = (edge + side * margin - projection->principal[axis]) / projection->focal[axis];
+    float perspective = projection->layer_kind == LAYER_SHADOW ? 0.0F : 1.0F;
+    struct cull_plane plane = {.offset = (perspective - 1) * side * slope};
+    pull_back(projection, axis, side, -perspective * side * slope, plane.normal);
+    /* A splat is widest on the screen at one of the slopes that its Jacobian can take. */
+    const float slopes[] = {projection->least_slope[axis], projection->greatest_slope[axis], slope};
+    for (int i = 0; i < 3; i++) {
+        vec3 row;
+        pull_back(projection, axis, 1, -perspective * slopes[i], row);
+        plane.reach = fmaxf(plane.reach, SPLAT_REACH * glm_vec3_norm(row));
+    }
+    return plane;
+}
+
+void projection_cull_planes(const struct projection *projection, const float low[2],
+                            const float high[2], struct cull_plane planes[CULL_PLANES])
+{
+    for (int axis = 0; axis < 2; axis++) {
+        planes[axis] = side_plane(projection, axis, -1, low[axis]);
+        planes[2 + axis] = side_plane(projection, axis, 1, high[axis]);
+    }
+    struct cull_plane *near = &planes[4], *far = &planes[5];
+    *near = (struct cull_plane){.offset = projection->near};
+    pull_back(projection, 0, 0, -1, near->normal);
+    *far = (struct cull_plane){0};
+    if (projection->layer_kind == LAYER_SHADOW) {
+        far->offset = -(projection->caster_centre[2] + projection->caster_radius);
+        pull_back(projection, 0, 0, 1, far->normal);
+    }
+}

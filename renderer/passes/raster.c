@@ -1,0 +1,231 @@
+#include "renderer/passes/raster.h"
+
+#include <pthread.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/passes/projection.h"
+#include "renderer/passes/raster_memory.h"
+
+extern const struct spirv spirv_raster_project, spirv_raster_plan, spirv_raster_bin,
+    spirv_raster_sort, spirv_raster_blend;
+
+enum {
+    REGION_SIDE_LIMIT = 256,
+    /* A region with more entries is split, which bounds both its memory and its time. */
+    ENTRY_LIMIT = 64 << 20,
+    /* What the sort's loops can walk within lavapipe's budget. */
+    CPU_LIST_LIMIT = 16 << 20,
+};
+
+struct passes {
+    struct gpu_pass project[RASTER_VARIANTS], blend[RASTER_VARIANTS];
+    struct gpu_pass plan, bin, sort, sort_again;
+};
+
+/* For GPUs, then for CPU devices, where barriers make large workgroups slow. */
+static struct passes passes_by_device[2];
+
+struct raster {
+    struct gpu *gpu;
+    const struct passes *passes;
+    struct raster_memory memory;
+    struct gpu_buffer *reports;
+    uint32_t sort_rounds, blend_rounds;
+};
+
+static struct gpu_pass describe_pass(const char *name, const struct spirv *spirv, uint32_t variant,
+                                     uint32_t threads, uint32_t subgroups)
+{
+    return (struct gpu_pass){.name = name,
+                             .spirv = spirv,
+                             .args_size = sizeof(struct raster_args),
+                             .variant = variant,
+                             .threads = threads,
+                             .subgroups = subgroups};
+}
+
+static void describe_passes(void)
+{
+    for (int cpu = 0; cpu < 2; cpu++) {
+        struct passes *passes = &passes_by_device[cpu];
+        for (uint32_t i = 0; i < RASTER_VARIANTS; i++) {
+            passes->project[i] = describe_pass("splat.project", &spirv_raster_project, i, 0, 0);
+            passes->blend[i] = describe_pass("splat.blend", &spirv_raster_blend, i, 0, cpu ? 1 : 4);
+        }
+        passes->plan = describe_pass("splat.plan", &spirv_raster_plan, 0, cpu ? 64 : 1024, 0);
+        passes->bin = describe_pass("splat.bin", &spirv_raster_bin, 0, 0, 0);
+        passes->sort = describe_pass("splat.sort", &spirv_raster_sort, 0, cpu ? 64 : 512, 0);
+        passes->sort_again = describe_pass("splat.sort_again", &spirv_raster_sort, 0, 1024, 0);
+    }
+}
+
+struct raster *raster_create(struct gpu *gpu, struct error *err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, describe_passes);
+    struct raster *raster = calloc(1, sizeof *raster);
+    if (!raster) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    raster->gpu = gpu;
+    raster->passes = &passes_by_device[gpu_info(gpu)->is_cpu];
+    raster_free_memory(raster);
+    raster->reports =
+        gpu_buffer_create(gpu, GPU_MEMORY_HOST, RASTER_SLOTS * sizeof(struct raster_report), err);
+    if (raster->reports)
+        return raster;
+    raster_destroy(raster);
+    return NULL;
+}
+
+void raster_destroy(struct raster *raster)
+{
+    if (!raster)
+        return;
+    raster_memory_free(&raster->memory);
+    gpu_buffer_destroy(raster->reports);
+    free(raster);
+}
+
+void raster_free_memory(struct raster *raster)
+{
+    raster_memory_free(&raster->memory);
+    raster->sort_rounds = raster->blend_rounds = 1;
+}
+
+uint64_t raster_layer_size(const struct projection *view)
+{
+    uint64_t words = view->layer_kind == LAYER_SURFACE ? 5 : 4;
+    return words * sizeof(uint32_t) * view->width * view->height;
+}
+
+struct raster_region raster_whole_layer(const struct projection *view)
+{
+    return (struct raster_region){.width = divide_up(view->width, TILE_SIDE),
+                                  .height = divide_up(view->height, TILE_SIDE)};
+}
+
+bool raster_region_is_recordable(struct raster_region region)
+{
+    return region.width <= REGION_SIDE_LIMIT && region.height <= REGION_SIDE_LIMIT &&
+           region.width * region.height <= REGION_TILE_LIMIT;
+}
+
+/* This always holds one tile, so splitting a region always ends. */
+static struct raster_room least_room(const struct projection *view)
+{
+    return (struct raster_room){.batches = view->chunk_count + 256,
+                                .entries = (view->chunk_count + 1024) * CHUNK_SPLATS};
+}
+
+bool raster_reserve(struct raster *raster, const struct raster_job *job, struct error *err)
+{
+    return raster_memory_reserve(raster->gpu, &raster->memory, &job->view, least_room(&job->view),
+                                 err);
+}
+
+static void describe_job(const struct raster *raster, const struct raster_job *job,
+                         struct raster_region region, unsigned slot, struct raster_args *args)
+{
+    *args = (struct raster_args){
+        .layer = job->layer,
+        .report = raster->reports->address + slot * sizeof(struct raster_report),
+        .view = job->view,
+        .first_tile_x = region.x,
+        .first_tile_y = region.y,
+        .tiles_wide = region.width,
+        .tiles_high = region.height,
+        .sort_rounds = raster->sort_rounds,
+    };
+    if (job->view.layer_kind == LAYER_SHADED)
+        args->lighting = *job->lighting;
+    if (job->display)
+        args->display = *job->display;
+    const float low[2] = {(float)region.x * TILE_SIDE, (float)region.y * TILE_SIDE};
+    const float high[2] = {low[0] + (float)region.width * TILE_SIDE,
+                           low[1] + (float)region.height * TILE_SIDE};
+    projection_cull_planes(&job->view, low, high, args->planes);
+    raster_memory_describe(&raster->memory, args);
+}
+
+static void record_lists(struct raster *raster, struct gpu_commands *commands,
+                         struct raster_args *args, uint32_t variant)
+{
+    const struct passes *passes = raster->passes;
+    const struct gpu_buffer *control = raster->memory.buffers[RASTER_CONTROL];
+    uint32_t chunks = args->view.chunk_count;
+    gpu_fill(commands, control, 0,
+             sizeof(struct raster_control) + sizeof(uint32_t) * args->tiles_wide * args->tiles_high,
+             0);
+    gpu_dispatch(commands,
+                 &passes->project[variant | (args->lighting.features ? RASTER_FULL_LIGHTING : 0)],
+                 args, min_u64(chunks, GROUPS_ROW), divide_up(chunks, GROUPS_ROW));
+    gpu_dispatch(commands, &passes->plan, args, 1, 1);
+    gpu_dispatch_indirect(commands, &passes->bin, args, control,
+                          offsetof(struct raster_control, batches));
+    for (args->round = 0; args->round < raster->sort_rounds; args->round++) {
+        raster_memory_describe(&raster->memory, args);
+        gpu_dispatch_indirect(
+            commands, args->round ? &passes->sort_again : &passes->sort, args, control,
+            offsetof(struct raster_control, sorts) + args->round * sizeof(struct work_count));
+    }
+}
+
+void raster_record(struct raster *raster, struct gpu_commands *commands,
+                   const struct raster_job *job, struct raster_region region, unsigned slot)
+{
+    struct raster_args args;
+    describe_job(raster, job, region, slot, &args);
+    uint32_t variant = job->view.layer_kind | (job->view.surfels ? RASTER_SURFELS : 0);
+    record_lists(raster, commands, &args, variant);
+
+    if (job->view.layer_kind == LAYER_SURFACE && job->view.material_plane)
+        variant |= RASTER_MATERIALS;
+    const struct gpu_pass *blend =
+        &raster->passes->blend[variant | (job->display ? RASTER_DISPLAY : 0)];
+    for (args.round = 0; args.round < raster->blend_rounds; args.round++)
+        gpu_dispatch(commands, blend, &args, TILE_BLOCKS / blend->subgroups,
+                     region.width * region.height);
+}
+
+static enum raster_outcome make_room(struct raster *raster, const struct raster_job *job,
+                                     const struct raster_report *report, struct error *err)
+{
+    /* Both copies of the entries may take an eighth of the budget. */
+    uint64_t limit = min_u64(ENTRY_LIMIT, gpu_info(raster->gpu)->memory_budget / 128);
+    if (report->entry_count > limit || report->batch_count > limit / CHUNK_SPLATS)
+        return RASTER_SPLIT;
+    struct raster_room wanted = {report->batch_count + report->batch_count / 4,
+                                 report->entry_count + report->entry_count / 4};
+    struct error failure = {0};
+    if (raster_memory_reserve(raster->gpu, &raster->memory, &job->view, wanted, &failure))
+        return RASTER_REDO;
+    return raster_reserve(raster, job, err) ? RASTER_SPLIT : RASTER_FAILED;
+}
+
+enum raster_outcome raster_review(struct raster *raster, const struct raster_job *job,
+                                  unsigned slot, struct error *err)
+{
+    const struct raster_report *report = (struct raster_report *)raster->reports->mapped + slot;
+    struct raster_room room = raster->memory.room;
+    if (report->entry_count > room.entries || report->batch_count > room.batches)
+        return make_room(raster, job, report, err);
+    bool on_cpu = gpu_info(raster->gpu)->is_cpu;
+    if ((on_cpu && report->longest_list > CPU_LIST_LIMIT) ||
+        (report->unsorted && raster->sort_rounds == SORT_ROUND_LIMIT)) {
+        error_set(err, ERROR_INVALID,
+                  "%u splats on one %dx%d tile are more than this device can order: move the "
+                  "camera closer or ask for a larger image",
+                  report->longest_list, TILE_SIDE, TILE_SIDE);
+        return RASTER_FAILED;
+    }
+    uint32_t blend_rounds = on_cpu ? divide_up(report->longest_list, BLEND_ROUND_ENTRIES) : 1;
+    if (!report->unsorted && blend_rounds <= raster->blend_rounds)
+        return RASTER_DRAWN;
+    raster->sort_rounds += report->unsorted != 0;
+    raster->blend_rounds = max_u64(raster->blend_rounds, blend_rounds);
+    return RASTER_REDO;
+}

@@ -1,0 +1,133 @@
+/* The rasteriser: project, plan, bin, sort, blend. docs/architecture.md has the overview. */
+#ifndef LAYOUT_RASTER_H
+#define LAYOUT_RASTER_H
+
+#include "shaders/layout/display.h"
+#include "shaders/layout/layers.h"
+#include "shaders/layout/lighting.h"
+#include "shaders/layout/scene.h"
+
+/* A tile has a sorted list of splats. Each of its 4x4 blocks is blended by one subgroup. */
+#define TILE_SIDE 32
+#define BLOCK_SIDE 8
+#define TILE_BLOCKS 16
+/* A layer is drawn in regions of at most so many tiles, and 256 each way. */
+#define REGION_TILE_LIMIT 8192
+
+/* A piece is the part of a splat that falls on 4x4 tiles; most splats are one piece. A batch is up
+ * to CHUNK_SPLATS pieces of one chunk, in three planes: id, depth, and tile x:8, y:8, mask:16. */
+#define BATCH_WORDS (3 * CHUNK_SPLATS)
+
+/* Sorting ranks a key among the others in its depth bin. A fuller bin waits for the next round. */
+#define SORT_BIN_LIMIT 256
+#define SORT_ROUND_LIMIT 24
+
+/* lavapipe gives a shader run 65,535 loop passes in all, then leaves its loops without any error.
+ * So on a CPU device one round of blending takes this much of a tile's list. */
+#define BLEND_ROUND_ENTRIES 16384
+#define CARRY_FLOATS 10 /* that a sample hands from one round to the next */
+
+#define GROUPS_ROW 32768 /* long dispatches are folded into rows of this many workgroups */
+
+/* Pass variants: the LAYER_* kind, and these flags. */
+#define RASTER_LAYER_MASK 3
+#define RASTER_SURFELS 4
+#define RASTER_MATERIALS 8      /* blend: roughness and metallic differ between splats */
+#define RASTER_DISPLAY 16       /* blend: write finished pixels in place of the layer */
+#define RASTER_FULL_LIGHTING 32 /* project: there is more than the main light */
+#define RASTER_VARIANTS 64
+
+#define SPLAT_FACING_TURNED 0
+#define SPLAT_FACING_KEPT 1
+#define SPLAT_FACING_CULLED 2
+
+/* The arguments of an indirect dispatch with a workgroup for each of `count` items. */
+struct work_count {
+    uint32_t groups_x, groups_y, groups_z;
+    uint32_t count;
+};
+GPU_SIZE(work_count, 16)
+
+/* Tells the host whether the region was drawn, and if not, what it needs. */
+struct raster_report {
+    uint32_t batch_count;
+    uint32_t entry_count; /* saturates */
+    uint32_t longest_list;
+    uint32_t unsorted; /* stretches left after the last round */
+};
+GPU_SIZE(raster_report, 16)
+
+/* Zeroed before each region, with the tile counts that follow it. */
+struct raster_control {
+    GPU_STRUCT(raster_report) report;
+    GPU_STRUCT(work_count) batches;
+    GPU_STRUCT(work_count) sorts[SORT_ROUND_LIMIT + 1];
+};
+GPU_SIZE(raster_control, 32 + 16 * (SORT_ROUND_LIMIT + 1))
+
+#define CULL_PLANES 6
+
+/* A side of the region's frustum. Nothing at `p` from the eye shows if dot(normal, p) + offset
+ * exceeds `reach` times its largest deviation. */
+struct cull_plane {
+    GPU_VEC3 normal;
+    float offset;
+    float reach;
+};
+GPU_SIZE(cull_plane, 20)
+
+/* Everything that decides a layer's contents, lights aside; the cache compares these bytes. Scene
+ * space is the coordinates that chunks store; the world is measured from the eye. */
+struct projection {
+    GPU_PTR(Chunks) chunks;
+    GPU_PTR(Words) estimated_normals; /* or null */
+    GPU_MAT3 view_from_scene;
+    GPU_MAT3 world_from_scene;
+    GPU_MAT3 normal_from_scene;
+    GPU_VEC3 eye, eye_remainder; /* in scene space; their sum has twice a float's digits */
+    GPU_VEC3 crop_low, crop_high;
+    GPU_VEC3 caster_centre; /* in view space */
+    float caster_radius;
+    GPU_VEC2 focal, principal;
+    GPU_VEC2 least_slope, greatest_slope; /* of x/z and y/z, for the Jacobian */
+    float near;
+    float dilation; /* px^2 */
+    uint32_t antialias;
+    uint32_t chunk_count;
+    uint32_t sh_degree;
+    uint32_t normal_plane, material_plane; /* 0 where not stored */
+    uint32_t facing;                       /* SPLAT_FACING_* */
+    uint32_t linear_color;
+    uint32_t width, height;
+    uint32_t layer_kind;
+    uint32_t surfels;
+};
+GPU_SIZE(projection, 272)
+
+struct raster_args {
+    GPU_PTR(Control) control;
+    GPU_PTR(Words) tile_counts;    /* planning turns them into cursors */
+    GPU_PTR(Quads) records;       /* two for each splat id: its ellipse and payload */
+    GPU_PTR(Words4) extras;        /* one for each id, in LAYER_SURFACE */
+    GPU_PTR(Floats4) surfels;      /* three for each id */
+    GPU_PTR(Words2) batch_headers; /* piece count, window corner */
+    GPU_PTR(Words) batches;
+    GPU_PTR(Pairs) entries; /* id, depth; once sorted, id and block mask */
+    GPU_PTR(Pairs) spare_entries;
+    GPU_PTR(Words4) tiles;     /* tile, first entry, count; longest first */
+    GPU_PTR(Words4) stretches; /* the same, for this round of sorting */
+    GPU_PTR(Words4) next_stretches;
+    GPU_PTR(Floats) carry;
+    GPU_PTR(Words) layer;
+    GPU_PTR(Report) report;
+    GPU_STRUCT(projection) view;
+    GPU_STRUCT(lighting) lighting;
+    GPU_STRUCT(display) display;
+    GPU_STRUCT(cull_plane) planes[CULL_PLANES];
+    uint32_t first_tile_x, first_tile_y, tiles_wide, tiles_high;
+    uint32_t batch_capacity, entry_capacity;
+    uint32_t round;
+    uint32_t sort_rounds;
+};
+
+#endif

@@ -1,0 +1,45 @@
+// A splat's colour from its spherical harmonics.
+#ifndef LIB_HARMONICS
+#define LIB_HARMONICS
+
+#include "shaders/lib/splat.glsl"
+
+vec3 harmonic_codes(Words planes, uint splat, uint k)
+{
+    int word = int(plane_word(planes, PLANE_HARMONICS + k, splat));
+    return vec3(word << 21 >> 21, word << 10 >> 21, word >> 22);
+}
+
+// `direction` is unit and runs from the eye to the splat. Degree 0 gives the constant term alone.
+vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction)
+{
+    vec4 base = vec4(unpackHalf2x16(plane_word(planes, PLANE_COLOR, splat)),
+                     unpackHalf2x16(plane_word(planes, PLANE_COLOR + 1, splat)));
+    float x = direction.x, y = direction.y, z = direction.z;
+    float xx = x * x, yy = y * y, zz = z * z;
+    float basis[15] = {-0.48860251 * y,
+                       0.48860251 * z,
+                       -0.48860251 * x,
+                       1.09254843 * x * y,
+                       -1.09254843 * y * z,
+                       0.31539157 * (2.0 * zz - xx - yy),
+                       -1.09254843 * x * z,
+                       0.54627422 * (xx - yy),
+                       -0.59004359 * y * (3.0 * xx - yy),
+                       2.89061144 * x * y * z,
+                       -0.45704580 * y * (4.0 * zz - xx - yy),
+                       0.37317633 * z * (2.0 * zz - 3.0 * xx - 3.0 * yy),
+                       -0.45704580 * x * (4.0 * zz - xx - yy),
+                       1.44530572 * z * (xx - yy),
+                       -0.59004359 * x * (xx - 3.0 * yy)};
+    vec3 sum = vec3(0.0);
+    // A branch for each degree, not each band, so that all its loads are in flight together.
+    [[unroll]] for (uint d = 1; d <= 3; d++)
+        if (degree == d) {
+            [[unroll]] for (uint k = 0; k < (d + 1) * (d + 1) - 1; k++)
+                sum += basis[k] * harmonic_codes(planes, splat, k);
+        }
+    return max(base.rgb + sum * (base.a / vec3(1023.0, 1023.0, 511.0)), 0.0);
+}
+
+#endif

@@ -1,0 +1,126 @@
+// What one subgroup does to its block's samples, splat by splat. Each lane holds a run of samples
+// in a row; splats wait in shared memory, measured from the centre of the block's first sample.
+
+const uint SAMPLES = BLOCK_SIDE * BLOCK_SIDE / LANES;
+const uint STAGE_SPLATS = ON_CPU ? LANES : 32;
+
+const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
+// Colour; then normal and depth; then roughness and metallic. Shadows keep four depths.
+const uint CHANNELS = LAYER == LAYER_SHADOW ? 4 : LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 9 : 7;
+const uint DEPTH_CHANNEL = 6;
+const uint GEOMETRY_VECTORS = SURFELS ? 4 : 2;
+const uint VECTORS = GEOMETRY_VECTORS + (CHANNELS + 3) / 4;
+
+// Alpha is worked out 2^126 / 255 times too small, so that exp2's underflow to zero is the cut at
+// 1/255 and costs no instruction. Transmittance is held as many times too large.
+const float ALPHA_BIAS = -126.0 - LOG2_LEAST_ALPHA;
+const float OPEN = 3.33610163648e35;
+const float GREATEST_ALPHA = 0.99 / OPEN;
+const vec4 LEVELS = vec4(SHADOW_LEVELS) * OPEN;
+// A block is finished when all its samples are this dark.
+const float FINISHED = LAYER == LAYER_SHADOW ? LEVELS.w : 1e-3 * OPEN;
+
+shared vec4 staged[gl_WorkGroupSize.x / LANES][VECTORS][STAGE_SPLATS];
+// On a CPU device a shuffle is one instruction and a load some dozens, so each lane keeps a splat.
+vec4 held[VECTORS];
+
+float transmittance[SAMPLES];
+float sums[SAMPLES][CHANNELS];
+
+uvec2 sample_in_block(uint i)
+{
+    uint first = gl_SubgroupInvocationID * SAMPLES;
+    return uvec2(first % BLOCK_SIDE + i % BLOCK_SIDE, first / BLOCK_SIDE + i / BLOCK_SIDE);
+}
+
+void stage_splat(uint slot, uint id, vec2 origin, bool is_real)
+{
+    Record r = load_record(id);
+    Ellipse e = r.ellipse;
+    vec2 d = origin - e.centre;
+    float peak = is_real ? e.peak + ALPHA_BIAS : -1000.0;
+    vec4 v[7];
+    if (SURFELS) {
+        Surfel s = load_surfel(id);
+        d = origin - s.centre;
+        v[0] = vec4(d.x * s.across + d.y * s.down + vec3(0.0, 0.0, s.area), peak);
+        v[1] = vec4(s.across, s.area * s.depth);
+        v[2] = vec4(s.down, s.depth);
+        v[3] = vec4(d - s.filter_offset, 0.0, 0.0);
+    } else {
+        v[0] = vec4(e.a * d.x + e.b * d.y, e.c * d.y, e.a, e.b);
+        v[1] = vec4(e.c, peak, 0.0, 0.0);
+    }
+    if (LAYER == LAYER_SHADOW) {
+        vec3 plane = unpack_depth_plane(r.payload);
+        v[GEOMETRY_VECTORS] = vec4(plane.x + dot(plane.yz, d), plane.yz, 0.0);
+    } else if (LAYER == LAYER_SURFACE) {
+        Extras extras = load_extras(id);
+        v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), extras.normal.x);
+        v[GEOMETRY_VECTORS + 1] = vec4(extras.normal.yz, extras.depth, extras.material.x);
+        v[GEOMETRY_VECTORS + 2] = vec4(extras.material.y, 0.0, 0.0, 0.0);
+    } else {
+        v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), 0.0);
+    }
+    [[unroll]] for (uint i = 0; i < VECTORS; i++)
+        if (ON_CPU)
+            held[i] = v[i];
+        else
+            staged[gl_SubgroupID][i][slot] = v[i];
+}
+
+float gaussian_power(vec4 v[7], vec2 at)
+{
+    float along_y = fma(v[1].x, at.y, v[0].y);
+    float along_x = fma(v[0].z, at.x, fma(v[0].w, at.y, v[0].x));
+    return fma(-along_x, along_x, fma(-along_y, along_y, v[1].y));
+}
+
+float surfel_power(vec4 v[7], vec2 at, out float depth)
+{
+    vec3 q = v[0].xyz + at.y * v[2].xyz + at.x * v[1].xyz;
+    vec2 hit = q.xy / q.z, from_filter = v[3].xy + at;
+    float on_surfel = dot(hit, hit), on_screen = dot(from_filter, from_filter) / SURFEL_FILTER_VARIANCE;
+    float hit_depth = v[1].w / q.z;
+    bool hit_wins = on_surfel <= on_screen;
+    depth = hit_wins ? hit_depth : v[2].w;
+    return q.z != 0.0 && hit_depth >= args.view.near
+               ? v[0].w - 0.5 * LOG2_E * (hit_wins ? on_surfel : on_screen)
+               : -1000.0;
+}
+
+void blend_splat(uint slot)
+{
+    vec4 v[7];
+    [[unroll]] for (uint i = 0; i < VECTORS; i++)
+        if (ON_CPU)
+            v[i] = subgroupShuffle(held[i], slot);
+        else
+            v[i] = staged[gl_SubgroupID][i][slot];
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
+        vec2 at = vec2(sample_in_block(i));
+        float depth;
+        float power = SURFELS ? surfel_power(v, at, depth) : gaussian_power(v, at);
+        precise float weight = min(exp2(power), GREATEST_ALPHA) * transmittance[i];
+        [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
+            if (LAYER == LAYER_SHADOW) {
+                // The last splat met above a level is the one that passes it.
+                vec3 plane = v[GEOMETRY_VECTORS].xyz;
+                depth = fma(plane.y, at.x, fma(plane.z, at.y, plane.x));
+                sums[i][c] = transmittance[i] >= LEVELS[c % 4] ? depth : sums[i][c];
+            } else {
+                float value = SURFELS && c == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + c / 4][c % 4];
+                sums[i][c] = fma(weight, value, sums[i][c]);
+            }
+        }
+        transmittance[i] = fma(weight, -OPEN, transmittance[i]);
+    }
+}
+
+bool block_is_finished()
+{
+    float clearest = 0.0;
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++)
+        clearest = max(clearest, transmittance[i]);
+    return subgroupAll(clearest < FINISHED);
+}

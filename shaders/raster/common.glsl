@@ -1,0 +1,64 @@
+// What every pass of the rasteriser shares.
+
+#include "shaders/lib/splat.glsl"
+
+// Words read two to a component: a CPU device pays for each component, whatever its width.
+ARRAY_VIEW(Pairs, uint64_t, 8);
+ARRAY_VIEW(Quads, u64vec2, 16);
+
+uvec4 unpack_quad(u64vec2 quad)
+{
+    return uvec4(unpackUint2x32(quad.x), unpackUint2x32(quad.y));
+}
+
+u64vec2 pack_quad(uvec4 words)
+{
+    return u64vec2(packUint2x32(words.xy), packUint2x32(words.zw));
+}
+
+layout(buffer_reference) buffer Control;
+layout(buffer_reference) buffer Report;
+
+#include "shaders/layout/raster.h"
+
+layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Control { raster_control it; };
+layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Report { raster_report it; };
+
+PASS_ARGS(raster_args);
+
+const uint LAYER = VARIANT & RASTER_LAYER_MASK;
+const bool SURFELS = (VARIANT & RASTER_SURFELS) != 0;
+
+const float LOG2_LEAST_ALPHA = -7.994353437; // of 1/255
+const float LOG2_E = 1.442695041;
+
+uint folded_group_index()
+{
+    return gl_WorkGroupID.y * GROUPS_ROW + gl_WorkGroupID.x;
+}
+
+work_count work_for(uint count)
+{
+    return work_count(min(count, GROUPS_ROW), (count + GROUPS_ROW - 1) / GROUPS_ROW, 1, count);
+}
+
+// Tiles are numbered within the region, as x:8, y:8.
+uvec2 unpack_tile(uint word)
+{
+    return uvec2(word & 0xff, word >> 8 & 0xff);
+}
+
+uint pack_tile(uvec2 tile)
+{
+    return tile.x | tile.y << 8;
+}
+
+uint tile_number(uvec2 tile)
+{
+    return tile.y * args.tiles_wide + tile.x;
+}
+
+uvec2 tile_corner(uvec2 tile)
+{
+    return (tile + uvec2(args.first_tile_x, args.first_tile_y)) * TILE_SIDE;
+}

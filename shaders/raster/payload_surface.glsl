@@ -1,0 +1,44 @@
+// What a splat is made of, for LAYER_SURFACE and LAYER_SHADED.
+
+#include "shaders/lib/octahedral.glsl"
+
+vec3 thinnest_axis(Shape shape)
+{
+    vec3 s = shape.scale;
+    return SURFELS || s.z <= min(s.x, s.y) ? shape.rotation[2]
+           : s.y <= s.x                    ? shape.rotation[1]
+                                           : shape.rotation[0];
+}
+
+// In scene space. Modes that show no normal spare a capture the estimate.
+vec3 splat_normal(Seen s)
+{
+    if (args.view.normal_plane != 0)
+        return unpack_direction(plane_word(s.planes, args.view.normal_plane, s.index));
+    if (uint64_t(args.view.estimated_normals) != 0)
+        return unpack_direction(args.view.estimated_normals.at[s.id]);
+    return thinnest_axis(s.shape);
+}
+
+// Returns false if the splat faces away and is not drawn.
+bool splat_surface(Seen s, out Surface surface)
+{
+    vec2 material = ESTIMATED_MATERIAL;
+    uint plane = args.view.material_plane;
+    if (plane != 0) {
+        surface.base_color = vec3(unpackHalf2x16(plane_word(s.planes, plane, s.index)),
+                                  unpackHalf2x16(plane_word(s.planes, plane + 1, s.index)).x);
+        material = unpackUnorm2x16(plane_word(s.planes, plane + 2, s.index));
+    } else {
+        vec3 color = min(splat_color(s.planes, s.index, 0, vec3(0.0)), 1.0);
+        surface.base_color = args.view.linear_color != 0 ? color : srgb_decode(color);
+    }
+    surface.roughness = material.x;
+    surface.metallic = material.y;
+    surface.position = args.view.world_from_scene * s.from_eye;
+    surface.normal = normalize(args.view.normal_from_scene * splat_normal(s));
+    bool faces_away = dot(surface.normal, surface.position) > 0.0;
+    if (faces_away && args.view.facing == SPLAT_FACING_TURNED)
+        surface.normal = -surface.normal;
+    return !faces_away || args.view.facing != SPLAT_FACING_CULLED;
+}
