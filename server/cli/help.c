@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "renderer/frame/describe.h"
+#include "renderer/frame/param_value.h"
 
 enum { LINE_WIDTH = 80, OPTION_INDENT = 8, PARAM_INDENT = 18 };
 
@@ -41,8 +41,8 @@ static void print_params(void)
 {
     printf("\nParameters (angles are radians, or 45deg; the manual page says what each does):\n");
     for (const struct param *param = param_table; param < param_table + PARAM_COUNT; param++) {
-        char range[512];
-        param_range_text(param, range, sizeof range);
+        char range[RANGE_TEXT_SIZE];
+        param_range_text(param, range);
         print_wrapped(range, printf("  %s", param->name), PARAM_INDENT);
     }
 }

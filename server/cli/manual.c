@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "renderer/frame/describe.h"
+#include "renderer/frame/param_value.h"
 #include "server/cli/commands.h"
 #include "server/version.h"
 
@@ -58,8 +58,8 @@ static void print_command(enum command_id id)
 
 static void print_param(const struct param *param)
 {
-    char range[512];
-    param_range_text(param, range, sizeof range);
+    char range[RANGE_TEXT_SIZE];
+    param_range_text(param, range);
     printf(".TP\n.B %s\n", param->name);
     print_between("", param->help, "\n");
     print_between("Takes ", range, ".\n");
