@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/srgb.h"
 
 static const double golden_angle = 2.3999632;
 
@@ -24,11 +25,6 @@ struct builder {
     const struct splat_sink *sink;
     uint32_t next;
 };
-
-static float srgb_encode(float linear)
-{
-    return linear <= 0.0031308F ? 12.92F * linear : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
-}
 
 /* Takes a splat with its position, scale, opacity and normal set. */
 static void add_surfel(struct builder *builder, struct splat splat, const struct material *material)

@@ -1,6 +1,6 @@
 /* The scenes and maps that a process serves: their ids, their files, and which of them are on the
- * GPU. Every function is thread safe. Those marked "blocks" touch the file system, which may be
- * slow: an HTTP thread runs them through catalog_defer. Messages name files by id. */
+ * GPU. Every function is thread safe. Those marked "blocks" wait for the file system, which may be
+ * slow: keep them off the HTTP threads. Messages name files by id. */
 #pragma once
 
 #include <jansson.h>
@@ -9,7 +9,7 @@
 
 struct catalog;
 
-enum catalog_kind { CATALOG_SCENE, CATALOG_ENV };
+enum catalog_kind { CATALOG_SCENE, CATALOG_ENV, CATALOG_KINDS };
 
 /* The strings must outlive the catalogue. */
 struct catalog_options {
@@ -30,7 +30,7 @@ struct catalog *catalog_create(const struct catalog_options *options, struct err
 void catalog_attach(struct catalog *catalog, struct renderer *renderer);
 /* Ends waiting and later requests with ERROR_BUSY. Holds stay valid. */
 void catalog_stop(struct catalog *catalog);
-/* Stops, and waits for deferred tasks. Release every hold first; destroy the renderer after. */
+/* Stops, and waits for loads to end. Release every hold first; destroy the renderer after. */
 void catalog_destroy(struct catalog *catalog);
 
 /* The strings are those of struct frame_params. NULL and "" both mean that none was given. */
@@ -38,8 +38,12 @@ struct catalog_query {
     const char *scene; /* none: the first scene given, else the ellipsoid */
     const char *camera_file;
     const char *env;
-    bool info_only; /* needs nothing on the GPU, and does not count as a use of the scene */
+    bool needs_cameras; /* a default camera file that cannot be read is then an error */
+    bool info_only;     /* needs nothing on the GPU, and does not count as a use of the scene */
 };
+
+/* What a frame needs. It borrows the strings. */
+struct catalog_query catalog_query_of(const struct frame_params *params);
 
 /* One version of all that a frame needs. It stays valid, and on the GPU, until it is released,
  * whatever happens to the files. All zeros holds nothing. */
@@ -54,29 +58,13 @@ struct catalog_hold {
     struct catalog_pin {
         struct edition *edition;
         struct resident *resident;
-    } pins[2]; /* private; by kind */
+    } pins[CATALOG_KINDS]; /* private */
 };
 
-/* Never blocks. Returns false, holding nothing, unless all is at hand: then use catalog_acquire,
- * which also gives the reason for any failure. */
+/* Never blocks. Returns false, holding nothing, unless all is at hand: then use
+ * catalog_acquire_wait, which also gives the reason for any failure. */
 bool catalog_try_acquire(struct catalog *catalog, const struct catalog_query *query,
                          struct catalog_hold *hold);
-
-/* The caller's memory, which with the query's strings must last until `done` is called. */
-struct catalog_request {
-    struct catalog_query query;
-    /* Called once, with no lock held, on any thread, perhaps before catalog_acquire returns. It
-     * must not block. With `ok` the callee owns `hold`; otherwise `err` is set. */
-    void (*done)(struct catalog_request *request, bool ok);
-    void *context;
-    struct catalog_hold hold;
-    struct error err;
-    struct catalog_request *next; /* private */
-    struct entry *awaited;        /* private */
-};
-
-/* Never blocks: what is missing is loaded on the catalogue's threads. */
-void catalog_acquire(struct catalog *catalog, struct catalog_request *request);
 
 struct catalog_progress {
     /* Called on the waiting thread ten times a second, with a fraction from 0 to 1. */
@@ -93,33 +81,20 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
  * query's strings are copied. */
 void catalog_prefetch(struct catalog *catalog, const struct catalog_query *query);
 
-/* Gives another hold on the same things. */
-struct catalog_hold catalog_share(struct catalog *catalog, const struct catalog_hold *hold);
-/* Never blocks, and leaves `hold` all zeros. */
+/* Leaves `hold` all zeros. */
 void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
 
 /* The held scene's JSON. The caller owns it; NULL if memory ran out. */
 json_t *catalog_describe(const struct catalog_hold *hold);
 
-/* Blocks. {"scenes": [{"id": ...}], "default": id} or {"environments": [...]}; the caller owns it.
- */
+/* Blocks. Gives {"scenes": [{"id": ...}]} or {"environments": [...]}, which the caller owns. */
 json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err);
-
-/* The caller's memory, which must last until `run` is called. */
-struct task {
-    void (*run)(void *context);
-    void *context;
-    struct task *next; /* private */
-};
-
-/* Runs blocking work on one of the catalogue's threads, also after catalog_stop. */
-void catalog_defer(struct catalog *catalog, struct task *task);
 
 /* For gpu_options.reclaim, with the catalogue as context: frees the scene or map that has gone
  * unused the longest. */
 bool catalog_reclaim(void *catalog);
-/* Frees the scenes and maps that nothing has used for `idle_ms`. Returns how many remain. */
-size_t catalog_trim(struct catalog *catalog, double idle_ms);
+/* Frees the scenes and maps that nothing has used for `idle_ms`. */
+void catalog_trim(struct catalog *catalog, double idle_ms);
 
 struct catalog_counters {
     uint64_t resident_scenes, resident_envs;
@@ -145,7 +120,7 @@ struct upload_target {
 /* Blocks. Refuses all that can be refused before the body. The strings are copied. */
 struct upload *upload_begin(struct catalog *catalog, const struct upload_target *target,
                             struct error *err);
-/* Appends to a file in the page cache. After a failure, abort. */
+/* Blocks. After a failure, abort. */
 bool upload_write(struct upload *upload, const void *data, size_t size, struct error *err);
 /* Blocks: validates, syncs and renames. Frees the upload either way. */
 bool upload_commit(struct upload *upload, bool *replaced, struct error *err);

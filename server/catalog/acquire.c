@@ -1,0 +1,272 @@
+/* Takes hold of what a frame needs. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "renderer/base/clock.h"
+#include "server/catalog/builtins.h"
+#include "server/catalog/refresh.h"
+
+enum {
+    /* Past the first age a request starts a check, and past the second it waits for one. */
+    RECHECK_MS = 400,
+    TRUST_MS = 1000,
+    REPORT_MS = 100,
+};
+
+/* One thing that a query needs, as of the time when it was asked. */
+struct need {
+    enum catalog_kind kind;
+    const char *id;
+    bool on_gpu;
+    double asked;
+};
+
+struct waiting {
+    const struct catalog_progress *progress;
+    double reported;
+};
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+struct catalog_query catalog_query_of(const struct frame_params *params)
+{
+    return (struct catalog_query){.scene = params->scene,
+                                  .camera_file = params->camera_file,
+                                  .env = params->env,
+                                  .needs_cameras = param_given(params, PARAM_CAMERA) ||
+                                                   param_given(params, PARAM_CAMERA_NAME)};
+}
+
+static bool pin_if_current(struct entry *entry, const struct need *need, struct catalog_pin *pin)
+{
+    double age = entry->is_builtin ? 0 : need->asked - entry->checked;
+    if (!entry->edition || (need->on_gpu && !entry->resident) || age > TRUST_MS ||
+        entry->checked < entry->invalidated)
+        return false;
+    struct error ignored;
+    if (age > RECHECK_MS)
+        refresh_start(entry, &ignored);
+    entry->asked = need->asked;
+    pin->edition = entry->edition;
+    pin->edition->references++;
+    if (need->on_gpu) {
+        entry->used = fmax(entry->used, need->asked);
+        pin->resident = entry->resident;
+        pin->resident->references++;
+    }
+    return true;
+}
+
+static struct entry *entry_add(struct catalog *catalog, const struct need *need, struct error *err)
+{
+    struct entry *entry = calloc(1, sizeof *entry);
+    if (!entry) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    entry->catalog = catalog;
+    entry->kind = need->kind;
+    snprintf(entry->id, sizeof entry->id, "%s", need->id);
+    entry->is_builtin = is_builtin_id(need->kind, need->id);
+    entry->checked = entry->invalidated = -INFINITY;
+    entry->next = catalog->entries;
+    catalog->entries = entry;
+    return entry;
+}
+
+static void await_change(struct entry *entry, struct waiting *waiting)
+{
+    struct catalog *catalog = entry->catalog;
+    if (!waiting->progress) {
+        pthread_cond_wait(&catalog->changed, &catalog->lock);
+    } else if (clock_ms() - waiting->reported < REPORT_MS) {
+        catalog_nap(catalog, waiting->reported + REPORT_MS - clock_ms());
+    } else {
+        waiting->reported = clock_ms();
+        double fraction = (double)entry->progress.done / fmax((double)entry->progress.total, 1);
+        pthread_mutex_unlock(&catalog->lock);
+        waiting->progress->report(waiting->progress->context, fmin(fraction, 1));
+        pthread_mutex_lock(&catalog->lock);
+    }
+}
+
+/* A failure is never remembered here: a file that has just appeared is found at once. */
+static bool await_pin(struct entry *entry, const struct need *need, struct waiting *waiting,
+                      struct catalog_pin *pin, struct error *err)
+{
+    uint64_t failures = entry->failures;
+    while (!entry->catalog->stopped) {
+        if (pin_if_current(entry, need, pin))
+            return true;
+        if (entry->failures != failures) {
+            *err = entry->failure;
+            return false;
+        }
+        if (!refresh_start(entry, err))
+            return false;
+        await_change(entry, waiting);
+    }
+    return error_stopping(err);
+}
+
+/* Needs the lock. With no `waiting` it takes only what is at hand. */
+static bool take(struct catalog *catalog, const struct need *need, struct waiting *waiting,
+                 struct catalog_pin *pin, struct error *err)
+{
+    struct entry *entry = entry_find(catalog, need->kind, need->id);
+    if (!waiting)
+        return entry && !catalog->stopped && pin_if_current(entry, need, pin);
+    if (strlen(need->id) >= ID_SIZE)
+        return error_set(err, ERROR_NOT_FOUND, "no id is longer than %d bytes", ID_SIZE - 1);
+    if (!entry && !(entry = entry_add(catalog, need, err)))
+        return false;
+    entry->asked = need->asked;
+    entry->waiters++;
+    entry->gpu_waiters += need->on_gpu;
+    bool ok = await_pin(entry, need, waiting, pin, err);
+    entry->waiters--;
+    entry->gpu_waiters -= need->on_gpu;
+    entry_drop_if_empty(entry);
+    return ok;
+}
+
+/* The map comes first, since a wrong id should not wait for a large scene. */
+static bool take_all(struct catalog *catalog, const struct catalog_query *query,
+                     struct waiting *waiting, struct catalog_hold *hold, struct error *err)
+{
+    double now = clock_ms();
+    struct need env = {CATALOG_ENV, or_empty(query->env), !query->info_only, now};
+    struct need scene = {CATALOG_SCENE, or_empty(query->scene), !query->info_only, now};
+    struct catalog_pin first = {0};
+    pthread_mutex_lock(&catalog->lock);
+    bool ok = !env.id[0] || take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
+    if (ok && !scene.id[0]) {
+        ok = take(catalog, &(struct need){CATALOG_SCENE, "", false, now}, waiting, &first, err);
+        scene.id = ok ? first.edition->id : NULL;
+    }
+    ok = ok && take(catalog, &scene, waiting, &hold->pins[CATALOG_SCENE], err);
+    pthread_mutex_unlock(&catalog->lock);
+    edition_release(first.edition);
+    return ok;
+}
+
+static bool no_such_camera_file(const struct edition *scene, const char *name, struct error *err)
+{
+    char names[sizeof err->message / 2] = "";
+    for (size_t i = 0; i < scene->cameras.count; i++) {
+        size_t used = strlen(names);
+        if (scene->cameras.items[i]->set)
+            snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
+                     scene->cameras.items[i]->name);
+    }
+    return error_set_field(err, "camera_file", "%s has no camera file \"%s\"; it has %s", scene->id,
+                           name, names[0] ? names : "none");
+}
+
+static bool choose_cameras(const struct catalog_query *query, const struct edition *scene,
+                           const struct camera_set **set, struct error *err)
+{
+    const char *name = or_empty(query->camera_file);
+    const struct camera_file *file =
+        name[0] ? camera_files_find(&scene->cameras, name) : scene->cameras.standard;
+    *set = file ? file->set : NULL;
+    if (*set || (!name[0] && !(file && query->needs_cameras)))
+        return true;
+    if (!file)
+        return no_such_camera_file(scene, name, err);
+    return error_set(err, ERROR_UNREADABLE, "%s: %s: %s", scene->id, file->name,
+                     file->fault.message);
+}
+
+static bool acquire(struct catalog *catalog, const struct catalog_query *query,
+                    struct waiting *waiting, struct catalog_hold *hold, struct error *err)
+{
+    *hold = (struct catalog_hold){0};
+    const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
+    if (!take_all(catalog, query, waiting, hold, err) ||
+        !choose_cameras(query, scene->edition, &hold->cameras, err)) {
+        catalog_release(catalog, hold);
+        return false;
+    }
+    hold->scene_id = scene->edition->id;
+    hold->scene_version = scene->edition->version;
+    hold->info = &scene->edition->info;
+    hold->scene = scene->resident ? scene->resident->scene : NULL;
+    hold->env = env->resident ? env->resident->env : NULL;
+    hold->env_version = env->edition ? env->edition->version : "";
+    return true;
+}
+
+bool catalog_try_acquire(struct catalog *catalog, const struct catalog_query *query,
+                         struct catalog_hold *hold)
+{
+    struct error ignored;
+    return acquire(catalog, query, NULL, hold, &ignored);
+}
+
+bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
+                          const struct catalog_progress *progress, struct catalog_hold *hold,
+                          struct error *err)
+{
+    return acquire(catalog, query, &(struct waiting){progress, clock_ms()}, hold, err);
+}
+
+void catalog_release(struct catalog *catalog, struct catalog_hold *hold)
+{
+    (void)catalog;
+    for (size_t kind = 0; kind < CATALOG_KINDS; kind++) {
+        resident_release(hold->pins[kind].resident);
+        edition_release(hold->pins[kind].edition);
+    }
+    *hold = (struct catalog_hold){0};
+}
+
+struct prefetch {
+    struct catalog *catalog;
+    enum catalog_kind kind;
+    char id[ID_SIZE];
+};
+
+static void prefetch(void *argument)
+{
+    struct prefetch *job = argument;
+    struct catalog_hold hold = {0};
+    struct error ignored;
+    if (job->kind == CATALOG_SCENE) {
+        catalog_acquire_wait(job->catalog, &(struct catalog_query){.scene = job->id}, NULL, &hold,
+                             &ignored);
+    } else {
+        pthread_mutex_lock(&job->catalog->lock);
+        take(job->catalog, &(struct need){CATALOG_ENV, job->id, true, clock_ms()},
+             &(struct waiting){0}, &hold.pins[CATALOG_ENV], &ignored);
+        pthread_mutex_unlock(&job->catalog->lock);
+    }
+    catalog_release(job->catalog, &hold);
+    free(job);
+}
+
+/* It is only a head start: a failure shows when the same is acquired. */
+static void start_prefetch(struct catalog *catalog, enum catalog_kind kind, const char *id)
+{
+    struct prefetch *job = malloc(sizeof *job);
+    if (!job)
+        return;
+    *job = (struct prefetch){.catalog = catalog, .kind = kind};
+    snprintf(job->id, sizeof job->id, "%s", id);
+    struct error ignored;
+    pthread_mutex_lock(&catalog->lock);
+    if (!catalog_spawn(catalog, prefetch, job, &ignored))
+        free(job);
+    pthread_mutex_unlock(&catalog->lock);
+}
+
+void catalog_prefetch(struct catalog *catalog, const struct catalog_query *query)
+{
+    start_prefetch(catalog, CATALOG_SCENE, or_empty(query->scene));
+    if (or_empty(query->env)[0])
+        start_prefetch(catalog, CATALOG_ENV, query->env);
+}

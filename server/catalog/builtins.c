@@ -1,0 +1,23 @@
+#include "server/catalog/builtins.h"
+
+#include <string.h>
+
+static const char *const scene_ids[] = {"ellipsoid", "materials", NULL};
+
+const char *const *builtin_ids(enum catalog_kind kind)
+{
+    return kind == CATALOG_SCENE ? scene_ids : env_builtin_names;
+}
+
+bool is_builtin_id(enum catalog_kind kind, const char *id)
+{
+    for (const char *const *name = builtin_ids(kind); *name; name++)
+        if (strcmp(*name, id) == 0)
+            return true;
+    return false;
+}
+
+struct scene *builtin_scene(const char *id, struct error *err)
+{
+    return scene_builtin(strcmp(id, scene_ids[0]) == 0 ? SCENE_ELLIPSOID : SCENE_MATERIALS, err);
+}

@@ -1,0 +1,73 @@
+/* A scene's JSON. */
+#include <math.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/frame/describe.h"
+#include "server/catalog/state.h"
+#include "server/text.h"
+
+/* JSON has no infinity, which a far origin and a far splat could add up to. */
+static json_t *vector_json(const double vector[3])
+{
+    json_t *array = json_array();
+    for (int axis = 0; axis < 3; axis++)
+        json_array_append_new(array, json_real(isfinite(vector[axis]) ? vector[axis] + 0.0 : 0));
+    return array;
+}
+
+static json_t *box_json(const double low[3], const double high[3])
+{
+    return json_pack("{s:o, s:o}", "min", vector_json(low), "max", vector_json(high));
+}
+
+static json_t *camera_files_json(const struct camera_files *files)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < files->count; i++) {
+        const struct camera_file *file = files->items[i];
+        if (!file->set && file->fault.kind == ERROR_NOT_FOUND)
+            continue;
+        json_array_append_new(
+            array, json_pack("{s:o, s:b, s:I, s:s*, s:o*}", "name", text_to_json(file->name),
+                             "default", file == files->standard, "cameras",
+                             (json_int_t)(file->set ? file->set->count : 0), "notice",
+                             file->set ? camera_set_notice(file->set) : NULL, "error",
+                             file->set ? NULL : text_to_json(file->fault.message)));
+    }
+    return array;
+}
+
+json_t *catalog_describe(const struct catalog_hold *hold)
+{
+    const struct scene_info *info = hold->info;
+    const struct splat_header *header = &info->header;
+    json_t *defaults = frame_defaults_json(info, hold->cameras);
+    const struct member {
+        const char *name;
+        json_t *value;
+    } members[] = {
+        {"id", json_string(hold->scene_id)},
+        {"version", json_string(hold->scene_version)},
+        {"format", json_string(header->format)},
+        {"splats", json_integer(info->count)},
+        {"dropped", json_integer(info->dropped)},
+        {"sh_degree", json_integer(header->sh_degree)},
+        {"surfels", json_boolean(header->surfels)},
+        {"materials", json_string(header->has_materials ? "stored" : "estimated")},
+        {"material_note", header->material_note ? json_string(header->material_note) : json_null()},
+        {"up", json_incref(json_object_get(defaults, "up"))},
+        {"bounds", box_json(info->bounds_min, info->bounds_max)},
+        {"subject", box_json(info->subject_min, info->subject_max)},
+        {"defaults", defaults},
+        {"camera_files", camera_files_json(&hold->pins[CATALOG_SCENE].edition->cameras)},
+        {"cameras", camera_set_json(hold->cameras)},
+    };
+    json_t *scene = json_object();
+    int failed = 0;
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        failed |= json_object_set_new(scene, members[i].name, members[i].value);
+    if (!failed)
+        return scene;
+    json_decref(scene);
+    return NULL;
+}

@@ -1,0 +1,152 @@
+#include "server/catalog/residency.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
+
+enum {
+    ROOM_PATIENCE_MS = 3000, /* for frames to let go of the scenes that are in the way */
+    ROOM_POLL_MS = 1,
+};
+
+static uint64_t scene_bytes(const struct scene_info *info)
+{
+    return (uint64_t)info->chunk_count * CHUNK_SPLATS * scene_plane_count(info) * sizeof(uint32_t);
+}
+
+static struct renderer *attached_renderer(struct catalog *catalog, bool wait)
+{
+    pthread_mutex_lock(&catalog->lock);
+    while (wait && !catalog->renderer && !catalog->stopped)
+        pthread_cond_wait(&catalog->changed, &catalog->lock);
+    struct renderer *renderer = catalog->stopped ? NULL : catalog->renderer;
+    pthread_mutex_unlock(&catalog->lock);
+    return renderer;
+}
+
+bool residency_could_fit(struct catalog *catalog, const struct scene_info *info, struct error *err)
+{
+    struct renderer *renderer = attached_renderer(catalog, false);
+    uint64_t budget = renderer ? renderer_status(renderer).device->memory_budget : UINT64_MAX;
+    return scene_bytes(info) <= budget ||
+           error_set(err, ERROR_MEMORY,
+                     "its %u splats need %" PRIu64 " MiB, and the GPU memory budget is %" PRIu64
+                     " MiB (--gpu-memory)",
+                     info->count, divide_up(scene_bytes(info), MIB), budget / MIB);
+}
+
+bool residency_has_room(struct catalog *catalog, const struct scene_info *info)
+{
+    struct renderer *renderer = attached_renderer(catalog, false);
+    if (!renderer)
+        return false;
+    struct renderer_status status = renderer_status(renderer);
+    return status.memory_used + scene_bytes(info) <= status.device->memory_budget;
+}
+
+/* Waiters are about to take hold of what a finished refresh left for them. */
+static bool is_evictable(const struct entry *entry)
+{
+    return entry->resident && entry->resident->references == 1 &&
+           (entry->gpu_waiters == 0 || entry->refreshing);
+}
+
+/* Evicts the least recently used of those that were last used before `time`. */
+static bool evict_one(struct catalog *catalog, double time)
+{
+    struct entry *oldest = NULL;
+    struct resident *resident = NULL;
+    pthread_mutex_lock(&catalog->lock);
+    for (struct entry *entry = catalog->entries; entry; entry = entry->next)
+        if (is_evictable(entry) && entry->used <= (oldest ? oldest->used : time))
+            oldest = entry;
+    if (oldest) {
+        resident = oldest->resident;
+        oldest->resident = NULL;
+        catalog->counters.evictions++;
+    }
+    pthread_mutex_unlock(&catalog->lock);
+    resident_release(resident);
+    return oldest != NULL;
+}
+
+bool catalog_reclaim(void *catalog)
+{
+    return evict_one(catalog, INFINITY);
+}
+
+void catalog_trim(struct catalog *catalog, double idle_ms)
+{
+    double time = clock_ms() - idle_ms;
+    while (evict_one(catalog, time))
+        continue;
+    pthread_mutex_lock(&catalog->lock);
+    for (struct entry **link = &catalog->entries, *entry; (entry = *link);) {
+        if (entry->resident || entry->refreshing || entry->waiters > 0 || entry->asked > time) {
+            link = &entry->next;
+            continue;
+        }
+        *link = entry->next;
+        entry_destroy(entry);
+    }
+    pthread_mutex_unlock(&catalog->lock);
+}
+
+static bool evict_when_let_go(struct catalog *catalog, double deadline)
+{
+    for (bool hope = true; hope;) {
+        if (catalog_reclaim(catalog))
+            return true;
+        hope = false;
+        pthread_mutex_lock(&catalog->lock);
+        for (const struct entry *entry = catalog->entries; entry; entry = entry->next)
+            hope = hope || entry->resident;
+        hope = hope && !catalog->stopped && clock_ms() < deadline;
+        if (hope)
+            catalog_nap(catalog, ROOM_POLL_MS);
+        pthread_mutex_unlock(&catalog->lock);
+    }
+    return false;
+}
+
+/* One at a time: two that each got half of their memory would both fail. */
+static bool upload(struct catalog *catalog, const struct content *content,
+                   struct resident *resident, struct error *err)
+{
+    pthread_mutex_lock(&catalog->gpu_upload_lock);
+    if (content->scene)
+        resident->scene = renderer_upload_scene(resident->renderer, content->scene, err);
+    else
+        resident->env = renderer_upload_env(resident->renderer, content->map, err);
+    pthread_mutex_unlock(&catalog->gpu_upload_lock);
+    return resident->scene || resident->env;
+}
+
+struct resident *resident_create(struct catalog *catalog, const struct content *content,
+                                 struct error *err)
+{
+    struct renderer *renderer = attached_renderer(catalog, true);
+    if (!renderer) {
+        error_stopping(err);
+        return NULL;
+    }
+    if (content->scene && !residency_could_fit(catalog, scene_info(content->scene), err))
+        return NULL;
+    struct resident *resident = malloc(sizeof *resident);
+    if (!resident) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    *resident = (struct resident){.references = 1, .renderer = renderer};
+    double deadline = clock_ms() + ROOM_PATIENCE_MS;
+    while (!upload(catalog, content, resident, err)) {
+        if (err->kind != ERROR_MEMORY || !evict_when_let_go(catalog, deadline)) {
+            free(resident);
+            return NULL;
+        }
+    }
+    return resident;
+}

@@ -1,0 +1,14 @@
+/* What is on the GPU, within its memory budget. */
+#pragma once
+
+#include "server/catalog/state.h"
+
+/* Refuses a scene that could not fit even alone, so that nothing is read or evicted for it. */
+bool residency_could_fit(struct catalog *catalog, const struct scene_info *info, struct error *err);
+
+/* Whether there is a device with room for it to spare. */
+bool residency_has_room(struct catalog *catalog, const struct scene_info *info);
+
+/* Waits for the renderer, and for a while for room. The caller owns one reference. */
+struct resident *resident_create(struct catalog *catalog, const struct content *content,
+                                 struct error *err);

@@ -1,0 +1,133 @@
+#include "server/catalog/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "renderer/base/clock.h"
+
+enum { READER_LIMIT = 3 };
+
+void edition_release(struct edition *edition)
+{
+    if (!edition || atomic_fetch_sub(&edition->references, 1) > 1)
+        return;
+    camera_files_release(&edition->cameras);
+    free(edition);
+}
+
+void resident_release(struct resident *resident)
+{
+    if (!resident || atomic_fetch_sub(&resident->references, 1) > 1)
+        return;
+    renderer_release_scene(resident->renderer, resident->scene);
+    renderer_release_env(resident->renderer, resident->env);
+    free(resident);
+}
+
+struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const char *id)
+{
+    for (struct entry **link = &catalog->entries, *entry; (entry = *link); link = &entry->next) {
+        if (entry->kind != kind || strcmp(entry->id, id) != 0)
+            continue;
+        *link = entry->next;
+        entry->next = catalog->entries;
+        catalog->entries = entry;
+        return entry;
+    }
+    return NULL;
+}
+
+void entry_destroy(struct entry *entry)
+{
+    resident_release(entry->resident);
+    edition_release(entry->edition);
+    bytes_free(&entry->loaded.siblings);
+    bytes_free(&entry->rejected.siblings);
+    free(entry);
+}
+
+void entry_drop_if_empty(struct entry *entry)
+{
+    if (entry->waiters > 0 || entry->refreshing || entry->edition || entry->rejection.kind)
+        return;
+    struct entry **link = &entry->catalog->entries;
+    while (*link != entry)
+        link = &(*link)->next;
+    *link = entry->next;
+    entry_destroy(entry);
+}
+
+struct spawned {
+    struct catalog *catalog;
+    void (*job)(void *);
+    void *context;
+};
+
+static void *run_spawned(void *argument)
+{
+    struct spawned spawned = *(struct spawned *)argument;
+    free(argument);
+    spawned.job(spawned.context);
+    pthread_mutex_lock(&spawned.catalog->lock);
+    if (--spawned.catalog->threads == 0)
+        pthread_cond_broadcast(&spawned.catalog->changed);
+    pthread_mutex_unlock(&spawned.catalog->lock);
+    return NULL;
+}
+
+bool catalog_spawn(struct catalog *catalog, void (*job)(void *), void *context, struct error *err)
+{
+    struct spawned *spawned = malloc(sizeof *spawned);
+    if (!spawned)
+        return error_out_of_memory(err);
+    *spawned = (struct spawned){catalog, job, context};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_spawned, spawned) != 0) {
+        free(spawned);
+        return error_set(err, ERROR_BUSY, "the system gives no more threads");
+    }
+    pthread_detach(thread);
+    catalog->threads++;
+    return true;
+}
+
+void catalog_nap(struct catalog *catalog, double ms)
+{
+    int64_t ns = (int64_t)((clock_ms() + ms) * 1e6);
+    struct timespec until = {.tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000};
+    pthread_cond_timedwait(&catalog->changed, &catalog->lock, &until);
+}
+
+bool error_stopping(struct error *err)
+{
+    return error_set(err, ERROR_BUSY, "the server is stopping");
+}
+
+void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *id)
+{
+    catalog->listing.outdated = true;
+    pthread_mutex_lock(&catalog->lock);
+    struct entry *entry = entry_find(catalog, kind, id);
+    if (entry)
+        entry->invalidated = clock_ms();
+    pthread_mutex_unlock(&catalog->lock);
+}
+
+bool catalog_begin_reading(struct catalog *catalog, struct error *err)
+{
+    pthread_mutex_lock(&catalog->lock);
+    while (catalog->readers == READER_LIMIT && !catalog->stopped)
+        pthread_cond_wait(&catalog->changed, &catalog->lock);
+    bool ok = !catalog->stopped;
+    catalog->readers += ok;
+    pthread_mutex_unlock(&catalog->lock);
+    return ok || error_stopping(err);
+}
+
+void catalog_end_reading(struct catalog *catalog)
+{
+    pthread_mutex_lock(&catalog->lock);
+    catalog->readers--;
+    pthread_cond_broadcast(&catalog->changed);
+    pthread_mutex_unlock(&catalog->lock);
+}

@@ -1,0 +1,98 @@
+/* What the catalogue's own files share. */
+#pragma once
+
+#include <pthread.h>
+
+#include "server/catalog/camera_files.h"
+#include "server/catalog/content.h"
+
+/* One version of a scene or a map, without its GPU memory. It never changes. */
+struct edition {
+    atomic_uint references;
+    char id[ID_SIZE];
+    char version[17];
+    uint64_t digest;        /* of the content */
+    struct scene_info info; /* for a scene, as are the cameras */
+    struct camera_files cameras;
+};
+
+/* GPU memory, which the last reference frees. */
+struct resident {
+    atomic_uint references;
+    struct renderer *renderer;
+    struct gpu_scene *scene;
+    struct gpu_env *env;
+};
+
+/* An id that has been asked for. The scene "" stands for the default: its edition has only an id.
+ */
+struct entry {
+    struct entry *next;
+    struct catalog *catalog;
+    enum catalog_kind kind;
+    char id[ID_SIZE];
+    bool is_builtin;
+
+    /* Under the catalogue's lock. Times are those of clock_ms. */
+    struct edition *edition;
+    struct resident *resident;
+    double checked;     /* when the files were last seen to match the edition */
+    double invalidated; /* checks that began before this do not count */
+    double asked, used; /* for anything; for the GPU */
+    unsigned waiters, gpu_waiters;
+    bool refreshing;
+    uint64_t failures; /* how many refreshes have failed; the last one left `failure` */
+    struct error failure;
+
+    /* For the thread that is refreshing it. */
+    struct sources loaded, rejected;
+    struct error rejection; /* what is wrong with the rejected files */
+    struct progress progress;
+};
+
+struct listing {
+    pthread_mutex_t lock;
+    json_t *lists[CATALOG_KINDS];
+    double scanned;
+    atomic_bool outdated;
+};
+
+struct catalog {
+    struct catalog_options options;
+    struct roots roots;
+    struct camera_files cameras; /* of `--cameras` */
+    struct store *store;         /* NULL without `--data` */
+    struct listing listing;
+    pthread_mutex_t gpu_upload_lock;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed; /* any of what follows */
+    struct entry *entries;  /* the last one asked for comes first */
+    struct renderer *renderer;
+    bool stopped;
+    unsigned threads, readers;
+    struct catalog_counters counters;
+};
+
+/* These accept NULL. */
+void edition_release(struct edition *edition);
+void resident_release(struct resident *resident);
+
+/* The next four need the lock. */
+struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const char *id);
+/* Frees an entry that holds nothing worth keeping and that nobody is using. */
+void entry_drop_if_empty(struct entry *entry);
+/* Runs a job on a thread that catalog_destroy waits for. */
+bool catalog_spawn(struct catalog *catalog, void (*job)(void *), void *context, struct error *err);
+/* Waits for `changed`, but no longer than this. */
+void catalog_nap(struct catalog *catalog, double ms);
+
+void entry_destroy(struct entry *entry);
+bool error_stopping(struct error *err);
+
+/* Makes the next request look at the files again. */
+void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *id);
+
+/* Bracket the time for which a whole scene or map is in host memory, to bound how many are. */
+bool catalog_begin_reading(struct catalog *catalog, struct error *err);
+void catalog_end_reading(struct catalog *catalog);
