@@ -21,7 +21,7 @@ static bool read_request(const struct exchange *exchange, struct frame_request *
     return frame_request_set_query(request, exchange->target.query, err) &&
            (!has_json ||
             frame_request_set_json(request, exchange->body.data, exchange->body.size, err)) &&
-           frame_request_finish(request, "", err) && produce_file_check(request, err);
+           frame_request_finish(request, NULL, err) && produce_file_check(request, err);
 }
 
 /* 64-bit FNV-1a of all that the bytes depend on, each part with its terminator. */
@@ -114,8 +114,8 @@ static bool reply_to_head(struct exchange *exchange, const struct frame_request 
 static bool answer(struct exchange *exchange, struct frame_request *request,
                    const struct catalog_hold *hold, struct error *err)
 {
-    snprintf(request->params.scene, sizeof request->params.scene, "%s", hold->scene_id);
-    if (!frame_request_query(request, &exchange->query, err))
+    if (!frame_request_finish(request, hold->scene_id, err) ||
+        !frame_request_query(request, &exchange->query, err))
         return false;
     char etag[ETAG_SIZE];
     make_etag(exchange, hold, etag);

@@ -4,7 +4,7 @@
 
 bool service_check_ready(struct service *service, struct error *err)
 {
-    switch (service->state) {
+    switch (atomic_load(&service->state)) {
     case SERVICE_READY:
         return true;
     case SERVICE_DRAINING:

@@ -17,12 +17,13 @@ static bool extract_token(struct target *target, char *spare, struct error *err)
 {
     char *kept = target->query;
     bool repeated = false;
-    for (char *rest = target->query, *pair; (pair = strsep(&rest, "&"));) {
+    char *rest;
+    for (char *pair = strtok_r(kept, "&", &rest); pair; pair = strtok_r(NULL, "&", &rest)) {
         size_t size = strlen(pair);
         if (strncmp(pair, TOKEN_PAIR, strlen(TOKEN_PAIR)) == 0) {
             repeated |= target->token != NULL;
             target->token = memcpy(spare, pair + strlen(TOKEN_PAIR), size + 1 - strlen(TOKEN_PAIR));
-        } else if (size > 0) {
+        } else {
             if (kept != target->query)
                 *kept++ = '&';
             memmove(kept, pair, size);

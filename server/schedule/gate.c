@@ -4,7 +4,11 @@
 
 #include "renderer/base/clock.h"
 
-enum { HANG_UP_CHECK_MS = 200 };
+enum {
+    HANG_UP_CHECK_MS = 200,
+    /* The turn that a paused one waits for may itself be waiting for that one's memory. */
+    PAUSE_LIMIT_MS = 250,
+};
 
 void gate_init(struct gate *gate, unsigned slots, double patience_ms)
 {
@@ -96,17 +100,21 @@ static bool may_go_on(const struct gate *gate, const struct turn *turn, struct e
     return true;
 }
 
+static void await_change(struct gate *gate, struct turn *turn, int limit_ms)
+{
+    long long wake_ms = (long long)clock_ms() + limit_ms;
+    struct timespec wake = {wake_ms / 1000, wake_ms % 1000 * 1000000};
+    pthread_cond_clockwait(&turn->changed, &gate->lock, CLOCK_MONOTONIC, &wake);
+}
+
 static bool wait_for_slot(struct gate *gate, struct turn *turn, struct error *err)
 {
     double deadline = clock_ms() + gate->patience_ms;
     while (turn->state == TURN_WAITING) {
-        double now = clock_ms();
-        if (now >= deadline)
+        if (clock_ms() >= deadline)
             return error_set(err, ERROR_BUSY, "the server is busy: no turn came in %.0f s",
                              gate->patience_ms / 1e3);
-        long long wake_ms = (long long)now + HANG_UP_CHECK_MS;
-        struct timespec wake = {wake_ms / 1000, wake_ms % 1000 * 1000000};
-        pthread_cond_clockwait(&turn->changed, &gate->lock, CLOCK_MONOTONIC, &wake);
+        await_change(gate, turn, HANG_UP_CHECK_MS);
         if (turn->state == TURN_WAITING && !may_go_on(gate, turn, err))
             return false;
     }
@@ -153,8 +161,10 @@ bool gate_pause(struct gate *gate, struct turn *turn)
     charge(turn);
     turn->state = TURN_PAUSED;
     dispatch(gate);
-    while (turn->state == TURN_PAUSED)
-        pthread_cond_wait(&turn->changed, &gate->lock);
+    if (turn->state == TURN_PAUSED)
+        await_change(gate, turn, PAUSE_LIMIT_MS);
+    if (turn->state == TURN_PAUSED)
+        run(gate, turn);
     pthread_mutex_unlock(&gate->lock);
     struct error reason;
     return may_go_on(gate, turn, &reason);

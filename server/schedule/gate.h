@@ -48,7 +48,7 @@ void gate_init(struct gate *gate, unsigned slots, double patience_ms);
 /* Waits for a slot. Fails with ERROR_THROTTLED at once if the user's own backlog is too long,
  * ERROR_BUSY after `patience_ms` or when closed, and ERROR_CANCELLED once abandoned. */
 bool gate_enter(struct gate *gate, struct turn *turn, struct error *err);
-/* Keeps the slot, but waits while turns that go first are running. False means give up. */
+/* Keeps the slot, but waits a while for running turns that go first. False means give up. */
 bool gate_pause(struct gate *gate, struct turn *turn);
 void gate_leave(struct gate *gate, struct turn *turn);
 
