@@ -9,7 +9,7 @@
 
 enum { CAMERA_FILE_LIMIT = 32 * 1024 * 1024 };
 
-enum camera_format { CAMERAS_INRIA, CAMERAS_NERF, CAMERAS_NERFSTUDIO, CAMERAS_PATH };
+enum camera_format { CAMERAS_INRIA, CAMERAS_TRANSFORMS, CAMERAS_PATH };
 
 enum camera_lens {
     LENS_PINHOLE,

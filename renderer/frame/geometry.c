@@ -5,6 +5,8 @@
 /* Enough for a rotation written with two decimals. */
 #define SQUARE_TOLERANCE 0.03
 #define FLAT_TOLERANCE 1e-9
+/* How far from 0, 0, 0, 1 an inverted matrix's last row may have been rounded. */
+#define LAST_ROW_TOLERANCE 1e-4
 
 struct m3 m3_inverse(struct m3 m)
 {
@@ -60,6 +62,11 @@ void pose_store(double pose[12], struct m3 axes, struct v3 position)
     pose[3] = position.x;
     pose[7] = position.y;
     pose[11] = position.z;
+}
+
+bool pose_has_last_row(const double matrix[16])
+{
+    return v3_length(v3_load(matrix + 12)) + fabs(matrix[15] - 1) < LAST_ROW_TOLERANCE;
 }
 
 bool axes_are_square(struct m3 axes)

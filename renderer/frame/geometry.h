@@ -127,6 +127,8 @@ struct v3 v3_from_angles(double azimuth, double elevation);
 struct m3 pose_axes(const double pose[12]);
 struct v3 pose_position(const double pose[12]);
 void pose_store(double pose[12], struct m3 axes, struct v3 position);
+/* Whether a 4x4 matrix ends in 0, 0, 0, 1; one written by columns does not. */
+bool pose_has_last_row(const double matrix[16]);
 
 /* Whether the rows are perpendicular and of one length, as far as a few written digits allow. */
 bool axes_are_square(struct m3 axes);

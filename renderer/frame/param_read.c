@@ -10,9 +10,6 @@
 
 enum { QUOTE_LIMIT = 80, HEX_DIGITS = 6 };
 
-/* How far from 0, 0, 0, 1 an inverted matrix's last row may have been rounded. */
-#define LAST_ROW_TOLERANCE 1e-4
-
 bool param_refuse(const struct param *param, const char *text, size_t size, struct error *err)
 {
     char range[RANGE_TEXT_SIZE];
@@ -67,11 +64,6 @@ static bool in_range(const struct param *param, double number)
     return param->kind != KIND_INTEGER || fmod(number, fmax(param->step, 1)) == 0;
 }
 
-static bool is_last_row(const double row[4])
-{
-    return v3_length(v3_load(row)) + fabs(row[3] - 1) < LAST_ROW_TOLERANCE;
-}
-
 static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER_LIMIT],
                           size_t count, void *record)
 {
@@ -79,7 +71,7 @@ static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER
         numbers[1] = numbers[2] = numbers[0];
         count = 3;
     }
-    if (param->kind == KIND_POSE && count == 16 && is_last_row(numbers + 12))
+    if (param->kind == KIND_POSE && count == 16 && pose_has_last_row(numbers))
         count = 12;
     if (count == 0 || count != param_number_count(param))
         return false;

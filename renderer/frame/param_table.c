@@ -6,10 +6,6 @@
 
 _Static_assert(PARAM_COUNT <= 64, "`given` has one bit for each parameter");
 
-/* Beyond this, squares of lengths leave the range of the shaders' floats. */
-#define LENGTH_LIMIT 1e15
-#define PIXEL_LIMIT 1e9
-
 #define PARAM(member) .name = #member, .offset = offsetof(struct frame_params, member)
 #define FIELD(member) .name = #member, .offset = offsetof(struct light_fields, light.member)
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
@@ -163,13 +159,13 @@ const struct param param_table[PARAM_COUNT] = {
         .help = "The file format; exr and npy hold linear floats with no exposure or tone curve."},
     [PARAM_QUALITY] = {PARAM(quality), .kind = KIND_INTEGER, .min = 1, .max = 100,
         .initial = "85", .group = "output",
-        .help = "JPEG quality."},
+        .help = "JPEG quality; from 90, colour keeps its full resolution."},
     [PARAM_BITS] = {PARAM(bits), .kind = KIND_INTEGER, .min = 8, .max = 16, .step = 8,
         .initial = "8", .group = "output",
         .help = "Bits in each channel of a PNG."},
     [PARAM_COMPRESSION] = {PARAM(compression), .kind = KIND_WORD, WORDS("fast", "small"),
         .initial = "fast", .group = "output",
-        .help = "Compress a PNG quickly on the GPU, or slowly and a little smaller."},
+        .help = "PNG: quickly on the GPU, or slowly and a little smaller. EXR: stored, or ZIP."},
     [PARAM_FRAMES] = {PARAM(frames), .kind = KIND_INTEGER, .min = 1, .max = SWEEP_FRAME_LIMIT,
         .group = "output",
         .help = "The length of a sweep, in which any number or vector may be a range a..b."},

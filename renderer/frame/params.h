@@ -8,6 +8,10 @@
 
 enum { ID_SIZE = 1024, EXTRA_LIGHT_LIMIT = 8, FRAME_SIDE_LIMIT = 8192 };
 
+/* Beyond this, squares of lengths leave the range of the shaders' floats. */
+#define LENGTH_LIMIT 1e15
+#define PIXEL_LIMIT 1e9
+
 enum param_id {
     PARAM_SCENE,
     PARAM_WIDTH,

@@ -1,0 +1,138 @@
+#include "renderer/frame/describe.h"
+
+#include "renderer/frame/frame.h"
+#include "renderer/frame/param_value.h"
+
+#define COLOR_PATTERN "^#?[0-9A-Fa-f]{6}$"
+
+static const char *const kind_names[] = {
+    [KIND_INTEGER] = "integer",     [KIND_NUMBER] = "number",         [KIND_ANGLE] = "angle",
+    [KIND_VECTOR] = "vector",       [KIND_SCALE] = "scale",           [KIND_POSE] = "pose",
+    [KIND_DIRECTION] = "direction", [KIND_BOOLEAN] = "boolean",       [KIND_WORD] = "word",
+    [KIND_COLOR] = "color",         [KIND_BACKGROUND] = "background", [KIND_TEXT] = "text",
+    [KIND_LIGHTS] = "lights",
+};
+
+/* Takes over both references, and passes a NULL on, so that calls can be chained. */
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *word_list(const struct param *param)
+{
+    json_t *list = json_array();
+    for (const char *const *word = param->words; *word; word++)
+        if (json_array_append_new(list, json_string(*word)) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    return list;
+}
+
+static json_t *number_schema(const struct param *param)
+{
+    return json_pack("{ss sf sf}", "type", "number",
+                     param->above_min ? "exclusiveMinimum" : "minimum", param->min, "maximum",
+                     param->max);
+}
+
+static json_t *array_schema(const struct param *param, int least, int most)
+{
+    return json_pack("{ss so si si}", "type", "array", "items", number_schema(param), "minItems",
+                     least, "maxItems", most);
+}
+
+static json_t *value_schema(const struct param *param)
+{
+    int min = param->kind == KIND_INTEGER ? (int)param->min : 0;
+    int max = param->kind == KIND_INTEGER ? (int)param->max : 0;
+    switch (param->kind) {
+    case KIND_INTEGER: {
+        json_t *schema = json_pack("{ss si si}", "type", "integer", "minimum", min, "maximum", max);
+        return param->step > 0 ? with(schema, "enum", json_pack("[ii]", min, max)) : schema;
+    }
+    case KIND_VECTOR:
+        return array_schema(param, (int)param->size, (int)param->size);
+    case KIND_SCALE:
+        return array_schema(param, 1, 3);
+    case KIND_POSE:
+        return array_schema(param, 12, 16);
+    case KIND_DIRECTION:
+        return with(with(array_schema(param, 3, 3), "type", json_pack("[ss]", "string", "array")),
+                    "x-words", word_list(param));
+    case KIND_BOOLEAN:
+        return json_pack("{ss}", "type", "boolean");
+    case KIND_WORD:
+        return json_pack("{ss so}", "type", "string", "enum", word_list(param));
+    case KIND_COLOR:
+        return json_pack("{ss ss}", "type", "string", "pattern", COLOR_PATTERN);
+    case KIND_BACKGROUND:
+        return json_pack("{ss so}", "type", "string", "x-words", word_list(param));
+    case KIND_TEXT:
+        return json_pack("{ss si si}", "type", "string", "minLength", 1, "maxLength", ID_SIZE - 1);
+    case KIND_LIGHTS:
+        return json_pack("{ss si}", "type", "array", "maxItems", EXTRA_LIGHT_LIMIT);
+    default:
+        return number_schema(param);
+    }
+}
+
+/* `initial` is the row's struct with its defaults. */
+static json_t *row_schema(const struct param *param, const void *initial)
+{
+    json_t *schema = with(value_schema(param), "description", json_string(param->help));
+    if (param->default_note)
+        schema = with(schema, "x-default", json_string(param->default_note));
+    else if (param->initial)
+        schema = with(schema, "default", param_write_json(param, initial));
+    return with(schema, "x-kind", json_string(kind_names[param->kind]));
+}
+
+static json_t *light_schema(void)
+{
+    struct light_fields initial = {0};
+    param_set_initial(light_table, FIELD_COUNT, &initial);
+    json_t *properties = json_object();
+    for (const struct param *field = light_table; field < light_table + FIELD_COUNT; field++)
+        properties = with(properties, field->name, row_schema(field, &initial));
+    return json_pack("{ss s[s] so sb}", "type", "object", "required", "type", "properties",
+                     properties, "additionalProperties", false);
+}
+
+json_t *param_schema(const struct param *param)
+{
+    json_t *schema = row_schema(param, frame_params_initial());
+    if (param->kind == KIND_LIGHTS)
+        schema = with(schema, "items", light_schema());
+    if (param->relights)
+        schema = with(schema, "x-relights", json_true());
+    return with(schema, "x-group", json_string(param->group));
+}
+
+json_t *frame_defaults_json(const struct scene_info *scene, const struct camera_set *cameras)
+{
+    struct frame frame;
+    struct error err;
+    if (!frame_resolve(frame_params_initial(), scene, cameras, &frame, &err))
+        return NULL;
+    uint64_t shown = PARAM_BIT(PARAM_SHADOW_RANGE) | PARAM_BIT(PARAM_PITCH) |
+                     PARAM_BIT(PARAM_DISTANCE) | PARAM_BIT(PARAM_TARGET) | PARAM_BIT(PARAM_FOV) |
+                     PARAM_BIT(PARAM_NEAR) | PARAM_BIT(PARAM_UP) | PARAM_BIT(PARAM_ANTIALIAS) |
+                     PARAM_BIT(PARAM_BACKGROUND);
+    for (int id = 0; id < PARAM_COUNT; id++)
+        shown |= param_table[id].initial ? PARAM_BIT(id) : 0;
+    /* The ellipsoid stores the initial values; no one number stands for another scene's. */
+    if (scene->header.has_materials && scene->kind != SCENE_ELLIPSOID)
+        shown &= ~(PARAM_BIT(PARAM_ROUGHNESS) | PARAM_BIT(PARAM_METALLIC));
+
+    json_t *defaults = json_object();
+    for (int id = 0; id < PARAM_COUNT; id++)
+        if (shown & PARAM_BIT(id))
+            defaults = with(defaults, param_table[id].name,
+                            param_write_json(&param_table[id], &frame.params));
+    return defaults;
+}
