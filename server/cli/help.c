@@ -39,11 +39,14 @@ static void print_option(const struct option_row *option)
 
 static void print_params(void)
 {
-    printf("\nParameters (angles are radians, or 45deg; the manual page says what each does):\n");
+    printf("\nParameters (angles are radians, or 45deg; the manual page has the ranges):\n");
     for (const struct param *param = param_table; param < param_table + PARAM_COUNT; param++) {
-        char range[RANGE_TEXT_SIZE];
-        param_range_text(param, range);
-        print_wrapped(range, printf("  %s", param->name), PARAM_INDENT);
+        print_wrapped(param->help, printf("  %s", param->name), PARAM_INDENT);
+        if (param->words) {
+            char range[RANGE_TEXT_SIZE];
+            param_range_text(param, range);
+            print_wrapped(range, printf("%*sTakes", PARAM_INDENT, ""), PARAM_INDENT);
+        }
     }
 }
 

@@ -1,23 +1,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "renderer/base/spelling.h"
 #include "server/cli/help.h"
 #include "server/cli/terminal.h"
 #include "server/version.h"
 
 enum { EXIT_USAGE = 2 };
 
-/* Steps past the command's name, if one was given. */
-static enum command_id take_command(char ***arguments)
+/* A bare word that is no file would be taken for a PATH to serve. */
+static bool check_first_word(const char *word, struct error *err)
 {
-    for (int id = 0; id < COMMAND_COUNT && **arguments; id++) {
-        if (strcmp(**arguments, commands[id].name) == 0) {
+    if (*word == '-' || strpbrk(word, "/:.") || access(word, F_OK) == 0)
+        return true;
+    struct spelling spelling = {.typed = word};
+    for (int id = 0; id < COMMAND_COUNT; id++)
+        spelling_offer(&spelling, commands[id].name);
+    spelling_offer(&spelling, "--help");
+    spelling_offer(&spelling, "--version");
+    return !spelling.nearest ||
+           error_set(err, ERROR_INVALID, "%s is neither a command nor a PATH; did you mean %s?",
+                     word, spelling.nearest);
+}
+
+/* Steps past the command's name. Where there is none, `id` is left as it is. */
+static bool take_command(char ***arguments, enum command_id *id, struct error *err)
+{
+    const char *word = **arguments;
+    if (!word)
+        return true;
+    for (int named = 0; named < COMMAND_COUNT; named++) {
+        if (strcmp(word, commands[named].name) == 0) {
             ++*arguments;
-            return id;
+            *id = named;
+            return true;
         }
     }
-    return COMMAND_SERVE;
+    return check_first_word(word, err);
 }
 
 static bool run(enum command_id id, char **arguments, struct error *err)
@@ -42,9 +63,9 @@ static bool run(enum command_id id, char **arguments, struct error *err)
 int main(int argc, char **argv)
 {
     char **arguments = argv + (argc > 0);
-    enum command_id id = take_command(&arguments);
+    enum command_id id = COMMAND_SERVE;
     struct error err = {0};
-    if (run(id, arguments, &err))
+    if (take_command(&arguments, &id, &err) && run(id, arguments, &err))
         return EXIT_SUCCESS;
     terminal_say("%s", err.message);
     if (err.kind != ERROR_INVALID)

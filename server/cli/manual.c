@@ -7,12 +7,17 @@
 #include "server/cli/commands.h"
 #include "server/version.h"
 
-/* Keeps text from being read as a request, and its dashes and quotes as they are typed. */
+/* Keeps text from being read as a request, and its dashes and quotes as they are typed. What
+ * stands between backquotes is set in bold. */
 static void print_text(const char *text)
 {
+    bool bold = false;
     printf("\\&");
     for (; *text; text++) {
-        if (*text == '\\')
+        bold ^= *text == '`';
+        if (*text == '`')
+            printf("\\f%c", bold ? 'B' : 'R');
+        else if (*text == '\\')
             printf("\\e");
         else if (*text == '-')
             printf("\\-");
@@ -50,7 +55,7 @@ static void print_command(enum command_id id)
     print_between("", command->description, "\n.PP\n.RS 4\n.EX\n");
     for (const char *const *example = command->examples; *example; example++)
         print_between("", *example, "\n");
-    printf(".EE\n.RE\n");
+    printf(".EE\n.RE\n.nh\n");
     for (const struct option_row *option = option_table; option->name; option++)
         if (option_applies(option, id) && !option_applies(option, COMMAND_MANUAL))
             print_option(option);

@@ -2,9 +2,11 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderer/base/spelling.h"
 #include "renderer/frame/param_table.h"
 
 enum { SECONDS_LIMIT = 24 * 60 * 60 };
@@ -108,7 +110,16 @@ static bool refuse_unknown(enum command_id command, const char *argument, size_t
         if (spells(argument, length, param_table[id].name))
             return error_set(err, ERROR_INVALID, "a frame parameter has no dashes: write %s=VALUE",
                              param_table[id].name);
-    return error_set(err, ERROR_INVALID, "there is no option %.*s", (int)length, argument);
+    char typed[64];
+    snprintf(typed, sizeof typed, "%.*s", (int)length, argument);
+    struct spelling spelling = {.typed = typed + strspn(typed, "-")};
+    for (const struct option_row *option = option_table; option->name; option++)
+        if (option_applies(option, command))
+            spelling_offer(&spelling, option->name);
+    if (spelling.nearest)
+        return error_set(err, ERROR_INVALID, "there is no option %s; did you mean --%s?", typed,
+                         spelling.nearest);
+    return error_set(err, ERROR_INVALID, "there is no option %s", typed);
 }
 
 /* Takes the option at `*cursor`, and moves the cursor on if its value is the next argument. */
