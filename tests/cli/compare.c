@@ -1,0 +1,40 @@
+#include "renderer/image/png_read.h"
+#include "tests/cli/shell.h"
+
+/* b.png is a.png with one of its 300 samples 30 levels up: a mean square of 3, or 43.36 dB. */
+static void write_pictures(void)
+{
+    succeeds("/usr/bin/python3 -c \"from PIL import Image\n"
+             "image = Image.new('RGB', (10, 10), (50, 50, 50)); image.save('a.png')\n"
+             "image.putpixel((7, 2), (50, 80, 50)); image.save('b.png')\n"
+             "image.resize((10, 9)).save('short.png')\"");
+}
+
+TestSuite(compare, .init = write_pictures, .timeout = CLI_TEST_SECONDS);
+
+Test(compare, prints_the_psnr_and_the_largest_difference)
+{
+    cr_assert_str_eq(succeeds("relightd compare a.png b.png"),
+                     "PSNR 43.36 dB, largest difference 30 at 7,2; 1 of 100 pixels differ\n");
+    cr_assert_str_eq(succeeds("relightd compare a.png a.png --min-psnr inf"),
+                     "PSNR inf dB, largest difference 0\n");
+}
+
+Test(compare, fails_below_the_minimum_and_still_shows_where)
+{
+    succeeds("relightd compare a.png b.png --min-psnr 43.3");
+    fails(1, "relightd compare a.png b.png --min-psnr 43.4 --diff diff.png", "43.4 dB");
+    struct image diff;
+    struct error err;
+    cr_assert(png_decode_file(scratch_path("diff.png"), &diff, NULL, &err), "%s", err.message);
+    for (size_t i = 0; i < 100; i++)
+        cr_expect_eq(diff.data.data[4 * i] != diff.data.data[4 * i + 2], i == 27, "pixel %zu", i);
+    bytes_free(&diff.data);
+}
+
+Test(compare, pictures_that_cannot_be_compared_are_a_failure)
+{
+    fails(1, "relightd compare a.png short.png", "10x10 and 10x9");
+    fails(1, "relightd compare a.png gone.png", "gone.png");
+    fails(1, "head -c 50 a.png >cut.png; relightd compare cut.png a.png", "cut.png");
+}

@@ -1,0 +1,102 @@
+#include "tests/cli/shell.h"
+#include "tests/support/daemon.h"
+
+TestSuite(render, .timeout = CLI_TEST_SECONDS);
+
+Test(render, writes_the_bytes_that_http_sends)
+{
+    static const struct {
+        const char *arguments, *file, *query;
+    } cases[] = {
+        {"", "a.png", ""},
+        {"camera_name=side roughness=0.2", "a.PNG", "camera_name=side&roughness=0.2"},
+        {"scene=ellipsoid light_color='#ff8000'", "a.jpeg",
+         "scene=ellipsoid&light_color=%23ff8000&format=jpeg"},
+        {"mode=depth", "a.npy", "mode=depth&format=npy"},
+        {"mode=normals", "a.exr", "mode=normals&format=exr"},
+        {"yaw=0..360deg frames=3", "turn.png", "yaw=0..360deg&frames=3"},
+    };
+    write_scene_folder("garden");
+    struct daemon daemon;
+    daemon_start(&daemon, (struct daemon_options){.args = {scratch_path("garden")}});
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *query = cases[i].query;
+        const struct http_reply *reply =
+            http_get(daemon.http,
+                     scratch_text("/v1/render?width=48&height=32%s%s", *query ? "&" : "", query));
+        cr_assert_eq(reply->status, 200, "%s", reply->text);
+        scratch_write("served", reply->text, reply->size);
+        succeeds(scratch_text(RENDER "garden %s -o %s; cmp served %s", cases[i].arguments,
+                              cases[i].file, cases[i].file));
+    }
+    daemon_stop(&daemon);
+}
+
+Test(render, a_sweep_gives_the_same_frames_in_every_form)
+{
+    succeeds("sweep() { " RENDER "azimuth=0..2 frames=4 \"$@\"; }\n"
+             "sweep -o new/100%/%03d.png; sweep -o - >stream; sweep -o turn.png\n"
+             "sweep frame=2 -o part/%d.png; " RENDER "azimuth=1 -o single.png\n"
+             "cat new/100%/*.png | cmp - stream\n"
+             "cmp new/100%/002.png part/2.png\n"
+             "relightd compare part/2.png single.png --min-psnr inf\n"
+             "relightd compare new/100%/000.png turn.png --min-psnr inf");
+    cr_assert_str_eq(succeeds("ls -A new/100%"), "000.png\n001.png\n002.png\n003.png\n");
+    fails(1, "relightd compare new/100%/000.png new/100%/001.png --min-psnr 50", "below");
+    cr_assert_str_eq(succeeds("ffprobe -v error -count_frames -show_entries stream=nb_read_frames "
+                              "-of csv=p=0 turn.png"),
+                     "4\n");
+}
+
+Test(render, frames_left_by_a_longer_sweep_are_pointed_out)
+{
+    struct outcome outcome = shell("touch 2.png; " RENDER "yaw=0..1 frames=2 -o %d.png");
+    cr_assert_eq(outcome.status, 0);
+    assert_holds(outcome.err, "2.png is from an earlier run");
+}
+
+Test(render, a_path_may_hold_an_equals_sign)
+{
+    write_scene_folder("lr=0.01");
+    assert_holds(succeeds(RENDER "lr=0.01 -o a.png; relightd info a.png"), "scene=lr%3D0.01");
+}
+
+Test(render, cameras_can_come_from_any_file)
+{
+    write_scene_folder("garden");
+    succeeds(RENDER "garden camera=1 -o own.png; mv garden/cameras.json moved.json\n" RENDER
+                    "garden --cameras moved.json camera=1 -o moved.png\n"
+                    "relightd compare own.png moved.png --min-psnr inf");
+}
+
+Test(render, a_bad_request_is_refused_before_a_device_is_sought)
+{
+    setenv("VK_ICD_FILENAMES", "/none", 1);
+    fails(2, RENDER, "-o FILE");
+    fails(2, RENDER "roughness=2 -o a.png", "roughness");
+    fails(2, RENDER "yaw=0..1 -o a.png", "frames");
+    fails(2, RENDER "background=transparent -o a.jpg", "transparent");
+    fails(2, RENDER "format=jpeg -o a.png", "format=jpeg does not suit");
+    fails(2, RENDER "yaw=0..1 frames=9 -o a.mp4", "ffmpeg");
+    fails(2, RENDER "yaw=0..1 frames=9 -o a.jpg", "%04d");
+    fails(2, RENDER "yaw=0..1 frames=3601 -o a.png", "%04d");
+    fails(2, RENDER "-o .", "is a folder");
+    fails(2, "script -qec '" RENDER "-o -' /dev/null >&2", "is a terminal");
+    cr_assert_str_eq(succeeds("ls"), "");
+}
+
+Test(render, a_missing_or_broken_scene_never_becomes_the_ellipsoid)
+{
+    succeeds("mkdir empty; echo ply >cut.ply");
+    fails(1, RENDER "gone.ply -o a.png", "gone.ply");
+    fails(1, RENDER "cut.ply -o a.png", "cut.ply");
+    fails(1, RENDER "empty -o a.png", "no PATH holds a scene");
+    succeeds("test ! -e a.png");
+}
+
+Test(render, a_map_alone_lights_the_ellipsoid)
+{
+    succeeds("printf '#?RADIANCE\\nFORMAT=32-bit_rle_rgbe\\n\\n-Y 2 +X 4\\n' >room.hdr\n"
+             "printf '\\200%.0s' {1..32} >>room.hdr\n" RENDER
+             "room.hdr env=room.hdr -o a.png; relightd info a.png | grep scene=ellipsoid");
+}
