@@ -74,10 +74,20 @@ static ssize_t read_nothing(void *context, uint64_t position, char *buffer, size
     return MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-bool reply_head(struct exchange *exchange, unsigned status, struct error *err)
+/* Closing the connection is the only way to leave the length out: in chunks, libmicrohttpd 0.9.75
+ * sends the last one even after HEAD, where it would start the next reply. */
+bool reply_unknown_length(struct exchange *exchange, struct error *err)
 {
-    return adopt(exchange, status,
-                 MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL),
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL);
+    if (response)
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    return adopt(exchange, MHD_HTTP_OK, response, err);
+}
+
+bool reply_empty(struct exchange *exchange, unsigned status, struct error *err)
+{
+    return adopt(exchange, status, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT),
                  err);
 }
 

@@ -19,8 +19,9 @@ bool reply_content(struct exchange *exchange, unsigned status, struct content co
                    struct error *err);
 /* Takes over `value`. NULL stands for memory that ran out. */
 bool reply_json(struct exchange *exchange, unsigned status, json_t *value, struct error *err);
-/* No body, and no claim about the length of one: for HEAD, 204 and 304. */
-bool reply_head(struct exchange *exchange, unsigned status, struct error *err);
+/* A 200 for HEAD that makes no claim about the length of the body. */
+bool reply_unknown_length(struct exchange *exchange, struct error *err);
+bool reply_empty(struct exchange *exchange, unsigned status, struct error *err);
 /* Turns the exchange's error into an RFC 9457 problem. */
 void reply_problem(struct exchange *exchange);
 

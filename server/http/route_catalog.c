@@ -81,5 +81,5 @@ bool route_upload_delete(struct exchange *exchange, struct error *err)
 {
     struct upload_target target = upload_target_of(exchange);
     return upload_delete(exchange->service->catalog, &target, err) &&
-           reply_head(exchange, MHD_HTTP_NO_CONTENT, err);
+           reply_empty(exchange, MHD_HTTP_NO_CONTENT, err);
 }

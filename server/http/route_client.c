@@ -44,7 +44,7 @@ bool route_client(struct exchange *exchange, struct error *err)
     struct content content = {media_type_of(asset->name), asset->bytes, asset->size, NULL};
     char etag[32];
     snprintf(etag, sizeof etag, "\"%s\"", build_id);
-    if (!(reply_is_cached(exchange, etag) ? reply_head(exchange, MHD_HTTP_NOT_MODIFIED, err)
+    if (!(reply_is_cached(exchange, etag) ? reply_empty(exchange, MHD_HTTP_NOT_MODIFIED, err)
                                           : reply_content(exchange, MHD_HTTP_OK, content, err)))
         return false;
     reply_etag(exchange, etag);

@@ -105,7 +105,7 @@ static bool reply_to_head(struct exchange *exchange, const struct frame_request 
     struct frame frame;
     frame_request_at(request, 0, &params);
     if (!frame_resolve(&params, hold->info, hold->cameras, &frame, err) ||
-        !reply_head(exchange, MHD_HTTP_OK, err))
+        !reply_unknown_length(exchange, err))
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, image_formats[params.format].media_type);
     return true;
@@ -122,7 +122,7 @@ static bool answer(struct exchange *exchange, struct frame_request *request,
 
     bool replied;
     if (reply_is_cached(exchange, etag))
-        replied = reply_head(exchange, MHD_HTTP_NOT_MODIFIED, err);
+        replied = reply_empty(exchange, MHD_HTTP_NOT_MODIFIED, err);
     else if (strcmp(exchange->method, "HEAD") == 0)
         replied = reply_to_head(exchange, request, hold, err);
     else

@@ -157,7 +157,7 @@ static bool route_preflight(struct exchange *exchange, struct error *err)
     if (!access_allows_origin(exchange))
         return error_set(err, ERROR_FORBIDDEN,
                          "pages from this origin may not call the server; --cors allows them");
-    if (!reply_head(exchange, MHD_HTTP_NO_CONTENT, err))
+    if (!reply_empty(exchange, MHD_HTTP_NO_CONTENT, err))
         return false;
     reply_header(exchange, "Access-Control-Allow-Methods", methods);
     reply_header(exchange, "Access-Control-Allow-Headers",
