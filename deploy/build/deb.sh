@@ -10,10 +10,10 @@ root=debian/relightd
 strip "$root/usr/bin/relightd"
 gzip -9n "$root/usr/share/man/man1/relightd.1"
 
+mkdir "$root/DEBIAN"
 touch debian/control # dpkg-shlibdeps insists on one
 depends=$(dpkg-shlibdeps -O "$root/usr/bin/relightd" | sed 's/^shlibs:Depends=//')
 
-mkdir "$root/DEBIAN"
 cat >"$root/DEBIAN/control" <<CONTROL
 Package: relightd
 Version: $version
