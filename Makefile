@@ -18,7 +18,7 @@ SANITIZER_thread := -fsanitize=thread
 SANITIZER_fuzz := $(SANITIZER_address) -fsanitize=fuzzer-no-link -Wno-error
 
 PACKAGES := vulkan libmicrohttpd jansson libpng libdeflate libturbojpeg libwebp libzstd libzip \
-	cglm OpenEXR
+	zlib cglm OpenEXR
 pkg_config = $(shell pkg-config --silence-errors $(1) 2>/dev/null)
 INCLUDES := -I. $(patsubst -I%,-isystem %,$(call pkg_config,--cflags-only-I $(PACKAGES)))
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Werror

@@ -7,7 +7,7 @@ packages_of() {
     build)
         echo make gcc libc6-dev pkgconf glslang-tools libvulkan-dev libmicrohttpd-dev libjansson-dev \
             libpng-dev libdeflate-dev libturbojpeg0-dev libwebp-dev libzstd-dev libzip-dev \
-            libopenexr-dev libcglm-dev
+            zlib1g-dev libopenexr-dev libcglm-dev
         ;;
     run) echo mesa-vulkan-drivers ;;
     test)
