@@ -179,13 +179,13 @@ Test(deflate, pngcheck_passes_every_pattern_and_an_animation_of_them)
     for (unsigned kind = 0; kind < 2 * PATTERN_COUNT; kind++) {
         struct image image = pattern_image(kind / 2, 301, 90, 3 + kind % 2, kind);
         file = encode_on_gpu(&image, "scene=ellipsoid", 0);
-        cr_expect(command_accepts("pngcheck -q", &file), "pattern %u", kind / 2);
+        cr_expect(command_accepts("pngcheck -q file", &file), "pattern %u", kind / 2);
         cr_assert(image.channels == 3 || apng_add(&apng, &file, &err), "%s", err.message);
         image_file_free(&file);
         bytes_free(&image.data);
     }
     cr_assert(apng_finish(&apng, &file, &err));
-    cr_expect(command_accepts("pngcheck -q", &file));
+    cr_expect(command_accepts("pngcheck -q file", &file));
     image_file_free(&file);
 }
 

@@ -2,11 +2,11 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/image/png_read.h"
+#include "tests/support/scratch.h"
 
 struct painter {
     enum pattern pattern;
@@ -116,12 +116,6 @@ void assert_png_holds(const struct image_file *file, const struct image *image)
 
 bool command_accepts(const char *command, const struct image_file *file)
 {
-    /* Not a pipe, since some readers seek. */
-    FILE *input = tmpfile();
-    cr_assert(input && fwrite(file->data, 1, file->size, input) == file->size && !fflush(input));
-    char line[512];
-    snprintf(line, sizeof line, "exec </proc/self/fd/%d; %s", fileno(input), command);
-    bool accepted = system(line) == 0; // NOLINT(cert-env33-c): the tests' own fixed commands
-    fclose(input);
-    return accepted;
+    scratch_write("file", file->data, file->size);
+    return scratch_run("%s", command);
 }

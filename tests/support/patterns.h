@@ -25,5 +25,5 @@ struct image_file encode_copy(const struct image *image, const struct frame_para
 /* Asserts that libpng reads the file as exactly these pixels. */
 void assert_png_holds(const struct image_file *file, const struct image *image);
 
-/* Runs a shell command with the file on its standard input, and returns whether it succeeded. */
+/* Runs a shell command on the file, which it finds as "file", and returns whether it succeeded. */
 bool command_accepts(const char *command, const struct image_file *file);

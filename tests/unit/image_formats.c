@@ -129,8 +129,7 @@ static void expect_ffmpeg_reads(const struct image_file *file, const struct imag
     }
     char command[128];
     snprintf(command, sizeof command,
-             "ffmpeg -v error -f image2 -c exr -i /dev/stdin -f crc - | grep -qx CRC=0x%08x",
-             checksum);
+             "ffmpeg -v error -f image2 -c exr -i file -f crc - | grep -qx CRC=0x%08x", checksum);
     cr_expect(command_accepts(command, file), "%u channels", image->channels);
 }
 

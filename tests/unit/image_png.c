@@ -25,7 +25,7 @@ Test(png, both_depths_and_both_efforts_read_back_exactly)
                                           kind & 4 ? COMPRESSION_SMALL : COMPRESSION_FAST};
         struct image_file file = encode_copy(&image, &params, "a=1");
         assert_png_holds(&file, &image);
-        cr_expect(command_accepts("pngcheck -q", &file));
+        cr_expect(command_accepts("pngcheck -q file", &file));
         image_file_free(&file);
         bytes_free(&image.data);
     }
@@ -136,10 +136,9 @@ Test(png, ffmpeg_reads_every_frame_of_an_animation)
 
     char *command = NULL, *query = NULL;
     cr_assert_gt(
-        asprintf(
-            &command,
-            "ffmpeg -v error -f apng -i /dev/stdin -pix_fmt rgba -f crc - | grep -qx CRC=0x%08x",
-            libdeflate_adler32(1, pixels.data, pixels.size)),
+        asprintf(&command,
+                 "ffmpeg -v error -f apng -i file -pix_fmt rgba -f crc - | grep -qx CRC=0x%08x",
+                 libdeflate_adler32(1, pixels.data, pixels.size)),
         0);
     cr_expect(command_accepts(command, &file));
 
