@@ -12,6 +12,7 @@ static const struct gpu_pass neighbours = {.name = "normals.neighbours",
                                            .args_size = sizeof(struct normals_args)};
 static const struct gpu_pass estimate = {.name = "normals.estimate",
                                          .spirv = &spirv_normals_estimate,
+                                         .subgroups = 1,
                                          .args_size = sizeof(struct normals_args)};
 
 /* Cells to a submission: few enough that other users' frames pass between them. */
@@ -28,13 +29,13 @@ static bool build_tree(struct gpu_commands *commands, struct normals_args args, 
 }
 
 static bool estimate_cells(struct gpu_commands *commands, struct normals_args args, uint32_t slice,
-                           struct error *err)
+                           uint32_t parts, struct error *err)
 {
     for (args.first = 0; args.first < args.cell_count; args.first += slice) {
         args.count = min_u64(slice, args.cell_count - args.first);
         gpu_commands_begin(commands, false);
         gpu_dispatch(commands, &neighbours, &args, divide_up(args.count, NORMALS_GROUP_SIZE), 1);
-        gpu_dispatch(commands, &estimate, &args, args.count, 1);
+        gpu_dispatch(commands, &estimate, &args, parts, args.count);
         if (!gpu_commands_run(commands, err))
             return false;
     }
@@ -64,7 +65,8 @@ struct gpu_buffer *normals_estimate(struct gpu *gpu, const struct gpu_scene *sce
         args.neighbours = scratch->address + tree_size;
     }
     if (!commands || !build_tree(commands, args, err) ||
-        !estimate_cells(commands, args, slice, err)) {
+        !estimate_cells(commands, args, slice,
+                        divide_up(CELL_SPLATS, gpu_info(gpu)->subgroup_lanes), err)) {
         gpu_buffer_destroy(normals);
         normals = NULL;
     }

@@ -1,13 +1,13 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A workgroup takes one cell. A splat's normal is the direction in which it, its neighbours' shapes
+// A workgroup is one subgroup, within one cell. A splat's normal is the direction in which it, its neighbours' shapes
 // and their centres spread least.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/layout/normals.h"
 #include "shaders/lib/octahedral.glsl"
 
-layout(local_size_x = CELL_SPLATS) in;
+layout(local_size_x_id = 3) in;
 PASS_ARGS(normals_args);
 
 // The sum of kernel weights that a neighbourhood is sized to hold.
@@ -58,8 +58,8 @@ vec3 thinnest_direction(Spread spread)
     return m[0].x >= max(m[1].y, m[2].z) ? m[0] : m[1].y >= m[2].z ? m[1] : m[2];
 }
 
-shared vec4 centres[CELL_SPLATS]; // then opacity
-shared Spread spreads[CELL_SPLATS];
+const uint WIDTH = LANES < CELL_SPLATS ? LANES : CELL_SPLATS;
+const uint CELL_PARTS = CELL_SPLATS / WIDTH;
 
 // Lengths are measured from the middle of the cell, in units of its size.
 vec3 origin;
@@ -67,25 +67,16 @@ float per_unit;
 
 uint neighbour(uint rank)
 {
-    return args.neighbours.at[gl_WorkGroupID.x * CELL_NEIGHBOURS + rank];
+    return args.neighbours.at[gl_WorkGroupID.y * CELL_NEIGHBOURS + rank];
 }
 
-Shape load(uint cell, out vec3 centre)
+// Each lane takes one splat of a part of the cell.
+Shape load(uint cell, uint part, out vec3 centre)
 {
     Words planes = args.chunks.at[cell / CHUNK_CELLS].planes;
-    uint splat = cell % CHUNK_CELLS * CELL_SPLATS + gl_LocalInvocationID.x;
+    uint splat = cell % CHUNK_CELLS * CELL_SPLATS + part * WIDTH + gl_SubgroupInvocationID % WIDTH;
     centre = clamp((splat_position(planes, splat) - origin) * per_unit, -1e6, 1e6);
     return splat_shape(planes, splat);
-}
-
-void stage(uint cell)
-{
-    vec3 centre;
-    Shape shape = load(cell, centre);
-    barrier();
-    centres[gl_LocalInvocationID.x] = vec4(centre, shape.opacity);
-    spreads[gl_LocalInvocationID.x] = spread_of(shape);
-    barrier();
 }
 
 // Close to a Gaussian near its centre, with a tail that still reaches from a lone splat.
@@ -99,41 +90,51 @@ float kernel(vec3 offset, float sharpness)
 float fit_sharpness(vec3 centre, float sharpness)
 {
     float weight = 0.0;
-    for (uint rank = 0; rank < CELL_NEIGHBOURS && neighbour(rank) != NO_CELL; rank++) {
-        stage(neighbour(rank));
-        for (uint i = 0; i < CELL_SPLATS; i++)
-            weight += kernel(centres[i].xyz - centre, sharpness);
+    for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
+        uint cell = neighbour(part / CELL_PARTS);
+        if (cell == NO_CELL)
+            break;
+        vec3 other;
+        load(cell, part % CELL_PARTS, other);
+        for (uint i = 0; i < WIDTH; i++)
+            weight += kernel(subgroupShuffle(other, i) - centre, sharpness);
     }
     return sharpness * weight / NEIGHBOUR_WEIGHT;
 }
 
 void main()
 {
-    uint cell = args.first + gl_WorkGroupID.x;
-    cell_box box = args.tree.at[args.leaf_count + cell];
+    uint home = args.first + gl_WorkGroupID.y;
+    cell_box box = args.tree.at[args.leaf_count + home];
     origin = 0.5 * box.low + 0.5 * box.high;
     per_unit = 1.0 / max(length(clamp(box.high - box.low, 0.0, 1e18)), 1e-18);
     vec3 centre;
-    Spread own = spread_of(load(cell, centre));
+    Spread own = spread_of(load(home, gl_WorkGroupID.x, centre));
     float sharpness = fit_sharpness(centre, 16.0);
 
     Spread shapes = Spread(vec3(0.0), vec3(0.0)), scatter = shapes, sum = shapes;
     vec4 mean = vec4(0.0, 0.0, 0.0, 1e-30);
-    for (uint rank = 0; rank < CELL_NEIGHBOURS && neighbour(rank) != NO_CELL; rank++) {
-        stage(neighbour(rank));
-        for (uint i = 0; i < CELL_SPLATS; i++) {
-            vec3 offset = centres[i].xyz - centre;
-            float weight = centres[i].w * kernel(offset, sharpness);
+    for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
+        uint cell = neighbour(part / CELL_PARTS);
+        if (cell == NO_CELL)
+            break;
+        vec3 other;
+        Shape shape = load(cell, part % CELL_PARTS, other);
+        Spread spread = spread_of(shape);
+        for (uint i = 0; i < WIDTH; i++) {
+            vec3 offset = subgroupShuffle(other, i) - centre;
+            float weight = subgroupShuffle(shape.opacity, i) * kernel(offset, sharpness);
             mean += weight * vec4(offset, 1.0);
             add_outer(scatter, offset, weight);
-            shapes.diagonal += weight * spreads[i].diagonal;
-            shapes.across += weight * spreads[i].across;
+            shapes.diagonal += weight * subgroupShuffle(spread.diagonal, i);
+            shapes.across += weight * subgroupShuffle(spread.across, i);
         }
     }
     add_outer(scatter, mean.xyz, -1.0 / mean.w);
     add_normalised(sum, shapes, 1.0);
     add_normalised(sum, scatter, CENTRES_SHARE);
     add_normalised(sum, own, OWN_SHARE);
-    args.normals.at[cell * CELL_SPLATS + gl_LocalInvocationID.x] =
-        pack_direction(thinnest_direction(sum));
+    if (gl_SubgroupInvocationID < WIDTH)
+        args.normals.at[home * CELL_SPLATS + gl_WorkGroupID.x * WIDTH + gl_SubgroupInvocationID] =
+            pack_direction(thinnest_direction(sum));
 }
