@@ -5,6 +5,9 @@
 
 _Static_assert(EXTRA_LIGHT_LIMIT == LIGHTING_EXTRA_LIMIT, "shaders hold every light");
 
+/* Shadows are as soft as those of a lamp at least this large, as a deviation in radians. */
+#define LEAST_SOFTNESS 0.01F
+
 static bool is_lit(int mode)
 {
     return mode <= MODE_SPECULAR;
@@ -121,6 +124,7 @@ static void describe_shadows(const struct frame *frame, const struct gpu_scene *
         bool is_main = i == 0 && main_light_casts(&frame->params);
         struct sun *light = is_main ? &lighting->main_light : &lighting->map_sun;
         shadow_map_describe(frame, &scene->info, &plan->views[i], plan->maps[i], &light->shadow);
+        light->shadow.softness = fmaxf(sqrtf(light->variance), LEAST_SOFTNESS);
     }
     if (shows_ground(&frame->params)) {
         lighting->ground.drop = fmax(shadow_ground_drop(frame, scene), 0);

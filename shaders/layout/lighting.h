@@ -25,10 +25,12 @@ struct shadow_map {
     GPU_VEC3 eye;        /* where the camera is in those coordinates */
     float texels_per_unit;
     float thickness;      /* of a surface, in texels: nothing nearer than this shadows a point */
+    float softness;       /* how much an edge widens (its deviation) for each texel of distance */
     uint32_t size;        /* texels each way; 0 where there is no map */
     uint32_t ground_only; /* the scene itself stays unshadowed */
+    uint32_t padding;
 };
-GPU_SIZE(shadow_map, 72)
+GPU_SIZE(shadow_map, 80)
 
 /* A distant light that can cast shadows. */
 struct sun {
@@ -38,7 +40,7 @@ struct sun {
     float variance; /* of its directions each way, in square radians */
     uint32_t padding;
 };
-GPU_SIZE(sun, 104)
+GPU_SIZE(sun, 112)
 
 struct lamp {
     GPU_VEC3 place; /* a position, or the direction towards a distant light */
@@ -69,6 +71,6 @@ struct lighting {
     float roughness;
     float metallic;
 };
-GPU_SIZE(lighting, 808)
+GPU_SIZE(lighting, 824)
 
 #endif

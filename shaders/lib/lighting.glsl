@@ -36,12 +36,19 @@ Surface with_overrides(Surface s)
     return s;
 }
 
-float sun_visibility(sun light, Surface s)
+float sun_visibility(sun light, vec3 position, vec3 normal)
 {
-    float visibility = dot(s.normal, light.direction) > 0.0 ? 1.0 : 0.0;
+    float visibility = dot(normal, light.direction) > 0.0 ? 1.0 : 0.0;
     if (has_feature(FEATURE_SHADOWS) && visibility > 0.0 && light.shadow.ground_only == 0)
-        visibility = shadow_visibility(light.shadow, s.position, s.normal);
+        visibility = shadow_visibility(light.shadow, position, normal);
     return visibility;
+}
+
+// The shares of the main light and of the map's sun that arrive.
+vec2 suns_seen_from(vec3 position, vec3 normal)
+{
+    return vec2(sun_visibility(args.lighting.main_light, position, normal),
+                has_feature(FEATURE_MAP) ? sun_visibility(args.lighting.map_sun, position, normal) : 0.0);
 }
 
 // Gives the irradiance on a surface that faces the lamp, and the direction towards it.
@@ -60,20 +67,20 @@ float ggx_alpha2(Surface s)
 }
 
 // A source of some size widens its highlight as that much more roughness would.
-void reflect_sun(inout Reflected sum, Surface s, vec3 v, sun light)
+void reflect_sun(inout Reflected sum, Surface s, vec3 v, sun light, float seen)
 {
     if (light.irradiance != vec3(0.0))
         reflect_light(sum, s.normal, v, light.direction,
                       min(ggx_alpha2(s) + 0.5 * light.variance, 1.0),
-                      light.irradiance * sun_visibility(light, s));
+                      light.irradiance * seen);
 }
 
-Reflected reflect_all_lights(Surface s, vec3 v)
+Reflected reflect_all_lights(Surface s, vec3 v, vec2 suns_seen)
 {
     Reflected sum = Reflected(vec3(0.0), vec3(0.0), vec3(0.0));
-    reflect_sun(sum, s, v, args.lighting.main_light);
+    reflect_sun(sum, s, v, args.lighting.main_light, suns_seen.x);
     if (has_feature(FEATURE_MAP)) {
-        reflect_sun(sum, s, v, args.lighting.map_sun);
+        reflect_sun(sum, s, v, args.lighting.map_sun, suns_seen.y);
         reflect_map(sum, s.normal, v, s.roughness);
     }
     if (has_feature(FEATURE_EXTRA_LIGHTS)) {
@@ -86,8 +93,7 @@ Reflected reflect_all_lights(Surface s, vec3 v)
     return sum;
 }
 
-// The linear value of the modes from MODE_COMBINED to MODE_BASE_COLOR.
-vec3 shade_surface(Surface stored)
+vec3 shade_surface_seeing(Surface stored, vec2 suns_seen)
 {
     Surface s = with_overrides(stored);
     uint mode = args.lighting.mode;
@@ -98,9 +104,15 @@ vec3 shade_surface(Surface stored)
     vec3 v = -normalize(s.position);
     if (!(dot(s.normal, v) > 0.0))
         return vec3(0.0);
-    Reflected sum = reflect_all_lights(s, v);
+    Reflected sum = reflect_all_lights(s, v, suns_seen);
     return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s.base_color, s.metallic)) +
            (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s.base_color, s.metallic));
+}
+
+// The linear value of the modes from MODE_COMBINED to MODE_BASE_COLOR.
+vec3 shade_surface(Surface s)
+{
+    return shade_surface_seeing(s, suns_seen_from(s.position, s.normal));
 }
 
 #endif

@@ -32,15 +32,7 @@ display display_settings()
     return d;
 }
 
-uint sample_index(uvec2 place)
-{
-    return place.y * args.width * samples_per_side() + place.x;
-}
-
-vec3 ray_through(vec2 pixel)
-{
-    return args.ray_from_pixel * vec3(pixel, 1.0);
-}
+#include "shaders/shade/gbuffer.glsl"
 
 bool sample_is_drawn(uvec2 place)
 {
@@ -58,14 +50,12 @@ vec4 sample_value(uvec2 place)
     if (coverage == 0.0)
         return vec4(0.0);
     float depth = args.depths.at[sample_index(place)];
-    vec2 finish = unpackUnorm2x16(words.w);
-    Surface s = Surface(depth * ray_through((vec2(place) + 0.5) / float(samples_per_side())),
-                        unpack_direction(words.z),
-                        vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x), finish.x, finish.y);
+    Surface s = surface_from(words, position_at(place, depth));
+    vec2 suns_seen = suns_seen_by(Sample(place, depth), s);
     uint mode = args.lighting.mode;
     vec3 value = vec3(1.0);
     if (!GENERAL || mode <= MODE_BASE_COLOR)
-        value = shade_surface(s);
+        value = shade_surface_seeing(s, suns_seen);
     else if (mode == MODE_DEPTH)
         value = vec3(depth);
     else if (mode == MODE_ROUGHNESS)
@@ -73,7 +63,7 @@ vec4 sample_value(uvec2 place)
     else if (mode == MODE_METALLIC)
         value = vec3(with_overrides(s).metallic);
     else if (mode == MODE_SHADOW)
-        value = vec3(sun_visibility(args.lighting.main_light, s));
+        value = vec3(suns_seen.x);
     return vec4(value, 1.0) * coverage;
 }
 
