@@ -1,9 +1,9 @@
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "renderer/image/encode.h"
 #include "renderer/image/png_read.h"
+#include "server/catalog/builtins.h"
 #include "server/cli/commands.h"
 #include "server/cli/terminal.h"
 
@@ -25,9 +25,32 @@ static bool print_query(const char *path, struct error *err)
     return true;
 }
 
-static bool is_builtin(const char *id)
+static void print_value(const json_t *value)
 {
-    return strcmp(id, "ellipsoid") == 0 || strcmp(id, "materials") == 0;
+    /* With all 17 digits, 0.4 would print as 0.40000000000000002. */
+    json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}
+
+/* A line for each member and each camera, which a person can take in. */
+static void print_json(json_t *scene)
+{
+    const char *name, *separator = "{";
+    json_t *value;
+    json_object_foreach(scene, name, value)
+    {
+        printf("%s\n  \"%s\": ", separator, name);
+        separator = ",";
+        if (!json_is_object(json_array_get(value, 0))) {
+            print_value(value);
+            continue;
+        }
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            printf("%s\n    ", i == 0 ? "[" : ",");
+            print_value(json_array_get(value, i));
+        }
+        printf("\n  ]");
+    }
+    printf("\n}\n");
 }
 
 static bool print_scene(struct catalog *catalog, const char *id, struct error *err)
@@ -40,8 +63,7 @@ static bool print_scene(struct catalog *catalog, const char *id, struct error *e
     catalog_release(catalog, &hold);
     if (!json)
         return error_out_of_memory(err);
-    json_dumpf(json, stdout, JSON_INDENT(2));
-    putchar('\n');
+    print_json(json);
     json_decref(json);
     return true;
 }
@@ -57,7 +79,7 @@ static bool print_each_scene(struct catalog *catalog, const char *path, struct e
     json_array_foreach(json_object_get(list, "scenes"), index, scene)
     {
         const char *id = json_string_value(json_object_get(scene, "id"));
-        if (is_builtin(id))
+        if (is_builtin_id(CATALOG_SCENE, id))
             continue;
         found++;
         struct error fault = {0};
@@ -78,7 +100,7 @@ bool command_info(const struct options *options, struct error *err)
     if (image_format_of_path(path) == FORMAT_PNG)
         return print_query(path, err);
 
-    bool builtin = is_builtin(path) && access(path, F_OK) != 0;
+    bool builtin = is_builtin_id(CATALOG_SCENE, path) && access(path, F_OK) != 0;
     struct catalog_options where = {
         .paths = &path, .path_count = builtin ? 0 : 1, .cameras = options->cameras};
     struct catalog *catalog = catalog_create(&where, err);

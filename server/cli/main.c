@@ -70,6 +70,9 @@ int main(int argc, char **argv)
     terminal_say("%s", err.message);
     if (err.kind != ERROR_INVALID)
         return EXIT_FAILURE;
-    fprintf(stderr, "See relightd %s --help.\n", commands[id].name);
+    if (id == COMMAND_SERVE)
+        fprintf(stderr, "See relightd --help.\n");
+    else
+        fprintf(stderr, "See relightd %s --help.\n", commands[id].name);
     return EXIT_USAGE;
 }

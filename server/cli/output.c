@@ -14,6 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "renderer/base/numbers.h"
+#include "server/folders.h"
+
 /* The one file that is being written, for the signal handler to remove. */
 static char draft[PATH_MAX];
 static atomic_bool drafting;
@@ -54,24 +57,14 @@ static void folder_of(const char *path, char folder[PATH_MAX])
     snprintf(folder, PATH_MAX, "%s", dirname(copy));
 }
 
-static bool make_folders(char *folder)
-{
-    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(folder, 0777); /* a failure here shows in the last one */
-        *slash = '/';
-    }
-    return mkdir(folder, 0777) == 0 || errno == EEXIST;
-}
-
 bool output_prepare(const char *path, struct error *err)
 {
     if (output_is_stream(path))
         return true;
     char folder[PATH_MAX];
     folder_of(path, folder);
-    bool folder_ready =
-        (access(folder, F_OK) == 0 || make_folders(folder)) && access(folder, W_OK | X_OK) == 0;
+    bool folder_ready = (access(folder, F_OK) == 0 || folders_make(folder, 0777)) &&
+                        access(folder, W_OK | X_OK) == 0;
     /* Renaming would replace a write-protected file without a word. */
     if (!folder_ready || (access(path, W_OK) != 0 && errno != ENOENT))
         return error_set_errno(err, "cannot write %s", path);
@@ -107,7 +100,7 @@ static void guard_draft(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
     struct sigaction guard = {.sa_handler = remove_draft_and_die, .sa_flags = SA_RESETHAND}, old;
-    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL) /* not nohup's */
             sigaction(fatal[i], &guard, NULL);
     signal(SIGXFSZ, SIG_IGN);

@@ -70,16 +70,13 @@ static bool draw(struct renderer *renderer, const struct catalog_hold *hold,
     bool ok = (plan->frame_by_frame ? write_frames : write_file)(&production, output, &report, err);
     if (is_sweep)
         progress_bar_finish(&bar);
+    if (!ok && !hold->cameras && strncmp(err->field, "camera", strlen("camera")) == 0)
+        terminal_say("name the scene's folder, or give its cameras with --cameras FILE");
     if (ok && report.notice)
         terminal_say("%s", report.notice);
     if (ok)
         mention_stale_frames(&plan->request, output);
     return ok;
-}
-
-static bool names_a_map_file(const struct frame_params *params)
-{
-    return env_name_is_supported(params->env, false);
 }
 
 /* PATHs that hold no scene fall back on the ellipsoid, which suits only someone trying a map. */
@@ -88,10 +85,9 @@ static bool check_scene_found(const struct render_plan *plan, const struct catal
 {
     const struct frame_params *params = &plan->request.params;
     if (plan->path_count == 0 || hold->info->kind == SCENE_FILE ||
-        param_given(params, PARAM_SCENE) || names_a_map_file(params))
+        param_given(params, PARAM_SCENE) || env_name_is_supported(params->env, false))
         return true;
-    return error_set(err, ERROR_NOT_FOUND,
-                     "no PATH holds a scene; a built-in one is named as in scene=ellipsoid");
+    return error_set(err, ERROR_NOT_FOUND, "no PATH holds a scene");
 }
 
 static struct renderer *start_renderer(const struct options *options, struct catalog *catalog,
@@ -122,9 +118,7 @@ bool command_render(const struct options *options, struct error *err)
     if (!catalog)
         return false;
 
-    const struct frame_params *params = &plan.request.params;
-    struct catalog_query query = {
-        .scene = params->scene, .camera_file = params->camera_file, .env = params->env};
+    struct catalog_query query = catalog_query_of(&plan.request.params);
     struct catalog_hold hold = {0};
     catalog_prefetch(catalog, &query);
     struct renderer *renderer = start_renderer(options, catalog, err);

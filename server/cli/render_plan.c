@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "renderer/frame/param_table.h"
+#include "server/catalog/builtins.h"
+#include "server/catalog/roots.h"
 #include "server/cli/output.h"
 #include "server/schedule/produce.h"
 
@@ -20,24 +22,56 @@ static bool is_parameter(const char *operand)
     return access(operand, F_OK) != 0;
 }
 
-static bool set_text(struct frame_request *request, const char *name, size_t name_size,
-                     const char *value, struct error *err)
+static bool set_param(struct frame_request *request, enum param_id id, const char *value,
+                      struct error *err)
 {
-    return frame_request_set(request, name, name_size, value, strlen(value), err);
+    const char *name = param_table[id].name;
+    return frame_request_set(request, name, strlen(name), value, strlen(value), err);
+}
+
+static bool read_operand(char *operand, char **paths, struct render_plan *plan, struct error *err)
+{
+    if (is_parameter(operand)) {
+        const char *value = strchr(operand, '=') + 1;
+        return frame_request_set(&plan->request, operand, (size_t)(value - 1 - operand), value,
+                                 strlen(value), err);
+    }
+    if (is_builtin_id(CATALOG_SCENE, operand) && access(operand, F_OK) != 0)
+        return set_param(&plan->request, PARAM_SCENE, operand, err);
+    paths[plan->path_count++] = operand;
+    return true;
+}
+
+/* `env` takes an id, but at a prompt people give a file's path: that file then becomes a PATH. */
+static bool adopt_map_file(char **paths, struct render_plan *plan, struct error *err)
+{
+    char *env = plan->request.params.env;
+    if (!env_name_is_supported(env, false) || access(env, F_OK) != 0)
+        return true;
+    struct roots roots = {0};
+    bool ok = true, is_path = false;
+    for (size_t i = 0; ok && i < plan->path_count; i++) {
+        ok = roots_add(&roots, paths[i], err);
+        is_path |= strcmp(paths[i], env) == 0;
+    }
+    const char *rest;
+    if (ok && !roots_find(&roots, env, &rest)) {
+        memcpy(plan->map_path, env, ID_SIZE);
+        snprintf(env, ID_SIZE, "%s", basename(plan->map_path));
+        if (!is_path)
+            paths[plan->path_count++] = plan->map_path; /* -o has left room for it */
+    }
+    roots_free(&roots);
+    return ok;
 }
 
 static bool read_operands(const struct options *options, struct render_plan *plan,
                           struct error *err)
 {
-    for (size_t i = 0; i < options->operand_count; i++) {
-        char *operand = options->operands[i];
-        size_t length = strcspn(operand, "=");
-        if (!is_parameter(operand))
-            options->operands[plan->path_count++] = operand;
-        else if (!set_text(&plan->request, operand, length, operand + length + 1, err))
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (!read_operand(options->operands[i], options->operands, plan, err))
             return false;
-    }
-    return true;
+    return adopt_map_file(options->operands, plan, err);
 }
 
 static bool choose_format(const char *output, struct frame_request *request, struct error *err)
@@ -56,7 +90,7 @@ static bool choose_format(const char *output, struct frame_request *request, str
     if (given)
         return error_set_field(err, param->name, "format=%s does not suit the name %s",
                                param->words[request->params.format], output);
-    return set_text(request, param->name, strlen(param->name), param->words[format], err);
+    return set_param(request, PARAM_FORMAT, param->words[format], err);
 }
 
 static bool check_request(const struct render_plan *plan, struct error *err)

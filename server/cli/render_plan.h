@@ -7,6 +7,7 @@
 struct render_plan {
     struct frame_request request; /* valid, but not finished: the scene's id may be unknown */
     size_t path_count;            /* the PATHs are the first operands */
+    char map_path[ID_SIZE];       /* where `env` named a file, which became a PATH */
     bool frame_by_frame;          /* else all goes into one file */
 };
 

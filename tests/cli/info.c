@@ -12,7 +12,11 @@ Test(info, prints_what_the_daemon_says_and_needs_no_device)
         const char *text = succeeds(scratch_text("VK_ICD_FILENAMES=/none relightd info %s", *id));
         json_t *printed = json_loads(text, 0, NULL);
         const struct http_reply *reply = http_get(daemon.http, scratch_text("/v1/scenes/%s", *id));
-        cr_expect(json_equal(printed, reply->json), "%s\n%s", text, reply->text);
+        char *ours = json_dumps(printed, JSON_REAL_PRECISION(15));
+        char *theirs = json_dumps(reply->json, JSON_REAL_PRECISION(15));
+        cr_expect_str_eq(ours, theirs);
+        free(ours);
+        free(theirs);
         json_decref(printed);
     }
     daemon_stop(&daemon);

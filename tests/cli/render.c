@@ -67,6 +67,7 @@ Test(render, cameras_can_come_from_any_file)
     succeeds(RENDER "garden camera=1 -o own.png; mv garden/cameras.json moved.json\n" RENDER
                     "garden --cameras moved.json camera=1 -o moved.png\n"
                     "relightd compare own.png moved.png --min-psnr inf");
+    fails(2, RENDER "garden camera=1 -o a.png", "--cameras FILE");
 }
 
 Test(render, a_bad_request_is_refused_before_a_device_is_sought)
@@ -94,9 +95,18 @@ Test(render, a_missing_or_broken_scene_never_becomes_the_ellipsoid)
     succeeds("test ! -e a.png");
 }
 
-Test(render, a_map_alone_lights_the_ellipsoid)
+Test(render, a_map_is_named_by_its_id_or_by_its_path)
 {
-    succeeds("printf '#?RADIANCE\\nFORMAT=32-bit_rle_rgbe\\n\\n-Y 2 +X 4\\n' >room.hdr\n"
-             "printf '\\200%.0s' {1..32} >>room.hdr\n" RENDER
-             "room.hdr env=room.hdr -o a.png; relightd info a.png | grep scene=ellipsoid");
+    succeeds(
+        "mkdir maps; printf '#?RADIANCE\\nFORMAT=32-bit_rle_rgbe\\n\\n-Y 2 +X 4\\n' >maps/a.hdr\n"
+        "printf '\\200%.0s' {1..32} >>maps/a.hdr\n" RENDER "maps/a.hdr env=a.hdr -o id.png\n" RENDER
+        "env=$PWD/maps/a.hdr -o path.png; cmp id.png path.png\n" RENDER
+        "maps/a.hdr env=maps/a.hdr -o both.png; cmp id.png both.png");
+    assert_holds(succeeds("relightd info id.png"), "scene=ellipsoid");
+    assert_holds(succeeds(RENDER "maps env=maps/a.hdr -o a.png; relightd info a.png"), "env=maps");
+}
+
+Test(render, a_built_in_scene_may_stand_for_a_path)
+{
+    succeeds(RENDER "materials -o a.png; " RENDER "scene=materials -o b.png; cmp a.png b.png");
 }
