@@ -1,0 +1,31 @@
+#include "tests/support/fixture.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tests/support/scratch.h"
+
+struct block {
+    struct block *earlier; /* so that the leak checker finds them all */
+    max_align_t data[];
+};
+
+void *fixture_alloc(size_t size)
+{
+    static struct block *latest;
+    struct block *block = calloc(1, sizeof *block + size);
+    cr_assert_not_null(block);
+    block->earlier = latest;
+    latest = block;
+    return block->data;
+}
+
+const char *fixture_shared(const char *name)
+{
+    const char *folder = getenv("RELIGHTD_TEST_SHARED");
+    const char *path = scratch_text("%s/%s", folder ? folder : "../shared", name);
+    if (access(path, R_OK) != 0)
+        cr_skip_test("%s is absent", path);
+    return path;
+}

@@ -1,0 +1,29 @@
+/* Where a splat falls on the screen, and how strongly. */
+#pragma once
+
+#include "renderer/frame/frame.h"
+#include "tests/support/cloud.h"
+
+struct footprint {
+    struct v3 position; /* in the world */
+    double depth;       /* of the centre */
+    double x, y;        /* the centre on the screen */
+    double reach_x, reach_y;
+    double opacity;
+    bool is_surfel;
+    double xx, xy, yy; /* the inverse of the screen covariance */
+    struct m3 plane;   /* a surfel's: takes (u, v, 1) to (x depth, y depth, depth) */
+};
+
+/* False if it is cropped or nearer than the near plane. */
+bool footprint_project(const struct splat_header *header, const struct splat *splat,
+                       const struct frame *frame, const struct pinhole *camera,
+                       struct footprint *footprint);
+
+/* Also gives the depth at which the ray through that point of the screen meets the splat. */
+double footprint_alpha(const struct footprint *footprint, double x, double y, double *depth);
+
+static inline struct v3 v3_from_floats(const float from[3])
+{
+    return (struct v3){from[0], from[1], from[2]};
+}

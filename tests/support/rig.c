@@ -1,0 +1,173 @@
+#include "tests/support/rig.h"
+
+#include <criterion/criterion.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "renderer/frame/request.h"
+#include "tests/support/pictures.h"
+#include "tests/support/reference.h"
+#include "tests/support/scratch.h"
+
+enum { QUERY_SIZE = 8192 };
+
+/* One of the members is set. */
+struct belonging {
+    struct gpu_scene *scene;
+    struct gpu_env *env;
+    struct camera_set *cameras;
+    void *pixels;
+};
+
+static struct renderer *renderer;
+static struct bytes belongings;
+static pthread_mutex_t belongings_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void keep(struct belonging belonging)
+{
+    struct error err;
+    pthread_mutex_lock(&belongings_lock);
+    bool kept = bytes_append(&belongings, &belonging, sizeof belonging, &err);
+    pthread_mutex_unlock(&belongings_lock);
+    cr_assert(kept, "%s", err.message);
+}
+
+void rig_open(void)
+{
+    struct error err;
+    renderer = renderer_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
+    cr_assert_not_null(renderer, "%s", err.message);
+}
+
+void rig_close(void)
+{
+    const struct belonging *items = (const struct belonging *)belongings.data;
+    for (size_t i = 0; i < belongings.size / sizeof *items; i++) {
+        renderer_release_scene(renderer, items[i].scene);
+        renderer_release_env(renderer, items[i].env);
+        camera_set_destroy(items[i].cameras);
+        free(items[i].pixels);
+    }
+    bytes_free(&belongings);
+    renderer_destroy(renderer);
+    renderer = NULL;
+}
+
+struct renderer *rig_renderer(void)
+{
+    return renderer;
+}
+
+/* `scene` is NULL where `err` says why. */
+static struct rig_scene upload(struct scene *scene, struct error *err)
+{
+    cr_assert_not_null(scene, "%s", err->message);
+    struct rig_scene result = {.info = *scene_info(scene),
+                               .gpu = renderer_upload_scene(renderer, scene, err)};
+    scene_destroy(scene);
+    cr_assert_not_null(result.gpu, "%s", err->message);
+    keep((struct belonging){.scene = result.gpu});
+    return result;
+}
+
+struct rig_scene rig_builtin(enum scene_kind kind)
+{
+    struct error err;
+    return upload(scene_builtin(kind, &err), &err);
+}
+
+struct rig_scene rig_upload(const struct cloud *cloud)
+{
+    struct error err;
+    return upload(scene_from_splats(&cloud->header, cloud->splats, &err), &err);
+}
+
+struct rig_scene rig_load(const char *path)
+{
+    struct error err;
+    struct scene_file file = {.fd = open(path, O_RDONLY | O_CLOEXEC), .name = basename(path)};
+    cr_assert_geq(file.fd, 0, "cannot open %s", path);
+    struct scene *scene = scene_load(&file, NULL, &err);
+    close(file.fd);
+    return upload(scene, &err);
+}
+
+const struct camera_set *rig_cameras(const char *path)
+{
+    struct error err;
+    struct camera_text text;
+    text.data = scratch_read(path, &text.size);
+    struct camera_set *cameras = camera_set_parse(text, (struct camera_text){0}, &err);
+    cr_assert_not_null(cameras, "%s: %s", path, err.message);
+    keep((struct belonging){.cameras = cameras});
+    return cameras;
+}
+
+const struct gpu_env *rig_env(struct env_map *map)
+{
+    struct error err;
+    cr_assert_not_null(map);
+    struct gpu_env *env = renderer_upload_env(renderer, map, &err);
+    env_map_destroy(map);
+    cr_assert_not_null(env, "%s", err.message);
+    keep((struct belonging){.env = env});
+    return env;
+}
+
+__attribute__((format(printf, 2, 0))) static struct frame
+resolve(const struct rig_scene *scene, const char *format, va_list arguments)
+{
+    char query[QUERY_SIZE];
+    cr_assert_lt(vsnprintf(query, sizeof query, format, arguments), QUERY_SIZE);
+    struct error err;
+    struct frame_request request;
+    frame_request_init(&request);
+    cr_assert(frame_request_set_query(&request, query, &err) &&
+                  frame_request_finish(&request, NULL, &err),
+              "%s: %s", query, err.message);
+    struct frame_params params;
+    frame_request_at(&request, 0, &params);
+    struct frame frame;
+    cr_assert(frame_resolve(&params, &scene->info, scene->cameras, &frame, &err), "%s: %s", query,
+              err.message);
+    return frame;
+}
+
+struct frame rig_frame(const struct rig_scene *scene, const char *query, ...)
+{
+    va_list arguments;
+    va_start(arguments, query);
+    struct frame frame = resolve(scene, query, arguments);
+    va_end(arguments);
+    return frame;
+}
+
+struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
+{
+    va_list arguments;
+    va_start(arguments, query);
+    struct frame frame = resolve(scene, query, arguments);
+    va_end(arguments);
+    frame.params.compression = COMPRESSION_SMALL; /* so that the GPU leaves the pixels plain */
+    struct draw_request request = {
+        .frame = &frame, .scene = scene->gpu, .env = frame.params.env[0] ? scene->env : NULL};
+    struct error err;
+    struct image image = {0};
+    struct draw_timing timing;
+    cr_assert(renderer_draw(renderer, &request, &image, &timing, &err), "%s: %s", query,
+              err.message);
+    keep((struct belonging){.pixels = image.data.data});
+    return image;
+}
+
+void rig_expect_reference(const struct rig_scene *scene, const struct cloud *cloud,
+                          double least_psnr, const char *query)
+{
+    struct frame frame = rig_frame(scene, "%s", query);
+    struct image expected = reference_draw(cloud, &frame);
+    struct image found = rig_draw(scene, "%s", query);
+    expect_picture(&found, &expected, least_psnr, query);
+}
