@@ -13,59 +13,78 @@ layout(local_size_x = THREADS) in;
 const uint SYMBOL_WORDS = THREADS / 32;
 const uint UNUSED = ~0u;
 
-shared uint weights[THREADS]; // by symbol
-shared uint leaves[THREADS];  // the weights in rising order
+// The two sorted lists are padded with UNUSED, so that a search needs no bounds.
+const uint SEARCH_SIZE = 512;
+
+shared uint weights[THREADS];      // by symbol
+shared uint leaves[SEARCH_SIZE];   // the weights in rising order
+shared uint packages[SEARCH_SIZE]; // the sums of pairs from the level below
+shared uint merged[2 * DEFLATE_SYMBOLS];
 shared uint leaf_count;
-shared uint lists[2][2 * DEFLATE_SYMBOLS];
-// For each level, the packages among the first 2 i items of its list.
+// For each level, the packages among the first 2 i items of its merged list.
 shared uint packages_within[LONGEST_CODE][DEFLATE_SYMBOLS];
 shared uint lengths[THREADS];
 shared uint symbols_of_length[LONGEST_CODE + 1][SYMBOL_WORDS]; // bit sets
 shared uint length_counts[LONGEST_CODE + 1];
 shared uint codes[THREADS];
 
-uint rank_of(uint symbol, uint weight)
+uvec4 weight_quad(uint quad)
 {
-    uint rank = 0;
-    for (uint first = 0; first < DEFLATE_COUNTS; first += 16) {
-        [[unroll]] for (uint i = 0; i < 16; i++) {
-            uint other = first + i;
-            rank += uint(weights[other] - uint(other < symbol) < weight);
-        }
-    }
-    return rank;
+    uint first = 4 * quad;
+    return uvec4(weights[first], weights[first + 1], weights[first + 2], weights[first + 3]);
 }
 
-uint package_weight(uint list, uint package)
+// Of equal weights the lower symbol goes first.
+uint rank_of(uint symbol, uint weight)
 {
-    return lists[list][2 * package] + lists[list][2 * package + 1];
+    uvec4 own_quad = weight_quad(symbol / 4);
+    uvec4 ranks = uvec4(equal(own_quad, uvec4(weight))) &
+                  uvec4(lessThan(uvec4(0, 1, 2, 3), uvec4(symbol % 4)));
+    for (uint first = 0; first < DEFLATE_COUNTS / 4; first += 8) {
+        [[unroll]] for (uint i = 0; i < 8; i++) {
+            uint bound = weight + uint(first + i < symbol / 4);
+            ranks += uvec4(lessThan(weight_quad(first + i), uvec4(bound)));
+        }
+    }
+    return ranks.x + ranks.y + ranks.z + ranks.w;
 }
 
 void place(uint level, uint position, uint weight, uint packages_up_to_here)
 {
-    lists[level % 2][position] = weight;
+    merged[position] = weight;
     if (position % 2 == 1)
         packages_within[level][position / 2 + 1] = packages_up_to_here;
 }
 
-// Places leaf `item` and package `item` in the level's list. Of equal weights the leaf goes first.
-void merge_level(uint level, uint item, uint leaf_total, uint package_total)
+// Places leaf `item` and package `item`. Of equal weights the leaf goes first.
+void merge_level(uint level, uint item, uint leaf, uint package)
 {
-    uint below = (level + 1) % 2;
-    uint leaf = leaves[item], package = package_weight(below, item);
     uint packages_before = 0, leaves_before = 0;
-    [[unroll]] for (uint step = 256; step > 0; step /= 2) {
-        uint packages = packages_before + step, leaves_tried = leaves_before + step;
-        uint last_package = package_weight(below, min(packages, DEFLATE_SYMBOLS) - 1);
-        uint last_leaf = leaves[min(leaves_tried, DEFLATE_SYMBOLS) - 1];
-        if (packages <= package_total && last_package < leaf)
-            packages_before = packages;
-        if (leaves_tried <= leaf_total && last_leaf <= package)
-            leaves_before = leaves_tried;
+    [[unroll]] for (uint step = SEARCH_SIZE / 2; step > 0; step /= 2) {
+        packages_before += packages[packages_before + step - 1] < leaf ? step : 0;
+        leaves_before += leaves[leaves_before + step - 1] <= package ? step : 0;
     }
     place(level, item + packages_before, leaf, packages_before);
-    if (item < package_total)
+    if (package != UNUSED)
         place(level, item + leaves_before, package, item + 1);
+}
+
+// The filter byte and the end are always there, so there are two leaves at least. A package weighs
+// at most 15 times the largest frame's bytes, which is less than UNUSED.
+void merge_levels(uint item, uint leaf_total)
+{
+    uint leaf = leaves[item], package = UNUSED, package_total = 0;
+    for (uint level = 0; level < LONGEST_CODE; level++) {
+        if (item < leaf_total)
+            merge_level(level, item, leaf, package);
+        barrier();
+        package_total = (leaf_total + package_total) / 2;
+        if (item < package_total) {
+            package = merged[2 * item] + merged[2 * item + 1];
+            packages[item] = package;
+        }
+        barrier();
+    }
 }
 
 // A leaf's code has one bit for each level whose chosen items include it.
@@ -73,9 +92,9 @@ uint length_of(uint rank, uint leaf_total)
 {
     uint length = 0, pairs = leaf_total - 1;
     [[unroll]] for (uint i = 1; i <= LONGEST_CODE; i++) {
-        uint packages = pairs == 0 ? 0 : packages_within[LONGEST_CODE - i][pairs];
-        length += uint(rank < 2 * pairs - packages);
-        pairs = packages;
+        uint chosen_packages = pairs == 0 ? 0 : packages_within[LONGEST_CODE - i][pairs];
+        length += uint(rank < 2 * pairs - chosen_packages);
+        pairs = chosen_packages;
     }
     return length;
 }
@@ -126,6 +145,8 @@ void main()
     uint weight = symbol == END_SYMBOL ? 1 : symbol < DEFLATE_SYMBOLS ? args.counts.at[symbol] : 0;
     bool used = weight != 0;
     weights[symbol] = used ? weight : UNUSED;
+    for (uint i = symbol; i < SEARCH_SIZE; i += THREADS)
+        leaves[i] = packages[i] = UNUSED;
     if (symbol < (LONGEST_CODE + 1) * SYMBOL_WORDS)
         symbols_of_length[symbol / SYMBOL_WORDS][symbol % SYMBOL_WORDS] = 0;
     if (symbol <= LONGEST_CODE)
@@ -142,16 +163,8 @@ void main()
     }
     barrier();
 
-    // The filter byte and the end are always there, so there are two leaves at least. A package
-    // weighs at most 15 times the largest frame's bytes, which fits in 32 bits.
-    uint leaf_total = leaf_count, package_total = 0;
-    for (uint level = 0; level < LONGEST_CODE; level++) {
-        if (symbol < leaf_total)
-            merge_level(level, symbol, leaf_total, package_total);
-        package_total = (leaf_total + package_total) / 2;
-        barrier();
-    }
-
+    uint leaf_total = leaf_count;
+    merge_levels(symbol, leaf_total);
     uint length = used ? length_of(rank, leaf_total) : 0;
     // Some decoders refuse a code with one distance, so two of them get a bit each.
     lengths[symbol] = symbol - DEFLATE_SYMBOLS < 2 ? 1 : length;
