@@ -5,13 +5,15 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
+#include "renderer/scene/formats/decode.h"
 #include "renderer/scene/formats/source.h"
 
 struct run {
     uint32_t count;
     batch_decoder *decode;
     const void *context;
-    const struct splat_sink *sink;
+    const struct splat_header *header;
+    const struct splat_sink *sink; /* NULL in a scan */
     struct batch batches[PARALLEL_WORKER_LIMIT];
 };
 
@@ -32,34 +34,67 @@ bool splat_header_set_count(struct splat_header *header, uint64_t count, struct 
     return true;
 }
 
-static bool decode_batch(void *context, size_t index, unsigned worker, struct error *err)
+void batch_free(struct batch *batch)
+{
+    free(batch->splats);
+    bytes_free(&batch->input);
+    bytes_free(&batch->staging);
+}
+
+static void emit(const struct run *run, struct batch *batch)
+{
+    for (uint32_t i = 0; run->header->surfels && i < batch->count; i++) {
+        struct splat *splat = &batch->splats[i];
+        splat->scale[2] = 0;
+        if (!run->header->has_normals)
+            splat_axis(splat, 2, splat->normal);
+    }
+    run->sink->put(run->sink->context, batch->first, batch->splats, batch->count);
+}
+
+static bool run_batch(void *context, size_t index, unsigned worker, struct error *err)
 {
     struct run *run = context;
     struct batch *batch = &run->batches[worker];
-    if (!batch->splats)
+    if (run->sink && !batch->splats) {
         batch->splats = calloc(min_u64(run->count, BATCH_SPLATS), sizeof *batch->splats);
-    if (!batch->splats)
-        return error_out_of_memory(err);
+        if (!batch->splats)
+            return error_out_of_memory(err);
+    }
     /* Workers' entries share cache lines, so the decoder works on a copy. */
     struct batch own = *batch;
     own.first = (uint32_t)index * BATCH_SPLATS;
     own.count = (uint32_t)min_u64(run->count - own.first, BATCH_SPLATS);
     bool decoded = run->decode(run->context, &own, err);
-    *batch = own;
     if (decoded && run->sink)
-        run->sink->put(run->sink->context, own.first, own.splats, own.count);
+        emit(run, &own);
+    *batch = own;
     return decoded;
 }
 
-bool batches_decode(uint32_t count, batch_decoder *decode, const void *context,
-                    const struct splat_sink *sink, struct error *err)
+static bool run_all(struct run *run, struct error *err)
 {
-    struct run run = {.count = count, .decode = decode, .context = context, .sink = sink};
-    bool decoded = parallel_for(divide_up(count, BATCH_SPLATS), decode_batch, &run, err);
-    for (size_t i = 0; i < COUNT_OF(run.batches); i++) {
-        free(run.batches[i].splats);
-        bytes_free(&run.batches[i].input);
-        bytes_free(&run.batches[i].staging);
-    }
-    return decoded;
+    bool done = parallel_for(divide_up(run->count, BATCH_SPLATS), run_batch, run, err);
+    for (size_t i = 0; i < COUNT_OF(run->batches); i++)
+        batch_free(&run->batches[i]);
+    return done;
+}
+
+bool batches_emit(const struct splat_header *header, batch_decoder *decode, const void *context,
+                  const struct splat_sink *sink, struct error *err)
+{
+    struct splat_header told = *header;
+    told.has_normals |= told.surfels;
+    struct run run = {.count = header->count,
+                      .decode = decode,
+                      .context = context,
+                      .header = header,
+                      .sink = sink};
+    return sink->begin(sink->context, &told, err) && run_all(&run, err);
+}
+
+bool batches_scan(uint32_t count, batch_decoder *inspect, const void *context, struct error *err)
+{
+    struct run run = {.count = count, .decode = inspect, .context = context};
+    return run_all(&run, err);
 }

@@ -22,6 +22,11 @@ struct splat_header splat_header_default(const char *format, double up_y);
 /* Refuses an empty scene and one past SPLAT_LIMIT. */
 bool splat_header_set_count(struct splat_header *header, uint64_t count, struct error *err);
 
-/* Calls `decode` for all of `count` splats, and gives each batch to `sink` unless that is NULL. */
-bool batches_decode(uint32_t count, batch_decoder *decode, const void *context,
-                    const struct splat_sink *sink, struct error *err);
+/* Begins the sink and gives it every batch. Surfels are made flat, and given their third axis as a
+ * normal unless they have one. */
+bool batches_emit(const struct splat_header *header, batch_decoder *decode, const void *context,
+                  const struct splat_sink *sink, struct error *err);
+/* Calls `inspect` for every batch, with no splats to fill. */
+bool batches_scan(uint32_t count, batch_decoder *inspect, const void *context, struct error *err);
+
+void batch_free(struct batch *batch);

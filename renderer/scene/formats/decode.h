@@ -9,6 +9,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are used in place");
 
 enum { STORED_DEGREE_LIMIT = 4 }; /* files may hold one band more than is drawn */
+/* No valid stream expands by more. */
+enum { DEFLATE_RATIO_LIMIT = 1032, ZSTD_RATIO_LIMIT = 32768 };
 
 static inline uint16_t load_u16(const uint8_t *bytes)
 {
@@ -73,4 +75,17 @@ static inline void quaternion_of_three(const float three[3], unsigned omitted, f
     for (unsigned i = 0; i < 3; i++)
         out[i + (i >= omitted)] = three[i];
     out[omitted] = sqrtf(rest > 0 ? rest : 0);
+}
+
+/* Column `axis` of the splat's rotation matrix. */
+static inline void splat_axis(const struct splat *splat, unsigned axis, float out[3])
+{
+    unsigned next = (axis + 1) % 3;
+    unsigned last = (axis + 2) % 3;
+    float w = splat->rotation[0];
+    const float *v = splat->rotation + 1;
+    float twice = 2 / (w * w + v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+    out[axis] = 1 - twice * (v[next] * v[next] + v[last] * v[last]);
+    out[next] = twice * (v[axis] * v[next] + w * v[last]);
+    out[last] = twice * (v[axis] * v[last] - w * v[next]);
 }

@@ -50,8 +50,7 @@ bool refuse_checkpoint(struct error *err)
 bool check_not_foreign(const struct bytes *head, struct error *err)
 {
     if (head->size == 0)
-        return unreadable(err, "the file is empty, and so incomplete; wait until it has been "
-                               "written, or copy it again");
+        return unreadable(err, "the file is empty, and so incomplete; " COPY_ADVICE);
     const char *text = (const char *)head->data;
     text += strspn(text, " \r\n");
     for (size_t i = 0; i < COUNT_OF(signatures); i++)

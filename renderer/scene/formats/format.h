@@ -11,3 +11,9 @@ struct scene_input {
 };
 
 bool ply_read(const struct scene_input *input, struct error *err);
+bool dot_splat_read(const struct scene_input *input, struct error *err);
+bool spz_read(const struct scene_input *input, struct error *err);
+bool sog_zip_read(const struct scene_input *input, struct error *err);
+bool glb_read(const struct scene_input *input, struct error *err);
+/* A .gltf file or the meta.json of a loose SOG, whichever the text proves to be. */
+bool json_scene_read(const struct scene_input *input, struct error *err);

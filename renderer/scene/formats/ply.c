@@ -1,13 +1,11 @@
 /* PLY with a property for each value of a splat, as trainers write it. */
-#include <stdlib.h>
-
-#include "renderer/base/numbers.h"
 #include "renderer/scene/formats/decode.h"
 #include "renderer/scene/formats/foreign.h"
 #include "renderer/scene/formats/format.h"
 #include "renderer/scene/formats/ply_comments.h"
+#include "renderer/scene/formats/ply_compressed.h"
 #include "renderer/scene/formats/ply_harmonics.h"
-#include "renderer/scene/formats/ply_rows.h"
+#include "renderer/scene/formats/ply_material.h"
 
 /* Where each value lies in a row; -1 if the file lacks it. */
 struct layout {
@@ -17,6 +15,7 @@ struct layout {
     unsigned sh_count;
     float opacity_unit; /* 0 for a logit */
     float color_unit;   /* 0 for a harmonic coefficient */
+    struct ply_material material;
 };
 
 static void apply_mip_filter(float radius, struct splat *splat)
@@ -49,6 +48,8 @@ static void decode_row(const struct layout *layout, const float *row, struct spl
     }
     if (layout->mip_filter >= 0)
         apply_mip_filter(row[layout->mip_filter], splat);
+    if (layout->material.dialect)
+        ply_material_decode(&layout->material, row, splat);
 }
 
 static bool decode(const void *context, struct batch *batch, struct error *err)
@@ -109,6 +110,8 @@ static bool find_layout(struct layout *layout, const struct ply_element *vertex,
 static bool check_is_splats(const struct ply_header *ply, const struct ply_element *vertex,
                             struct error *err)
 {
+    if (ply_column(vertex, "alpha_asg_0") >= 0 && ply_column(vertex, "f_dc_0") < 0)
+        return unreadable(err, "this is a GS^3 scene, whose colours need its neural networks");
     if (ply_column(vertex, "scale_0") >= 0 || ply_column(vertex, "rot_0") >= 0)
         return true;
     const struct ply_element *faces = ply_element(ply, "face");
@@ -117,17 +120,64 @@ static bool check_is_splats(const struct ply_header *ply, const struct ply_eleme
     return refuse_point_cloud(err);
 }
 
+/* Converters give flat scenes a third deviation of 1e-6 or less, the same for every splat. */
+static bool find_surfels(const struct layout *layout, const struct ply_survey *survey,
+                         struct splat_header *header, struct error *err)
+{
+    header->surfels |= layout->scale[2] < 0;
+    if (header->surfels)
+        return true;
+    float thickness = ply_survey_median(survey, layout->scale[2]);
+    float width = fminf(ply_survey_median(survey, layout->scale[0]),
+                        ply_survey_median(survey, layout->scale[1]));
+    if (!(thickness < logf(2e-6F) && thickness < width + logf(0.01F)))
+        return true;
+    return ply_survey_is_constant(survey, layout->scale[2], &header->surfels, err);
+}
+
+/* Moves the origin into a scene that lies so far out that narrowing to floats would blur it. */
+static void find_origin(struct layout *layout, const struct ply_survey *survey,
+                        struct splat_header *header)
+{
+    const float far_in_deviations = 4096;
+    float deviation = expf(fmaxf(ply_survey_median(survey, layout->scale[0]),
+                                 ply_survey_median(survey, layout->scale[1])));
+    for (int i = 0; i < 3; i++) {
+        int column = layout->position[i];
+        bool narrowed = layout->rows.encoding == PLY_ASCII ||
+                        layout->rows.element->properties[column].type != PLY_F32;
+        float middle = narrowed ? ply_survey_median(survey, column) : 0;
+        if (isfinite(middle) && fabsf(middle) > far_in_deviations * deviation)
+            header->origin[i] = layout->rows.shifts[column] = middle;
+    }
+}
+
+/* Settles what only the values can tell. */
+static bool survey_rows(struct layout *layout, struct splat_header *header, struct error *err)
+{
+    struct ply_survey survey;
+    bool done = ply_survey_open(&survey, &layout->rows, err) &&
+                find_surfels(layout, &survey, header, err) &&
+                ply_material_find(&layout->material, &survey, header, err);
+    if (done)
+        find_origin(layout, &survey, header);
+    ply_survey_close(&survey);
+    return done;
+}
+
 static bool read_vertices(const struct scene_input *input, const struct ply_header *ply,
                           const struct ply_element *vertex, struct splat_header *header,
                           struct error *err)
 {
+    if (ply_column(vertex, "packed_position") >= 0)
+        return ply_compressed_read(input, ply, header, err);
     struct layout layout = {0};
     bool done = check_is_splats(ply, vertex, err) &&
                 splat_header_set_count(header, vertex->count, err) &&
                 find_layout(&layout, vertex, header, err) &&
                 ply_rows_open(&layout.rows, &input->source, ply, vertex, err) &&
-                input->sink->begin(input->sink->context, header, err) &&
-                batches_decode(header->count, decode, &layout, input->sink, err);
+                survey_rows(&layout, header, err) &&
+                batches_emit(header, decode, &layout, input->sink, err);
     ply_rows_close(&layout.rows);
     return done;
 }

@@ -19,7 +19,7 @@ bool ply_harmonic_columns(const struct ply_element *element, int columns[SH_REST
     *degree = drawn_degree((unsigned)stored_degree);
     for (unsigned i = 0; i < 3 * sh_rest_count(*degree); i++) {
         char name[32];
-        (void)snprintf(name, sizeof name, "f_rest_%u", i % 3 * (stored / 3) + i / 3);
+        snprintf(name, sizeof name, "f_rest_%u", i % 3 * (stored / 3) + i / 3);
         if (!ply_columns(element, name, &columns[i], err))
             return false;
     }

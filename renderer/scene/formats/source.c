@@ -7,14 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool incomplete(struct error *err, const char *where)
-{
-    return unreadable(err,
-                      "the file is incomplete: it ends %s; wait until it has been written, or copy "
-                      "it again",
-                      where);
-}
-
 bool source_of_file(int fd, struct source *source, struct error *err)
 {
     struct stat status;
@@ -34,8 +26,8 @@ bool source_check(const struct source *source, uint64_t offset, uint64_t size, s
     if (offset <= source->size && size <= source->size - offset)
         return true;
     char where[96];
-    (void)snprintf(where, sizeof where, "after %" PRIu64 " of at least %" PRIu64 " bytes",
-                   source->size, size > UINT64_MAX - offset ? UINT64_MAX : offset + size);
+    snprintf(where, sizeof where, "after %" PRIu64 " of at least %" PRIu64 " bytes", source->size,
+             size > UINT64_MAX - offset ? UINT64_MAX : offset + size);
     return incomplete(err, where);
 }
 

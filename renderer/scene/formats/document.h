@@ -1,0 +1,16 @@
+/* The JSON that describes a SOG or glTF scene. */
+#pragma once
+
+#include <jansson.h>
+
+#include "renderer/scene/formats/source.h"
+
+/* Parses the whole source. The caller owns the result. */
+json_t *document_read(const struct source *source, struct error *err);
+
+/* Whether `value` is a whole number from 0 to 2^53. If it is absent, `out` is left as it is and the
+ * answer is `optional`. */
+bool document_count(const json_t *value, bool optional, uint64_t *out);
+/* Whether `value` is an array of exactly `count` numbers. */
+bool document_numbers(const json_t *value, size_t count, double *out);
+bool document_string_is(const json_t *value, const char *text);

@@ -1,0 +1,30 @@
+/* The bytes of a glTF file: its buffers, wherever they are, and its views of them. */
+#pragma once
+
+#include "renderer/scene/formats/document.h"
+#include "renderer/scene/reader.h"
+
+enum { GLTF_BUFFER_LIMIT = 256 };
+
+/* Set the first three fields and zero the rest. A buffer is opened when a view first needs it. */
+struct gltf_buffers {
+    const json_t *root;
+    const struct scene_file *file;
+    const struct source *binary;
+    uint64_t opened_size;
+    struct gltf_buffer {
+        enum { BUFFER_UNOPENED, BUFFER_BORROWED, BUFFER_FILE, BUFFER_DECODED } state;
+        struct source source;
+        struct bytes decoded;
+    } buffers[GLTF_BUFFER_LIMIT];
+};
+
+void gltf_buffers_close(struct gltf_buffers *buffers);
+
+/* The object at `index` in one of the document's top-level arrays, or NULL. */
+const json_t *gltf_item(const json_t *root, const char *array, const json_t *index,
+                        struct error *err);
+
+/* `stride` is 0 for a tightly packed view. */
+bool gltf_view(struct gltf_buffers *buffers, const json_t *index, struct source *view,
+               uint64_t *stride, struct error *err);

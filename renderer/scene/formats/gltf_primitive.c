@@ -1,0 +1,213 @@
+#include "renderer/scene/formats/gltf_primitive.h"
+
+#include <stdio.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/scene/formats/batch.h"
+#include "renderer/scene/formats/decode.h"
+
+#define EXTENSION "KHR_gaussian_splatting"
+
+static const json_t *extension_of(const json_t *object, const char *name)
+{
+    return json_object_get(json_object_get(object, "extensions"), name);
+}
+
+static const json_t *spz_extension(const json_t *description)
+{
+    static const char *const names[] = {EXTENSION "_compression_spz_2",
+                                        EXTENSION "_compression_spz",
+                                        "KHR_spz_gaussian_splats_compression"};
+    const json_t *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(names); i++) {
+        found = extension_of(extension_of(description, EXTENSION), names[i]);
+        found = found ? found : extension_of(description, names[i]);
+    }
+    return found;
+}
+
+/* Early drafts put an underscore where the extension's name now stands. */
+static const json_t *attribute(const json_t *description, const char *name)
+{
+    static const char *const prefixes[] = {EXTENSION ":", "_", ""};
+    const json_t *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(prefixes); i++) {
+        char key[64];
+        snprintf(key, sizeof key, "%s%s", prefixes[i], name);
+        found = json_object_get(json_object_get(description, "attributes"), key);
+    }
+    return found;
+}
+
+bool gltf_primitive_is_splats(const json_t *description)
+{
+    return extension_of(description, EXTENSION) || spz_extension(description) ||
+           (attribute(description, "SCALE") && attribute(description, "ROTATION"));
+}
+
+struct opening {
+    struct gltf_primitive *primitive;
+    struct gltf_buffers *buffers;
+    const json_t *description;
+};
+
+/* `components` is 0 for a colour, which may have three or four. */
+static bool open_attribute(const struct opening *opening, const char *name, unsigned components,
+                           struct gltf_accessor *accessor, struct error *err)
+{
+    const json_t *index = attribute(opening->description, name);
+    if (!index)
+        return unreadable(err, "the glTF splats lack the attribute %s", name);
+    if (!gltf_accessor_open(accessor, opening->buffers, index, err))
+        return error_prefix(err, "the attribute %s", name);
+    bool fits = components ? accessor->components == components : accessor->components >= 3;
+    if (!fits || accessor->count != opening->primitive->position.count)
+        return unreadable(err, "the attribute %s has the wrong type or count", name);
+    return true;
+}
+
+static bool open_colors(const struct opening *opening, struct error *err)
+{
+    struct gltf_primitive *primitive = opening->primitive;
+    bool has_dc = attribute(opening->description, "SH_DEGREE_0_COEF_0");
+    bool has_opacity = attribute(opening->description, "OPACITY");
+    bool uses_color = !(has_dc && has_opacity) && attribute(opening->description, "COLOR_0");
+    if (uses_color &&
+        !open_attribute(opening, "COLOR_0", has_opacity ? 0 : 4, &primitive->color, err))
+        return false;
+    primitive->color.normalized = true; /* some writers forget to say so */
+    return ((uses_color && !has_dc) ||
+            open_attribute(opening, "SH_DEGREE_0_COEF_0", 3, &primitive->dc, err)) &&
+           ((uses_color && !has_opacity) ||
+            open_attribute(opening, "OPACITY", 1, &primitive->opacity, err));
+}
+
+static bool open_harmonics(const struct opening *opening, struct error *err)
+{
+    struct gltf_accessor *accessor = opening->primitive->sh;
+    for (unsigned band = 1; band <= SH_DEGREE_LIMIT; band++) {
+        for (unsigned n = 0; n <= 2 * band; n++) {
+            char name[40];
+            snprintf(name, sizeof name, "SH_DEGREE_%u_COEF_%u", band, n);
+            if (n == 0 && !attribute(opening->description, name))
+                return true;
+            if (!open_attribute(opening, name, 3, accessor++, err))
+                return false;
+        }
+        opening->primitive->sh_degree = band;
+    }
+    return true;
+}
+
+/* Some drafts store logarithms, and only negative values give them away. Files are often sorted by
+ * size, so both ends are sampled. */
+static bool find_log_scales(struct gltf_primitive *primitive, struct error *err)
+{
+    enum { SAMPLES = 64 };
+    float scales[2][SAMPLES * 3] = {0};
+    uint32_t count = (uint32_t)min_u64(primitive->count, SAMPLES);
+    struct bytes scratch = {0};
+    struct gltf_window window = {.bytes = &scratch};
+    bool done = true;
+    for (size_t end = 0; done && end < 2; end++) {
+        done = gltf_accessor_read(&primitive->scale, end * (primitive->count - count), count,
+                                  scales[end], 3 * sizeof(float), &window, err);
+        for (size_t i = 0; i < COUNT_OF(scales[end]); i++)
+            primitive->log_scales |= scales[end][i] < 0;
+    }
+    bytes_free(&scratch);
+    return done;
+}
+
+static bool open_spz(const struct opening *opening, const json_t *extension, struct error *err)
+{
+    struct gltf_primitive *primitive = opening->primitive;
+    struct source view;
+    uint64_t stride = 0;
+    if (!gltf_view(opening->buffers, json_object_get(extension, "bufferView"), &view, &stride,
+                   err) ||
+        !spz_open(&primitive->spz, &view, err))
+        return false;
+    primitive->is_spz = true;
+    primitive->count = primitive->spz.count;
+    primitive->sh_degree = drawn_degree(primitive->spz.degree);
+    return true;
+}
+
+bool gltf_primitive_open(struct gltf_primitive *primitive, struct gltf_buffers *buffers,
+                         const json_t *description, struct error *err)
+{
+    const struct opening opening = {primitive, buffers, description};
+    const json_t *extension = extension_of(description, EXTENSION);
+    const json_t *kernel = json_object_get(extension, "kernel");
+    if (kernel && !document_string_is(kernel, "ellipse"))
+        return unreadable(err, "the glTF splats use a kernel other than \"ellipse\"");
+    primitive->linear_color =
+        document_string_is(json_object_get(extension, "colorSpace"), "lin_rec709_display");
+    if (spz_extension(description))
+        return open_spz(&opening, spz_extension(description), err);
+    if (!open_attribute(&opening, "POSITION", 3, &primitive->position, err))
+        return false;
+    primitive->count = primitive->position.count;
+    return open_attribute(&opening, "ROTATION", 4, &primitive->rotation, err) &&
+           open_attribute(&opening, "SCALE", 3, &primitive->scale, err) &&
+           open_colors(&opening, err) && open_harmonics(&opening, err) &&
+           find_log_scales(primitive, err);
+}
+
+static bool decode_color(const struct gltf_primitive *primitive, uint32_t first, uint32_t count,
+                         struct splat *splats, struct gltf_window *window, struct error *err)
+{
+    float colors[BATCH_SPLATS][4] = {0};
+    if (!gltf_accessor_read(&primitive->color, first, count, (float *)colors, sizeof *colors,
+                            window, err))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        for (int c = 0; c < 3; c++)
+            splats[i].dc[c] = dc_of_color(colors[i][c]);
+        splats[i].opacity = colors[i][3];
+    }
+    return true;
+}
+
+static void finish(const struct gltf_primitive *primitive, struct splat *splat)
+{
+    const float *xyzw = splat->rotation;
+    const float wxyz[4] = {xyzw[3], xyzw[0], xyzw[1], xyzw[2]};
+    memcpy(splat->rotation, wxyz, sizeof wxyz);
+    splat->opacity = at_most_one(splat->opacity);
+    for (int i = 0; primitive->log_scales && i < 3; i++)
+        splat->scale[i] = expf(splat->scale[i]);
+}
+
+bool gltf_primitive_decode(const struct gltf_primitive *primitive, uint32_t first, uint32_t count,
+                           struct splat *splats, struct bytes *scratch, struct error *err)
+{
+    if (primitive->is_spz) {
+        spz_decode(&primitive->spz, first, count, splats);
+        return true;
+    }
+    struct gltf_window window = {.bytes = scratch};
+    if (primitive->color.components && !decode_color(primitive, first, count, splats, &window, err))
+        return false;
+    struct {
+        const struct gltf_accessor *accessor;
+        float *out;
+    } fields[5 + SH_REST_LIMIT] = {{&primitive->position, splats->position},
+                                   {&primitive->rotation, splats->rotation},
+                                   {&primitive->scale, splats->scale},
+                                   {&primitive->opacity, &splats->opacity},
+                                   {&primitive->dc, splats->dc}};
+    for (size_t k = 0; k < SH_REST_LIMIT; k++) {
+        fields[5 + k].accessor = &primitive->sh[k];
+        fields[5 + k].out = splats->sh[k];
+    }
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i].accessor->components &&
+            !gltf_accessor_read(fields[i].accessor, first, count, fields[i].out, sizeof *splats,
+                                &window, err))
+            return false;
+    for (uint32_t i = 0; i < count; i++)
+        finish(primitive, &splats[i]);
+    return true;
+}
