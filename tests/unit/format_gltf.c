@@ -73,6 +73,8 @@ Test(gltf, text_files_with_embedded_and_separate_buffers)
         struct file_set set =
             i < 3 ? take_text(NULL, NULL) : take_text("my%20d%C3%A4ta%.bin", "my däta%.bin");
         replace_text(&set.files[0].content, "srgb_rec709", "lin_rec709");
+        if (i == 2) /* as some JSON writers escape it */
+            replace_text(&set.files[0].content, "/A", "\\/A");
         reading_free(&reading);
         reading = read_set(&set);
         assert_splats(&reading, splats.items, splats.count, 3, FLOAT_TOLERANCE);
@@ -81,6 +83,16 @@ Test(gltf, text_files_with_embedded_and_separate_buffers)
             assert_refused(&set.files[0].content, "a.gltf", "self-contained");
         file_set_free(&set);
     }
+}
+
+Test(gltf, a_stray_character_in_embedded_data_is_refused)
+{
+    gltf_add(&gltf, &splats, GLTF_FLOATS);
+    struct file_set set = take_text(NULL, NULL);
+    replace_text(&set.files[0].content, "base64,", "base64,!");
+    reading = read_set(&set);
+    cr_expect(!reading.ok && strstr(reading.err.message, "not valid base64"));
+    file_set_free(&set);
 }
 
 Test(gltf, primitives_of_mixed_degree_are_joined_and_triangles_are_passed_over)
@@ -216,7 +228,7 @@ Test(gltf, faults_are_named)
         {"data.bin", "https://example.invalid/data.bin", "not a file beside"},
         {"data.bin", "data.bin%00.png", "not a file beside"},
         {"data.bin", "other.bin", "\"other.bin\" is missing"},
-        {"data.bin", "data:;base64,a b", "base64"},
+        {"data.bin", "data:,abc", "not in base64"},
         {"\"scene\":0", "\"scene\":NaN", "not valid at line 1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -96,6 +96,9 @@ Test(ply, text_numbers_are_read_in_every_spelling_and_spacing)
                                         "1e-40",
                                         "0x1p-2",
                                         "007",
+                                        "0.000123456789012345678",
+                                        "0.99999999999999999999",
+                                        "18446744073709551616.001",
                                         "-0",
                                         "inf",
                                         "-Infinity"};

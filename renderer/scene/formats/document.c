@@ -1,5 +1,6 @@
 #include "renderer/scene/formats/document.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -7,6 +8,17 @@
 
 /* The text may be long with embedded buffers, but a value costs jansson up to 250 bytes. */
 enum { TEXT_LIMIT_MIB = 1024, VALUE_LIMIT = 1000000 };
+
+#define BASE64_MARKER ";base64,"
+#define LIFTED_MARKER ";lifted,"
+enum { LIFTED_SIZE = 64 }; /* room for that marker and two numbers */
+
+static size_t unpadded_length(const char *base64, size_t length)
+{
+    while (length > 0 && base64[length - 1] == '=')
+        length--;
+    return length;
+}
 
 static json_t *parse(const char *text, size_t size, struct error *err)
 {
@@ -31,6 +43,53 @@ static json_t *parse(const char *text, size_t size, struct error *err)
     return NULL;
 }
 
+/* jansson takes 20 ns for each byte of a string. So the payload of a long data URI is cut out of
+ * the text, which then says where in the file it lies. Returns the text's new size. */
+static size_t lift_payloads(char *text, size_t size, uint64_t file_offset)
+{
+    const char *end = text + size;
+    const char *rest = text;
+    char *out = text;
+    for (const char *next = text, *marker;
+         (marker = memmem(next, end - next, BASE64_MARKER, strlen(BASE64_MARKER)));) {
+        const char *payload = marker + strlen(BASE64_MARKER);
+        next = payload + strcspn(payload, "\"\\");
+        if (*next != '"' || next - payload < LIFTED_SIZE)
+            continue;
+        size_t length = unpadded_length(payload, next - payload);
+        memmove(out, rest, marker - rest);
+        out += marker - rest;
+        out += snprintf(out, LIFTED_SIZE, LIFTED_MARKER "%" PRIu64 ",%zu",
+                        file_offset + (payload - text), length);
+        rest = next;
+    }
+    memmove(out, rest, end - rest);
+    out[end - rest] = '\0';
+    return out - text + (end - rest);
+}
+
+bool document_data_uri(const struct source *file, const char *uri, struct source *data,
+                       struct error *err)
+{
+    const char *lifted = strstr(uri, LIFTED_MARKER);
+    const char *payload = strstr(uri, BASE64_MARKER);
+    struct source text = {.fd = -1};
+    if (lifted) {
+        char *comma = NULL;
+        uint64_t offset = strtoull(lifted + strlen(LIFTED_MARKER), &comma, 10);
+        if (!source_slice(file, offset, strtoull(comma + (*comma == ','), NULL, 10), &text, err))
+            return false;
+    } else if (payload) {
+        payload += strlen(BASE64_MARKER);
+        text.memory = (const uint8_t *)payload;
+        text.size = unpadded_length(payload, strlen(payload));
+    } else {
+        return unreadable(err, "a data URI is not in base64");
+    }
+    *data = source_of_base64(&text);
+    return true;
+}
+
 json_t *document_read(const struct source *source, struct error *err)
 {
     struct bytes bytes = {0};
@@ -39,7 +98,8 @@ json_t *document_read(const struct source *source, struct error *err)
         error_set(err, ERROR_UNREADABLE, "the JSON is longer than the limit of %d MiB; use .glb",
                   TEXT_LIMIT_MIB);
     } else if (source_load(source, 0, source->size, &bytes, err)) {
-        const char *text = (const char *)bytes.data;
+        char *text = (char *)bytes.data;
+        bytes.size = lift_payloads(text, bytes.size, source->start);
         size_t start = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
         while (bytes.size > start && text[bytes.size - 1] == '\0') /* some GLB writers pad so */
             bytes.size--;

@@ -8,6 +8,11 @@
 /* Parses the whole source. The caller owns the result. */
 json_t *document_read(const struct source *source, struct error *err);
 
+/* The bytes of a `data:` URI in a document that was read from `file`, or from a part of it. They
+ * last as long as both do. */
+bool document_data_uri(const struct source *file, const char *uri, struct source *data,
+                       struct error *err);
+
 /* Whether `value` is a whole number from 0 to 2^53. If it is absent, `out` is left as it is and the
  * answer is `optional`. */
 bool document_count(const json_t *value, bool optional, uint64_t *out);

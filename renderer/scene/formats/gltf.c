@@ -170,7 +170,7 @@ bool gltf_read(const struct scene_input *input, const json_t *root, const struct
                struct error *err)
 {
     struct assembly assembly = {
-        .buffers = {.root = root, .file = input->file, .binary = binary},
+        .buffers = {.root = root, .input = input, .binary = binary},
         .header = splat_header_default(binary ? "glb" : "gltf", 1),
         .meshes =
             calloc(json_array_size(json_object_get(root, "meshes")) + 1, sizeof(struct mesh))};

@@ -38,6 +38,7 @@ bool gltf_accessor_open(struct gltf_accessor *accessor, struct gltf_buffers *buf
         return unreadable(err, "its accessor has a wrong type, offset or count");
     if (!gltf_view(buffers, view, &accessor->view, &accessor->stride, err))
         return false;
+    accessor->view_index = 1 + (size_t)json_number_value(view);
     uint64_t item_size = (uint64_t)accessor->components * accessor->component_size;
     if (accessor->stride == 0)
         accessor->stride = item_size;
@@ -56,12 +57,11 @@ static const uint8_t *load_items(const struct gltf_accessor *accessor, uint64_t 
     uint64_t start = accessor->offset + first * accessor->stride;
     uint64_t row_start = start - accessor->offset % accessor->stride;
     uint64_t size = min_u64((count + 1) * accessor->stride, view->size - row_start);
-    bool loaded = window->view.fd == view->fd && window->view.memory == view->memory &&
-                  window->view.start == view->start && window->view.size == view->size &&
-                  window->offset == row_start && window->bytes->size == size;
+    bool loaded = window->view_index == accessor->view_index && window->offset == row_start &&
+                  window->bytes->size == size;
     if (!loaded && !source_load(view, row_start, size, window->bytes, err))
         return NULL;
-    window->view = *view;
+    window->view_index = accessor->view_index;
     window->offset = row_start;
     return window->bytes->data + (start - row_start);
 }

@@ -5,6 +5,7 @@
 
 struct gltf_accessor {
     struct source view;
+    size_t view_index; /* counted from 1, so that no new window matches it */
     uint64_t offset, stride, count;
     unsigned components; /* 0 for an accessor that was never opened */
     unsigned component_size;
@@ -14,7 +15,7 @@ struct gltf_accessor {
 /* The bytes last read, which the attributes of an interleaved view share. */
 struct gltf_window {
     struct bytes *bytes;
-    struct source view;
+    size_t view_index;
     uint64_t offset;
 };
 

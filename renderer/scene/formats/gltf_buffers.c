@@ -23,31 +23,6 @@ const json_t *gltf_item(const json_t *root, const char *array, const json_t *ind
     return NULL;
 }
 
-static bool decode_data_uri(const char *uri, struct bytes *out, struct error *err)
-{
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const char *marker = strstr(uri, ";base64,");
-    const char *text = marker ? marker + strlen(";base64,") : uri;
-    size_t length = strspn(text, alphabet);
-    if (!marker || text[length + strspn(text + length, "=")] != '\0')
-        return unreadable(err, "a data URI of the glTF is not in base64");
-    if (!bytes_reserve(out, length / 4 * 3 + 3, err))
-        return false;
-    uint8_t values[256] = {0};
-    for (uint8_t i = 0; i < 64; i++)
-        values[(uint8_t)alphabet[i]] = i;
-    uint8_t *next = out->data;
-    uint32_t bits = 0;
-    for (size_t i = 0; i < length; i++) {
-        bits = bits << 6 | values[(uint8_t)text[i]];
-        if (i % 4 != 0)
-            *next++ = (uint8_t)(bits >> (6 - 2 * (i % 4)));
-    }
-    out->size = (size_t)(next - out->data);
-    return true;
-}
-
 static bool decode_file_uri(const char *uri, char name[PATH_MAX], struct error *err)
 {
     if (strlen(uri) >= PATH_MAX || strstr(uri, "://") || strstr(uri, "%00"))
@@ -75,15 +50,12 @@ static bool open_buffer(const struct gltf_buffers *buffers, const json_t *descri
         return true;
     }
     if (strncmp(uri, "data:", 5) == 0) {
-        if (!decode_data_uri(uri, &buffer->decoded, err))
-            return false;
-        buffer->source = source_of_bytes(&buffer->decoded);
-        buffer->state = BUFFER_DECODED;
-        return true;
+        buffer->state = BUFFER_BORROWED;
+        return document_data_uri(&buffers->input->source, uri, &buffer->source, err);
     }
     char name[PATH_MAX];
     if (!decode_file_uri(uri, name, err) ||
-        !sibling_open(buffers->file, name, &buffer->source, err))
+        !sibling_open(buffers->input->file, name, &buffer->source, err))
         return false;
     buffer->state = BUFFER_FILE;
     return true;
@@ -138,6 +110,5 @@ void gltf_buffers_close(struct gltf_buffers *buffers)
          buffer < buffers->buffers + GLTF_BUFFER_LIMIT; buffer++) {
         if (buffer->state == BUFFER_FILE)
             close(buffer->source.fd);
-        bytes_free(&buffer->decoded);
     }
 }

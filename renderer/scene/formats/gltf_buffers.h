@@ -2,20 +2,19 @@
 #pragma once
 
 #include "renderer/scene/formats/document.h"
-#include "renderer/scene/reader.h"
+#include "renderer/scene/formats/format.h"
 
 enum { GLTF_BUFFER_LIMIT = 256 };
 
 /* Set the first three fields and zero the rest. A buffer is opened when a view first needs it. */
 struct gltf_buffers {
     const json_t *root;
-    const struct scene_file *file;
+    const struct scene_input *input;
     const struct source *binary;
     uint64_t opened_size;
     struct gltf_buffer {
-        enum { BUFFER_UNOPENED, BUFFER_BORROWED, BUFFER_FILE, BUFFER_DECODED } state;
+        enum { BUFFER_UNOPENED, BUFFER_BORROWED, BUFFER_FILE } state;
         struct source source;
-        struct bytes decoded;
     } buffers[GLTF_BUFFER_LIMIT];
 };
 

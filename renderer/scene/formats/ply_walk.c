@@ -3,7 +3,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/scene/formats/ply_value.h"
 
-enum { WINDOW_SIZE = 256 * 1024, LOOKAHEAD = 256 };
+enum { WINDOW_SIZE = 256 * 1024, LOOKAHEAD = 256, STRETCH = 128 };
 
 /* Returns the bytes at the walk's offset: at least LOOKAHEAD of them, or all that are left. */
 static const uint8_t *look(struct ply_walk *walk, size_t *available, struct error *err)
@@ -32,25 +32,32 @@ static bool skip_bytes(struct ply_walk *walk, uint64_t count, uint64_t size, str
     return true;
 }
 
+/* Counts the words that end within a stretch whose fixed length lets compilers use vectors. */
+static unsigned count_word_ends(const uint8_t text[STRETCH + 1])
+{
+    uint8_t count = 0;
+    for (size_t i = 0; i < STRETCH; i++)
+        count += !ply_is_space(text[i]) & ply_is_space(text[i + 1]);
+    return count;
+}
+
 /* Stops at the end of the last word. */
 static bool skip_words(struct ply_walk *walk, uint64_t count, struct error *err)
 {
-    bool in_word = false;
     while (count > 0) {
         size_t available = 0;
         const uint8_t *text = look(walk, &available, err);
         if (!text)
             return false;
         if (available == 0)
-            return (in_word && count == 1) || incomplete(err, "before its last row");
+            return incomplete(err, "before its last row");
+        /* The zero after a window ends a word only where the file ends too. */
+        size_t end = available - (walk->offset + available < walk->source->size);
         size_t i = 0;
-        for (; i < available; i++) {
-            bool is_word = !ply_is_space(text[i]);
-            count -= in_word && !is_word;
-            in_word = is_word;
-            if (count == 0)
-                break;
-        }
+        for (; count > STRETCH / 2 && i + STRETCH <= end; i += STRETCH)
+            count -= count_word_ends(text + i);
+        for (; count > 0 && i < end; i++)
+            count -= !ply_is_space(text[i]) && ply_is_space(text[i + 1]);
         walk->offset += i;
     }
     return true;

@@ -8,11 +8,15 @@ struct source {
     const uint8_t *memory; /* if not NULL, used instead of the file */
     uint64_t start;
     uint64_t size;
+    bool base64; /* then `start` and `size` count decoded bytes */
+    uint64_t text_start;
 };
 
 /* The source borrows `fd`. */
 bool source_of_file(int fd, struct source *source, struct error *err);
 struct source source_of_bytes(const struct bytes *bytes);
+/* The bytes that `text` spells, decoded as they are read. The text has no padding. */
+struct source source_of_base64(const struct source *text);
 
 /* These call the file incomplete if it ends before offset + size. */
 bool source_check(const struct source *source, uint64_t offset, uint64_t size, struct error *err);
