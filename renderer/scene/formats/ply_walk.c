@@ -37,7 +37,7 @@ static unsigned count_word_ends(const uint8_t text[STRETCH + 1])
 {
     uint8_t count = 0;
     for (size_t i = 0; i < STRETCH; i++)
-        count += !ply_is_space(text[i]) & ply_is_space(text[i + 1]);
+        count += ply_is_space(text[i]) < ply_is_space(text[i + 1]);
     return count;
 }
 
