@@ -1,9 +1,11 @@
 #include "server/log.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,7 +24,7 @@ static struct {
     pthread_t thread;
     atomic_bool running;
     struct bytes backlog, writing;
-    json_int_t dropped; /* lines since the last one that fitted */
+    uint64_t dropped; /* lines since the last one that fitted */
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER, .filled = PTHREAD_COND_INITIALIZER};
 
 static const char *const level_names[] = {"info", "warning", "error"};
@@ -76,58 +78,99 @@ void log_stop(void)
         pthread_detach(state.thread);
 }
 
-static json_t *timestamp(void)
+static void append(struct log_line *line, const char *text, size_t size)
+{
+    if (line->size + size <= sizeof line->text)
+        memcpy(line->text + line->size, text, size);
+    line->size += size;
+}
+
+static void append_key(struct log_line *line, const char *key)
+{
+    append(line, ",\"", 2);
+    append(line, key, strlen(key));
+    append(line, "\":", 2);
+}
+
+static int append_piece(const char *text, size_t size, void *line)
+{
+    append(line, text, size);
+    return 0;
+}
+
+void log_begin(struct log_line *line, enum log_level level)
 {
     struct timespec now;
     struct tm parts;
-    char text[40];
     clock_gettime(CLOCK_REALTIME, &now);
-    size_t size = strftime(text, sizeof text, "%FT%T", gmtime_r(&now.tv_sec, &parts));
-    snprintf(text + size, sizeof text - size, ".%03dZ", (int)(now.tv_nsec / 1000000));
-    return json_string_nocheck(text);
+    line->size =
+        strftime(line->text, sizeof line->text, "{\"time\":\"%FT%T", gmtime_r(&now.tv_sec, &parts));
+    line->size += (size_t)snprintf(line->text + line->size, sizeof line->text - line->size,
+                                   ".%03dZ\"", (int)(now.tv_nsec / 1000000));
+    log_text(line, "level", level_names[level]);
 }
 
-static int append_to_backlog(const char *text, size_t size, void *err)
+/* Building each line as a jansson object took a quarter of a small request's time. */
+void log_text(struct log_line *line, const char *key, const char *text)
 {
-    return bytes_append(&state.backlog, text, size, err) ? 0 : -1;
+    append_key(line, key);
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
+        plain++;
+    if (text[plain]) {
+        json_t *string = text_to_json(text);
+        if (json_dump_callback(string, append_piece, line, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) !=
+            0)
+            append(line, "null", 4);
+        json_decref(string);
+        return;
+    }
+    append(line, "\"", 1);
+    append(line, text, plain);
+    append(line, "\"", 1);
 }
 
-static void enqueue(json_t *record)
+void log_count(struct log_line *line, const char *key, uint64_t count)
+{
+    char text[24];
+    append_key(line, key);
+    append(line, text, (size_t)snprintf(text, sizeof text, "%" PRIu64, count));
+}
+
+void log_ms(struct log_line *line, const char *key, double ms)
+{
+    char text[MS_TEXT_SIZE];
+    append_key(line, key);
+    append(line, text, strlen(text_of_ms(ms, text)));
+}
+
+void log_end(struct log_line *line)
 {
     struct error err;
     pthread_mutex_lock(&state.lock);
-    size_t start = state.backlog.size;
     if (state.dropped > 0)
-        json_object_set_new(record, "lines_dropped", json_integer(state.dropped));
-    size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9);
-    if (start < BACKLOG_LIMIT && json_dump_callback(record, append_to_backlog, &err, flags) == 0 &&
-        bytes_append(&state.backlog, "\n", 1, &err)) {
-        state.dropped = 0;
-    } else {
-        state.backlog.size = start;
-        state.dropped++;
-    }
-    pthread_cond_signal(&state.filled);
+        log_count(line, "lines_dropped", state.dropped);
+    append(line, "}\n", 2);
+    bool kept = line->size <= sizeof line->text && state.backlog.size < BACKLOG_LIMIT &&
+                bytes_append(&state.backlog, line->text, line->size, &err);
+    state.dropped = kept ? 0 : state.dropped + 1;
     pthread_mutex_unlock(&state.lock);
-}
-
-void log_record(enum log_level level, json_t *fields)
-{
-    json_t *record = json_pack("{s:o,s:s}", "time", timestamp(), "level", level_names[level]);
-    if (json_object_update_new(record, fields) == 0)
-        enqueue(record);
-    json_decref(record);
+    pthread_cond_signal(&state.filled);
 }
 
 void log_message(enum log_level level, const char *format, ...)
 {
-    char message[2048];
+    char message[LOG_TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (state.running)
-        log_record(level, json_pack("{s:o}", "message", text_to_json(message)));
-    else
+    if (!state.running) {
         fprintf(stderr, "relightd: %s\n", message);
+        return;
+    }
+    struct log_line line;
+    log_begin(&line, level);
+    log_text(&line, "message", message);
+    log_end(&line);
 }

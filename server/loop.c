@@ -46,7 +46,7 @@ static void keep_time(struct loop *loop)
     double now = clock_ms();
     if (now - loop->ticked >= TICK_MS) {
         loop->ticked = now;
-        peers_drop_late(&loop->service->peers);
+        front_keep_time(loop->front);
         service_check_device(loop->service);
     }
     if (now - loop->tidied >= TIDY_MS && loop->service->state == SERVICE_READY) {

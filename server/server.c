@@ -141,7 +141,6 @@ static bool start(struct server *server, struct error *err)
     struct service *service = &server->service;
     service->cors = config->cors;
     service->takes_uploads = config->data != NULL;
-    service->workers = WORKERS_INITIALIZER;
     peers_init(&service->peers,
                1e3 * (config->timeout ? config->timeout : DEFAULT_TIMEOUT_SECONDS));
     if (!listener_open(&service->listener, config->listen ? config->listen : SERVER_DEFAULT_LISTEN,
@@ -159,7 +158,6 @@ static void stop(struct server *server)
 {
     struct service *service = &server->service;
     listener_close(&service->listener);
-    workers_stop(&service->workers);
     front_stop(server->front);
     if (service->catalog)
         catalog_destroy(service->catalog);

@@ -30,13 +30,15 @@ static bool is_abandoned(void *context)
     return clock_ms() - exchange->started > HANG_UP_GRACE_MS && peer_has_gone(exchange->peer);
 }
 
-struct exchange *exchange_create(struct service *service, struct MHD_Connection *connection,
-                                 struct peer *peer, const char *target)
+struct exchange *exchange_create(struct service *service, struct shard *shard,
+                                 struct MHD_Connection *connection, struct peer *peer,
+                                 const char *target)
 {
     struct exchange *exchange = malloc(sizeof *exchange);
     if (!exchange)
         return NULL;
     *exchange = (struct exchange){.service = service,
+                                  .shard = shard,
                                   .connection = connection,
                                   .peer = peer,
                                   .started = clock_ms(),
@@ -59,28 +61,22 @@ static void run_step(struct exchange *exchange, exchange_step *step)
         service_check_device(exchange->service);
 }
 
-static void resume(struct exchange *exchange)
-{
-    ticket_hold(&exchange->ticket, QUOTA_REQUESTS, 0);
-    peer_expect(exchange->peer, 0);
-    MHD_resume_connection(exchange->connection);
-}
-
 static void work(void *context)
 {
     struct exchange *exchange = context;
     run_step(exchange, exchange->step);
-    resume(exchange);
+    ticket_hold(&exchange->ticket, QUOTA_REQUESTS, 0);
+    peer_expect(exchange->peer, 0);
+    shard_resume(exchange->shard, exchange->connection);
 }
 
-/* The exchange is the worker's from here on. The handler is called again when it is done. */
-static enum MHD_Result hand_to_worker(struct exchange *exchange, exchange_step *step)
+/* Runs a step that may block. The handler is called again when it is done. */
+static enum MHD_Result defer(struct exchange *exchange, exchange_step *step)
 {
     exchange->step = step;
+    exchange->job = (struct job){.run = work, .context = exchange};
     peer_stop_clock(exchange->peer);
-    MHD_suspend_connection(exchange->connection);
-    if (!workers_run(&exchange->service->workers, work, exchange, &exchange->err))
-        resume(exchange);
+    shard_suspend(exchange->shard, exchange->connection, &exchange->job);
     return MHD_YES;
 }
 
@@ -139,15 +135,15 @@ static enum MHD_Result take_head(struct exchange *exchange, const char *method)
     if (!has_failed(exchange))
         run_step(exchange, vet);
     if (!has_failed(exchange) && exchange->route->begin)
-        return hand_to_worker(exchange, exchange->route->begin);
+        return defer(exchange, exchange->route->begin);
     return end_head(exchange);
 }
 
 static enum MHD_Result take_body(struct exchange *exchange, const char *data, size_t *size)
 {
-    /* Data that is left unread is offered again once the worker has emptied the buffer. */
+    /* Data that is left unread is offered again once the buffer has been stored. */
     if (!has_failed(exchange) && exchange->body.size >= UPLOAD_BATCH)
-        return hand_to_worker(exchange, exchange->route->store);
+        return defer(exchange, exchange->route->store);
 
     peer_received(exchange->peer, *size);
     if (has_failed(exchange) ||
@@ -167,15 +163,15 @@ static enum MHD_Result end_body(struct exchange *exchange)
     if (!route->blocks)
         run_step(exchange, route->answer);
     else if (route->begin || ticket_admit(&exchange->ticket, QUOTA_REQUESTS, &exchange->err))
-        return hand_to_worker(exchange, route->answer);
+        return defer(exchange, route->answer);
     return send_reply(exchange);
 }
 
-enum MHD_Result exchange_advance(void *service, struct MHD_Connection *connection, const char *url,
+enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *connection, const char *url,
                                  const char *method, const char *version, const char *data,
                                  size_t *size, void **state)
 {
-    (void)service, (void)connection, (void)url, (void)version;
+    (void)unused, (void)connection, (void)url, (void)version;
     struct exchange *exchange = *state;
     if (!exchange)
         return MHD_NO;
@@ -207,10 +203,10 @@ static void destroy(void *context)
     free(exchange);
 }
 
-void exchange_complete(void *service, struct MHD_Connection *connection, void **state,
+void exchange_complete(void *unused, struct MHD_Connection *connection, void **state,
                        enum MHD_RequestTerminationCode code)
 {
-    (void)service, (void)connection;
+    (void)unused, (void)connection;
     struct exchange *exchange = *state;
     if (!exchange)
         return;
@@ -220,7 +216,9 @@ void exchange_complete(void *service, struct MHD_Connection *connection, void **
     exchange->peer->trusted = false;
     peer_expect(exchange->peer, 0);
     /* Removing what was received of a large upload takes time. */
-    struct error err;
-    if (!exchange->upload || !workers_run(&exchange->service->workers, destroy, exchange, &err))
+    exchange->job = (struct job){.run = destroy, .context = exchange};
+    if (exchange->upload)
+        workers_post(&exchange->service->workers, &exchange->job);
+    else
         destroy(exchange);
 }

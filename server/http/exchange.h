@@ -1,11 +1,12 @@
-/* One request and its reply. One thread at a time has it: a connection's thread, or a worker while
- * the connection is suspended. */
+/* One request and its reply. One thread at a time has it: the one that runs its shard, or the one
+ * that runs its job while the connection is suspended. */
 #pragma once
 
 #include <microhttpd.h>
 
 #include "renderer/base/bytes.h"
 #include "server/http/service.h"
+#include "server/http/shard.h"
 #include "server/http/target.h"
 
 enum { REQUEST_ID_SIZE = 65 };
@@ -31,6 +32,7 @@ typedef bool exchange_step(struct exchange *exchange, struct error *err);
 
 struct exchange {
     struct service *service;
+    struct shard *shard;
     struct MHD_Connection *connection;
     struct peer *peer;
     double started;
@@ -45,7 +47,8 @@ struct exchange {
     struct ticket ticket;
 
     enum { PHASE_NEW, PHASE_HEAD, PHASE_BODY, PHASE_REPLY } phase;
-    exchange_step *step; /* what the worker is to run */
+    struct job job;
+    exchange_step *step; /* what the job is to run */
     struct bytes body;
     uint64_t discarded;
     struct upload *upload;
@@ -60,12 +63,13 @@ struct exchange {
 };
 
 /* These two are libmicrohttpd's access handler and completion notice. `*state` is an exchange. */
-enum MHD_Result exchange_advance(void *service, struct MHD_Connection *connection, const char *url,
+enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *connection, const char *url,
                                  const char *method, const char *version, const char *data,
                                  size_t *size, void **state);
-void exchange_complete(void *service, struct MHD_Connection *connection, void **state,
+void exchange_complete(void *unused, struct MHD_Connection *connection, void **state,
                        enum MHD_RequestTerminationCode code);
 
 /* NULL if memory ran out. */
-struct exchange *exchange_create(struct service *service, struct MHD_Connection *connection,
-                                 struct peer *peer, const char *target);
+struct exchange *exchange_create(struct service *service, struct shard *shard,
+                                 struct MHD_Connection *connection, struct peer *peer,
+                                 const char *target);

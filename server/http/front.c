@@ -6,31 +6,28 @@
 #include <sys/resource.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/base/parallel.h"
 #include "server/http/exchange.h"
-#include "server/log.h"
 
 enum {
-    THREAD_LIMIT = 4,
+    SHARD_COUNT = 16, /* so many replies can be written at once */
     CONNECTION_LIMIT = 4096,
     CLOSING_ALLOWANCE = 32,        /* connections that were dropped and are not yet closed */
     CONNECTION_MEMORY = 64 * 1024, /* holds a request's head */
     ACCEPT_BATCH = 64,
 };
 
-struct front_thread {
+struct outlet {
     struct front *front;
-    struct MHD_Daemon *daemon;
-    atomic_uint connections;
+    struct shard shard;
 };
 
 struct front {
     struct service *service;
     char *certificate, *key;
     unsigned connection_limit;
-    unsigned thread_count;
-    struct front_thread threads[THREAD_LIMIT];
-    atomic_bool started;
+    unsigned outlet_count;
+    struct outlet outlets[SHARD_COUNT];
+    bool started;
     char start_fault[256]; /* the library's first message */
 };
 
@@ -48,23 +45,27 @@ keep_start_fault(void *context, const char *format, va_list arguments)
 static void track_connection(void *context, struct MHD_Connection *connection, void **peer,
                              enum MHD_ConnectionNotificationCode code)
 {
-    struct front_thread *thread = context;
+    struct outlet *outlet = context;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         peer_remove(*peer);
-        thread->connections--;
+        outlet->shard.connections--;
         return;
     }
     int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     const struct sockaddr *address =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    *peer = peers_add(&thread->front->service->peers, fd, address);
+    outlet->shard.connections++;
+    *peer = peers_add(&outlet->front->service->peers, fd, address);
 }
 
-static void *begin_request(void *service, const char *target, struct MHD_Connection *connection)
+static void *begin_request(void *context, const char *target, struct MHD_Connection *connection)
 {
+    struct outlet *outlet = context;
     struct peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    struct exchange *exchange = peer ? exchange_create(service, connection, peer, target) : NULL;
+    struct exchange *exchange =
+        peer ? exchange_create(outlet->front->service, &outlet->shard, connection, peer, target)
+             : NULL;
     /* The text lies in the library's read buffer. An empty query keeps its parser out of it. */
     char *mark = strchr(target, '?');
     if (mark)
@@ -72,10 +73,11 @@ static void *begin_request(void *service, const char *target, struct MHD_Connect
     return exchange;
 }
 
-static bool start_thread(struct front *front, struct front_thread *thread)
+static bool add_outlet(struct front *front, struct error *err)
 {
     struct service *service = front->service;
-    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_TURBO |
+    struct outlet *outlet = &front->outlets[front->outlet_count];
+    unsigned flags = MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_TURBO |
                      MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG | (front->key ? MHD_USE_TLS : 0);
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_CONNECTION_LIMIT, 2 * CONNECTION_LIMIT, NULL},
@@ -87,13 +89,22 @@ static bool start_thread(struct front *front, struct front_thread *thread)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
         {MHD_OPTION_END, 0, NULL},
     };
-    thread->front = front;
-    thread->daemon = MHD_start_daemon(
-        flags, 0, NULL, NULL, exchange_advance, service, MHD_OPTION_EXTERNAL_LOGGER,
-        keep_start_fault, front, MHD_OPTION_NOTIFY_CONNECTION, track_connection, thread,
-        MHD_OPTION_URI_LOG_CALLBACK, begin_request, service, MHD_OPTION_NOTIFY_COMPLETED,
-        exchange_complete, service, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
-    return thread->daemon != NULL;
+    outlet->front = front;
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        flags, 0, NULL, NULL, exchange_advance, NULL, MHD_OPTION_EXTERNAL_LOGGER, keep_start_fault,
+        front, MHD_OPTION_NOTIFY_CONNECTION, track_connection, outlet, MHD_OPTION_URI_LOG_CALLBACK,
+        begin_request, outlet, MHD_OPTION_NOTIFY_COMPLETED, exchange_complete, NULL,
+        MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!daemon)
+        return error_set(err, ERROR_SYSTEM, "cannot serve %s: %s",
+                         front->key ? "HTTPS with this --tls-cert and --tls-key" : "HTTP",
+                         front->start_fault);
+    if (!shard_open(&outlet->shard, daemon, &service->workers, err)) {
+        MHD_stop_daemon(daemon);
+        return false;
+    }
+    front->outlet_count++;
+    return true;
 }
 
 static bool read_pem(const char *path, char **text, struct error *err)
@@ -106,14 +117,14 @@ static bool read_pem(const char *path, char **text, struct error *err)
     return is_pem || error_set(err, ERROR_INVALID, "%s is not a PEM file", path);
 }
 
-/* Connections may have three quarters of the descriptors, so that files can always be opened. */
+/* Connections may have half of the descriptors, so that files can always be opened. */
 static unsigned claim_descriptors(void)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = max_u64(limit.rlim_cur, min_u64(limit.rlim_max, 2 * CONNECTION_LIMIT));
     setrlimit(RLIMIT_NOFILE, &limit);
-    return (unsigned)min_u64(CONNECTION_LIMIT, limit.rlim_cur / 4 * 3 - CLOSING_ALLOWANCE);
+    return (unsigned)min_u64(CONNECTION_LIMIT, limit.rlim_cur / 2);
 }
 
 struct front *front_start(struct service *service, const char *tls_cert, const char *tls_key,
@@ -128,15 +139,9 @@ struct front *front_start(struct service *service, const char *tls_cert, const c
     front->connection_limit = claim_descriptors();
     bool ok = !tls_key ||
               (read_pem(tls_cert, &front->certificate, err) && read_pem(tls_key, &front->key, err));
-    unsigned wanted = (unsigned)min_u64(parallel_worker_count(), THREAD_LIMIT);
-    while (ok && front->thread_count < wanted) {
-        if (start_thread(front, &front->threads[front->thread_count]))
-            front->thread_count++;
-        else
-            ok = error_set(err, ERROR_SYSTEM, "cannot serve %s: %s",
-                           tls_key ? "HTTPS with this --tls-cert and --tls-key" : "HTTP",
-                           front->start_fault);
-    }
+    ok = ok && workers_start(&service->workers, err);
+    while (ok && front->outlet_count < SHARD_COUNT)
+        ok = add_outlet(front, err);
     front->started = true;
     if (ok)
         return front;
@@ -152,23 +157,18 @@ static bool accept_one(struct front *front)
                      SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (fd < 0)
         return false;
-    struct front_thread *quietest = front->threads;
-    for (unsigned i = 1; i < front->thread_count; i++)
-        if (front->threads[i].connections < quietest->connections)
-            quietest = &front->threads[i];
-    quietest->connections++;
-    /* On failure the library closes the socket. */
-    if (MHD_add_connection(quietest->daemon, fd, (struct sockaddr *)&address, size) != MHD_YES)
-        quietest->connections--;
+    struct shard *quietest = &front->outlets[0].shard;
+    for (unsigned i = 1; i < front->outlet_count; i++)
+        if (front->outlets[i].shard.connections < quietest->connections)
+            quietest = &front->outlets[i].shard;
+    shard_add(quietest, fd, (struct sockaddr *)&address, size);
     return true;
 }
 
 bool front_accept(struct front *front)
 {
     for (int taken = 0; taken < ACCEPT_BATCH; taken++) {
-        unsigned open = 0;
-        for (unsigned i = 0; i < front->thread_count; i++)
-            open += front->threads[i].connections;
+        unsigned open = front->service->peers.count;
         if (open >= front->connection_limit + CLOSING_ALLOWANCE)
             return false;
         if (!accept_one(front))
@@ -179,12 +179,23 @@ bool front_accept(struct front *front)
     return true;
 }
 
+void front_keep_time(struct front *front)
+{
+    peers_drop_late(&front->service->peers);
+    for (unsigned i = 0; i < front->outlet_count; i++)
+        shard_keep_time(&front->outlets[i].shard);
+}
+
+/* The library aborts if it is stopped while a connection is suspended. */
 void front_stop(struct front *front)
 {
     if (!front)
         return;
-    for (unsigned i = 0; i < front->thread_count; i++)
-        MHD_stop_daemon(front->threads[i].daemon);
+    for (unsigned i = 0; i < front->outlet_count; i++)
+        shard_close(&front->outlets[i].shard);
+    workers_stop(&front->service->workers);
+    for (unsigned i = 0; i < front->outlet_count; i++)
+        MHD_stop_daemon(front->outlets[i].shard.daemon);
     free(front->certificate);
     free(front->key);
     free(front);

@@ -1,5 +1,4 @@
-/* libmicrohttpd's epoll threads. The main thread accepts connections and deals them out, because
- * the library's own pool lets one thread take a whole burst of them. */
+/* Sets up libmicrohttpd and the workers, and deals new connections out to the shards. */
 #pragma once
 
 #include "server/http/service.h"
@@ -12,5 +11,6 @@ struct front *front_start(struct service *service, const char *tls_cert, const c
                           struct error *err);
 /* Takes the connections that are waiting. False means that there is no room for more just now. */
 bool front_accept(struct front *front);
-/* Closes every connection. Stop the workers first, so that none is suspended. Accepts NULL. */
+void front_keep_time(struct front *front);
+/* Waits for the requests that are being worked on, and closes every connection. Accepts NULL. */
 void front_stop(struct front *front);

@@ -8,6 +8,7 @@
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/schedule/produce.h"
+#include "server/text.h"
 #include "server/version.h"
 
 enum { ETAG_SIZE = 19, TIMING_SIZE = 80 * (STAGE_COUNT + GPU_TIMING_LIMIT) };
@@ -38,14 +39,12 @@ static void make_etag(const struct exchange *exchange, const struct catalog_hold
     snprintf(etag, ETAG_SIZE, "\"%016" PRIx64 "\"", hash);
 }
 
-/* Whole microseconds print several times faster than a double. */
 static size_t append_timing(char *text, size_t size, const char *prefix, const char *name,
                             double ms)
 {
-    long long microseconds = llround(ms * 1e3);
-    return size + (size_t)snprintf(text + size, TIMING_SIZE - size, "%s%s%.40s;dur=%lld.%03lld",
-                                   size ? ", " : "", prefix, name, microseconds / 1000,
-                                   microseconds % 1000);
+    char duration[MS_TEXT_SIZE];
+    return size + (size_t)snprintf(text + size, TIMING_SIZE - size, "%s%s%.40s;dur=%s",
+                                   size ? ", " : "", prefix, name, text_of_ms(ms, duration));
 }
 
 static void report_timing(struct exchange *exchange, const struct production_report *report)

@@ -18,7 +18,7 @@ struct route {
     /* For an upload: before the body, and for each batch of it but the last. Both may block. */
     exchange_step *begin, *store;
     exchange_step *answer;
-    bool blocks;  /* `answer` runs on a worker */
+    bool blocks;  /* `answer` may block */
     bool is_open; /* needs no token */
     enum catalog_kind kind;
 };
