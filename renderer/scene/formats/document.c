@@ -36,7 +36,7 @@ static json_t *parse(const char *text, size_t size, struct error *err)
         return root;
     if (json_error_code(&fault) == json_error_premature_end_of_input ||
         (size_t)fault.position + 4 > size)
-        (void)damaged(err, "its JSON stops before its end");
+        damaged(err, "its JSON stops before its end");
     else
         error_set(err, ERROR_UNREADABLE, "the JSON is not valid at line %d: %s", fault.line,
                   fault.text);

@@ -30,10 +30,17 @@ bool source_load(const struct source *source, uint64_t offset, size_t size, stru
 
 /* Sets ERROR_UNREADABLE and is false. */
 #define unreadable(err, ...) (error_set(err, ERROR_UNREADABLE, __VA_ARGS__), false)
-/* The same, for a file that was cut short; `where` completes "it ends ...". */
-#define incomplete(err, where)                                                                     \
-    unreadable(err, "the file is incomplete: it ends %s; " COPY_ADVICE, where)
-/* Decompressors cannot tell a stream that was cut short from one that is wrong. */
-#define damaged(err, what)                                                                         \
-    unreadable(err, "the file is incomplete or damaged: %s; " COPY_ADVICE, what)
+
 #define COPY_ADVICE "wait until it has been written, or copy it again"
+
+/* The same, for a file that was cut short; `where` completes "it ends ...". */
+static inline bool incomplete(struct error *err, const char *where)
+{
+    return unreadable(err, "the file is incomplete: it ends %s; " COPY_ADVICE, where);
+}
+
+/* Decompressors cannot tell a stream that was cut short from one that is wrong. */
+static inline bool damaged(struct error *err, const char *what)
+{
+    return unreadable(err, "the file is incomplete or damaged: %s; " COPY_ADVICE, what);
+}
