@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "renderer/base/clock.h"
+#include "renderer/base/hash.h"
 #include "renderer/base/numbers.h"
 #include "renderer/frame/query.h"
 #include "server/http/reply.h"
@@ -25,17 +26,17 @@ static bool read_request(const struct exchange *exchange, struct frame_request *
            frame_request_finish(request, NULL, err) && produce_file_check(request, err);
 }
 
-/* 64-bit FNV-1a of all that the bytes depend on, each part with its terminator. */
+/* A hash of all that the bytes depend on, each part with its terminator. */
 static void make_etag(const struct exchange *exchange, const struct catalog_hold *hold,
                       char etag[ETAG_SIZE])
 {
     const struct gpu_info *device = renderer_status(exchange->service->renderer).device;
     const char *const parts[] = {build_id, device->name, hold->scene_version, hold->env_version,
                                  (const char *)exchange->query.data};
-    uint64_t hash = 0xcbf29ce484222325 ^ device->driver_version;
+    uint64_t hash = device->driver_version;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         for (size_t at = 0, size = strlen(parts[i]); at <= size; at++)
-            hash = (hash ^ (uint8_t)parts[i][at]) * 0x100000001b3;
+            hash = hash_word(hash, (uint8_t)parts[i][at]);
     snprintf(etag, ETAG_SIZE, "\"%016" PRIx64 "\"", hash);
 }
 
@@ -138,13 +139,10 @@ bool route_render(struct exchange *exchange, struct error *err)
         return false;
 
     struct catalog *catalog = exchange->service->catalog;
-    struct catalog_query query = {.scene = request.params.scene,
-                                  .camera_file = request.params.camera_file,
-                                  .env = request.params.env};
+    struct catalog_query query = catalog_query_of(&request.params);
     struct catalog_hold hold;
     double start = clock_ms();
-    if (!catalog_try_acquire(catalog, &query, &hold) &&
-        !catalog_acquire_wait(catalog, &query, NULL, &hold, err))
+    if (!catalog_acquire_wait(catalog, &query, NULL, &hold, err))
         return false;
     exchange->stage_ms[STAGE_LOAD] = clock_ms() - start;
     bool replied = answer(exchange, &request, &hold, err);

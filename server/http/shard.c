@@ -7,17 +7,22 @@
 /* One long transfer must not keep the shard from whoever adds a connection. */
 enum { ROUND_LIMIT = 8 };
 
-/* Returns whether the library has more to do that no descriptor will announce. */
+/* Returns whether the library has more to do that no descriptor will announce. A resumed connection
+ * rejoins the epoll set as writable; one more round takes that event, or it would wake a thread. */
 static bool run_library(struct shard *shard)
 {
+    bool owes_round = false;
     for (int round = 0; round < ROUND_LIMIT && STAILQ_EMPTY(&shard->deferred); round++) {
-        shard->has_resumed = false;
+        owes_round |= atomic_exchange(&shard->has_resumed, false);
         MHD_run(shard->daemon);
         MHD_UNSIGNED_LONG_LONG ms;
         bool is_timed = MHD_get_timeout(shard->daemon, &ms) == MHD_YES;
         shard->due = is_timed ? clock_ms() + (double)ms : INFINITY;
-        if (!is_timed || ms > 0)
+        if (is_timed && ms == 0)
+            continue;
+        if (!owes_round)
             return false;
+        owes_round = false;
     }
     return true;
 }
@@ -90,18 +95,16 @@ void shard_suspend(struct shard *shard, struct MHD_Connection *connection, struc
     STAILQ_INSERT_TAIL(&shard->deferred, job, link);
 }
 
+/* No descriptor announces a resumed connection, so the shard's holder is told by a flag. */
 void shard_resume(struct shard *shard, struct MHD_Connection *connection)
 {
+    MHD_resume_connection(connection);
+    shard->has_resumed = true;
     if (pthread_mutex_trylock(&shard->lock) != 0) {
-        /* The library's own signal is lost if it comes in the middle of a run. */
-        MHD_resume_connection(connection);
-        shard->has_resumed = true;
         workers_post(shard->workers, &shard->service);
         return;
     }
-    /* Resuming makes the descriptor readable, which would wake a second thread for nothing. */
     workers_arm(shard->workers, shard->epoll_fd, NULL);
-    MHD_resume_connection(connection);
     struct job *job = run_and_unlock(shard);
     if (job)
         workers_post(shard->workers, job);

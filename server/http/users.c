@@ -3,12 +3,15 @@
 #include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "server/folders.h"
 
 #define DEFAULT_USER "default"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -135,23 +138,16 @@ static bool find_token_path(char path[PATH_MAX], struct error *err)
     return error_set(err, ERROR_SYSTEM, "neither XDG_STATE_HOME nor HOME names a folder");
 }
 
-static void make_parents(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0700); /* a failure shows when the file is made */
-        *slash = '/';
-    }
-}
-
 /* The file gets its name only when it is whole, and daemons that start together share one. */
-static bool generate_token_file(char *path, struct error *err)
+static bool generate_token_file(const char *path, struct error *err)
 {
     unsigned long long secret[2];
     if (getentropy(secret, sizeof secret) != 0)
         return error_set_errno(err, "cannot get random bytes");
-    make_parents(path);
     char draft[PATH_MAX + 8];
+    snprintf(draft, sizeof draft, "%s", path);
+    if (!folders_make(dirname(draft), 0700))
+        return error_set_errno(err, "cannot make the folder of %s", path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     int file = mkstemp(draft);
     if (file < 0)
