@@ -3,7 +3,7 @@
 
 #include "renderer/passes/gpu_scene.h"
 
-/* Gives a packed direction for each splat in chunk order, on the file's axes, of either sign.
- * The same scene always gives the same words. The caller owns the result. */
+/* Gives a word for each splat in chunk order (shaders/lib/estimated_normal.glsl), on the file's
+ * axes. The same scene always gives the same words. The caller owns the result. */
 struct gpu_buffer *normals_estimate(struct gpu *gpu, const struct gpu_scene *scene,
                                     struct error *err);

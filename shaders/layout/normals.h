@@ -18,21 +18,37 @@ struct cell_box {
 };
 GPU_SIZE(cell_box, 24)
 
+/* A covariance. */
+struct spread {
+    GPU_VEC3 diagonal;
+    GPU_VEC3 across; /* xy, yz, zx */
+};
+
+/* The cells round one, as a Gaussian. */
+struct cloud {
+    GPU_VEC3 centre;
+    GPU_STRUCT(spread) shape;
+};
+GPU_SIZE(cloud, 36)
+
 #ifdef VULKAN
 #include "shaders/lib/splat.glsl"
 ARRAY_VIEW(CellBoxes, cell_box, 4);
+ARRAY_VIEW(Clouds, cloud, 4);
 #endif
 
 struct normals_args {
     GPU_PTR(Chunks) chunks;
     GPU_PTR(CellBoxes) tree;   /* node 1 is the root, and node k has children 2k and 2k + 1 */
-    GPU_PTR(Words) neighbours; /* CELL_NEIGHBOURS for each cell of this dispatch, nearest first */
+    GPU_PTR(Words) neighbours; /* CELL_NEIGHBOURS for each cell, nearest first */
+    GPU_PTR(Clouds) clouds;
+    GPU_PTR(Clouds) wider_clouds;
     GPU_PTR(Words) normals;
     uint32_t cell_count;
     uint32_t leaf_count; /* a power of two; cell c is node leaf_count + c */
     uint32_t first;      /* the nodes or cells of this dispatch */
     uint32_t count;
 };
-GPU_SIZE(normals_args, 48)
+GPU_SIZE(normals_args, 64)
 
 #endif

@@ -1,73 +1,46 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A workgroup is one subgroup, within one cell. A splat's normal is the direction in which it, its neighbours' shapes
-// and their centres spread least.
+// A splat's normal is the direction in which the scene round it is thinnest. That is judged at four
+// scales, from the splat alone to its cell's cloud, and the flattest of them counts most: detail
+// stays where a capture has a crisp surface, and a fuzzy, glossy one comes out smooth.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/layout/normals.h"
-#include "shaders/lib/octahedral.glsl"
+#include "shaders/lib/estimated_normal.glsl"
+#include "shaders/normals/spread.glsl"
 
+// A workgroup is one subgroup, and takes one part of a cell.
 layout(local_size_x_id = 3) in;
 PASS_ARGS(normals_args);
 
-// The sum of kernel weights that a neighbourhood is sized to hold.
-const float NEIGHBOUR_WEIGHT = 16.0;
-// How much each kind of evidence counts, beside the neighbours' shapes.
-const float CENTRES_SHARE = 1.0;
-const float OWN_SHARE = 0.25;
-
-// A symmetric matrix.
-struct Spread {
-    vec3 diagonal;
-    vec3 across; // xy, yz, zx
-};
-
-void add_outer(inout Spread sum, vec3 v, float weight)
-{
-    sum.diagonal += weight * v * v;
-    sum.across += weight * v * v.yzx;
-}
-
-void add_normalised(inout Spread sum, Spread part, float share)
-{
-    float weight = share / max(dot(part.diagonal, vec3(1.0)), 1e-30);
-    sum.diagonal += weight * part.diagonal;
-    sum.across += weight * part.across;
-}
-
-// The covariance, scaled to a trace of 1.
-Spread spread_of(Shape shape)
-{
-    vec3 scale = shape.scale / max(max(shape.scale.x, shape.scale.y), shape.scale.z);
-    Spread spread = Spread(vec3(0.0), vec3(0.0));
-    [[unroll]] for (uint axis = 0; axis < 3; axis++)
-        add_outer(spread, shape.rotation[axis], scale[axis] * scale[axis] / dot(scale, scale));
-    return spread;
-}
-
-// The adjugate has the same axes with their order reversed, and squaring leaves only its largest.
-vec3 thinnest_direction(Spread spread)
-{
-    vec3 d = spread.diagonal + 1e-4, a = spread.across;
-    mat3 m = mat3(d.x, a.x, a.z, a.x, d.y, a.y, a.z, a.y, d.z);
-    m = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    [[unroll]] for (uint i = 0; i < 6; i++) {
-        m /= m[0].x + m[1].y + m[2].z;
-        m *= m;
-    }
-    return m[0].x >= max(m[1].y, m[2].z) ? m[0] : m[1].y >= m[2].z ? m[1] : m[2];
-}
-
 const uint WIDTH = LANES < CELL_SPLATS ? LANES : CELL_SPLATS;
 const uint CELL_PARTS = CELL_SPLATS / WIDTH;
+
+// The sum of kernel weights that the close neighbourhood is sized to hold, and how many times as
+// much the wide one holds.
+const float CLOSE_WEIGHT = 10.0;
+const float WIDENING = 8.0;
+// For the splat, the two neighbourhoods and the cloud.
+const vec4 SHARES = vec4(0.5, 1.0, 1.0, 0.7);
+const vec4 DOUBTS = vec4(0.15, 0.05, 0.04, 0.01);
 
 // Lengths are measured from the middle of the cell, in units of its size.
 vec3 origin;
 float per_unit;
 
+// The covariance, scaled to a trace of 1.
+spread spread_of(Shape shape)
+{
+    vec3 scale = shape.scale / max(max(shape.scale.x, shape.scale.y), shape.scale.z);
+    spread sum = NO_SPREAD;
+    [[unroll]] for (uint axis = 0; axis < 3; axis++)
+        add_outer(sum, shape.rotation[axis], scale[axis] * scale[axis] / dot(scale, scale));
+    return sum;
+}
+
 uint neighbour(uint rank)
 {
-    return args.neighbours.at[gl_WorkGroupID.y * CELL_NEIGHBOURS + rank];
+    return args.neighbours.at[(args.first + gl_WorkGroupID.y) * CELL_NEIGHBOURS + rank];
 }
 
 // Each lane takes one splat of a part of the cell.
@@ -95,11 +68,57 @@ float fit_sharpness(vec3 centre, float sharpness)
         if (cell == NO_CELL)
             break;
         vec3 other;
-        load(cell, part % CELL_PARTS, other);
+        float is_real = load(cell, part % CELL_PARTS, other).opacity > 0.0 ? 1.0 : 0.0;
         for (uint i = 0; i < WIDTH; i++)
-            weight += kernel(subgroupShuffle(other, i) - centre, sharpness);
+            weight += subgroupShuffle(is_real, i) * kernel(subgroupShuffle(other, i) - centre, sharpness);
     }
-    return sharpness * weight / NEIGHBOUR_WEIGHT;
+    return sharpness * weight / CLOSE_WEIGHT;
+}
+
+struct Neighbourhood {
+    vec4 offsets; // then the weight
+    spread centres, shapes;
+};
+
+const Neighbourhood NOBODY = Neighbourhood(vec4(0.0, 0.0, 0.0, 1e-30), NO_SPREAD, NO_SPREAD);
+
+void add_neighbour(inout Neighbourhood sum, vec3 offset, spread shape, float weight)
+{
+    sum.offsets += weight * vec4(offset, 1.0);
+    add_outer(sum.centres, offset, weight);
+    add_spread(sum.shapes, shape, weight);
+}
+
+// Where the neighbours lie and how they are turned count equally.
+spread spread_of(Neighbourhood sum)
+{
+    float rounding = 1e-3 * trace(sum.centres); // all that is left of a lone neighbour's spread
+    add_outer(sum.centres, sum.offsets.xyz / sum.offsets.w, -sum.offsets.w);
+    spread both = NO_SPREAD;
+    add_spread(both, sum.shapes, 1.0 / trace(sum.shapes));
+    add_spread(both, sum.centres, 1.0 / (trace(sum.centres) + rounding));
+    return both;
+}
+
+void gather(vec3 centre, out Neighbourhood close, out Neighbourhood wide)
+{
+    float sharpness = fit_sharpness(centre, 16.0);
+    close = wide = NOBODY;
+    for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
+        uint cell = neighbour(part / CELL_PARTS);
+        if (cell == NO_CELL)
+            break;
+        vec3 other;
+        Shape shape = load(cell, part % CELL_PARTS, other);
+        spread held = spread_of(shape);
+        for (uint i = 0; i < WIDTH; i++) {
+            vec3 offset = subgroupShuffle(other, i) - centre;
+            float opacity = subgroupShuffle(shape.opacity, i);
+            spread theirs = spread(subgroupShuffle(held.diagonal, i), subgroupShuffle(held.across, i));
+            add_neighbour(close, offset, theirs, opacity * kernel(offset, sharpness));
+            add_neighbour(wide, offset, theirs, opacity * kernel(offset, sharpness / WIDENING));
+        }
+    }
 }
 
 void main()
@@ -109,32 +128,21 @@ void main()
     origin = 0.5 * box.low + 0.5 * box.high;
     per_unit = 1.0 / max(length(clamp(box.high - box.low, 0.0, 1e18)), 1e-18);
     vec3 centre;
-    Spread own = spread_of(load(home, gl_WorkGroupID.x, centre));
-    float sharpness = fit_sharpness(centre, 16.0);
+    spread own = spread_of(load(home, gl_WorkGroupID.x, centre));
+    Neighbourhood close, wide;
+    gather(centre, close, wide);
+    cloud around = args.clouds.at[home];
+    // A few cells always lie in a plane, which tells nothing.
+    float cloud_share = neighbour(CELL_NEIGHBOURS - 1) == NO_CELL ? 0.0 : SHARES.w;
+    vec3 normal = largest_axis(SHARES.x * thinness(own, DOUBTS.x) +
+                               SHARES.y * thinness(spread_of(close), DOUBTS.y) +
+                               SHARES.z * thinness(spread_of(wide), DOUBTS.z) +
+                               cloud_share * thinness(around.shape, DOUBTS.w));
 
-    Spread shapes = Spread(vec3(0.0), vec3(0.0)), scatter = shapes, sum = shapes;
-    vec4 mean = vec4(0.0, 0.0, 0.0, 1e-30);
-    for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
-        uint cell = neighbour(part / CELL_PARTS);
-        if (cell == NO_CELL)
-            break;
-        vec3 other;
-        Shape shape = load(cell, part % CELL_PARTS, other);
-        Spread spread = spread_of(shape);
-        for (uint i = 0; i < WIDTH; i++) {
-            vec3 offset = subgroupShuffle(other, i) - centre;
-            float weight = subgroupShuffle(shape.opacity, i) * kernel(offset, sharpness);
-            mean += weight * vec4(offset, 1.0);
-            add_outer(scatter, offset, weight);
-            shapes.diagonal += weight * subgroupShuffle(spread.diagonal, i);
-            shapes.across += weight * subgroupShuffle(spread.across, i);
-        }
-    }
-    add_outer(scatter, mean.xyz, -1.0 / mean.w);
-    add_normalised(sum, shapes, 1.0);
-    add_normalised(sum, scatter, CENTRES_SHARE);
-    add_normalised(sum, own, OWN_SHARE);
+    // A curved surface stands out from its cloud, by about half the angle that it turns through.
+    vec3 outwards = (centre + close.offsets.xyz / close.offsets.w) / per_unit + (origin - around.centre);
+    float bulge = dot(normal, outwards) * inversesqrt(dot(outwards, outwards) + trace(around.shape));
     if (gl_SubgroupInvocationID < WIDTH)
         args.normals.at[home * CELL_SPLATS + gl_WorkGroupID.x * WIDTH + gl_SubgroupInvocationID] =
-            pack_direction(thinnest_direction(sum));
+            pack_estimated_normal(bulge < 0.0 ? -normal : normal, 3.0 * abs(bulge) - 0.05);
 }

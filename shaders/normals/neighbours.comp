@@ -64,5 +64,5 @@ void main()
         }
     }
     [[unroll]] for (uint i = 0; i < CELL_NEIGHBOURS; i++)
-        args.neighbours.at[gl_GlobalInvocationID.x * CELL_NEIGHBOURS + i] = cells[i];
+        args.neighbours.at[cell * CELL_NEIGHBOURS + i] = cells[i];
 }

@@ -1,6 +1,6 @@
 // What a splat is made of, for LAYER_SURFACE and LAYER_SHADED.
 
-#include "shaders/lib/octahedral.glsl"
+#include "shaders/lib/estimated_normal.glsl"
 
 vec3 thinnest_axis(Shape shape)
 {
@@ -11,13 +11,21 @@ vec3 thinnest_axis(Shape shape)
 }
 
 // In scene space. Modes that show no normal spare a capture the estimate.
-vec3 splat_normal(Seen s)
+vec3 splat_normal(Seen s, out float overhang)
 {
+    overhang = 0.0;
     if (args.view.normal_plane != 0)
         return unpack_direction(plane_word(s.planes, args.view.normal_plane, s.index));
     if (uint64_t(args.view.estimated_normals) != 0)
-        return unpack_direction(args.view.estimated_normals.at[s.id]);
+        return unpack_estimated_normal(args.view.estimated_normals.at[s.id], overhang);
     return thinnest_axis(s.shape);
+}
+
+// Splats just past an outline still show there. Reversed, they would light its dark side and
+// blacken its lit one, so they are mirrored instead.
+vec3 turned_to_eye(vec3 normal, vec3 ray, float overhang)
+{
+    return dot(normal, ray) < overhang ? reflect(normal, ray) : -normal;
 }
 
 // Returns false if the splat faces away and is not drawn.
@@ -36,9 +44,10 @@ bool splat_surface(Seen s, out Surface surface)
     surface.roughness = material.x;
     surface.metallic = material.y;
     surface.position = args.view.world_from_scene * s.from_eye;
-    surface.normal = normalize(args.view.normal_from_scene * splat_normal(s));
+    float overhang;
+    surface.normal = normalize(args.view.normal_from_scene * splat_normal(s, overhang));
     bool faces_away = dot(surface.normal, surface.position) > 0.0;
     if (faces_away && args.view.facing == SPLAT_FACING_TURNED)
-        surface.normal = -surface.normal;
+        surface.normal = turned_to_eye(surface.normal, normalize(surface.position), overhang);
     return !faces_away || args.view.facing != SPLAT_FACING_CULLED;
 }
