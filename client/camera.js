@@ -1,5 +1,5 @@
 // The orbit camera's geometry, which mirrors the server's.
-import { number, query, set, text, vector, view } from "./view.js";
+import { anyGiven, number, query, set, text, vector, view } from "./view.js";
 
 /** @typedef {{yaw: number, pitch: number, distance: number, target: number[], fov: number}} Orbit */
 
@@ -83,7 +83,7 @@ export function orbit() {
 		({ name }, i) => given.get("camera") === `${i}` || given.get("camera_name") === name,
 	);
 	const [yaw, pitch, distance] = ["yaw", "pitch", "distance"].map(number);
-	const fov = camera && !given.has("fov") ? camera.fov : number("fov");
+	const fov = (!given.has("fov") && camera?.fov) || number("fov");
 	const target = vector("target");
 	const pose = given.has("pose") ? vector("pose") : camera?.pose;
 	if (!pose) return { yaw, pitch, distance, target, fov };
@@ -119,8 +119,8 @@ export function flip() {
 
 /** A request that shows another scene through this view's camera. @param {string} scene */
 export function sameCamera(scene) {
-	const placed = ["camera", "camera_name", "pose"].some((name) => view.given.has(name));
+	const placed = anyGiven("camera", "camera_name", "pose");
 	const names = placed ? [] : ["yaw", "pitch", "distance", "target", "up"];
-	if (!placed && !view.given.has("fx") && !view.given.has("fy")) names.push("fov");
+	if (!placed && !anyGiven("fx", "fy")) names.push("fov");
 	return query({ ...Object.fromEntries(names.map((name) => [name, text(name)])), scene });
 }

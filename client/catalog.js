@@ -23,9 +23,9 @@ const [scenePicker, comparePicker, tokenInput] = /** @type {HTMLInputElement[]} 
 	["scene", "compare", "token"].map(byId)
 );
 let looking = new AbortController();
-/** The versions of the files on show; empty after a failure. */
-let versions = "";
-let [timer, sceneId] = [0, ""];
+/** What was last seen of each file on show. @type {Map<string, unknown>} */
+const versions = new Map();
+let [timer, watched, failed] = [0, "", false];
 
 /** @param {string} path @param {AbortSignal} signal */
 const json = async (path, signal) => (await request(`v1/${path}`, signal)).json();
@@ -35,9 +35,9 @@ const options = (ids, prefix = "") => ids.map((id) => [prefix + id, id]);
 
 /** @param {AbortSignal} signal */
 async function readSchemas(signal) {
-	for (const { name, schema } of (await json("openapi.json", signal)).paths["/v1/render"].get
-		.parameters)
-		if (schema?.["x-group"]) view.schemas[name] = schema;
+	const { components } = await json("openapi.json", signal);
+	if (view.schemas.mode) return;
+	view.schemas = components.schemas.Frame.properties;
 	buildControls();
 	const modes = view.schemas.mode.enum;
 	setOptions(
@@ -65,6 +65,7 @@ async function readLists() {
 	setOptions(byId("compare-scenes"), options(catalog.scenes, "scene:"));
 	setOptions(byId("p-env"), [["", "None"], ...options(catalog.environments)]);
 	byId("upload").hidden = !catalog.uploads;
+	changed();
 	return /** @type {{id: string}[]} */ (environments);
 }
 
@@ -74,22 +75,32 @@ async function read(signal) {
 	if (!view.given.get("scene")) return set({ scene: catalog.scenes[0] });
 	const [name, other] = compared();
 	const ids = [text("scene"), ...(name === "scene" ? [other] : [])];
-	if (!view.scene && versions) say("catalog", `Loading ${ids[0]}…`);
+	if (!view.scene && !failed) say("catalog", `Loading ${ids[0]}…`);
 	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}`, signal)));
-	const cameras = /** @type {import("./view.js").Scene} */ (scenes[0]).cameras;
+	const scene = /** @type {import("./view.js").Scene} */ (scenes[0]);
+	// Only the default file's cameras are described; another's go by number.
+	const file = scene.camera_files.find(
+		(file) => file.name === text("camera_file") && !file.default,
+	);
+	if (file) scene.cameras = Array(file.cameras).fill({});
+	const { cameras } = scene;
 	setOptions(byId("p-camera"), [
 		["", "Orbit"],
 		...cameras.map(({ name }, i) => [`${i}`, name || `${i}`]),
 	]);
 	byId("slot-camera").hidden = !cameras.length;
-	byId("facts").textContent = `${scenes[0].splats.toLocaleString()} splats`;
-	view.scene = scenes[0];
-	const map = maps.find(({ id }) => id === text("env"));
-	const before = versions;
-	versions = JSON.stringify([scenes.map(({ version }) => version), map]);
+	byId("facts").textContent = `${scene.splats.toLocaleString()} splats`;
+	view.scene = scene;
+	let stale = failed;
+	for (const file of [...scenes, ...maps.filter(({ id }) => id === text("env"))]) {
+		const version = file.version ?? file.modified;
+		stale ||= (versions.get(file.id) ?? version) !== version;
+		versions.set(file.id, version);
+	}
+	failed = false;
 	say("catalog");
+	if (stale) refresh();
 	changed();
-	if (versions !== before) refresh();
 }
 
 /** Reads the catalogue now, and keeps doing so. */
@@ -102,7 +113,7 @@ export async function look() {
 		await read(signal);
 	} catch (error) {
 		if (signal.aborted) return;
-		versions = "";
+		failed = true;
 		if (statusOf(error) === 401) {
 			say("catalog");
 			await ask("sign-in", /** @type {Error} */ (error).message);
@@ -135,8 +146,9 @@ onChange(() => {
 		if (picker.value !== value) picker.value = value;
 	byId("estimated").hidden = view.scene?.materials !== "estimated" || text("mode") === "captured";
 	byId("stage").classList.toggle("stale", !view.scene);
-	if (id === sceneId) return;
-	sceneId = id;
+	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;
+	if (files === watched) return;
+	watched = files;
 	document.title = `${id} · relightd`;
 	look();
 });

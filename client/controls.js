@@ -4,6 +4,8 @@ import { byId, element, setOptions, title } from "./dom.js";
 import { number, OWN, onChange, set, text, view } from "./view.js";
 
 const DEGREES = 180 / Math.PI;
+/** @type {Record<string, string>} */
+const LABELS = { env: "Environment", fov: "Field of view" };
 
 /** @typedef {{inputs: (HTMLInputElement | HTMLSelectElement)[], show: () => void}} Control */
 
@@ -12,10 +14,9 @@ function slider(name, schema) {
 	const angle = schema["x-kind"] === "angle";
 	const unit = angle ? DEGREES : 1;
 	const circle = angle && schema.minimum < -Math.PI;
-	const min = circle
-		? -180
-		: Math.ceil(schema.minimum * unit * (angle ? 1 : 100)) / (angle ? 1 : 100);
-	const max = circle ? 180 : Math.floor(schema.maximum * unit);
+	const min = circle ? -180 : angle ? Math.ceil(schema.minimum * unit) : schema.minimum;
+	// The slider covers the useful part of a wide range; any value can be typed.
+	const max = circle ? 180 : Math.floor(Math.min(schema.maximum, 16) * unit);
 	const step = angle || schema.type === "integer" ? 1 : max - min > 2 ? 0.1 : 0.01;
 	const range = element("input", { type: "range", min: `${min}`, max: `${max}`, step: `${step}` });
 	const exact = element("input", { ariaLabel: `${title(name)} value`, placeholder: "auto" });
@@ -58,6 +59,15 @@ function control(name, schema) {
 		set({
 			[name]: type === "checkbox" ? input.checked : input.value.trim().replace(/^#/, "") || null,
 		});
+	if (schema["x-words"]) {
+		const words = element("datalist", { id: `words-${name}` });
+		setOptions(
+			words,
+			schema["x-words"].map((/** @type {string} */ word) => [word, word]),
+		);
+		document.body.append(words);
+		input.setAttribute("list", words.id);
+	}
 	const show = () => {
 		if (type === "checkbox") input.checked = /true|1/i.test(text(name));
 		else if (type === "color") input.value = `#${text(name).slice(-6) || "808080"}`;
@@ -81,7 +91,11 @@ export function buildControls() {
 		const { inputs, show } = control(name, schema);
 		const [first] = inputs;
 		first.id = `p-${name}`;
-		const label = element("label", { htmlFor: first.id, title: schema.description }, title(name));
+		const label = element(
+			"label",
+			{ htmlFor: first.id, title: schema.description },
+			LABELS[name] ?? title(name),
+		);
 		const undo = element("button", { ariaLabel: `Reset ${title(name)}`, title: "Reset" }, "×");
 		undo.onclick = () => {
 			set({ [name]: null });

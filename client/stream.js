@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import { report, say } from "./notices.js";
 import { Pace } from "./pace.js";
 import { fullSize, pictures, show, sized, transparent } from "./stage.js";
-import { onChange, view } from "./view.js";
+import { changed, onChange, view } from "./view.js";
 
 const REST_MS = 120;
 // A hand that is still down is likely to move on, and a large frame would be in its way.
@@ -38,7 +38,8 @@ async function load(picture, signal) {
 	const blob = new Blob([await reply.arrayBuffer()], {
 		type: `${reply.headers.get("Content-Type")}`,
 	});
-	return { path, reply, headersAt, blob, bitmap: await createImageBitmap(blob) };
+	const bodyAt = performance.now();
+	return { path, reply, headersAt, bodyAt, blob, bitmap: await createImageBitmap(blob) };
 }
 
 /** @param {Shot} shot @param {"png" | "jpeg"} format @param {number} scale */
@@ -53,7 +54,8 @@ async function take(shot, format, scale) {
 	pace.record(format, width * height * images.length, {
 		render: images.reduce((sum, { reply }) => sum + serverMs(reply, "splat", "shade", "encode"), 0),
 		roundTrip: Math.max(0, last.headersAt - start - total),
-		carry: performance.now() - last.headersAt,
+		// Decoding runs beside the next transfer, and on more than one core.
+		carry: Math.max(last.bodyAt - last.headersAt, (performance.now() - last.bodyAt) / 2),
 	});
 	if (shot.order < shownOrder || shot.abort.signal.aborted) {
 		for (const { bitmap } of images) bitmap.close();
@@ -61,7 +63,7 @@ async function take(shot, format, scale) {
 	}
 	[shownOrder, shownAt] = [shot.order, performance.now()];
 	show(images, total, shot.moving);
-	say("frame");
+	say("frame", last.reply.headers.get("Relightd-Notice") ?? "");
 	if (shot.sharp && shot === lastSent && shot.key === wanted)
 		stage.setAttribute("aria-busy", "false");
 }
@@ -126,11 +128,17 @@ function update() {
 
 /** Draws the same view again: a file has changed, or the link has come back. */
 export function refresh() {
+	// With the last request kept as a blurred one, the next is the full-size PNG.
+	const last = lastSent && { ...lastSent, sharp: false };
 	for (const shot of flying) drop(shot);
-	[lastSent, wanted] = [null, ""];
+	lastSent = last;
+	stage.setAttribute("aria-busy", "true");
 	update();
 }
 
 onChange(update);
-new ResizeObserver(update).observe(stage);
+new ResizeObserver(() => {
+	view.aspect = stage.clientWidth / stage.clientHeight;
+	changed();
+}).observe(stage);
 document.addEventListener("visibilitychange", pump);

@@ -4,7 +4,8 @@ import { readable, setToken } from "./api.js";
 /**
  * @typedef {{name: string, pose: number[], fov: number}} Camera
  * @typedef {{id: string, version: string, splats: number, materials: string,
- *   cameras: Camera[], defaults: Record<string, unknown>}} Scene
+ *   cameras: Camera[], camera_files: {name: string, default: boolean, cameras: number}[],
+ *   defaults: Record<string, any>}} Scene
  * @typedef {Record<string, string | number | boolean | number[] | null>} Changes
  */
 
@@ -15,6 +16,8 @@ export const view = {
 	schemas: {},
 	/** Null until the server has described it. @type {Scene | null} */
 	scene: null,
+	/** The picture's width over its height. */
+	aspect: 1,
 };
 
 // The page chooses these for each request.
@@ -45,17 +48,14 @@ export const onChange = (listener) => listeners.push(listener);
 export function changed() {
 	if (view.scene?.id !== view.given.get("scene")) view.scene = null;
 	for (const listener of listeners) listener();
-	// Browsers refuse a page that rewrites its address many times a second.
-	addressTimer ||= setTimeout(writeAddress, 350);
+	// Only at rest: browsers ration changes of address, and fetch the icon again for each.
+	clearTimeout(addressTimer);
+	addressTimer = setTimeout(writeAddress, 200);
 }
 
 export const link = () => new URL(`#${readable(view.given)}`, location.href.split(/[?#]/)[0]).href;
 
-function writeAddress() {
-	clearTimeout(addressTimer);
-	addressTimer = 0;
-	history.replaceState(null, "", link());
-}
+const writeAddress = () => link() === location.href || history.replaceState(null, "", link());
 
 export function readAddress() {
 	const given = new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
@@ -67,14 +67,25 @@ export function readAddress() {
 	changed();
 }
 
+/** @param {string[]} names */
+export const anyGiven = (...names) => names.some((name) => view.given.has(name));
+
+/** A tall window gets a wider lens, so that the scene still fits. @returns {Changes} */
+function fit() {
+	const { scene, aspect } = view;
+	if (!scene || aspect >= 1 || anyGiven("camera", "camera_name", "pose", "fx", "fy")) return {};
+	const { fov, distance } = scene.defaults;
+	return { distance, fov: Math.min(1.5, 2 * Math.atan(Math.tan(fov / 2) / aspect)).toFixed(3) };
+}
+
 /** The value in force, as text; empty if there is none. @param {string} name @returns {string} */
 export function text(name) {
-	const { given, scene, schemas } = view;
+	const { given, scene } = view;
 	if (given.has(name)) return `${given.get(name)}`;
 	if (name === "mode" && [...given.keys()].some(relights)) return "combined";
-	const mainLight = ["azimuth", "elevation", "light_color"].some((key) => given.has(key));
-	if (name === "intensity" && !mainLight && (given.has("env") || given.has("lights"))) return "0";
-	return `${(scene ? scene.defaults[name] : schemas[name]?.default) ?? ""}`;
+	if (name === "intensity" && anyGiven("env", "lights"))
+		if (!anyGiven("azimuth", "elevation", "light_color")) return "0";
+	return `${fit()[name] ?? scene?.defaults[name] ?? ""}`;
 }
 
 /** @param {string} name */
@@ -98,6 +109,7 @@ export function set(changes) {
 		for (const sides of CONFLICTS.filter((sides) => sides.flat().includes(name)))
 			for (const rival of sides.filter((side) => !side.includes(name)).flat()) given.delete(rival);
 		if (relights(name) && given.get("mode") === "captured") given.set("mode", "combined");
+		if (name === "camera") given.delete("fov");
 		given.set(name, `${value}`);
 	}
 	if (changes.env === null && given.get("background") === "env") given.delete("background");
@@ -114,9 +126,13 @@ export function open(scene, changes = {}) {
 
 /** The request for this view. @param {Changes} changes */
 export function query(changes = {}) {
-	const result = new URLSearchParams(view.given);
-	for (const [name, value] of Object.entries({ compare: null, split: null, ...changes }))
-		if (value === null) result.delete(name);
-		else result.set(name, `${value}`);
-	return result;
+	const all = {
+		...fit(),
+		...Object.fromEntries(view.given),
+		compare: null,
+		split: null,
+		...changes,
+	};
+	const pairs = Object.entries(all).filter(([, value]) => value !== null);
+	return new URLSearchParams(pairs.map(([name, value]) => [name, `${value}`]));
 }
