@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { scratchFolder, startDaemon } from "./daemon.js";
+import { startLink } from "./link.js";
+import {
+	button,
+	control,
+	drag,
+	findProgram,
+	launchBrowser,
+	notice,
+	openPage,
+	settled,
+	showsExactly,
+	until,
+} from "./page.js";
+
+const token = "0123456789abcdef0123456789abcdef";
+const folder = scratchFolder();
+const tokens = join(folder, "tokens");
+writeFileSync(tokens, token, { mode: 0o600 });
+const daemon = await startDaemon("--token-file", tokens);
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), daemon.stop()]));
+
+/** Serves the daemon at /lab/relight/ on a Unix socket, and returns the socket's path. */
+async function startNginx(t) {
+	const socket = join(folder, "nginx.sock");
+	const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
+		(use) => `${use}_temp_path ${folder};`,
+	);
+	const site = `server { listen unix:${socket}; location /lab/relight/ { proxy_pass ${daemon.url}; } }`;
+	writeFileSync(
+		join(folder, "nginx.conf"),
+		`daemon off; master_process off; pid nginx.pid; events {} http { access_log off; ${temporary.join("")} ${site} }`,
+	);
+	const nginx = spawn(findProgram(["nginx"], "/usr/sbin"), [
+		"-p",
+		folder,
+		"-c",
+		"nginx.conf",
+		"-e",
+		"stderr",
+	]);
+	t.after(() => nginx.kill() && once(nginx, "close"));
+	await until(() => existsSync(socket));
+	return socket;
+}
+
+test("the token is taken from the link, leaves the address bar, and outlives a reload", async (t) => {
+	const page = await openPage(t, browser, `${daemon.url}#token=${token}`);
+	await settled(page);
+	assert.ok(!page.url().includes(token));
+	await page.reload();
+	await settled(page);
+	assert.ok(page.asked.every((query) => !query.has("token")));
+});
+
+test("a missing or wrong token is asked for, and the link's view survives", async (t) => {
+	const page = await openPage(t, browser, `${daemon.url}#scene=ellipsoid&metallic=1`);
+	for (const attempt of ["wrong ✓", ` ${token} `]) {
+		await page.getByRole("dialog", { name: "This server needs a token" }).waitFor();
+		await until(async () => (await control(page, "Token").inputValue()) === "");
+		await control(page, "Token").fill(attempt);
+		await page.keyboard.press("Enter");
+	}
+	assert.equal((await settled(page)).get("metallic"), "1");
+});
+
+test("the page runs under a strict policy, with no WebGL", async (t) => {
+	const policy = (await fetch(daemon.url)).headers.get("Content-Security-Policy");
+	assert.match(policy, /default-src '(none|self)'/);
+	assert.doesNotMatch(policy, /unsafe|\*/);
+	const page = await openPage(t, browser, `${daemon.url}#token=${token}`);
+	await settled(page);
+	assert.equal(
+		await page.evaluate(() => document.createElement("canvas").getContext("webgl")),
+		null,
+	);
+});
+
+test("behind nginx at a sub-path, the page draws and its links stay there", async (t) => {
+	const link = await startLink({ path: await startNginx(t) });
+	t.after(link.stop);
+	const base = `${link.url}lab/relight/`;
+	const page = await openPage(t, browser, `${base}#token=${token}`);
+	await settled(page);
+	await drag(page, [200, 100], [60, 20]);
+	assert.ok(await showsExactly(page, daemon, await settled(page), { token }));
+	for (const [name, start] of [
+		["Copy link", `${base}#scene=`],
+		["Copy as curl", `'${base}v1/render?`],
+	]) {
+		await button(page, name).click();
+		await until(async () =>
+			(await page.evaluate(() => navigator.clipboard.readText())).includes(start),
+		);
+	}
+});
+
+test("after a restart the page reconnects, and shows what was changed meanwhile", async (t) => {
+	const first = await startDaemon("--token-file", tokens);
+	const link = await startLink(first.address);
+	t.after(() => Promise.all([link.stop(), first.stop()]));
+	const page = await openPage(t, browser, `${link.url}#token=${token}`);
+	await settled(page);
+	link.target = { path: join(folder, "nobody.sock") };
+	await first.stop();
+	await notice(page, "Reconnecting").waitFor();
+	await control(page, "Metallic").press("End");
+	link.target = daemon.address;
+	const query = await settled(page);
+	assert.equal(query.get("metallic"), "1");
+	assert.ok(await showsExactly(page, daemon, query, { token }));
+	await notice(page).waitFor({ state: "detached" });
+});
+
+test("frames that hang in a dropped tunnel do not hold up the picture once it is back", async (t) => {
+	const page = await openPage(t, browser, `${daemon.url}#token=${token}`);
+	await settled(page);
+	let dropped = true;
+	await page.route("**/v1/**", (route) => {
+		if (!dropped) return route.continue();
+		if (!route.request().url().includes("render")) return route.abort();
+	});
+	await control(page, "Metallic").press("End");
+	await notice(page, "Reconnecting").waitFor();
+	dropped = false;
+	assert.equal((await settled(page)).get("metallic"), "1");
+});

@@ -1,0 +1,150 @@
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { camerasJson, scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import {
+	addressed,
+	assertNear,
+	button,
+	control,
+	drag,
+	launchBrowser,
+	notice,
+	openPage,
+	settled,
+	showsExactly,
+	until,
+	WINDOW,
+} from "./page.js";
+
+const folder = join(scratchFolder(), "ball");
+mkdirSync(folder);
+writeFileSync(join(folder, "point_cloud.ply"), spherePly());
+writeFileSync(join(folder, "cameras.json"), camerasJson(8));
+const daemon = await startDaemon("--no-auth", folder);
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), daemon.stop()]));
+
+const START = "scene=ball&yaw=0&pitch=0&distance=4&target=0,0,0&fov=0.8";
+
+async function open(t, view = START, options = {}) {
+	const page = await openPage(t, browser, `${daemon.url}#${view}`, options);
+	await settled(page);
+	return page;
+}
+
+/** Where the server draws the middle of the sphere, in pixels. */
+async function sphereCentre(query) {
+	const alpha = new URLSearchParams([...query, ["mode", "alpha"], ["format", "npy"]]);
+	const file = await (await fetch(`${daemon.url}v1/render?${alpha}`)).arrayBuffer();
+	const coverage = new Float32Array(file.slice(-4 * WINDOW.width * WINDOW.height));
+	const mean = (of) =>
+		coverage.reduce((sum, a, i) => sum + a * of(i), 0) / coverage.reduce((a, b) => a + b);
+	return [mean((i) => (i % WINDOW.width) + 0.5), mean((i) => Math.floor(i / WINDOW.width) + 0.5)];
+}
+
+test("after a drag the picture is the direct request's, and another browser has not moved", async (t) => {
+	const [page, other] = [await open(t), await open(t)];
+	const before = await settled(other);
+	await drag(page, [200, 100], [90, 40], { steps: 12 });
+	const address = await addressed(page);
+	assert.ok(address.get("yaw") < -0.3 && address.get("pitch") > 0.1);
+	assert.ok(await showsExactly(page, daemon, [...address, ...Object.entries(WINDOW)]));
+	assert.ok(!(await showsExactly(page, daemon, before)));
+	assert.ok(await showsExactly(other, daemon, before));
+	assert.equal(other.asked.length, 1);
+});
+
+test("the picture fills the window, and follows its size and pixel density", async (t) => {
+	const page = await open(t, START, { deviceScaleFactor: 1.5 });
+	assert.deepEqual(await page.locator("canvas").first().boundingBox(), { x: 0, y: 0, ...WINDOW });
+	await page.setViewportSize({ width: 660, height: 200 });
+	await until(async () => (await settled(page)).get("width") === "990");
+	assert.equal((await settled(page)).get("height"), "300");
+});
+
+test("the wheel zooms", async (t) => {
+	const page = await open(t);
+	await page.mouse.move(200, 150);
+	await page.mouse.wheel(0, -120);
+	await until(async () => (await settled(page)).get("distance") < 3.6);
+});
+
+test("a right-drag carries the scene with the pointer, whichever way is up", async (t) => {
+	for (const up of ["y", "-y", "z", "1,-2,0.5"]) {
+		const page = await open(
+			t,
+			`scene=ball&yaw=1&pitch=0.4&distance=12&target=0,0,0&fov=0.8&up=${up}`,
+		);
+		await drag(page, [200, 100], [-50, 30], { button: "right" });
+		const [x, y] = await sphereCentre(await settled(page));
+		assertNear(x, WINDOW.width / 2 - 50, 1.5);
+		assertNear(y, WINDOW.height / 2 + 30, 1.5);
+	}
+});
+
+test("two fingers pinch to zoom", async (t) => {
+	const page = await open(t, START, { hasTouch: true });
+	const session = await page.context().newCDPSession(page);
+	const touch = (type, ...xs) =>
+		session.send("Input.dispatchTouchEvent", {
+			type,
+			touchPoints: xs.map((x, id) => ({ x, y: 150, id })),
+		});
+	await touch("touchStart", 160, 240);
+	await touch("touchMove", 140, 260);
+	await touch("touchMove", 120, 280);
+	await touch("touchEnd");
+	await until(async () => Math.abs((await settled(page)).get("distance") - 2) < 0.01);
+});
+
+test("a double click pivots on the surface under the pointer", async (t) => {
+	const page = await open(t);
+	await page.mouse.dblclick(30, 30);
+	await notice(page, "Nothing is there").waitFor();
+	await page.mouse.dblclick(WINDOW.width / 2 - 50, WINDOW.height / 2 - 30);
+	await until(async () => (await settled(page)).get("target") !== "0,0,0");
+	const query = await settled(page);
+	// The camera is on -Z with -Y up, so left and up on the screen are -X and -Y.
+	const [x, y, z] = query.get("target").split(",").map(Number);
+	assertNear(Math.hypot(x, y, z), 1, 0.06);
+	const focal = WINDOW.height / 2 / Math.tan(0.4);
+	assertNear((focal * x) / (z + 4), -50, 0.5);
+	assertNear((focal * y) / (z + 4), -30, 0.5);
+	assertNear(Number(query.get("distance")), Math.hypot(x, y, z + 4), 0.01);
+});
+
+test("keys orbit, pan and zoom, but not from inside a control", async (t) => {
+	const page = await open(t);
+	for (const key of ["Tab", "ArrowLeft", "ArrowDown", "-", "Shift+ArrowRight"])
+		await page.keyboard.press(key);
+	const query = await settled(page);
+	assert.ok(query.get("yaw") > 0 && query.get("pitch") > 0 && query.get("distance") > 4);
+	assert.notEqual(query.get("target"), "0,0,0");
+	await control(page, "Intensity").press("ArrowLeft");
+	assert.equal((await settled(page)).get("yaw"), query.get("yaw"));
+});
+
+test("a camera is picked by name, and a drag carries on from where it stands", async (t) => {
+	const page = await open(t);
+	await control(page, "Camera").selectOption({ label: "view2" });
+	const picked = await settled(page);
+	assert.deepEqual([picked.get("camera"), picked.has("yaw")], ["2", false]);
+	await drag(page, [200, 100], [1, 0], { steps: 1 });
+	const moved = await settled(page);
+	assert.ok(!moved.has("camera"));
+	assertNear(Number(moved.get("yaw")), -Math.PI / 2, 0.01);
+	assertNear(Number(moved.get("distance")), 5, 0.05);
+	assertNear(Number(moved.get("fov")), 2 * Math.atan(150 / 380), 0.001);
+});
+
+test("one click turns the scene over, seen from the same place", async (t) => {
+	const page = await open(t, "scene=ball&yaw=0.5&pitch=0.3&distance=9&target=1,0.5,0&fov=0.8");
+	const [x, y] = await sphereCentre(await settled(page));
+	await button(page, "Flip").click();
+	const [flippedX, flippedY] = await sphereCentre(await settled(page));
+	assert.ok(Math.abs(x - WINDOW.width / 2) > 20);
+	assertNear(flippedX, WINDOW.width - x, 0.5);
+	assertNear(flippedY, WINDOW.height - y, 0.5);
+});

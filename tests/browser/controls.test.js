@@ -1,0 +1,197 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import {
+	addressed,
+	assertNear,
+	button,
+	centreOf,
+	control,
+	drag,
+	launchBrowser,
+	notice,
+	openPage,
+	settled,
+	shown,
+	showsExactly,
+	until,
+	WINDOW,
+} from "./page.js";
+
+const capture = join(scratchFolder(), "capture.ply");
+writeFileSync(capture, spherePly());
+const daemon = await startDaemon("--no-auth", capture);
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), daemon.stop()]));
+
+async function open(t, view = "scene=ellipsoid", options = {}) {
+	const page = await openPage(t, browser, `${daemon.url}#${view}`, options);
+	await settled(page);
+	return page;
+}
+
+test("every parameter that the server describes has a labelled control", async (t) => {
+	const page = await open(t);
+	const api = await (await fetch(`${daemon.url}v1/openapi.json`)).json();
+	const own = /^(scene|width|height|format|quality|bits|compression|frames?)$/;
+	const names = api.paths["/v1/render"].get.parameters
+		.filter((parameter) => parameter.in === "query" && !own.test(parameter.name))
+		.map(({ name }) => name);
+	assert.ok(names.length > 30);
+	assert.deepEqual(
+		await page.evaluate(
+			(all) => all.filter((name) => document.querySelectorAll(`#p-${name}`).length !== 1),
+			names,
+		),
+		[],
+	);
+	const unlabelled = (nodes) =>
+		nodes.filter(
+			(node) =>
+				!(node.labels.length || node.ariaLabel || (node.tagName === "BUTTON" && node.textContent)),
+		);
+	assert.deepEqual(
+		await page.locator("input:not([type=file]), select, button").evaluateAll(unlabelled),
+		[],
+	);
+	for (const name of ["Azimuth", "Intensity", "Roughness", "Mode"])
+		assert.ok(await control(page, name).isVisible(), name);
+	for (const name of ["Crop", "Tonemap", "Pose"])
+		assert.ok(!(await control(page, name).isVisible()), name);
+	assert.equal(await control(page, "Roughness").getAttribute("min"), "0.12");
+});
+
+test("each kind of control sets its parameter, and its cross takes it back", async (t) => {
+	const page = await open(t);
+	await control(page, "Roughness").press("End");
+	await control(page, "Elevation value").fill("12.5");
+	await control(page, "Light color").fill("#ff8000");
+	await control(page, "Shadows").check();
+	await control(page, "Mode").selectOption("diffuse");
+	await control(page, "Environment").selectOption("studio");
+	await page.locator("summary", { hasText: "Shape" }).click();
+	await control(page, "Scale").fill("1,0.5,1");
+	await page.keyboard.press("Enter");
+	const expected = {
+		scene: "ellipsoid",
+		roughness: "1",
+		elevation: "12.5deg",
+		light_color: "ff8000",
+		shadows: "true",
+		mode: "diffuse",
+		env: "studio",
+		scale: "1,0.5,1",
+	};
+	assert.deepEqual(Object.fromEntries(await addressed(page)), expected);
+	await button(page, "Reset Roughness").click();
+	assert.ok(!(await settled(page)).has("roughness"));
+	assert.equal(await control(page, "Roughness").inputValue(), "0.4");
+	await button(page, "Reset").click();
+	await settled(page);
+	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", ...WINDOW }));
+});
+
+test("the light ball works as seen from the camera, and its ring leads behind", async (t) => {
+	const page = await open(t, "scene=ellipsoid&yaw=1&pitch=0");
+	const ball = page.locator("#ball");
+	const radius = (await ball.boundingBox()).width / 2;
+	for (const [dx, dy, azimuth, elevation] of [
+		[0.35, 0, 45, 0],
+		[0, -0.35, 0, 45],
+		[-0.85, 0, -135, 0],
+	]) {
+		await drag(page, await centreOf(ball), [dx * radius, dy * radius]);
+		const query = await settled(page);
+		assertNear(Number(query.get("azimuth")), 1 + (azimuth * Math.PI) / 180, 0.05);
+		assertNear(Number(query.get("elevation")), (elevation * Math.PI) / 180, 0.05);
+		assertNear(Number(await control(page, "Elevation").inputValue()), elevation, 3);
+	}
+});
+
+test("touching the light relights a capture and says that its materials are estimated", async (t) => {
+	const page = await open(t, "");
+	const note = page.getByText("Materials are estimated");
+	const captured = { scene: "capture.ply", mode: "captured", ...WINDOW };
+	for (const azimuth of ["-33deg", "-32deg"]) {
+		assert.ok(await showsExactly(page, daemon, captured));
+		assert.ok(!(await note.isVisible()));
+		await control(page, "Azimuth").press("ArrowRight");
+		await settled(page);
+		assert.ok(await showsExactly(page, daemon, { ...captured, mode: "combined", azimuth }));
+		assert.ok(await note.isVisible());
+		assert.equal(await control(page, "Mode").inputValue(), "combined");
+		await button(page, "Show as captured").click();
+		await settled(page);
+	}
+});
+
+test("the scene picker starts a fresh view, and Back returns to the last", async (t) => {
+	const page = await open(t, "scene=ellipsoid&metallic=1");
+	await control(page, "Scene").selectOption("capture.ply");
+	await settled(page);
+	assert.ok(await showsExactly(page, daemon, { scene: "capture.ply", ...WINDOW }));
+	assert.ok(!(await button(page, "Try a metal").isVisible()));
+	await page.goBack();
+	await until(async () => (await settled(page)).get("metallic") === "1");
+	assert.equal(await control(page, "Scene").inputValue(), "ellipsoid");
+});
+
+test("play buttons run until pressed again, or until the hand takes over", async (t) => {
+	const page = await open(t);
+	const runs = (name) => until(() => new Set(page.asked.map((query) => query.get(name))).size > 3);
+	await button(page, "Time").click();
+	await runs("time");
+	await button(page, "Time").click();
+	assert.ok((await settled(page)).get("time") > 0);
+	await button(page, "Circle").click();
+	await runs("azimuth");
+	await control(page, "Azimuth").press("Home");
+	assert.equal((await settled(page)).get("azimuth"), "-180deg");
+	assert.equal(await button(page, "Circle").getAttribute("aria-pressed"), "false");
+});
+
+test("each preset changes the picture and says what to look at", async (t) => {
+	const page = await open(t);
+	for (const [name, parameter, words] of [
+		["Move the light", "azimuth", /highlight slides/],
+		["Try a metal", "metallic", /diffuse glow/],
+		["Break the normals", "wrong_normals", /Normals/],
+	]) {
+		await button(page, name).click();
+		await until(async () => (await shown(page)).has(parameter));
+		assert.match(await page.locator("#look").innerText(), words);
+	}
+});
+
+test("a bad value is answered in the server's words, once, and the page carries on", async (t) => {
+	const page = await open(t);
+	const { detail } = await (await fetch(`${daemon.url}v1/render?intensity=99`)).json();
+	await control(page, "Intensity value").fill("99");
+	await page.keyboard.press("Enter");
+	assert.equal(await notice(page, "intensity").textContent(), detail);
+	await page.waitForTimeout(1300);
+	assert.equal(page.asked.filter((query) => query.has("intensity")).length, 1);
+	await button(page, "Reset Intensity").click();
+	await settled(page);
+	assert.equal(await notice(page).count(), 0);
+});
+
+test("on a phone the controls sit under the picture and fold away; colours follow the system", async (t) => {
+	const viewport = { width: 320, height: 560 };
+	const page = await open(t, "scene=ellipsoid", { viewport, isMobile: true, hasTouch: true });
+	const [stage, panel] = [page.locator("#stage"), page.locator("#panel")];
+	assert.equal((await stage.boundingBox()).height, (await panel.boundingBox()).y);
+	assert.equal(
+		await page.locator("#controls").evaluate((node) => node.scrollWidth),
+		viewport.width,
+	);
+	await page.locator("#panel > summary").tap();
+	await until(async () => (await settled(page)).get("height") > 500);
+	const red = () =>
+		panel.evaluate((node) => Number(getComputedStyle(node).backgroundColor.match(/\d+/)));
+	assert.ok((await red()) > 200);
+	await page.emulateMedia({ colorScheme: "dark" });
+	assert.ok((await red()) < 60);
+});

@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { flatHdr, scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import {
+	button,
+	control,
+	drag,
+	launchBrowser,
+	notice,
+	openPage,
+	settled,
+	showsExactly,
+	until,
+	WINDOW,
+} from "./page.js";
+
+const token = "0123456789abcdef0123456789abcdef";
+const HTML_NAME = `<img src=x onerror="alert(1)"> & 50% #1+é?.ply`;
+const folder = scratchFolder();
+const [tokens, runs, data] = ["tokens", "runs", "data"].map((name) => join(folder, name));
+writeFileSync(tokens, `lab ${token}\n`, { mode: 0o600 });
+for (const path of [runs, data]) mkdirSync(path);
+for (const name of ["live.ply", HTML_NAME]) writeFileSync(join(runs, name), spherePly());
+const daemon = await startDaemon("--token-file", tokens, "--data", data, runs);
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), daemon.stop()]));
+
+async function open(t, scene = "ellipsoid") {
+	const page = await openPage(t, browser, `${daemon.url}#token=${token}&scene=${scene}`);
+	await settled(page);
+	return page;
+}
+
+function drop(page, name, bytes) {
+	const dispatch = ([name, bytes]) => {
+		const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+		document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+	};
+	return page.evaluate(dispatch, [name, [...bytes]]);
+}
+
+const splatsShown = (page, count) => page.getByText(`${count} splats`, { exact: true }).waitFor();
+
+test("a dropped scene is uploaded with progress and shown, and replaced only when agreed", async (t) => {
+	const page = await open(t);
+	const path = "**/v1/scenes/uploads/lab/my%20scan.ply";
+	const held = new Promise((resolve) => page.route(path, resolve, { times: 1 }));
+	await drop(page, "my scan.ply", spherePly({ count: 100 }));
+	await page.getByRole("progressbar").waitFor();
+	await (await held).continue();
+	await splatsShown(page, 100);
+	const query = { scene: "uploads/lab/my scan.ply", ...WINDOW };
+	await settled(page);
+	assert.ok(await showsExactly(page, daemon, query, { token }));
+
+	const puts = [];
+	page.on("request", (request) => request.method() === "PUT" && puts.push(request));
+	await drop(page, "my scan.ply", spherePly({ count: 150 }));
+	await button(page, "Keep it").click();
+	await drop(page, "my scan.ply", spherePly({ count: 200 }));
+	await button(page, "Replace").click();
+	await splatsShown(page, 200);
+	await settled(page);
+	assert.ok(await showsExactly(page, daemon, query, { token }));
+	assert.equal(puts.length, 1);
+});
+
+test("a file that was uploaded elsewhere a moment ago is not replaced unasked", async (t) => {
+	const page = await open(t);
+	const url = `${daemon.url}v1/scenes/uploads/lab/race.ply`;
+	const headers = { Authorization: `Bearer ${token}` };
+	const uploadFirst = async (route) => {
+		await fetch(url, { method: "PUT", headers, body: spherePly({ count: 70 }) });
+		await route.continue();
+	};
+	await page.route(url, uploadFirst, { times: 1 });
+	await drop(page, "race.ply", spherePly({ count: 80 }));
+	await button(page, "Keep it").click();
+	assert.equal((await (await fetch(url, { headers })).json()).splats, 70);
+});
+
+test("a map chosen with the button lights the scene", async (t) => {
+	const page = await open(t);
+	const [chooser] = await Promise.all([
+		page.waitForEvent("filechooser"),
+		button(page, "Upload").click(),
+	]);
+	await chooser.setFiles({ name: "Green.HDR", mimeType: "", buffer: flatHdr(20, 200, 20) });
+	const env = "uploads/lab/Green.HDR";
+	await until(async () => (await control(page, "Environment").inputValue()) === env);
+	await settled(page);
+	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", env, ...WINDOW }, { token }));
+});
+
+test("a file that is no scene is refused in the server's words", async (t) => {
+	const page = await open(t);
+	const refusal = page.waitForResponse((reply) => reply.request().method() === "PUT");
+	await drop(page, "notes.ply", Buffer.from("not a scene"));
+	assert.equal(
+		await page.locator("#notices .error").textContent(),
+		(await (await refusal).json()).detail,
+	);
+});
+
+test("a scene that changes on disk refreshes in place, and a new one is listed", async (t) => {
+	const page = await open(t, "runs/live.ply");
+	await drag(page, [200, 100], [60, 20]);
+	const query = await settled(page);
+	writeFileSync(join(folder, "next"), spherePly({ count: 300, tint: 1 }));
+	renameSync(join(folder, "next"), join(runs, "live.ply"));
+	writeFileSync(join(runs, "new.ply"), spherePly());
+	await splatsShown(page, 300);
+	assert.equal(`${await settled(page)}`, `${query}`);
+	assert.ok(await showsExactly(page, daemon, query, { token }));
+	await until(() => page.locator("#scene option", { hasText: "runs/new.ply" }).count());
+});
+
+test("a name that holds HTML stays text, in the picker, the link and an error", async (t) => {
+	const page = await open(t);
+	const scene = `runs/${HTML_NAME}`;
+	await control(page, "Scene").selectOption({ label: scene });
+	await settled(page);
+	await page.reload();
+	assert.equal((await settled(page)).get("scene"), scene);
+	assert.equal(await page.title(), `${scene} · relightd`);
+	await page.goto(`${daemon.url}#${new URLSearchParams({ scene: `gone/${HTML_NAME}` })}`);
+	await page.locator("#notices .error", { hasText: "<img src=x" }).waitFor();
+	assert.equal(await page.locator('img[src="x"]').count(), 0);
+	await control(page, "Scene").selectOption("ellipsoid");
+	await settled(page);
+	assert.equal(await notice(page).count(), 0);
+});

@@ -1,0 +1,130 @@
+// Chromium with no GPU, and what tests ask of the page.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+// Generous, because sanitizer builds draw on the CPU. Nothing waits this long unless it fails.
+const PATIENCE_MS = 60_000;
+// Wide enough for the desktop layout, and small because the CPU draws the frames.
+export const WINDOW = { width: 720, height: 300 };
+
+export function findProgram(names, ...moreFolders) {
+	const folders = [...process.env.PATH.split(delimiter), ...moreFolders];
+	const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+	return paths.find(existsSync) ?? assert.fail(`${names[0]} is not on PATH`);
+}
+
+export function launchBrowser() {
+	const names = ["chromium", "google-chrome", "google-chrome-stable", "chromium-browser"];
+	return chromium.launch({
+		executablePath: process.env.CHROMIUM ?? findProgram(names),
+		args: ["--disable-gpu", "--disable-3d-apis", "--disable-quic"],
+	});
+}
+
+/**
+ * Opens the page as a new visitor. `page.asked` collects the queries of its frame requests.
+ * The test fails on a script error, a breach of the page's policy, or a request outside `url`.
+ */
+export async function openPage(t, browser, url, options = {}) {
+	const permissions = ["clipboard-read", "clipboard-write"];
+	const context = await browser.newContext({ viewport: WINDOW, permissions, ...options });
+	context.setDefaultTimeout(PATIENCE_MS);
+	const page = await context.newPage();
+	const faults = [];
+	const base = new URL(".", url).href;
+	page.asked = [];
+	page.on("pageerror", (error) => faults.push(error.stack));
+	page.on(
+		"console",
+		(line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()),
+	);
+	page.on("request", (request) => {
+		const target = request.url();
+		if (!target.startsWith(base) && !target.startsWith("blob:")) faults.push(target);
+		if (target.includes("v1/render?")) page.asked.push(new URL(target).searchParams);
+	});
+	t.after(async () => {
+		await context.close();
+		assert.deepEqual(faults, []);
+	});
+	await page.goto(url);
+	return page;
+}
+
+export async function until(check) {
+	const deadline = performance.now() + PATIENCE_MS;
+	for (;;) {
+		const result = await check();
+		if (result) return result;
+		assert.ok(performance.now() < deadline, `never true: ${check}`);
+		await sleep(25);
+	}
+}
+
+/** The query of the picture on show. */
+export async function shown(page, index = 0) {
+	const source = await page.locator("canvas").nth(index).getAttribute("data-source");
+	return new URLSearchParams(source?.split("?")[1]);
+}
+
+/** Waits for the picture at rest, and returns its query. */
+export async function settled(page) {
+	await until(() => page.locator('#stage[aria-busy="false"]').count());
+	return shown(page);
+}
+
+/** The parameters in the address bar, once it has caught up with the picture. */
+export async function addressed(page) {
+	const picture = await settled(page);
+	for (const name of ["width", "height"]) picture.delete(name);
+	return until(async () => {
+		const address = new URLSearchParams(await page.evaluate(() => location.hash.slice(1)));
+		return [...picture].every(([name, value]) => address.get(name) === value) && address;
+	});
+}
+
+/** Whether a canvas has the very pixels of a direct request. */
+export async function showsExactly(page, daemon, query, { index = 0, token } = {}) {
+	const headers = token ? { Authorization: `Bearer ${token}` } : {};
+	const reply = await fetch(`${daemon.url}v1/render?${new URLSearchParams(query)}`, { headers });
+	const file = Buffer.from(await reply.arrayBuffer());
+	assert.equal(reply.headers.get("Content-Type"), "image/png", `${file}`);
+	const compare = async (canvas, base64) => {
+		const pixels = (image) => {
+			const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+			context.drawImage(image, 0, 0);
+			return context.getImageData(0, 0, image.width, image.height).data;
+		};
+		const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+		const [actual, expected] = [canvas, await createImageBitmap(new Blob([bytes]))].map(pixels);
+		return actual.length === expected.length && actual.every((value, i) => value === expected[i]);
+	};
+	return page.locator("canvas").nth(index).evaluate(compare, file.toString("base64"));
+}
+
+export async function drag(page, [x, y], [dx, dy], { steps = 4, button = "left" } = {}) {
+	await page.mouse.move(x, y);
+	await page.mouse.down({ button });
+	await page.mouse.move(x + dx, y + dy, { steps });
+	await page.mouse.up({ button });
+}
+
+export async function centreOf(locator) {
+	await locator.scrollIntoViewIfNeeded();
+	const { x, y, width, height } = await locator.boundingBox();
+	return [x + width / 2, y + height / 2];
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const control = (page, name) => page.getByLabel(name, { exact: true });
+export const notice = (page, text) => page.locator("#notices p", { hasText: text });
+
+export function assertNear(actual, expected, tolerance) {
+	assert.ok(
+		Math.abs(actual - expected) <= tolerance,
+		`${actual} is not ${expected} ± ${tolerance}`,
+	);
+}

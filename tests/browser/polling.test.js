@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { startDaemon } from "./daemon.js";
+import { startLink } from "./link.js";
+import {
+	button,
+	control,
+	launchBrowser,
+	notice,
+	openPage,
+	settled,
+	shown,
+	showsExactly,
+	until,
+	WINDOW,
+} from "./page.js";
+
+const daemon = await startDaemon();
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), daemon.stop()]));
+
+async function open(t, url = daemon.url, options = {}) {
+	const page = await openPage(t, browser, url, options);
+	await settled(page);
+	return page;
+}
+
+/** Keeps frame requests from the server until the test lets them through. */
+async function holdFrames(page) {
+	const held = [];
+	await page.route("**/v1/render?*", (route) => held.push(route));
+	return held;
+}
+
+test("a link that carries PNG gets PNG while the light moves", async (t) => {
+	const page = await open(t, daemon.url, { viewport: { width: 240, height: 240 } });
+	// A busy machine can make one frame look costly; each frame at rest corrects that.
+	await until(async () => {
+		const before = page.asked.length;
+		await control(page, "Azimuth").press("ArrowRight");
+		await settled(page);
+		return page.asked.length === before + 1;
+	});
+	assert.ok(!page.asked.at(-1).has("format"));
+	assert.match(await page.locator("#readout").innerText(), /[\d.]+ ms · \d+ kB PNG$/);
+});
+
+test("a thin link gets smaller JPEGs while moving, and ends on the full-size PNG", async (t) => {
+	const link = await startLink(daemon.address, { megabits: 1, roundTripMs: 20 });
+	t.after(link.stop);
+	const page = await open(t, link.url);
+	await button(page, "Circle").click();
+	await until(async () => {
+		const query = await shown(page);
+		return query.get("format") === "jpeg" && query.get("width") < WINDOW.width;
+	});
+	await page.locator("#readout", { hasText: /^\d+ fps .* JPEG$/ }).waitFor();
+	await button(page, "Circle").click();
+	const azimuth = (await settled(page)).get("azimuth");
+	assert.ok(await showsExactly(page, daemon, { azimuth, ...WINDOW }));
+});
+
+test("requests overlap, no backlog builds, and the newest view wins", async (t) => {
+	const page = await open(t);
+	const held = await holdFrames(page);
+	for (let i = 0; i < 12 || held.length < 2; i++)
+		await control(page, "Azimuth").press("ArrowRight");
+	await control(page, "Azimuth").press("End");
+	await page.waitForTimeout(300);
+	const waiting = [...held];
+	assert.ok(waiting.length <= 5);
+	for (const route of waiting) await route.continue();
+	await until(() => held.length > waiting.length);
+	assert.match(held[waiting.length].request().url(), /azimuth=180deg/);
+});
+
+test("an older frame that arrives late does not replace a newer one", async (t) => {
+	const page = await open(t);
+	const held = await holdFrames(page);
+	for (const [i, key] of ["Home", "End"].entries()) {
+		await control(page, "Roughness").press(key);
+		await until(() => held.length > i);
+	}
+	await held[1].continue();
+	await until(async () => (await shown(page)).get("roughness") === "1");
+	await held[0].continue();
+	await (await held[0].request().response()).finished();
+	await page.waitForTimeout(300);
+	assert.equal((await shown(page)).get("roughness"), "1");
+});
+
+test("no frames are asked for when idle, and nothing at all when hidden", async (t) => {
+	const page = await open(t);
+	await page.waitForResponse("**/v1/scenes/ellipsoid");
+	await page.waitForResponse("**/v1/scenes/ellipsoid");
+	assert.equal(page.asked.length, 1);
+	// A headless page is never really hidden.
+	const hide = (value) => {
+		Object.defineProperty(document, "hidden", { value, configurable: true });
+		document.dispatchEvent(new Event("visibilitychange"));
+	};
+	await page.evaluate(hide, true);
+	await button(page, "Circle").click();
+	let requests = 0;
+	page.on("request", () => requests++);
+	await page.waitForTimeout(1300);
+	assert.deepEqual([page.asked.length, requests], [1, 0]);
+	await page.evaluate(hide, false);
+	await until(() => page.asked.length > 1);
+});
+
+test("a frame that a busy server refuses is asked for again", async (t) => {
+	const page = await open(t);
+	const refusal = {
+		status: 429,
+		headers: { "Retry-After": "1" },
+		json: { detail: "The queue is full." },
+	};
+	await page.route("**/v1/render?*", (route) => route.fulfill(refusal), { times: 1 });
+	await control(page, "Metallic").press("End");
+	await notice(page, "The queue is full.").waitFor();
+	assert.equal((await settled(page)).get("metallic"), "1");
+	assert.equal(await notice(page).count(), 0);
+});

@@ -1,0 +1,131 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import {
+	button,
+	centreOf,
+	control,
+	drag,
+	launchBrowser,
+	notice,
+	openPage,
+	settled,
+	shown,
+	showsExactly,
+	until,
+	WINDOW,
+} from "./page.js";
+
+const TOKEN = "0123456789abcdef0123456789abcdef";
+const folder = scratchFolder();
+const [tokens, red, blue] = ["tokens", "it's red.ply", "blue.ply"].map((name) =>
+	join(folder, name),
+);
+writeFileSync(tokens, TOKEN, { mode: 0o600 });
+writeFileSync(red, spherePly({ tint: 1 }));
+writeFileSync(blue, spherePly({ tint: -1, count: 60 }));
+const daemon = await startDaemon("--token-file", tokens, red, blue);
+const browser = await launchBrowser();
+after(() => Promise.all([browser.close(), daemon.stop()]));
+
+async function open(t, view, options = {}) {
+	const page = await openPage(t, browser, `${daemon.url}#token=${TOKEN}&${view}`, options);
+	await settled(page);
+	return page;
+}
+
+async function copied(page, name) {
+	await button(page, name).click();
+	await notice(page, "copied").waitFor();
+	return page.evaluate(() => navigator.clipboard.readText());
+}
+
+async function saved(page, name) {
+	const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+	return { name: download.suggestedFilename(), png: readFileSync(await download.path()) };
+}
+
+async function direct(query) {
+	const reply = await fetch(`${daemon.url}v1/render?${query}&token=${TOKEN}`);
+	return Buffer.from(await reply.arrayBuffer());
+}
+
+const pngSize = (png) => [png.readUInt32BE(16), png.readUInt32BE(20)];
+
+test("a copied link restores the view, and holds no token", async (t) => {
+	const page = await open(t, "scene=ellipsoid&metallic=0.5");
+	await drag(page, [200, 100], [60, 20]);
+	const link = await copied(page, "Copy link");
+	assert.ok(!link.includes(TOKEN));
+	await until(() => page.url() === link);
+	const query = await settled(page);
+	const other = await open(t, new URL(link).hash.slice(1));
+	assert.ok(await showsExactly(other, daemon, query, { token: TOKEN }));
+	assert.equal(await control(other, "Metallic").inputValue(), "0.5");
+});
+
+test("the copied curl command fetches the picture, and holds no token", async (t) => {
+	const page = await open(t, "scene=it's red.ply&yaw=1");
+	const command = await copied(page, "Copy as curl");
+	assert.ok(!command.includes(TOKEN));
+	const env = { PATH: process.env.PATH, RELIGHTD_TOKEN: TOKEN };
+	execFileSync("sh", ["-c", command], { cwd: folder, env, stdio: "pipe" });
+	assert.ok(readFileSync(join(folder, "frame.png")).equals(await direct(await settled(page))));
+});
+
+test("pictures are saved at this size, in 4K, transparent, and as a light sweep", async (t) => {
+	const page = await open(t, "scene=ellipsoid&distance=20&azimuth=2", {
+		viewport: { width: 200, height: 200 },
+	});
+	const query = await settled(page);
+	const plain = await saved(page, "Save PNG");
+	assert.equal(plain.name, "ellipsoid.png");
+	assert.ok(plain.png.equals(await direct(query)));
+	assert.deepEqual(pngSize((await saved(page, "4K")).png), [3840, 2160]);
+	assert.ok(
+		(await saved(page, "Transparent")).png.equals(await direct(`${query}&background=transparent`)),
+	);
+	const { png } = await saved(page, "Sweep");
+	assert.equal(png.readUInt32BE(png.indexOf("acTL") + 4), 60);
+	const [from, to] = page.asked.at(-1).get("azimuth").split("..").map(Number);
+	assert.ok(
+		Math.abs(Math.sin((from - 2) / 2)) < 0.001 && Math.abs(to - from - 2 * Math.PI) < 0.001,
+	);
+});
+
+test("the split view compares two modes, with a divider for pointer and keys", async (t) => {
+	const page = await open(t, "scene=ellipsoid");
+	await control(page, "Compare").selectOption("mode:normals");
+	await settled(page);
+	const both = { scene: "ellipsoid", ...WINDOW };
+	assert.ok(await showsExactly(page, daemon, both, { token: TOKEN }));
+	assert.ok(
+		await showsExactly(page, daemon, { ...both, mode: "normals" }, { token: TOKEN, index: 1 }),
+	);
+	const asked = page.asked.length;
+	const divider = page.getByRole("slider", { name: "Split" });
+	await divider.press("ArrowLeft");
+	const [x, y] = await centreOf(divider);
+	assert.equal(Math.round(x), Math.round(WINDOW.width * 0.48));
+	await drag(page, [x - 5, y], [WINDOW.width / 4 - x + 5, 0]);
+	const canvasAt = (x) => page.evaluate((x) => document.elementFromPoint(x, 100).dataset.source, x);
+	assert.doesNotMatch(await canvasAt(WINDOW.width / 4 - 30), /normals/);
+	assert.match(await canvasAt(WINDOW.width / 4 + 30), /normals/);
+	await until(() => page.url().includes("compare=mode:normals&split=0.25"));
+	assert.equal(page.asked.length, asked);
+});
+
+test("two scenes are compared through one camera", async (t) => {
+	const page = await open(t, "scene=it's red.ply");
+	await control(page, "Compare").selectOption("scene:blue.ply");
+	await settled(page);
+	const right = await shown(page, 1);
+	assert.equal(right.get("scene"), "blue.ply");
+	assert.ok(await showsExactly(page, daemon, right, { token: TOKEN, index: 1 }));
+	right.set("scene", "it's red.ply");
+	assert.ok(await showsExactly(page, daemon, right, { token: TOKEN }));
+	assert.ok(right.has("distance") && right.has("target"));
+});
