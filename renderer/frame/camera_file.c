@@ -25,13 +25,13 @@ static const json_t *member(struct entry entry, const char *key)
     return json_is_null(value) ? NULL : value;
 }
 
-/* NaN if it is there but is no number, which the range checks then refuse. */
+/* Minus infinity if it is there but is no number, which the range checks then refuse. */
 static double number_or(struct entry entry, const char *key, double absent)
 {
     const json_t *value = member(entry, key);
     if (!value)
         return absent;
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return json_is_number(value) ? json_number_value(value) : -INFINITY;
 }
 
 static bool read_size(struct entry entry, const char *key, double absent, int *size,
@@ -120,7 +120,7 @@ static bool set_intrinsics(struct entry entry, struct camera *camera, double fx,
 
 static double focal_from_angle(double fov, int size)
 {
-    return fov > 0 && fov < M_PI ? focal_from_fov(fov, size) : NAN;
+    return fov <= 0 || fov >= M_PI ? 0 : focal_from_fov(fov, size);
 }
 
 static bool read_inria(struct entry entry, struct camera *camera, struct error *err)

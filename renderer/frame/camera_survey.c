@@ -8,8 +8,9 @@
 #define LEAST_AGREEMENT 0.1
 /* Mean squared roll that is put down to unsteady hands rather than to where up is. */
 #define ROLL_VARIANCE 0.01
-/* An axis is taken as up if the cameras' horizons are this level about it (RMS, in radians). */
-#define AXIS_TOLERANCE 0.01
+/* An axis is taken as up if the estimate is this near it, or the cameras' horizons are this level
+ * about it (RMS), in radians. */
+#define AXIS_TOLERANCE 0.02
 /* Lines of sight spread less than this (mean squared sine) meet nowhere in particular. */
 #define LEAST_SPREAD 0.01
 #define FACING_COSINE 0.7
@@ -48,7 +49,7 @@ static void find_up(const struct camera_set *set, struct camera_survey *survey)
     for (int i = 0; i < 3; i++) {
         struct v3 axis = identity.rows[i];
         bool level = v3_dot(axis, m3_apply(rights, axis)) < AXIS_TOLERANCE * AXIS_TOLERANCE;
-        if (level && fabs(v3_dot(axis, up)) > M_SQRT1_2)
+        if (fabs(v3_dot(axis, up)) > (level ? M_SQRT1_2 : cos(AXIS_TOLERANCE)))
             v3_store(survey->up, v3_add(v3_scale(axis, copysign(1, v3_dot(axis, up))),
                                         (struct v3){0})); /* no negative zeros */
     }

@@ -8,6 +8,11 @@
 #define ELLIPSOID_RING 4.2
 #define ELLIPSOID_EYE_HEIGHT 0.5
 #define ELLIPSOID_NEAR 0.05
+/* A long lens from above, so that no ball hides another. The half-width is at distance 1. */
+#define MATERIALS_PITCH 0.6
+#define MATERIALS_DISTANCE 11.5
+#define MATERIALS_HALF_WIDTH 0.382
+#define MATERIALS_ASPECT (16.0 / 9)
 #define TRAINING_NEAR 0.2
 #define NEAR_SHARE 0.01
 /* Cameras within this many framed radii stand inside the scene, not round an object. */
@@ -38,6 +43,12 @@ static struct orbit first_orbit(const struct scene_info *scene, const struct cam
         return (struct orbit){.pitch = atan2(ELLIPSOID_EYE_HEIGHT, ELLIPSOID_RING),
                               .distance = hypot(ELLIPSOID_EYE_HEIGHT, ELLIPSOID_RING),
                               .fov = ORBIT_FOV};
+    if (scene->kind == SCENE_MATERIALS)
+        return (struct orbit){.target = v3_load(scene->centre),
+                              .pitch = MATERIALS_PITCH,
+                              .distance = MATERIALS_DISTANCE,
+                              .fov =
+                                  2 * atan(MATERIALS_HALF_WIDTH / fmin(aspect, MATERIALS_ASPECT))};
     if (cameras_are_inside(scene, cameras)) {
         const struct camera_survey *survey = &cameras->survey;
         return (struct orbit){

@@ -1,6 +1,6 @@
 /* A slow renderer in double precision, written from the definitions and sharing no code with the
- * shaders. It never stops a pixel early and knows nothing of tiles. It leaves out maps, shadows,
- * estimated normals, and tone curves other than Reinhard's. */
+ * shaders. It blends until 1e-12 of the light is left and knows nothing of tiles. It leaves out
+ * maps, shadows, estimated normals, and tone curves other than Reinhard's. */
 #pragma once
 
 #include "renderer/frame/frame.h"

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "renderer/frame/request.h"
 #include "tests/support/pictures.h"
 #include "tests/support/reference.h"
+#include "tests/support/requests.h"
 #include "tests/support/scratch.h"
 
 enum { QUERY_SIZE = 8192 };
@@ -122,18 +122,7 @@ resolve(const struct rig_scene *scene, const char *format, va_list arguments)
 {
     char query[QUERY_SIZE];
     cr_assert_lt(vsnprintf(query, sizeof query, format, arguments), QUERY_SIZE);
-    struct error err;
-    struct frame_request request;
-    frame_request_init(&request);
-    cr_assert(frame_request_set_query(&request, query, &err) &&
-                  frame_request_finish(&request, NULL, &err),
-              "%s: %s", query, err.message);
-    struct frame_params params;
-    frame_request_at(&request, 0, &params);
-    struct frame frame;
-    cr_assert(frame_resolve(&params, &scene->info, scene->cameras, &frame, &err), "%s: %s", query,
-              err.message);
-    return frame;
+    return request_resolve(query, &scene->info, scene->cameras);
 }
 
 struct frame rig_frame(const struct rig_scene *scene, const char *query, ...)

@@ -8,6 +8,7 @@
 #include "tests/support/reference/shading.h"
 
 #define LEAST_ROUGHNESS 0.04
+#define FULL_COVERAGE (1 - 1e-12)
 
 struct seen_splat {
     uint32_t index;
@@ -82,8 +83,6 @@ static int nearest_first(const void *a, const void *b)
 
 static void blend_sample(const struct seen_splat *splat, double x, double y, struct sample *sample)
 {
-    if (sample->coverage == 1)
-        return;
     double depth = 0;
     double weight = footprint_alpha(&splat->footprint, x, y, &depth) * (1 - sample->coverage);
     struct reference_surface *sum = &sample->surface;
@@ -101,16 +100,24 @@ static int clamp_index(double value, int count)
     return (int)fmin(fmax(value, 0), count);
 }
 
-static void blend_splat(const struct seen_splat *splat, const struct pinhole *camera,
-                        struct sample *samples)
+/* Returns how many samples it has closed. */
+static size_t blend_splat(const struct seen_splat *splat, const struct pinhole *camera,
+                          struct sample *samples)
 {
     const struct footprint *f = &splat->footprint;
     int left = clamp_index(f->x - f->reach_x, camera->width);
     int right = clamp_index(f->x + f->reach_x + 1, camera->width);
     int bottom = clamp_index(f->y + f->reach_y + 1, camera->height);
+    size_t closed = 0;
     for (int y = clamp_index(f->y - f->reach_y, camera->height); y < bottom; y++)
-        for (int x = left; x < right; x++)
-            blend_sample(splat, x + 0.5, y + 0.5, &samples[(size_t)y * camera->width + x]);
+        for (int x = left; x < right; x++) {
+            struct sample *sample = &samples[(size_t)y * camera->width + x];
+            if (sample->coverage > FULL_COVERAGE)
+                continue;
+            blend_sample(splat, x + 0.5, y + 0.5, sample);
+            closed += sample->coverage > FULL_COVERAGE;
+        }
+    return closed;
 }
 
 static void blend_cloud(const struct cloud *cloud, const struct frame *frame,
@@ -127,8 +134,9 @@ static void blend_cloud(const struct cloud *cloud, const struct frame *frame,
             count++;
     }
     qsort(seen, count, sizeof *seen, nearest_first);
-    for (size_t i = 0; i < count; i++)
-        blend_splat(&seen[i], camera, samples);
+    size_t open = (size_t)camera->width * camera->height;
+    for (size_t i = 0; i < count && open > 0; i++)
+        open -= blend_splat(&seen[i], camera, samples);
     free(seen);
 }
 

@@ -61,6 +61,7 @@ static void project_surfel(struct m3 spread, struct v3 centre, const struct pinh
     out->x = v3_dot(outline, out->plane.rows[0]) / v3_dot(outline, w);
     out->y = v3_dot(outline, out->plane.rows[1]) / v3_dot(outline, w);
     out->reach_x = out->reach_y = INFINITY;
+    out->near = camera->near;
 }
 
 static bool is_cropped(const struct frame_params *params, struct v3 p)
@@ -109,12 +110,14 @@ double footprint_alpha(const struct footprint *footprint, double x, double y, do
             v3_cross(v3_sub(v3_scale(rows[2], x), rows[0]), v3_sub(v3_scale(rows[2], y), rows[1]));
         hit = v3_scale(hit, 1 / hit.z);
         double on_plane = hit.x * hit.x + hit.y * hit.y;
-        squared = 2 * (dx * dx + dy * dy);
-        if (on_plane <= squared) {
-            squared = on_plane;
-            *depth = v3_dot(rows[2], hit);
-        }
+        double hit_depth = v3_dot(rows[2], hit);
+        if (!(hit_depth >= footprint->near))
+            return 0;
+        squared = fmin(on_plane, 2 * (dx * dx + dy * dy));
+        /* Where only the low-pass shows it, the ray may meet its plane anywhere. */
+        if (on_plane <= fmax(squared, 9))
+            *depth = hit_depth;
     }
     double alpha = fmin(footprint->opacity * exp(-squared / 2), MOST_ALPHA);
-    return alpha < LEAST_ALPHA || *depth <= 0 ? 0 : alpha;
+    return alpha < LEAST_ALPHA ? 0 : alpha;
 }

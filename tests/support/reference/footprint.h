@@ -13,6 +13,7 @@ struct footprint {
     bool is_surfel;
     double xx, xy, yy; /* the inverse of the screen covariance */
     struct m3 plane;   /* a surfel's: takes (u, v, 1) to (x depth, y depth, depth) */
+    double near;
 };
 
 /* False if it is cropped or nearer than the near plane. */

@@ -1,0 +1,28 @@
+#include "renderer/frame/camera_set.h"
+#include "renderer/frame/param_table.h"
+#include "tests/fuzz/frame_checks.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* A camera file, and after a "|" its dataparser_transforms.json. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const uint8_t *bar = memchr(data, '|', size);
+    struct camera_text file = {data, bar ? (size_t)(bar - data) : size};
+    struct camera_text dataparser = {bar ? bar + 1 : NULL, bar ? size - file.size - 1 : 0};
+    struct error err;
+    struct camera_set *set = camera_set_parse(file, dataparser, &err);
+    if (!set)
+        return 0;
+    json_t *list = camera_set_json(set);
+    require(json_array_size(list) == set->count);
+    json_decref(list);
+    camera_set_find(set, "r_0.png", &err);
+
+    struct frame_params params = *frame_params_initial();
+    check_frame(&params, set);
+    params.given = PARAM_BIT(PARAM_CAMERA) | PARAM_BIT(PARAM_WIDTH);
+    check_frame(&params, set);
+    camera_set_destroy(set);
+    return 0;
+}

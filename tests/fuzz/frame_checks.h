@@ -1,0 +1,55 @@
+/* What must hold for any request and any set of cameras that were accepted. */
+#pragma once
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "renderer/frame/frame.h"
+#include "renderer/frame/geometry.h"
+#include "renderer/frame/query.h"
+
+static inline void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static inline void check_frame(const struct frame_params *params, const struct camera_set *cameras)
+{
+    static const struct scene_info scene = {.header.up = {0, -1, 0}, .radius = 2};
+    struct frame frame;
+    struct error err;
+    if (!frame_resolve(params, &scene, cameras, &frame, &err))
+        return;
+    const struct pinhole *camera = &frame.camera;
+    require(camera->width >= 1 && camera->width <= FRAME_SIDE_LIMIT);
+    require(camera->height >= 1 && camera->height <= FRAME_SIDE_LIMIT);
+    require(isfinite(camera->fx + camera->fy + camera->cx + camera->cy + camera->near));
+    require(isfinite(v3_length(v3_load(camera->eye))) && axes_are_square(m3_load(camera->axes)));
+    require(fabs(v3_length(v3_load(frame.light)) - 1) < 1e-6);
+}
+
+/* Its canonical query must be accepted, and be its own canonical query. */
+static inline void check_request(struct frame_request *request)
+{
+    struct error err;
+    if (!frame_request_finish(request, "ellipsoid", &err))
+        return;
+    struct frame_params params;
+    frame_request_at(request, frame_request_count(request) / 2, &params);
+    check_frame(&params, NULL);
+    if (request->ranged && !frame_request_is_sweep(request))
+        return; /* a range of directions or poses may pass through one that is none */
+
+    struct bytes first = {0};
+    struct bytes second = {0};
+    require(frame_request_query(request, &first, &err));
+    frame_request_init(request);
+    require(frame_request_set_query(request, (const char *)first.data, &err));
+    require(frame_request_finish(request, NULL, &err) &&
+            frame_request_query(request, &second, &err));
+    require(strcmp((const char *)first.data, (const char *)second.data) == 0);
+    bytes_free(&first);
+    bytes_free(&second);
+}
