@@ -1,0 +1,89 @@
+#include <criterion/criterion.h>
+
+#include "renderer/base/numbers.h"
+#include "tests/support/pictures.h"
+#include "tests/support/rig.h"
+#include "tests/support/scratch.h"
+
+TestSuite(first_view, .init = rig_open, .fini = rig_close, .timeout = 300);
+
+static struct rig_scene resized(double factor, double offset)
+{
+    struct cloud cloud = cloud_random(3000, 0.1, 1);
+    cloud.header.sh_degree = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        cloud.header.origin[axis] = offset * (axis - 0.7);
+        for (uint32_t i = 0; i < cloud.header.count; i++) {
+            cloud.splats[i].position[axis] *= (float)factor;
+            cloud.splats[i].scale[axis] *= (float)factor;
+        }
+    }
+    return rig_upload(&cloud);
+}
+
+Test(first_view, is_the_same_at_any_size_and_far_from_the_origin)
+{
+    static const struct {
+        double factor, offset;
+    } copies[] = {{0.01, 0}, {1000, 0}, {1, 6.4e6}, {1e-5, 100}, {1e6, 1e12}};
+    static const struct {
+        const char *query;
+        double least_psnr;
+    } looks[] = {
+        {"", 55}, {"time=0.3&scale=1,0.7,1", 55}, {"azimuth=1", 50}, {"shadows=1&ground=1", 50}};
+    struct rig_scene original = resized(1, 0);
+    for (size_t i = 0; i < COUNT_OF(copies); i++) {
+        struct rig_scene copy = resized(copies[i].factor, copies[i].offset);
+        for (size_t j = 0; j < COUNT_OF(looks); j++) {
+            struct image expected = rig_draw(&original, "width=120&height=90&%s", looks[j].query);
+            struct image found = rig_draw(&copy, "width=120&height=90&%s", looks[j].query);
+            expect_picture(&found, &expected, looks[j].least_psnr,
+                           scratch_text("%g times, %g away, %s", copies[i].factor, copies[i].offset,
+                                        looks[j].query));
+        }
+    }
+}
+
+/* The share of the middle row or column that is covered. */
+static double covered_share(const struct image *alpha, bool along_row)
+{
+    uint32_t length = along_row ? alpha->width : alpha->height;
+    double sum = 0;
+    for (uint32_t i = 0; i < length; i++)
+        sum += along_row ? picture_at(alpha, i, alpha->height / 2, 0)
+                         : picture_at(alpha, alpha->width / 2, i, 0);
+    return sum / length;
+}
+
+Test(first_view, fits_the_subject_to_any_aspect_whatever_floats_far_away)
+{
+    struct cloud cloud = cloud_sphere(4000);
+    for (uint32_t i = 0; i < cloud.header.count; i += 200)
+        for (int axis = 0; axis < 3; axis++)
+            cloud.splats[i].position[axis] *= 500;
+    struct rig_scene scene = rig_upload(&cloud);
+    static const int sizes[][2] = {{160, 90}, {90, 90}, {60, 200}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        struct image alpha =
+            rig_draw(&scene, "mode=alpha&format=npy&width=%d&height=%d", sizes[i][0], sizes[i][1]);
+        double share = covered_share(&alpha, sizes[i][0] < sizes[i][1]);
+        cr_expect(share > 0.6 && share < 0.99, "%dx%d: %g", sizes[i][0], sizes[i][1], share);
+    }
+}
+
+Test(first_view, has_up_at_the_top)
+{
+    static const struct v3 ups[] = {{0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {-1, 0, 0}, {0.6, -0.8, 0}};
+    for (size_t i = 0; i < COUNT_OF(ups); i++) {
+        struct cloud cloud = cloud_blank(2);
+        v3_store(cloud.header.up, ups[i]);
+        splat_place(&cloud.splats[0], ups[i], 0.3);
+        splat_paint(&cloud.splats[0], 1, 0, 0);
+        splat_place(&cloud.splats[1], v3_scale(ups[i], -1), 0.3);
+        splat_paint(&cloud.splats[1], 0, 0, 1);
+        struct rig_scene scene = rig_upload(&cloud);
+        struct image image = rig_draw(&scene, "width=41&height=41&target=0,0,0&distance=4&fx=40");
+        cr_expect_gt(picture_at(&image, 20, 10, 0), 200, "up %zu", i);
+        cr_expect_gt(picture_at(&image, 20, 29, 2), 200, "up %zu", i);
+    }
+}

@@ -1,0 +1,137 @@
+#include <criterion/criterion.h>
+#include <pthread.h>
+
+#include "renderer/base/numbers.h"
+#include "tests/support/fixture.h"
+#include "tests/support/pictures.h"
+#include "tests/support/rig.h"
+
+#define SIZE "width=96&height=64&"
+
+enum { THREADS = 4 };
+
+TestSuite(repeatability, .init = rig_open, .fini = rig_close, .timeout = 600);
+
+/* With pitch=0, all splats are at one depth. Neighbours differ in one parameter, so that a cache
+ * key that missed it would hand over the wrong layer. */
+static const char *const queries[] = {
+    SIZE "pitch=0",
+    SIZE "pitch=0&format=npy",
+    "pitch=0&width=9&height=5",
+    SIZE "pitch=0&azimuth=1&shading=splat",
+    SIZE "pitch=0&azimuth=1",
+    SIZE "pitch=0&azimuth=-1&light_color=ff8040",
+    SIZE "pitch=0&roughness=0.2&metallic=1&base_color=4080ff",
+    SIZE "pitch=0&azimuth=1&exposure=1&tonemap=agx",
+    SIZE "pitch=0&mode=depth&format=npy",
+    SIZE "azimuth=1",
+    SIZE "azimuth=1&yaw=0.3",
+    SIZE "azimuth=1&fov=0.5",
+    SIZE "azimuth=1&cx=20",
+    SIZE "azimuth=1&up=x",
+    SIZE "azimuth=1&distance=2&near=2",
+    SIZE "azimuth=1&distance=2",
+    SIZE "azimuth=1&time=0.1",
+    SIZE "azimuth=1&scale=1,0.5,1",
+    SIZE "azimuth=1&scale=1,0.5,1&wrong_normals=1",
+    SIZE "azimuth=1&antialias=1",
+    SIZE "azimuth=1&samples=2",
+    SIZE "azimuth=1&crop=0,-1,-1,1,1,1",
+    SIZE "azimuth=1&shadows=1",
+    SIZE "azimuth=1&shadows=1&roughness=0.9",
+    SIZE "azimuth=1&shadows=1&shadow_range=0.5",
+    SIZE "azimuth=1&shadows=1&crop=0,-1,-1,1,1,1",
+    SIZE "azimuth=1.3&shadows=1",
+};
+
+enum { QUERY_COUNT = COUNT_OF(queries) };
+
+static struct cloud flat_cloud(uint64_t seed)
+{
+    struct cloud cloud = cloud_random(5000, 0.1, seed);
+    for (uint32_t i = 0; i < cloud.header.count; i++) {
+        cloud.splats[i].position[2] = 0;
+        if (i % 10 == 9)
+            memcpy(cloud.splats[i].position, cloud.splats[i - 1].position, sizeof(float[3]));
+    }
+    return cloud;
+}
+
+static struct image lasting_copy(struct image image)
+{
+    image.data.data = memcpy(fixture_alloc(image.data.size), image.data.data, image.data.size);
+    return image;
+}
+
+/* Each from a scene of its own, of which no cache can hold anything. */
+static void draw_afresh(const struct cloud *cloud, struct image images[QUERY_COUNT])
+{
+    for (size_t i = 0; i < QUERY_COUNT; i++) {
+        struct rig_scene scene = rig_upload(cloud);
+        images[i] = lasting_copy(rig_draw(&scene, "%s", queries[i]));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            cr_expect_not(pictures_are_equal(&images[i], &images[earlier]), "%s equals %s",
+                          queries[i], queries[earlier]);
+    }
+}
+
+struct traffic {
+    pthread_t thread;
+    const struct rig_scene *scene, *other;
+    const struct image *fresh;
+    size_t first;
+};
+
+static void *draw_all(void *context)
+{
+    const struct traffic *traffic = context;
+    for (size_t turn = 0; turn < QUERY_COUNT; turn++) {
+        size_t i = (traffic->first + turn) % QUERY_COUNT;
+        if (traffic->other && turn % 4 == 0)
+            rig_draw(traffic->other, "%s", queries[i]);
+        struct image image = rig_draw(traffic->scene, "%s", queries[i]);
+        cr_expect(pictures_are_equal(&image, &traffic->fresh[i]), "%s", queries[i]);
+    }
+    return NULL;
+}
+
+Test(repeatability, a_frame_keeps_its_bytes_across_a_restart_from_the_cache_and_among_traffic)
+{
+    struct cloud cloud = flat_cloud(1);
+    struct image fresh[QUERY_COUNT];
+    draw_afresh(&cloud, fresh);
+    rig_close();
+    rig_open();
+
+    struct rig_scene scene = rig_upload(&cloud);
+    draw_all(&(struct traffic){.scene = &scene, .fresh = fresh});
+    cr_expect_gt(renderer_status(rig_renderer()).cache_hits, 0);
+
+    struct cloud other_cloud = flat_cloud(2);
+    struct rig_scene other = rig_upload(&other_cloud);
+    struct traffic traffic[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        traffic[i] =
+            (struct traffic){.scene = &scene, .other = &other, .fresh = fresh, .first = 3 * i};
+        cr_assert_eq(pthread_create(&traffic[i].thread, NULL, draw_all, &traffic[i]), 0);
+    }
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(traffic[i].thread, NULL);
+}
+
+Test(repeatability, a_change_of_light_material_or_display_needs_no_new_layer)
+{
+    struct cloud cloud = flat_cloud(3);
+    struct rig_scene scene = rig_upload(&cloud);
+    static const char *const changes[] = {
+        "azimuth=2",         "elevation=1",   "light_color=ff0000",     "roughness=0.9",
+        "base_color=808080", "mode=specular", "metallic=1&exposure=-2", "intensity=1&tonemap=aces",
+    };
+    rig_draw(&scene, SIZE "azimuth=1");
+    struct renderer_status before = renderer_status(rig_renderer());
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        rig_draw(&scene, SIZE "%s", changes[i]);
+    struct renderer_status after = renderer_status(rig_renderer());
+    cr_expect_eq(after.cache_misses, before.cache_misses);
+    cr_expect_eq(after.cache_hits, before.cache_hits + COUNT_OF(changes));
+}
