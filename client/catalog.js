@@ -1,7 +1,7 @@
 // Watches the server's scenes and maps, fills the pickers, and notices a lost link or token.
 import { idPath, request, setToken, statusOf } from "./api.js";
 import { buildControls } from "./controls.js";
-import { byId, setOptions, title } from "./dom.js";
+import { byId, setOptions } from "./dom.js";
 import { ask, report, say } from "./notices.js";
 import { compared } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
@@ -30,8 +30,14 @@ let [timer, watched, failed] = [0, "", false];
 /** @param {string} path @param {AbortSignal} signal */
 const json = async (path, signal) => (await request(`v1/${path}`, signal)).json();
 
-/** @param {string[]} ids */
-const options = (ids, prefix = "") => ids.map((id) => [prefix + id, id]);
+/** @param {{id: string}[]} list */
+const idsOf = (list) => list.map(({ id }) => id);
+
+/** @param {"mode" | "scene"} name @param {string[]} values */
+function offerToCompare(name, values) {
+	const choices = values.map((value) => `${name}:${value}`);
+	setOptions(byId(`compare-${name}`), choices, (choice) => choice.slice(name.length + 1));
+}
 
 /** @param {AbortSignal} signal */
 async function readSchemas(signal) {
@@ -39,34 +45,35 @@ async function readSchemas(signal) {
 	if (view.schemas.mode) return;
 	view.schemas = components.schemas.Frame.properties;
 	buildControls();
-	const modes = view.schemas.mode.enum;
-	setOptions(
-		byId("compare-modes"),
-		modes.map((/** @type {string} */ mode) => [`mode:${mode}`, title(mode)]),
-	);
+	offerToCompare("mode", view.schemas.mode.enum);
 }
 
 /** Returns the maps. A tunnel can die in silence, so the lists have a deadline. */
 async function readLists() {
 	const signal = AbortSignal.timeout(SILENCE_MS);
-	const [lists, { environments }] = await Promise.all([
-		json("scenes", signal),
-		json("environments", signal),
-	]);
-	/** @param {{id: string}[]} list */
-	const ids = (list) => list.map(({ id }) => id);
-	Object.assign(catalog, {
-		scenes: ids(lists.scenes),
-		environments: ids(environments),
-		uploads: lists.uploads,
-	});
+	const [list, maps] = await Promise.all([json("scenes", signal), json("environments", signal)]);
+	catalog.scenes = idsOf(list.scenes);
+	catalog.environments = idsOf(maps.environments);
+	catalog.uploads = list.uploads;
 	if (!view.schemas.mode) await readSchemas(signal);
-	setOptions(scenePicker, options(catalog.scenes));
-	setOptions(byId("compare-scenes"), options(catalog.scenes, "scene:"));
-	setOptions(byId("p-env"), [["", "None"], ...options(catalog.environments)]);
+	setOptions(scenePicker, catalog.scenes);
+	offerToCompare("scene", catalog.scenes);
+	setOptions(byId("p-env"), ["", ...catalog.environments], (id) => id || "None");
 	byId("upload").hidden = !catalog.uploads;
 	changed();
-	return /** @type {{id: string}[]} */ (environments);
+	return /** @type {{id: string}[]} */ (maps.environments);
+}
+
+/** @param {import("./view.js").Scene} scene */
+function describe(scene) {
+	// Only the default file's cameras are described; another's go by number.
+	const file = scene.camera_files.find(({ name }) => name === text("camera_file"));
+	if (file && !file.default) scene.cameras = Array(file.cameras).fill({});
+	const numbers = ["", ...Object.keys(scene.cameras)];
+	setOptions(byId("p-camera"), numbers, (i) => (i ? scene.cameras[+i].name || i : "Orbit"));
+	byId("slot-camera").hidden = !scene.cameras.length;
+	byId("facts").textContent = `${scene.splats.toLocaleString()} splats`;
+	view.scene = scene;
 }
 
 /** @param {AbortSignal} signal */
@@ -77,20 +84,7 @@ async function read(signal) {
 	const ids = [text("scene"), ...(name === "scene" ? [other] : [])];
 	if (!view.scene && !failed) say("catalog", `Loading ${ids[0]}…`);
 	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}`, signal)));
-	const scene = /** @type {import("./view.js").Scene} */ (scenes[0]);
-	// Only the default file's cameras are described; another's go by number.
-	const file = scene.camera_files.find(
-		(file) => file.name === text("camera_file") && !file.default,
-	);
-	if (file) scene.cameras = Array(file.cameras).fill({});
-	const { cameras } = scene;
-	setOptions(byId("p-camera"), [
-		["", "Orbit"],
-		...cameras.map(({ name }, i) => [`${i}`, name || `${i}`]),
-	]);
-	byId("slot-camera").hidden = !cameras.length;
-	byId("facts").textContent = `${scene.splats.toLocaleString()} splats`;
-	view.scene = scene;
+	describe(scenes[0]);
 	let stale = failed;
 	for (const file of [...scenes, ...maps.filter(({ id }) => id === text("env"))]) {
 		const version = file.version ?? file.modified;
@@ -133,17 +127,16 @@ function watch() {
 	else look();
 }
 
+// A link pasted into this tab may bring the token.
+addEventListener("hashchange", () => tokenInput.closest("dialog")?.close());
 scenePicker.onchange = () => open(scenePicker.value);
 comparePicker.onchange = () => set({ compare: comparePicker.value || null, split: null });
 byId("as-captured").onclick = () => set({ mode: "captured" });
 
 onChange(() => {
 	const id = view.given.get("scene") ?? "";
-	for (const [picker, value] of /** @type {const} */ ([
-		[scenePicker, id],
-		[comparePicker, text("compare")],
-	]))
-		if (picker.value !== value) picker.value = value;
+	if (scenePicker.value !== id) scenePicker.value = id;
+	if (comparePicker.value !== text("compare")) comparePicker.value = text("compare");
 	byId("estimated").hidden = view.scene?.materials !== "estimated" || text("mode") === "captured";
 	byId("stage").classList.toggle("stale", !view.scene);
 	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;

@@ -4,8 +4,9 @@ import { byId, element, setOptions, title } from "./dom.js";
 import { number, OWN, onChange, set, text, view } from "./view.js";
 
 const DEGREES = 180 / Math.PI;
-/** @type {Record<string, string>} */
-const LABELS = { env: "Environment", fov: "Field of view" };
+
+/** @param {string} name */
+const caption = (name) => ({ env: "Environment", fov: "Field of view" })[name] ?? title(name);
 
 /** @typedef {{inputs: (HTMLInputElement | HTMLSelectElement)[], show: () => void}} Control */
 
@@ -19,7 +20,7 @@ function slider(name, schema) {
 	const max = circle ? 180 : Math.floor(Math.min(schema.maximum, 16) * unit);
 	const step = angle || schema.type === "integer" ? 1 : max - min > 2 ? 0.1 : 0.01;
 	const range = element("input", { type: "range", min: `${min}`, max: `${max}`, step: `${step}` });
-	const exact = element("input", { ariaLabel: `${title(name)} value`, placeholder: "auto" });
+	const exact = element("input", { ariaLabel: `${caption(name)} value`, placeholder: "auto" });
 	/** @param {string} value */
 	const write = (value) =>
 		set({ [name]: value ? value.replace(/°|deg/, "") + (angle ? "deg" : "") : null });
@@ -29,12 +30,8 @@ function slider(name, schema) {
 		const value = (circle ? wrap(number(name)) : number(name)) * unit;
 		range.value = `${value}`;
 		range.style.setProperty("--fill", `${(100 * (value - min)) / (max - min) || 0}%`);
-		if (exact !== document.activeElement)
-			exact.value = Number.isNaN(value)
-				? ""
-				: angle
-					? `${Math.round(value)}°`
-					: `${+value.toFixed(2)}`;
+		const words = angle ? `${Math.round(value)}°` : `${+value.toFixed(2)}`;
+		if (exact !== document.activeElement) exact.value = Number.isNaN(value) ? "" : words;
 	};
 	exact.onblur = show;
 	return { inputs: [range, exact], show };
@@ -45,26 +42,18 @@ function control(name, schema) {
 	const kind = schema["x-kind"];
 	if (schema.enum || ["env", "camera"].includes(name)) {
 		const list = element("select", { onchange: () => set({ [name]: list.value || null }) });
-		setOptions(
-			list,
-			(schema.enum ?? []).map((/** @type {string} */ word) => [word, title(`${word}`)]),
-		);
+		setOptions(list, schema.enum ?? [], title);
 		return { inputs: [list], show: () => Object.assign(list, { value: text(name) }) };
 	}
 	if (/integer|number|angle/.test(kind) && schema.maximum - schema.minimum <= 100)
 		return slider(name, schema);
 	const type = { boolean: "checkbox", color: "color" }[/** @type {string} */ (kind)] ?? "text";
 	const input = element("input", { type, spellcheck: false });
-	input[type === "color" ? "oninput" : "onchange"] = () =>
-		set({
-			[name]: type === "checkbox" ? input.checked : input.value.trim().replace(/^#/, "") || null,
-		});
+	const read = () => (type === "checkbox" ? input.checked : input.value.trim() || null);
+	input[type === "color" ? "oninput" : "onchange"] = () => set({ [name]: read() });
 	if (schema["x-words"]) {
 		const words = element("datalist", { id: `words-${name}` });
-		setOptions(
-			words,
-			schema["x-words"].map((/** @type {string} */ word) => [word, word]),
-		);
+		setOptions(words, schema["x-words"]);
 		document.body.append(words);
 		input.setAttribute("list", words.id);
 	}
@@ -91,12 +80,8 @@ export function buildControls() {
 		const { inputs, show } = control(name, schema);
 		const [first] = inputs;
 		first.id = `p-${name}`;
-		const label = element(
-			"label",
-			{ htmlFor: first.id, title: schema.description },
-			LABELS[name] ?? title(name),
-		);
-		const undo = element("button", { ariaLabel: `Reset ${title(name)}`, title: "Reset" }, "×");
+		const label = element("label", { htmlFor: first.id, title: schema.description }, caption(name));
+		const undo = element("button", { ariaLabel: `Reset ${caption(name)}`, title: "Reset" }, "×");
 		undo.onclick = () => {
 			set({ [name]: null });
 			first.focus();
@@ -109,7 +94,7 @@ export function buildControls() {
 		let shown = "?";
 		onChange(() => {
 			// Only what changed is touched, since the page paints without a GPU.
-			const now = `${view.given.has(name)} ${text(name)} ${first.childElementCount}`;
+			const now = `${view.given.has(name)} ${text(name)} ${first.childElementCount && first.value}`;
 			if (now === shown) return;
 			shown = now;
 			undo.hidden = !view.given.has(name);

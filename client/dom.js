@@ -17,15 +17,17 @@ export function element(tag, properties, ...children) {
 /** Turns `base_color` into "Base color". @param {string} name */
 export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+const listed = new Map();
+
 /**
  * Leaves an unchanged list alone, since rewriting it would close it in the user's hand.
- * @param {HTMLElement} list @param {string[][]} options pairs of value and label
+ * @param {HTMLElement} list @param {string[]} values @param {(value: string) => string} [label]
  */
-export function setOptions(list, options) {
-	const nodes = options.map(([value, label]) => new Option(label, value));
-	const old = list.children;
-	if (nodes.length !== old.length || nodes.some((node, i) => !node.isEqualNode(old[i])))
-		list.replaceChildren(...nodes);
+export function setOptions(list, values, label = String) {
+	const key = JSON.stringify(values.map(label));
+	if (listed.get(list) === key) return;
+	listed.set(list, key);
+	list.replaceChildren(...values.map((value) => new Option(label(value), value)));
 }
 
 /** @param {HTMLElement} node @param {(event: PointerEvent) => void} follow */

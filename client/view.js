@@ -21,16 +21,7 @@ export const view = {
 };
 
 // The page chooses these for each request.
-export const OWN = [
-	"width",
-	"height",
-	"format",
-	"quality",
-	"bits",
-	"compression",
-	"frames",
-	"frame",
-];
+export const OWN = "width height format quality bits compression frames frame".split(" ");
 
 // Setting a parameter drops those on the other sides of its conflict.
 const CONFLICTS = [
@@ -126,13 +117,7 @@ export function open(scene, changes = {}) {
 
 /** The request for this view. @param {Changes} changes */
 export function query(changes = {}) {
-	const all = {
-		...fit(),
-		...Object.fromEntries(view.given),
-		compare: null,
-		split: null,
-		...changes,
-	};
-	const pairs = Object.entries(all).filter(([, value]) => value !== null);
+	const base = { ...fit(), ...Object.fromEntries(view.given), compare: null, split: null };
+	const pairs = Object.entries({ ...base, ...changes }).filter(([, value]) => value !== null);
 	return new URLSearchParams(pairs.map(([name, value]) => [name, `${value}`]));
 }

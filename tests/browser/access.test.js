@@ -71,6 +71,14 @@ test("a missing or wrong token is asked for, and the link's view survives", asyn
 	assert.equal((await settled(page)).get("metallic"), "1");
 });
 
+test("the link with the token can be pasted over the question", async (t) => {
+	const page = await openPage(t, browser, daemon.url);
+	await page.getByRole("dialog").waitFor();
+	await page.goto(`${daemon.url}#token=${token}`);
+	await settled(page);
+	assert.equal(await page.getByRole("dialog").count(), 0);
+});
+
 test("the page runs under a strict policy, with no WebGL", async (t) => {
 	const policy = (await fetch(daemon.url)).headers.get("Content-Security-Policy");
 	assert.match(policy, /default-src '(none|self)'/);

@@ -78,7 +78,7 @@ test("each kind of control sets its parameter, and its cross takes it back", asy
 		scene: "ellipsoid",
 		roughness: "1",
 		elevation: "12.5deg",
-		light_color: "ff8000",
+		light_color: "#ff8000",
 		shadows: "true",
 		mode: "diffuse",
 		env: "studio",

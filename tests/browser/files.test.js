@@ -23,7 +23,15 @@ const [tokens, runs, data] = ["tokens", "runs", "data"].map((name) => join(folde
 writeFileSync(tokens, `lab ${token}\n`, { mode: 0o600 });
 for (const path of [runs, data]) mkdirSync(path);
 for (const name of ["live.ply", HTML_NAME]) writeFileSync(join(runs, name), spherePly());
-const daemon = await startDaemon("--token-file", tokens, "--data", data, runs);
+const daemon = await startDaemon(
+	"--token-file",
+	tokens,
+	"--data",
+	data,
+	"--max-upload",
+	"1M",
+	runs,
+);
 const browser = await launchBrowser();
 after(() => Promise.all([browser.close(), daemon.stop()]));
 
@@ -103,6 +111,13 @@ test("a file that is no scene is refused in the server's words", async (t) => {
 		await page.locator("#notices .error").textContent(),
 		(await (await refusal).json()).detail,
 	);
+});
+
+test("a file past the server's limit is refused in the server's words", async (t) => {
+	const page = await open(t);
+	writeFileSync(join(folder, "huge.ply"), Buffer.alloc(30_000_000));
+	await page.locator("#file").setInputFiles(join(folder, "huge.ply"));
+	assert.match(await page.locator("#notices .error").textContent(), /max-upload/);
 });
 
 test("a scene that changes on disk refreshes in place, and a new one is listed", async (t) => {

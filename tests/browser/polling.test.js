@@ -101,10 +101,10 @@ test("no frames are asked for when idle, and nothing at all when hidden", async 
 	};
 	await page.evaluate(hide, true);
 	await button(page, "Circle").click();
-	let requests = 0;
-	page.on("request", () => requests++);
+	const requests = [];
+	page.on("request", (request) => requests.push(request.url()));
 	await page.waitForTimeout(1300);
-	assert.deepEqual([page.asked.length, requests], [1, 0]);
+	assert.deepEqual([page.asked.length, requests], [1, []]);
 	await page.evaluate(hide, false);
 	await until(() => page.asked.length > 1);
 });
