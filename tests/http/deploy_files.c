@@ -1,0 +1,46 @@
+#include <criterion/criterion.h>
+#include <stdlib.h>
+
+#include "tests/support/daemon.h"
+#include "tests/support/scratch.h"
+
+TestSuite(deploy, .timeout = 120);
+
+static const char *shipped(const char *path)
+{
+    char *absolute = realpath(path, NULL);
+    cr_assert(absolute, "%s", path);
+    const char *kept = scratch_text("%s", absolute);
+    free(absolute);
+    return kept;
+}
+
+static const char *daemon_program(void)
+{
+    return shipped(scratch_text("%s/../relightd", test_program_folder()));
+}
+
+Test(deploy, systemd_accepts_the_unit_and_rates_it_as_confined)
+{
+    if (!scratch_run("command -v systemd-analyze >/dev/null"))
+        cr_skip_test("systemd-analyze is absent");
+    cr_assert(scratch_run("sed 's|/usr/bin/relightd|%s|' '%s' >relightd@.service", daemon_program(),
+                          shipped("deploy/systemd/relightd@.service")));
+    /* A setting that it does not know is only a warning. */
+    cr_expect(scratch_run("systemd-analyze verify --man=no ./relightd@0.service 2>said; status=$?; "
+                          "! grep relightd said && [ $status = 0 ]"));
+    cr_expect(scratch_run(
+        "systemd-analyze security --offline=true --threshold=25 ./relightd@0.service >/dev/null"));
+}
+
+Test(deploy, the_slurm_script_names_its_tunnel_and_stops_cleanly)
+{
+    cr_assert(scratch_run("RELIGHTD='%s' RELIGHTD_DEVICE=cpu SLURM_SUBMIT_HOST=login '%s' >job.log "
+                          "2>&1 & job=$!\n"
+                          "until grep -q ssh job.log; do kill -0 $job || exit 1; sleep 0.05; done\n"
+                          "address=$(sed -n 's/.*-L 8470:\\([^ ]*\\) -J login .*/\\1/p' job.log)\n"
+                          "curl -sf --noproxy '*' \"http://$address/readyz\" >/dev/null; ready=$?\n"
+                          "kill $job && wait $job && [ $ready = 0 ]",
+                          daemon_program(), shipped("deploy/slurm/relightd.sh")),
+              "%s", scratch_read(scratch_path("job.log"), NULL));
+}
