@@ -12,12 +12,15 @@ enum { HEAD_SIZE = 64 };
 /* Content decides, so that a file under the wrong extension is still read. */
 static const struct format {
     const char *extension;
-    const char *magic[2]; /* none for a format that only its extension tells */
+    const char *magic[3]; /* none for a format that only its extension tells */
     bool (*read)(const struct scene_input *input, struct error *err);
 } formats[] = {
-    {".ply", {"ply\n", "ply\r\n"}, ply_read}, {".spz", {"\x1F\x8B\x08", "NGSP"}, spz_read},
-    {".sog", {"PK\x03\x04"}, sog_zip_read},   {".glb", {"glTF"}, glb_read},
-    {".gltf", {NULL}, json_scene_read},       {".splat", {NULL}, dot_splat_read},
+    {".ply", {"ply\n", "ply\r\n", "\xEF\xBB\xBFply"}, ply_read},
+    {".spz", {"\x1F\x8B\x08", "NGSP"}, spz_read},
+    {".sog", {"PK\x03\x04"}, sog_zip_read},
+    {".glb", {"glTF"}, glb_read},
+    {".gltf", {NULL}, json_scene_read},
+    {".splat", {NULL}, dot_splat_read},
 };
 
 static const struct format *format_of_name(const char *name)

@@ -8,29 +8,26 @@
 #include <string.h>
 #include <zstd.h>
 
-static float uniform(unsigned *seed, float low, float high)
-{
-    return low + (high - low) * (float)(rand_r(seed) / (double)RAND_MAX);
-}
+#include "tests/support/random.h"
 
-struct splat_list random_splats(uint32_t count, unsigned degree, unsigned seed)
+struct splat_list random_splats(uint32_t count, unsigned degree, uint64_t seed)
 {
     struct splat_list list = {calloc(count, sizeof *list.items), count, degree};
     cr_assert(list.items);
     for (struct splat *splat = list.items; splat < list.items + count; splat++) {
         float *q = splat->rotation;
         for (int i = 0; i < 4; i++)
-            q[i] = uniform(&seed, -1, 1);
+            q[i] = random_between(&seed, -1, 1);
         float length = hypotf(hypotf(q[0], q[1]), hypotf(q[2], q[3]));
         for (int i = 0; i < 4; i++)
             q[i] /= length;
-        splat->opacity = uniform(&seed, 0.02F, 0.98F);
+        splat->opacity = random_between(&seed, 0.02F, 0.98F);
         for (int i = 0; i < 3; i++) {
-            splat->position[i] = uniform(&seed, -1, 1);
-            splat->scale[i] = expf(uniform(&seed, -6, -2));
-            splat->dc[i] = uniform(&seed, -1.7F, 1.7F);
+            splat->position[i] = random_between(&seed, -1, 1);
+            splat->scale[i] = expf(random_between(&seed, -6, -2));
+            splat->dc[i] = random_between(&seed, -1.7F, 1.7F);
             for (unsigned k = 0; k < SH_REST_LIMIT && k < sh_rest_count(degree); k++)
-                splat->sh[k][i] = uniform(&seed, -0.5F, 0.5F);
+                splat->sh[k][i] = random_between(&seed, -0.5F, 0.5F);
         }
     }
     return list;

@@ -15,7 +15,7 @@ struct splat_list {
 
 /* Centres within 1 of the origin, deviations from e^-6 to e^-2, unit quaternions, colours within
  * 0 to 1 and harmonics within 0.5 of zero. */
-struct splat_list random_splats(uint32_t count, unsigned degree, unsigned seed);
+struct splat_list random_splats(uint32_t count, unsigned degree, uint64_t seed);
 float stored_harmonic(const struct splat *splat, unsigned k, unsigned channel);
 
 void put_bytes(struct bytes *file, const void *data, size_t size);

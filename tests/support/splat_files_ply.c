@@ -49,7 +49,7 @@ static double splat_value(const struct splat *splat, unsigned degree, const char
     if (strstr(name, "f_rest_") && degree > 0)
         return stored_harmonic(splat, i % sh_rest_count(degree), i / sh_rest_count(degree) % 3);
     if (strstr(name, "scale_"))
-        return log(splat->scale[i]);
+        return logf(splat->scale[i]);
     if (strstr(name, "rot_"))
         return 1.25 * splat->rotation[i]; /* trainers leave them unnormalised */
     if (strstr(name, "opacity_linear"))

@@ -27,7 +27,7 @@ static void encode_rotation(const float q[4], unsigned version, uint8_t pixel[4]
 {
     float three[3];
     pixel[3] = (uint8_t)(252 + smallest_three(q, three));
-    double sine = hypot(hypot(q[1], q[2]), q[3]);
+    double sine = hypotf(hypotf(q[1], q[2]), q[3]);
     double length = atan2(sine, fabsf(q[0])) / M_PI_2;
     for (int i = 0; i < 3; i++)
         pixel[i] = version < 3 ? byte_of(three[i], M_SQRT1_2)
@@ -40,7 +40,7 @@ static void encode_splat(const struct splat *splat, size_t index, struct sog_rec
     encode_rotation(splat->rotation, recipe.version, images[QUATS][index]);
     for (int i = 0; i < 3; i++) {
         float p = splat->position[i];
-        uint32_t code = quantise(copysign(log1p(fabsf(p)), p), -MEAN_RANGE, MEAN_RANGE, 65535);
+        uint32_t code = quantise(copysignf(log1pf(fabsf(p)), p), -MEAN_RANGE, MEAN_RANGE, 65535);
         images[LOW][index][i] = code & 255;
         images[HIGH][index][i] = code >> 8;
         images[SCALES][index][i] = byte_of(logf(splat->scale[i]), SCALE_RANGE);

@@ -127,7 +127,7 @@ void assert_set_refused(const struct file_set *set, const char *phrase)
 void splat_rotation_matrix(const struct splat *splat, double rows[3][3])
 {
     const float *q = splat->rotation;
-    double length = hypot(hypot(q[0], q[1]), hypot(q[2], q[3]));
+    double length = hypotf(hypotf(q[0], q[1]), hypotf(q[2], q[3]));
     double w = q[0] / length;
     double x = q[1] / length;
     double y = q[2] / length;

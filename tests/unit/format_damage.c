@@ -8,6 +8,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/scene/reader.h"
 #include "tests/support/dialect_files.h"
+#include "tests/support/random.h"
 #include "tests/support/splat_reading.h"
 
 static struct file_set samples[16];
@@ -149,19 +150,20 @@ Test(damage, random_changes_give_a_scene_or_a_message_and_leave_nothing_open)
 {
     static const char likely[] = "\x00\x01\x7f\x80\xff\n 0123456789-";
     int descriptors = open_descriptor_count();
-    unsigned seed = 1;
+    uint64_t seed = 1;
     unsigned refused = 0;
     for (size_t round = 0; round < 250 * sample_count; round++) {
         struct file_set *set = &samples[round % sample_count];
         struct bytes *file =
-            &set->files[rand_r(&seed) % 2 ? 0 : rand_r(&seed) % set->count].content;
+            &set->files[random_below(&seed, 2) ? 0 : random_below(&seed, set->count)].content;
         struct bytes good = *file;
         *file = (struct bytes){0};
         put_bytes(file, good.data, good.size);
-        for (int changes = 1 + rand_r(&seed) % 3; changes > 0; changes--) {
-            size_t reach = rand_r(&seed) % 2 ? file->size : min_u64(file->size, 64);
-            file->data[rand_r(&seed) % reach] =
-                rand_r(&seed) % 2 ? rand_r(&seed) : likely[rand_r(&seed) % (sizeof likely - 1)];
+        for (int changes = 1 + random_below(&seed, 3); changes > 0; changes--) {
+            size_t reach = random_below(&seed, 2) ? file->size : min_u64(file->size, 64);
+            file->data[random_below(&seed, reach)] =
+                random_below(&seed, 2) ? random_below(&seed, 256)
+                                       : likely[random_below(&seed, sizeof likely - 1)];
         }
         struct reading reading = read_set(set);
         cr_assert(reading.ok || (reading.err.kind == ERROR_UNREADABLE && reading.err.message[0]),

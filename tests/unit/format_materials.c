@@ -18,7 +18,7 @@ static struct reading read_and_free(struct bytes file)
 
 static double material_difference(const struct splat *a, const struct splat *b)
 {
-    double length = hypot(hypot(a->normal[0], a->normal[1]), a->normal[2]);
+    double length = hypotf(hypotf(a->normal[0], a->normal[1]), a->normal[2]);
     double sum = fabsf(a->roughness - b->roughness) + fabsf(a->metallic - b->metallic);
     for (int c = 0; c < 3; c++)
         sum +=

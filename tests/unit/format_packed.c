@@ -84,14 +84,14 @@ Test(packed, spz_axes_give_up_and_left_handed_ones_are_mirrored)
                  {14, 2, -1, 1} /* RBD */, {8, 1, 1, -1} /* RUF */, {10, 2, -1, -1} /* RFD */};
     splats.count = 1;
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
-        read_file(write_spz(&splats,
-                            (struct spz_recipe){.version = 3 + i % 2, .axes = cases[i / 2].code}),
+        read_file(write_spz(&splats, (struct spz_recipe){.version = i < COUNT_OF(cases) ? 3 : 4,
+                                                         .axes = cases[i % COUNT_OF(cases)].code}),
                   "a.spz");
         const double *up = reading.header.up;
-        cr_expect(up[cases[i / 2].up_axis] == cases[i / 2].up_sign &&
-                  up[3 - cases[i / 2].up_axis] == 0);
+        cr_expect(up[cases[i % COUNT_OF(cases)].up_axis] == cases[i % COUNT_OF(cases)].up_sign &&
+                  up[3 - cases[i % COUNT_OF(cases)].up_axis] == 0);
         cr_expect_float_eq(reading.splats[0].position[0],
-                           cases[i / 2].x_sign * splats.items[0].position[0], 1e-3);
+                           cases[i % COUNT_OF(cases)].x_sign * splats.items[0].position[0], 1e-3);
     }
 }
 

@@ -110,6 +110,7 @@ Test(ply, text_numbers_are_read_in_every_spelling_and_spacing)
         char row_end[80];
         snprintf(row_end, sizeof row_end, "\n\t%s  \r\n 2 3", words[i]); /* and no final line end */
         replace_text(&file, "77 77 77 \n", row_end);
+        replace_text(&file, "ply", i % 2 ? "ply" : "\xEF\xBB\xBFply"); /* as editors save it */
         read_file(file);
         cr_expect_eq(reading.splats[0].dc[0], strtof(words[i], NULL), "%s", words[i]);
         cr_expect_eq(reading.splats[0].dc[2], 3);

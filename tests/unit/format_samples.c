@@ -1,9 +1,10 @@
 /* Files from other people's tools, against values from an independent decoder. */
 #include <criterion/criterion.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "tests/support/fixture.h"
+#include "tests/support/scratch.h"
 #include "tests/support/splat_reading.h"
 
 TestSuite(samples, .timeout = 120);
@@ -110,28 +111,23 @@ static void expect_file(const char *path, const json_t *expected)
 
 static void expect_folder(const char *folder)
 {
-    char path[512];
-    snprintf(path, sizeof path, "%s/expected.json", folder);
-    json_t *root = json_load_file(path, 0, NULL);
-    if (!root)
-        cr_skip_test("%s is absent", path);
+    json_t *root = json_load_file(scratch_text("%s/expected.json", folder), 0, NULL);
     json_t *files = json_object_get(root, "files");
     cr_assert_gt(json_object_size(files), 10);
     for (void *entry = json_object_iter(files); entry;
          entry = json_object_iter_next(files, entry)) {
         file_name = json_object_iter_key(entry);
-        snprintf(path, sizeof path, "%s/%s", folder, file_name);
-        expect_file(path, json_object_iter_value(entry));
+        expect_file(scratch_text("%s/%s", folder, file_name), json_object_iter_value(entry));
     }
     json_decref(root);
 }
 
 Test(samples, files_of_many_tools_give_their_values)
 {
-    expect_folder("../shared/data/splats");
+    expect_folder(fixture_shared("data/splats"));
 }
 
 Test(samples, one_scene_in_every_format_gives_its_values)
 {
-    expect_folder("../shared/data/same-scene");
+    expect_folder(fixture_shared("data/same-scene"));
 }

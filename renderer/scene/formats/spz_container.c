@@ -111,7 +111,7 @@ static bool inflate_whole(struct spz *spz, uint64_t needed, struct error *err)
 {
     if (needed > spz->source.size * DEFLATE_RATIO_LIMIT)
         return incomplete(err, "long before the splats that it declares");
-    uint64_t room = needed + min_u64(4 * spz->source.size + 64 * KIB, EXTENSION_LIMIT);
+    uint64_t room = needed + min_u64(4 * spz->source.size + 4 * KIB, EXTENSION_LIMIT);
     struct bytes stored = {0};
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     /* No encoder's stream is twice its content, so the rest of a longer file is not read. */
