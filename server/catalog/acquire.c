@@ -217,12 +217,16 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
 
 void catalog_release(struct catalog *catalog, struct catalog_hold *hold)
 {
-    (void)catalog;
     for (size_t kind = 0; kind < CATALOG_KINDS; kind++) {
         resident_release(hold->pins[kind].resident);
         edition_release(hold->pins[kind].edition);
     }
     *hold = (struct catalog_hold){0};
+    if (catalog->short_of_room > 0) {
+        pthread_mutex_lock(&catalog->lock);
+        pthread_cond_broadcast(&catalog->changed);
+        pthread_mutex_unlock(&catalog->lock);
+    }
 }
 
 struct prefetch {

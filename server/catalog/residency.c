@@ -7,10 +7,8 @@
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 
-enum {
-    ROOM_PATIENCE_MS = 3000, /* for frames to let go of the scenes that are in the way */
-    ROOM_POLL_MS = 1,
-};
+/* How long a load waits for frames to let go of the scenes that are in its way. */
+enum { ROOM_PATIENCE_MS = 3000 };
 
 static uint64_t scene_bytes(const struct scene_info *info)
 {
@@ -54,23 +52,29 @@ static bool is_evictable(const struct entry *entry)
            (entry->gpu_waiters == 0 || entry->refreshing);
 }
 
-/* Evicts the least recently used of those that were last used before `time`. */
-static bool evict_one(struct catalog *catalog, double time)
+/* Needs the lock. Takes the least recently used of those that were last used by `time`. */
+static struct resident *take_victim(struct catalog *catalog, double time)
 {
     struct entry *oldest = NULL;
-    struct resident *resident = NULL;
-    pthread_mutex_lock(&catalog->lock);
     for (struct entry *entry = catalog->entries; entry; entry = entry->next)
         if (is_evictable(entry) && entry->used <= (oldest ? oldest->used : time))
             oldest = entry;
-    if (oldest) {
-        resident = oldest->resident;
-        oldest->resident = NULL;
-        catalog->counters.evictions++;
-    }
+    if (!oldest)
+        return NULL;
+    struct resident *victim = oldest->resident;
+    oldest->resident = NULL;
+    catalog->counters.evictions++;
+    return victim;
+}
+
+static bool evict_one(struct catalog *catalog, double time)
+{
+    pthread_mutex_lock(&catalog->lock);
+    struct resident *victim = take_victim(catalog, time);
     pthread_mutex_unlock(&catalog->lock);
-    resident_release(resident);
-    return oldest != NULL;
+    bool found = victim != NULL;
+    resident_release(victim);
+    return found;
 }
 
 bool catalog_reclaim(void *catalog)
@@ -95,21 +99,27 @@ void catalog_trim(struct catalog *catalog, double idle_ms)
     pthread_mutex_unlock(&catalog->lock);
 }
 
+static bool any_resident(const struct catalog *catalog)
+{
+    const struct entry *entry = catalog->entries;
+    while (entry && !entry->resident)
+        entry = entry->next;
+    return entry != NULL;
+}
+
 static bool evict_when_let_go(struct catalog *catalog, double deadline)
 {
-    for (bool hope = true; hope;) {
-        if (catalog_reclaim(catalog))
-            return true;
-        hope = false;
-        pthread_mutex_lock(&catalog->lock);
-        for (const struct entry *entry = catalog->entries; entry; entry = entry->next)
-            hope = hope || entry->resident;
-        hope = hope && !catalog->stopped && clock_ms() < deadline;
-        if (hope)
-            catalog_nap(catalog, ROOM_POLL_MS);
-        pthread_mutex_unlock(&catalog->lock);
-    }
-    return false;
+    struct resident *victim;
+    catalog->short_of_room++;
+    pthread_mutex_lock(&catalog->lock);
+    while (!(victim = take_victim(catalog, INFINITY)) && any_resident(catalog) &&
+           !catalog->stopped && clock_ms() < deadline)
+        catalog_nap(catalog, deadline - clock_ms());
+    pthread_mutex_unlock(&catalog->lock);
+    catalog->short_of_room--;
+    bool found = victim != NULL;
+    resident_release(victim);
+    return found;
 }
 
 /* One at a time: two that each got half of their memory would both fail. */

@@ -64,6 +64,7 @@ struct catalog {
     struct store *store;         /* NULL without `--data` */
     struct listing listing;
     pthread_mutex_t gpu_upload_lock;
+    atomic_uint short_of_room; /* loads that are waiting for a hold to be released */
 
     pthread_mutex_t lock;
     pthread_cond_t changed; /* any of what follows */

@@ -1,0 +1,170 @@
+#include "tests/support/served.h"
+
+#include <criterion/criterion.h>
+#include <unistd.h>
+
+#include "renderer/base/numbers.h"
+#include "tests/support/scratch.h"
+
+static const char *write_text(const char *name, const char *text)
+{
+    return scratch_write(name, text, strlen(text));
+}
+
+static const char *write_rows(const char *name, const char *header, const float *row, size_t size,
+                              uint32_t count)
+{
+    const char *path = write_text(name, header);
+    FILE *file = fopen(path, "a");
+    for (uint32_t i = 0; i < count; i++) {
+        float x = (float)i;
+        fwrite(&x, sizeof x, 1, file);
+        fwrite(row + 1, size - sizeof x, 1, file);
+    }
+    cr_assert_eq(fclose(file), 0);
+    return path;
+}
+
+const char *served_ply(const char *name, uint32_t count)
+{
+    static const char *const properties[] = {"x",      "y",       "z",       "f_dc_0",  "f_dc_1",
+                                             "f_dc_2", "opacity", "scale_0", "scale_1", "scale_2",
+                                             "rot_0",  "rot_1",   "rot_2",   "rot_3"};
+    static const float row[] = {0, 0, 0, 1, 0, -1, 2, -1, -1, -1, 1, 0, 0, 0};
+    const char *header =
+        scratch_text("ply\nformat binary_little_endian 1.0\nelement vertex %u\n", count);
+    for (size_t i = 0; i < COUNT_OF(properties); i++)
+        header = scratch_text("%sproperty float %s\n", header, properties[i]);
+    return write_rows(name, scratch_text("%send_header\n", header), row, sizeof row, count);
+}
+
+const char *served_splat(const char *name, uint32_t count)
+{
+    float row[8] = {0, 0, 0, 0.3F, 0.3F, 0.3F};
+    memcpy(&row[6], (uint8_t[]){200, 100, 50, 255, 255, 128, 128, 128}, 8);
+    return write_rows(name, "", row, sizeof row, count);
+}
+
+const char *served_gltf(const char *name, const char *uri)
+{
+#define ACCESSOR(offset, type)                                                                     \
+    "{'bufferView':0,'componentType':5126,'count':1,'byteOffset':" #offset ",'type':'" #type "'}"
+    char *text = strdup(scratch_text(
+        "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],"
+        "'meshes':[{'primitives':[{'mode':0,'extensions':{'KHR_gaussian_splatting':{}},"
+        "'attributes':{'POSITION':0,'KHR_gaussian_splatting:ROTATION':1,"
+        "'KHR_gaussian_splatting:SCALE':2,'KHR_gaussian_splatting:OPACITY':3,"
+        "'KHR_gaussian_splatting:SH_DEGREE_0_COEF_0':4}}]}],'accessors':[%s,%s,%s,%s,%s],"
+        "'bufferViews':[{'buffer':0,'byteLength':56}],'buffers':[{'byteLength':56,'uri':'%s'}]}",
+        ACCESSOR(0, VEC3), ACCESSOR(12, VEC4), ACCESSOR(28, VEC3), ACCESSOR(40, SCALAR),
+        ACCESSOR(44, VEC3), uri));
+    for (char *quote = text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    const char *path = write_text(name, text);
+    free(text);
+    return path;
+}
+
+const char *served_gltf_buffer(const char *name, float x)
+{
+    const float numbers[] = {x, 0, 0, 0, 0, 0, 1, 0.3F, 0.3F, 0.3F, 1, 1, 0, -1};
+    return scratch_write(name, numbers, sizeof numbers);
+}
+
+const char *served_cameras(const char *name, unsigned count)
+{
+    const char *text = "[";
+    for (unsigned i = 0; i < count; i++)
+        text = scratch_text("%s%s{\"id\":%u,\"img_name\":\"view%u\",\"width\":32,\"height\":24,"
+                            "\"position\":[%u,0,-9],\"rotation\":[[1,0,0],[0,1,0],[0,0,1]],"
+                            "\"fx\":30,\"fy\":30}",
+                            text, i ? "," : "", i, i, i);
+    return write_text(name, scratch_text("%s]", text));
+}
+
+const char *served_hdr(const char *name, uint8_t level)
+{
+    const char *text = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n";
+    for (int texel = 0; texel < 8; texel++)
+        text = scratch_text("%s%c%c%c\x80", text, level, level, level);
+    return write_text(name, text);
+}
+
+void served_settle(void)
+{
+    cr_assert(scratch_run("find . -type f -newermt '-1 minute' -exec touch -d '-1 hour' {} +"));
+    usleep(1050 * 1000);
+}
+
+struct catalog *served_catalog(const char *const *names, struct catalog_options options)
+{
+    static const char *paths[8];
+    for (; names && *names; names++) {
+        const char *colon = strchr(*names, ':');
+        int prefix = colon ? (int)(colon + 1 - *names) : 0;
+        paths[options.path_count++] =
+            scratch_text("%.*s%s", prefix, *names, scratch_path(*names + prefix));
+    }
+    options.paths = paths;
+    struct error err = {0};
+    struct catalog *catalog = catalog_create(&options, &err);
+    cr_assert_not_null(catalog, "%s", err.message);
+    return catalog;
+}
+
+const char *ids_in_list(const json_t *list)
+{
+    const char *ids = "";
+    for (size_t i = 0; i < json_array_size(list); i++)
+        ids = scratch_text("%s%s%s", ids, i ? " " : "",
+                           json_string_value(json_object_get(json_array_get(list, i), "id")));
+    return ids;
+}
+
+const char *served_ids(struct catalog *catalog, enum catalog_kind kind)
+{
+    struct error err = {0};
+    json_t *list = catalog_list(catalog, kind, &err);
+    cr_assert_not_null(list, "%s", err.message);
+    const char *ids =
+        ids_in_list(json_object_get(list, kind == CATALOG_SCENE ? "scenes" : "environments"));
+    json_decref(list);
+    return ids;
+}
+
+struct catalog_hold served_hold(struct catalog *catalog, struct catalog_query query)
+{
+    struct catalog_hold hold;
+    struct error err = {0};
+    cr_assert(catalog_acquire_wait(catalog, &query, NULL, &hold, &err), "%s", err.message);
+    return hold;
+}
+
+uint32_t served_count(struct catalog *catalog, const char *id)
+{
+    struct catalog_hold hold = served_hold(catalog, ABOUT(id));
+    uint32_t count = hold.info->count;
+    catalog_release(catalog, &hold);
+    return count;
+}
+
+const char *served_version(struct catalog *catalog, const char *id)
+{
+    struct catalog_hold hold = served_hold(catalog, ABOUT(id));
+    const char *version = scratch_text("%s", hold.scene_version);
+    catalog_release(catalog, &hold);
+    return version;
+}
+
+void served_expect_error(struct catalog *catalog, struct catalog_query query, enum error_kind kind,
+                         const char *words)
+{
+    struct catalog_hold hold;
+    struct error err = {0};
+    cr_assert_not(catalog_acquire_wait(catalog, &query, NULL, &hold, &err), "%s", query.scene);
+    cr_expect(err.kind == kind && strstr(err.message, words), "%s: kind %d: %s", query.scene,
+              err.kind, err.message);
+    const char *folder = scratch_path("");
+    cr_expect(!strstr(err.message, folder) || strstr(query.scene, folder) || strstr(words, folder),
+              "%s", err.message);
+}
