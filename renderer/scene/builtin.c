@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
 
 static const double golden_angle = 2.3999632;
@@ -68,62 +67,84 @@ static const struct ball ellipsoid = {.radius = 1,
                                       .material = {{0.55F, 0.14F, 0.045F}, 0.4F, 0}};
 
 /* The materials scene: roughness rises to the right, and metallic towards the front. */
-enum { BALL_COLUMNS = 5, BALL_SURFELS = 6000, FLOOR_SURFELS = 24000 };
+enum { ROWS = 3, COLUMNS = 5, BALL_SURFELS = 7000, FLOOR_SURFELS = 30000 };
 
-static const struct material ball_rows[] = {
-    {.base_color = {0.62F, 0.045F, 0.03F}, .metallic = 0},
-    {.base_color = {0.05F, 0.3F, 0.55F}, .metallic = 0.5F},
-    {.base_color = {1.0F, 0.71F, 0.29F}, .metallic = 1},
+static const struct material row_materials[ROWS] = {
+    {.base_color = {0.6F, 0.025F, 0.02F}, .metallic = 0},
+    {.base_color = {0.03F, 0.3F, 0.6F}, .metallic = 0.5F},
+    {.base_color = {1.0F, 0.68F, 0.24F}, .metallic = 1},
 };
-static const float column_roughness[BALL_COLUMNS] = {0.12F, 0.25F, 0.4F, 0.6F, 0.85F};
+static const float column_roughness[COLUMNS] = {0.12F, 0.24F, 0.38F, 0.55F, 0.8F};
 static const double ball_radius = 0.5;
-static const double ball_pitch = 1.3;
-static const double floor_radius = 4.2;
+static const double column_step = 1.3, row_step = 1.7;
+/* The floor is a disc that fades out between these radii. */
+static const double floor_solid = 3.6, floor_edge = 6;
 
 /* Wide enough for the surfels on `area` to close up. */
 static float surfel_width(double area, uint32_t count)
 {
-    return (float)(0.75 * sqrt(area / count));
+    return (float)(0.7 * sqrt(area / count));
 }
 
-static void add_balls(struct builder *builder)
+static struct ball grid_ball(int index)
 {
+    int row = index / COLUMNS, column = index % COLUMNS;
     float width = surfel_width(4 * M_PI * ball_radius * ball_radius, BALL_SURFELS);
-    for (int row = 0; row < (int)COUNT_OF(ball_rows); row++) {
-        for (int column = 0; column < BALL_COLUMNS; column++) {
-            struct ball ball = {
-                .centre = {ball_pitch * (column - 2), ball_radius, ball_pitch * (row - 1)},
-                .radius = ball_radius,
-                .count = BALL_SURFELS,
-                .width = width,
-                .thickness = width / 20,
-                .opacity = 1,
-                .material = ball_rows[row]};
-            ball.material.roughness = column_roughness[column];
-            add_ball(builder, &ball);
-        }
+    struct ball ball = {.centre = {column_step * (column - (COLUMNS - 1) / 2.0), ball_radius,
+                                   row_step * (row - (ROWS - 1) / 2.0)},
+                        .radius = ball_radius,
+                        .count = BALL_SURFELS,
+                        .width = width,
+                        .thickness = width / 20,
+                        .opacity = 1,
+                        .material = row_materials[row]};
+    ball.material.roughness = column_roughness[column];
+    return ball;
+}
+
+/* The share of the sky that the balls leave to a point of the floor. Maps cast no contact shadows,
+ * so the floor is painted with these, or the balls would seem to hover. */
+static double open_sky(double x, double z, const struct ball balls[ROWS * COLUMNS])
+{
+    double open = 1;
+    for (const struct ball *ball = balls; ball < balls + ROWS * COLUMNS; ball++) {
+        double dx = x - ball->centre[0], dz = z - ball->centre[2];
+        double sine = ball_radius / sqrt(dx * dx + dz * dz + ball_radius * ball_radius);
+        open *= 1 - sine * sine * sine;
+    }
+    return open;
+}
+
+/* Filled as a sunflower is. */
+static void add_floor(struct builder *builder, const struct ball balls[ROWS * COLUMNS])
+{
+    float width = surfel_width(M_PI * floor_edge * floor_edge, FLOOR_SURFELS);
+    for (uint32_t i = 0; i < FLOOR_SURFELS; i++) {
+        double ring = floor_edge * sqrt((i + 0.5) / FLOOR_SURFELS);
+        double x = ring * cos(golden_angle * i), z = ring * sin(golden_angle * i);
+        double fade = fmin((floor_edge - ring) / (floor_edge - floor_solid), 1);
+        float grey = (float)(0.3 * open_sky(x, z, balls));
+        struct splat splat = {.position = {(float)x, 0, (float)z},
+                              .scale = {width, width, width / 20},
+                              .opacity = (float)(fade * fade * fade),
+                              .normal = {0, 1, 0}};
+        add_surfel(builder, splat, &(struct material){{grey, grey, grey}, 0.8F, 0});
     }
 }
 
-/* A disc, filled as a sunflower is. */
-static void add_floor(struct builder *builder)
+static void add_materials(struct builder *builder)
 {
-    static const struct material stone = {{0.32F, 0.32F, 0.33F}, 0.7F, 0};
-    float width = surfel_width(M_PI * floor_radius * floor_radius, FLOOR_SURFELS);
-    for (uint32_t i = 0; i < FLOOR_SURFELS; i++) {
-        double ring = floor_radius * sqrt((i + 0.5) / FLOOR_SURFELS);
-        struct splat splat = {.position = {(float)(ring * cos(golden_angle * i)), 0,
-                                           (float)(ring * sin(golden_angle * i))},
-                              .scale = {width, width, width / 20},
-                              .opacity = 1,
-                              .normal = {0, 1, 0}};
-        add_surfel(builder, splat, &stone);
+    struct ball balls[ROWS * COLUMNS];
+    for (int i = 0; i < ROWS * COLUMNS; i++) {
+        balls[i] = grid_ball(i);
+        add_ball(builder, &balls[i]);
     }
+    add_floor(builder, balls);
 }
 
 bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct error *err)
 {
-    uint32_t materials_count = COUNT_OF(ball_rows) * BALL_COLUMNS * BALL_SURFELS + FLOOR_SURFELS;
+    uint32_t materials_count = ROWS * COLUMNS * BALL_SURFELS + FLOOR_SURFELS;
     struct splat_header header = {.format = "built-in",
                                   .count =
                                       kind == SCENE_ELLIPSOID ? ellipsoid.count : materials_count,
@@ -135,12 +156,10 @@ bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct er
     if (!sink->begin(sink->context, &header, err))
         return false;
     struct builder builder = {.sink = sink};
-    if (kind == SCENE_ELLIPSOID) {
+    if (kind == SCENE_ELLIPSOID)
         add_ball(&builder, &ellipsoid);
-    } else {
-        add_balls(&builder);
-        add_floor(&builder);
-    }
+    else
+        add_materials(&builder);
     return true;
 }
 
@@ -148,4 +167,6 @@ void builtin_frame(struct scene_info *info)
 {
     info->centre[0] = info->centre[2] = 0;
     info->centre[1] = info->kind == SCENE_ELLIPSOID ? 0 : ball_radius / 2;
+    if (info->kind == SCENE_MATERIALS)
+        info->radius = floor_solid + ball_radius;
 }

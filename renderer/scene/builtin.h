@@ -5,5 +5,5 @@
 
 bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct error *err);
 
-/* Replaces the estimated centre with the known one. */
+/* Replaces the estimated framing with the known one. */
 void builtin_frame(struct scene_info *info);
