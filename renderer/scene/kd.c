@@ -85,7 +85,7 @@ static uint32_t choose_pivot(const struct point *points, uint32_t count, int axi
         picks[i] = (uint32_t)((*random >> 32) * count >> 32);
         keys[i] = key_of(&points[picks[i]], axis);
     }
-    int wanted = (int)((uint64_t)rank * 3 / count);
+    int wanted = (3 * rank >= count) + (3 * rank >= 2 * count);
     int first = (keys[0] > keys[1]) + (keys[0] > keys[2]);
     int second = (keys[1] >= keys[0]) + (keys[1] > keys[2]);
     return picks[first == wanted ? 0 : 2 - (second == wanted)];

@@ -134,8 +134,9 @@ static bool take(struct catalog *catalog, const struct need *need, struct waitin
     return ok;
 }
 
-/* The map comes first, since a wrong id should not wait for a large scene. */
-static bool take_all(struct catalog *catalog, const struct catalog_query *query,
+/* The scene is pinned only if all went well. The map comes first, since a wrong id should not wait
+ * for a large scene. */
+static void take_all(struct catalog *catalog, const struct catalog_query *query,
                      struct waiting *waiting, struct catalog_hold *hold, struct error *err)
 {
     double now = clock_ms();
@@ -144,14 +145,14 @@ static bool take_all(struct catalog *catalog, const struct catalog_query *query,
     struct catalog_pin first = {0};
     pthread_mutex_lock(&catalog->lock);
     bool ok = !env.id[0] || take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
-    if (ok && !scene.id[0]) {
+    if (ok && !scene.id[0])
         ok = take(catalog, &(struct need){CATALOG_SCENE, "", false, now}, waiting, &first, err);
-        scene.id = ok ? first.edition->id : NULL;
-    }
-    ok = ok && take(catalog, &scene, waiting, &hold->pins[CATALOG_SCENE], err);
+    if (first.edition)
+        scene.id = first.edition->id;
+    if (ok)
+        take(catalog, &scene, waiting, &hold->pins[CATALOG_SCENE], err);
     pthread_mutex_unlock(&catalog->lock);
     edition_release(first.edition);
-    return ok;
 }
 
 static bool no_such_camera_file(const struct edition *scene, const char *name, struct error *err)
@@ -187,8 +188,8 @@ static bool acquire(struct catalog *catalog, const struct catalog_query *query,
 {
     *hold = (struct catalog_hold){0};
     const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
-    if (!take_all(catalog, query, waiting, hold, err) ||
-        !choose_cameras(query, scene->edition, &hold->cameras, err)) {
+    take_all(catalog, query, waiting, hold, err);
+    if (!scene->edition || !choose_cameras(query, scene->edition, &hold->cameras, err)) {
         catalog_release(catalog, hold);
         return false;
     }

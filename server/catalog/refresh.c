@@ -166,7 +166,7 @@ static bool refresh_file(struct refresh *refresh, struct error *err)
     else if (load(refresh, demand.is_resident, err))
         return true;
     /* The last good version outlives a bad file for as long as it is in memory. */
-    if (demand_of(refresh).is_resident)
+    if (entry->edition && demand_of(refresh).is_resident)
         return keep_content(refresh, err);
     if (entry->edition && sources_compare(&entry->loaded, refresh->location) != SOURCES_SAME)
         replace_edition(refresh, NULL);

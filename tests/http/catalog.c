@@ -44,7 +44,7 @@ Test(catalog, a_scene_is_described)
     cr_expect_str_eq(id, "runs/a b");
     cr_expect_str_eq(format, "ply");
     cr_expect_str_eq(materials, "estimated");
-    cr_expect(splats == 12 && dropped == 0 && degree == 0 && largest_x == 11);
+    cr_expect(splats == 12 && dropped == 0 && degree == 0 && largest_x > 0 && largest_x <= 1);
     cr_expect_eq(json_array_size(cameras), 3);
     cr_expect(json_equal(up, json_object_get(defaults, "up")));
     daemon_stop(&server);
@@ -92,8 +92,8 @@ Test(catalog, ids_that_climb_out_are_refused)
 Test(catalog, a_scene_past_the_budget_gets_507_and_the_rest_goes_on)
 {
     served_ply("runs/a.ply", 3);
-    served_ply("runs/b.ply", 480000);
-    start("--gpu-memory", "16M");
+    served_ply("runs/b.ply", 120000);
+    start("--gpu-memory", "4M");
     http_get(server.http, FRAME "runs/b.ply");
     http_assert_problem(server.http, 507, "--gpu-memory");
     etag_of(FRAME "runs/a.ply");

@@ -3,46 +3,32 @@
 #include <criterion/criterion.h>
 #include <unistd.h>
 
-#include "renderer/base/numbers.h"
 #include "tests/support/scratch.h"
+#include "tests/support/splat_files.h"
 
 static const char *write_text(const char *name, const char *text)
 {
     return scratch_write(name, text, strlen(text));
 }
 
-static const char *write_rows(const char *name, const char *header, const float *row, size_t size,
-                              uint32_t count)
+static const char *write_scene(const char *name, uint32_t count, const struct ply_recipe *ply)
 {
-    const char *path = write_text(name, header);
-    FILE *file = fopen(path, "a");
-    for (uint32_t i = 0; i < count; i++) {
-        float x = (float)i;
-        fwrite(&x, sizeof x, 1, file);
-        fwrite(row + 1, size - sizeof x, 1, file);
-    }
-    cr_assert_eq(fclose(file), 0);
+    struct splat_list splats = random_splats(count, 0, 1);
+    struct bytes file = ply ? write_ply(&splats, ply) : write_dot_splat(&splats);
+    const char *path = scratch_write(name, file.data, file.size);
+    bytes_free(&file);
+    free(splats.items);
     return path;
 }
 
 const char *served_ply(const char *name, uint32_t count)
 {
-    static const char *const properties[] = {"x",      "y",       "z",       "f_dc_0",  "f_dc_1",
-                                             "f_dc_2", "opacity", "scale_0", "scale_1", "scale_2",
-                                             "rot_0",  "rot_1",   "rot_2",   "rot_3"};
-    static const float row[] = {0, 0, 0, 1, 0, -1, 2, -1, -1, -1, 1, 0, 0, 0};
-    const char *header =
-        scratch_text("ply\nformat binary_little_endian 1.0\nelement vertex %u\n", count);
-    for (size_t i = 0; i < COUNT_OF(properties); i++)
-        header = scratch_text("%sproperty float %s\n", header, properties[i]);
-    return write_rows(name, scratch_text("%send_header\n", header), row, sizeof row, count);
+    return write_scene(name, count, &(struct ply_recipe){.properties = "x y z f_dc_*3 " PLY_SHAPE});
 }
 
 const char *served_splat(const char *name, uint32_t count)
 {
-    float row[8] = {0, 0, 0, 0.3F, 0.3F, 0.3F};
-    memcpy(&row[6], (uint8_t[]){200, 100, 50, 255, 255, 128, 128, 128}, 8);
-    return write_rows(name, "", row, sizeof row, count);
+    return write_scene(name, count, NULL);
 }
 
 const char *served_gltf(const char *name, const char *uri)

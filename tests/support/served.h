@@ -4,7 +4,7 @@
 
 #include "server/catalog/catalog.h"
 
-/* A row of splats, so that a scene's count tells which file it came from. Each function gives the
+/* A scene's count tells which file it came from. Each function gives the
  * file's path. */
 const char *served_ply(const char *name, uint32_t count);
 const char *served_splat(const char *name, uint32_t count);
