@@ -99,47 +99,40 @@ void catalog_trim(struct catalog *catalog, double idle_ms)
     pthread_mutex_unlock(&catalog->lock);
 }
 
-static bool any_resident(const struct catalog *catalog)
+/* Whether any GPU memory has come free since `freed` residents had gone, or could be made to. */
+static bool await_room(struct catalog *catalog, uint64_t freed, double deadline)
 {
-    const struct entry *entry = catalog->entries;
-    while (entry && !entry->resident)
-        entry = entry->next;
-    return entry != NULL;
-}
-
-static bool evict_when_let_go(struct catalog *catalog, double deadline)
-{
-    struct resident *victim;
+    struct resident *victim = NULL;
     catalog->short_of_room++;
     pthread_mutex_lock(&catalog->lock);
-    while (!(victim = take_victim(catalog, INFINITY)) && any_resident(catalog) &&
-           !catalog->stopped && clock_ms() < deadline)
+    while (catalog->residents_freed == freed && catalog->residents_made > freed &&
+           !(victim = take_victim(catalog, INFINITY)) && !catalog->stopped && clock_ms() < deadline)
         catalog_nap(catalog, deadline - clock_ms());
     pthread_mutex_unlock(&catalog->lock);
     catalog->short_of_room--;
-    bool found = victim != NULL;
     resident_release(victim);
-    return found;
+    return catalog->residents_freed != freed;
 }
 
 /* One at a time: two that each got half of their memory would both fail. */
-static bool upload(struct catalog *catalog, const struct content *content,
-                   struct resident *resident, struct error *err)
+static bool upload(const struct content *content, struct resident *resident, struct error *err)
 {
+    struct catalog *catalog = resident->catalog;
     pthread_mutex_lock(&catalog->gpu_upload_lock);
     if (content->scene)
-        resident->scene = renderer_upload_scene(resident->renderer, content->scene, err);
+        resident->scene = renderer_upload_scene(catalog->renderer, content->scene, err);
     else
-        resident->env = renderer_upload_env(resident->renderer, content->map, err);
+        resident->env = renderer_upload_env(catalog->renderer, content->map, err);
+    bool ok = resident->scene || resident->env;
+    catalog->residents_made += ok;
     pthread_mutex_unlock(&catalog->gpu_upload_lock);
-    return resident->scene || resident->env;
+    return ok;
 }
 
 struct resident *resident_create(struct catalog *catalog, const struct content *content,
                                  struct error *err)
 {
-    struct renderer *renderer = attached_renderer(catalog, true);
-    if (!renderer) {
+    if (!attached_renderer(catalog, true)) {
         error_stopping(err);
         return NULL;
     }
@@ -150,13 +143,14 @@ struct resident *resident_create(struct catalog *catalog, const struct content *
         error_out_of_memory(err);
         return NULL;
     }
-    *resident = (struct resident){.references = 1, .renderer = renderer};
+    *resident = (struct resident){.references = 1, .catalog = catalog};
     double deadline = clock_ms() + ROOM_PATIENCE_MS;
-    while (!upload(catalog, content, resident, err)) {
-        if (err->kind != ERROR_MEMORY || !evict_when_let_go(catalog, deadline)) {
-            free(resident);
-            return NULL;
-        }
-    }
-    return resident;
+    uint64_t freed;
+    do {
+        freed = catalog->residents_freed;
+        if (upload(content, resident, err))
+            return resident;
+    } while (err->kind == ERROR_MEMORY && await_room(catalog, freed, deadline));
+    free(resident);
+    return NULL;
 }

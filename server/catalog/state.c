@@ -19,9 +19,14 @@ void resident_release(struct resident *resident)
 {
     if (!resident || atomic_fetch_sub(&resident->references, 1) > 1)
         return;
-    renderer_release_scene(resident->renderer, resident->scene);
-    renderer_release_env(resident->renderer, resident->env);
+    struct catalog *catalog = resident->catalog;
+    renderer_release_scene(catalog->renderer, resident->scene);
+    renderer_release_env(catalog->renderer, resident->env);
     free(resident);
+    pthread_mutex_lock(&catalog->lock);
+    catalog->residents_freed++;
+    pthread_cond_broadcast(&catalog->changed);
+    pthread_mutex_unlock(&catalog->lock);
 }
 
 struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const char *id)

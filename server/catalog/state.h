@@ -19,7 +19,7 @@ struct edition {
 /* GPU memory, which the last reference frees. */
 struct resident {
     atomic_uint references;
-    struct renderer *renderer;
+    struct catalog *catalog;
     struct gpu_scene *scene;
     struct gpu_env *env;
 };
@@ -72,10 +72,11 @@ struct catalog {
     struct renderer *renderer;
     bool stopped;
     unsigned threads, readers;
+    atomic_uint_fast64_t residents_made, residents_freed; /* also those that no entry has */
     struct catalog_counters counters;
 };
 
-/* These accept NULL. */
+/* These accept NULL. A resident is released without the lock. */
 void edition_release(struct edition *edition);
 void resident_release(struct resident *resident);
 

@@ -24,12 +24,12 @@ static void attach(uint64_t budget)
     catalog_attach(catalog, renderer);
 }
 
-static void start(void)
+static void start(uint64_t budget)
 {
     for (uint32_t i = 0; i < 3; i++)
         served_ply(scratch_text("runs/%c.ply", 'a' + i), SPLATS + i);
     catalog = SERVE("runs");
-    attach(BUDGET);
+    attach(budget);
 }
 
 static void stop(void)
@@ -57,7 +57,7 @@ static uint64_t loads(void)
 
 Test(catalog_residency, the_least_recently_used_scene_goes_first)
 {
-    start();
+    start(BUDGET);
     use("runs/a.ply");
     use("runs/b.ply");
     use("runs/a.ply");
@@ -73,7 +73,7 @@ Test(catalog_residency, the_least_recently_used_scene_goes_first)
 
 Test(catalog_residency, what_could_never_fit_evicts_nothing_and_is_read_once)
 {
-    start();
+    start(BUDGET);
     served_ply("runs/huge.ply", 3 * SPLATS);
     use("runs/a.ply");
     for (int i = 0; i < 3; i++)
@@ -85,7 +85,7 @@ Test(catalog_residency, what_could_never_fit_evicts_nothing_and_is_read_once)
 
 Test(catalog_residency, asking_about_a_scene_uploads_it_only_into_spare_room)
 {
-    start();
+    start(BUDGET);
     served_count(catalog, "runs/a.ply");
     use("runs/a.ply");
     use("runs/b.ply");
@@ -103,7 +103,7 @@ static void *release_soon(void *hold)
 
 Test(catalog_residency, a_load_waits_for_a_frame_to_let_go)
 {
-    start();
+    start(BUDGET);
     struct catalog_hold a = served_hold(catalog, DRAWING("runs/a.ply"));
     struct catalog_hold b = served_hold(catalog, DRAWING("runs/b.ply"));
     cr_expect_not(catalog_reclaim(catalog));
@@ -118,7 +118,7 @@ Test(catalog_residency, a_load_waits_for_a_frame_to_let_go)
 
 Test(catalog_residency, idle_scenes_are_released_unless_held)
 {
-    start();
+    start(BUDGET);
     use("runs/a.ply");
     struct catalog_hold hold = served_hold(catalog, DRAWING("runs/b.ply"));
     catalog_trim(catalog, 3600e3);
@@ -161,6 +161,7 @@ Test(catalog_residency, a_half_written_file_never_replaces_the_good_one_in_memor
     cr_assert(scratch_run("truncate -s 900 runs/a.ply runs/t/*/iteration_2/*"));
     served_settle();
     served_splat("runs/growing.splat", 2);
+    cr_assert(scratch_run("touch -d '0.7 seconds' runs/growing.splat")); /* for a slow machine */
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         cr_expect_eq(use(ids[i]), 5, "%s", ids[i]);
 
@@ -223,7 +224,7 @@ static void *take_turns(void *argument)
 
 Test(catalog_residency, many_threads_share_a_budget_that_is_too_small)
 {
-    start();
+    start(BUDGET / 2);
     pthread_t threads[6];
     unsigned seeds[] = {1, 2, 3, 4, 5, 6};
     for (size_t i = 0; i < COUNT_OF(threads); i++)

@@ -92,9 +92,9 @@ Test(catalog, ids_that_climb_out_are_refused)
 Test(catalog, a_scene_past_the_budget_gets_507_and_the_rest_goes_on)
 {
     served_ply("runs/a.ply", 3);
-    served_ply("runs/b.ply", 120000);
-    start("--gpu-memory", "4M");
-    http_get(server.http, FRAME "runs/b.ply");
+    served_splat("runs/b.splat", 1000000);
+    start("--gpu-memory", "32M");
+    http_get(server.http, FRAME "runs/b.splat");
     http_assert_problem(server.http, 507, "--gpu-memory");
     etag_of(FRAME "runs/a.ply");
     daemon_stop(&server);

@@ -76,9 +76,14 @@ const char *served_hdr(const char *name, uint8_t level)
     return write_text(name, text);
 }
 
-void served_settle(void)
+void served_backdate(void)
 {
     cr_assert(scratch_run("find . -type f -newermt '-1 minute' -exec touch -d '-1 hour' {} +"));
+}
+
+void served_settle(void)
+{
+    served_backdate();
     usleep(1050 * 1000);
 }
 

@@ -14,7 +14,9 @@ const char *served_gltf_buffer(const char *name, float x);
 const char *served_cameras(const char *name, unsigned count);
 const char *served_hdr(const char *name, uint8_t level);
 
-/* Dates the files back and waits, so that the catalogue must have noticed what was done to them. */
+/* Dates the files that were just written an hour back. */
+void served_backdate(void);
+/* Does that and waits, so that the catalogue must have noticed what was done to them. */
 void served_settle(void);
 
 /* Takes names, each of which may start with "NAME:". */

@@ -100,6 +100,7 @@ Test(catalog_versions, new_changed_and_removed_files_show)
     served_cameras("runs/view/cameras.json", 1);
     served_gltf("runs/web.gltf", "web.bin");
     served_gltf_buffer("runs/web.bin", 1);
+    served_backdate();
     struct catalog *catalog = SERVE("runs");
     served_ids(catalog, CATALOG_SCENE);
     served_count(catalog, NULL);
@@ -133,7 +134,7 @@ Test(catalog_versions, new_cameras_need_no_new_load_and_half_written_ones_wait)
     served_ply("runs/b/point_cloud.ply", 1);
     served_cameras("runs/a/cameras.json", 1);
     served_cameras("runs/b/cameras.json", 1);
-    cr_assert(scratch_run("touch -d '-1 hour' runs/*/*"));
+    served_backdate();
     struct catalog *catalog = SERVE("runs");
     served_count(catalog, "runs/a");
     const char *version = served_version(catalog, "runs/b");
