@@ -5,6 +5,8 @@
 
 #define ORBIT_FOV (M_PI / 4)
 #define ORBIT_PITCH 0.25
+/* The framed radius leaves out the last few splats, such as the tip of a leaf. */
+#define ORBIT_MARGIN 1.1
 #define ELLIPSOID_RING 4.2
 #define ELLIPSOID_EYE_HEIGHT 0.5
 #define ELLIPSOID_NEAR 0.05
@@ -60,7 +62,7 @@ static struct orbit first_orbit(const struct scene_info *scene, const struct cam
     double narrowest_half = atan(tan(ORBIT_FOV / 2) * fmin(aspect, 1));
     return (struct orbit){.target = v3_load(scene->centre),
                           .pitch = ORBIT_PITCH,
-                          .distance = scene->radius / sin(narrowest_half),
+                          .distance = ORBIT_MARGIN * scene->radius / sin(narrowest_half),
                           .fov = ORBIT_FOV};
 }
 
