@@ -75,7 +75,7 @@ static enum MHD_Result defer(struct exchange *exchange, exchange_step *step)
 {
     exchange->step = step;
     exchange->job = (struct job){.run = work, .context = exchange};
-    peer_stop_clock(exchange->peer);
+    peer_serve(exchange->peer);
     shard_suspend(exchange->shard, exchange->connection, &exchange->job);
     return MHD_YES;
 }
@@ -108,11 +108,9 @@ static bool vet(struct exchange *exchange, struct error *err)
 {
     if (!access_check_host(exchange, err) || !route_find(exchange, err))
         return false;
-    if (!exchange->route->is_open) {
-        if (!access_identify(exchange, err) || !service_check_ready(exchange->service, err))
-            return false;
-        exchange->peer->trusted = true;
-    }
+    if (!exchange->route->is_open &&
+        (!access_identify(exchange, err) || !service_check_ready(exchange->service, err)))
+        return false;
     return check_body_size(exchange, exchange->declared_size, err) &&
            (!exchange->route->begin || ticket_admit(&exchange->ticket, QUOTA_UPLOADS, err));
 }
@@ -213,8 +211,7 @@ void exchange_complete(void *unused, struct MHD_Connection *connection, void **s
     *state = NULL;
     if (exchange->phase != PHASE_NEW)
         record_exchange(exchange, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
-    exchange->peer->trusted = false;
-    peer_expect(exchange->peer, 0);
+    peer_rest(exchange->peer);
     /* Removing what was received of a large upload takes time. */
     exchange->job = (struct job){.run = destroy, .context = exchange};
     if (exchange->upload)

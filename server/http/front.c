@@ -54,7 +54,6 @@ static void track_connection(void *context, struct MHD_Connection *connection, v
     int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     const struct sockaddr *address =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    outlet->shard.connections++;
     *peer = peers_add(&outlet->front->service->peers, fd, address);
 }
 
@@ -149,32 +148,38 @@ struct front *front_start(struct service *service, const char *tls_cert, const c
     return NULL;
 }
 
-static bool accept_one(struct front *front)
+/* Also gives the number of all connections. */
+static struct shard *quietest_shard(struct front *front, unsigned *open)
 {
-    struct sockaddr_storage address = {0};
-    socklen_t size = sizeof address;
-    int fd = accept4(front->service->listener.fd, (struct sockaddr *)&address, &size,
-                     SOCK_CLOEXEC | SOCK_NONBLOCK);
-    if (fd < 0)
-        return false;
     struct shard *quietest = &front->outlets[0].shard;
-    for (unsigned i = 1; i < front->outlet_count; i++)
-        if (front->outlets[i].shard.connections < quietest->connections)
-            quietest = &front->outlets[i].shard;
-    shard_add(quietest, fd, (struct sockaddr *)&address, size);
-    return true;
+    *open = 0;
+    for (unsigned i = 0; i < front->outlet_count; i++) {
+        struct shard *shard = &front->outlets[i].shard;
+        *open += shard->connections;
+        if (shard->connections < quietest->connections)
+            quietest = shard;
+    }
+    return quietest;
 }
 
 bool front_accept(struct front *front)
 {
     for (int taken = 0; taken < ACCEPT_BATCH; taken++) {
-        unsigned open = front->service->peers.count;
-        if (open >= front->connection_limit + CLOSING_ALLOWANCE)
-            return false;
-        if (!accept_one(front))
-            return errno == EAGAIN || errno == ECONNABORTED;
-        if (open >= front->connection_limit)
+        unsigned open;
+        struct shard *shard = quietest_shard(front, &open);
+        bool has_room = open < front->connection_limit + CLOSING_ALLOWANCE;
+        struct sockaddr_storage address = {0};
+        socklen_t size = sizeof address;
+        int fd = has_room ? accept4(front->service->listener.fd, (struct sockaddr *)&address, &size,
+                                    SOCK_CLOEXEC | SOCK_NONBLOCK)
+                          : -1;
+        if (has_room && fd < 0 && (errno == EAGAIN || errno == ECONNABORTED))
+            break;
+        if (fd < 0 || open >= front->connection_limit)
             peers_drop_idlest(&front->service->peers);
+        if (fd < 0)
+            return false;
+        shard_add(shard, fd, (struct sockaddr *)&address, size);
     }
     return true;
 }

@@ -59,17 +59,16 @@ void peers_drop_late(struct peers *peers)
     pthread_mutex_unlock(&peers->lock);
 }
 
-bool peers_drop_idlest(struct peers *peers)
+void peers_drop_idlest(struct peers *peers)
 {
     struct peer *idlest = NULL;
     pthread_mutex_lock(&peers->lock);
     for (struct peer *peer = TAILQ_FIRST(&peers->list); peer; peer = TAILQ_NEXT(peer, link))
-        if (!peer->dropped && !peer->trusted && (!idlest || peer->deadline < idlest->deadline))
+        if (!peer->dropped && !peer->is_served && (!idlest || peer->deadline < idlest->deadline))
             idlest = peer;
     if (idlest)
         drop(idlest);
     pthread_mutex_unlock(&peers->lock);
-    return idlest != NULL;
 }
 
 static double transfer_ms(uint64_t size)
@@ -88,9 +87,16 @@ void peer_received(struct peer *peer, size_t size)
         fmin(peer->deadline + transfer_ms(size), clock_ms() + peer->peers->patience_ms);
 }
 
-void peer_stop_clock(struct peer *peer)
+void peer_serve(struct peer *peer)
 {
+    peer->is_served = true;
     peer->deadline = INFINITY;
+}
+
+void peer_rest(struct peer *peer)
+{
+    peer_expect(peer, 0);
+    peer->is_served = false;
 }
 
 bool peer_has_gone(const struct peer *peer)

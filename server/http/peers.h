@@ -14,7 +14,7 @@ struct peer {
     char address[HOST_TEXT_SIZE];
     struct account account;
     _Atomic double deadline; /* by clock_ms; infinite while the server is at work */
-    atomic_bool trusted;     /* it is in a request that passed the checks of access */
+    atomic_bool is_served;   /* work has begun on its request */
     atomic_bool dropped;
     TAILQ_ENTRY(peer) link;
 };
@@ -33,15 +33,17 @@ struct peer *peers_add(struct peers *peers, int fd, const struct sockaddr *addre
 void peer_remove(struct peer *peer);
 
 void peers_drop_late(struct peers *peers);
-/* Makes room: drops the peer that has been idle, or unknown, the longest. False if there is none.
- */
-bool peers_drop_idlest(struct peers *peers);
+/* Makes room: of the peers that are not being served, drops the one with the least time left. */
+void peers_drop_idlest(struct peers *peers);
 
 /* Starts the clock for a request's head, or for sending `size` bytes. */
 void peer_expect(struct peer *peer, uint64_t size);
 /* Bytes of a body earn time. */
 void peer_received(struct peer *peer, size_t size);
-void peer_stop_clock(struct peer *peer);
+/* Stops the clock. */
+void peer_serve(struct peer *peer);
+/* Waits for its next request. */
+void peer_rest(struct peer *peer);
 
 /* Also true of a peer that has only shut down its sending side: the two look alike. */
 bool peer_has_gone(const struct peer *peer);

@@ -78,7 +78,8 @@ void shard_close(struct shard *shard)
 void shard_add(struct shard *shard, int fd, const struct sockaddr *address, socklen_t size)
 {
     pthread_mutex_lock(&shard->lock);
-    MHD_add_connection(shard->daemon, fd, address, size);
+    if (MHD_add_connection(shard->daemon, fd, address, size) == MHD_YES)
+        shard->connections++;
     pthread_mutex_unlock(&shard->lock);
     workers_post(shard->workers, &shard->service);
 }

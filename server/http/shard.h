@@ -10,7 +10,7 @@ struct shard {
     struct workers *workers;
     struct MHD_Daemon *daemon;
     int epoll_fd;
-    atomic_uint connections; /* kept by the owner of the library's callbacks */
+    atomic_uint connections; /* the library's notice of a close must lower it */
     _Atomic double due;      /* when the library next has a time-out to keep, by clock_ms */
     atomic_bool has_resumed; /* a connection has, since the library last started to run */
     struct job service;

@@ -126,7 +126,8 @@ Test(overload, a_request_that_gets_no_turn_in_time_is_503)
 static void open_idle_and_trickling(int count)
 {
     const char *const openings[] = {"", "GET /v1/ren", "GET / HTTP/1.1\r\nX: ",
-                                    "POST /v1/render HTTP/1.1\r\nContent-Length: 60000\r\n\r\n"};
+                                    "POST /v1/render HTTP/1.1\r\n" HOST
+                                    "Content-Length: 60000\r\n\r\n"};
     for (int i = 0; i < count; i++)
         sockets[i] = socket_open(server.port, openings[i % COUNT_OF(openings)]);
 }
@@ -152,13 +153,11 @@ Test(overload, a_thousand_slow_senders_keep_nobody_out_and_time_out)
 Test(overload, at_the_limit_of_descriptors_idle_connections_make_way)
 {
     /* The daemon's limit is set by the program that env(1) runs it through. */
-    daemon_start(&server, (struct daemon_options){.args = {token_option()},
-                                                  .env = {"prlimit", "--nofile=256"}});
-    open_idle_and_trickling(600);
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    daemon_start(&server, (struct daemon_options){.env = {"prlimit", "--nofile=256"}});
+    open_idle_and_trickling(800);
     fetch(TINY);
-    cr_expect_gt(daemon_metric(&server, "relightd_connections_dropped_total"), 600 - 256);
-    for (int i = 0; i < 600; i++)
+    cr_expect_gt(daemon_metric(&server, "relightd_connections_dropped_total"), 800 - 256);
+    for (int i = 0; i < 800; i++)
         close(sockets[i]);
     daemon_stop(&server);
 }
@@ -197,7 +196,7 @@ static void lose_device(const char *fault)
     START_FAULTY(NULL);
     int lanes = block_lanes(NULL, 5);
     int unfinished =
-        socket_open(server.port, "POST /v1/render HTTP/1.1\r\nContent-Length: 2\r\n\r\n");
+        socket_open(server.port, "POST /v1/render HTTP/1.1\r\n" HOST "Content-Length: 2\r\n\r\n");
     fetch("/readyz");
     inject_fault(fault);
     end_fault("slow-device");

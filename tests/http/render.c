@@ -96,8 +96,9 @@ Test(render, a_matching_etag_and_head_draw_nothing)
 Test(render, replies_with_no_body_end_with_their_head)
 {
     START(NULL);
-    int fd = socket_open(server.port, "GET " TINY " HTTP/1.1\r\nIf-None-Match: *\r\n\r\n"
-                                      "HEAD " TINY " HTTP/1.1\r\nConnection: close\r\n\r\n");
+    int fd =
+        socket_open(server.port, "GET " TINY " HTTP/1.1\r\n" HOST "If-None-Match: *\r\n\r\n"
+                                 "HEAD " TINY " HTTP/1.1\r\n" HOST "Connection: close\r\n\r\n");
     char replies[2048] = "";
     recv(fd, replies, sizeof replies - 1, MSG_WAITALL);
     const char *second = strstr(replies, "\r\n\r\n");

@@ -35,7 +35,7 @@ static struct blob store_first(void)
 static int send_half_an_upload(void)
 {
     struct blob large = make_scene(2, LARGE_SPLATS);
-    int fd = socket_open(server.port, scratch_text("PUT " OWN "?token=" ALICE " HTTP/1.1\r\n"
+    int fd = socket_open(server.port, scratch_text("PUT " OWN "?token=" ALICE " HTTP/1.1\r\n" HOST
                                                    "Content-Length: %zu\r\n\r\n",
                                                    2 * large.size));
     cr_assert(socket_send(fd, large.data, large.size));
