@@ -12,6 +12,21 @@ enum {
     CPU_DEADLINE_SECONDS = 1800,
 };
 
+struct command_kind {
+    VkPipelineStageFlags stages;
+    VkAccessFlags reads, writes;
+};
+
+static const struct command_kind direct_dispatch = {
+    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+static const struct command_kind indirect_dispatch = {
+    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+static const struct command_kind transfer = {
+    VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
+static const struct command_kind host_read = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT,
+                                              0};
+
 struct gpu_commands {
     struct gpu *gpu;
     struct queue *queue;
@@ -23,6 +38,7 @@ struct gpu_commands {
     VkDescriptorSet args_set;
     struct gpu_buffer *args;
 
+    const struct command_kind *last;
     uint32_t args_used;
     bool time_passes;
     struct error fault;
@@ -123,6 +139,7 @@ static void write_timestamp(struct gpu_commands *commands)
 
 void gpu_commands_begin(struct gpu_commands *commands, bool time_passes)
 {
+    commands->last = NULL;
     commands->args_used = 0;
     commands->timing_count = 0;
     commands->time_passes = time_passes;
@@ -140,36 +157,29 @@ void gpu_commands_begin(struct gpu_commands *commands, bool time_passes)
     write_timestamp(commands);
 }
 
-static void barrier(struct gpu_commands *commands, VkPipelineStageFlags stages,
-                    VkAccessFlags access)
-{
-    VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                              .srcAccessMask =
-                                  VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
-                              .dstAccessMask = access};
-    vkCmdPipelineBarrier(commands->handle,
-                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
-                             VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
-                         stages, 0, 1, &memory, 0, NULL, 0, NULL);
-}
-
-/* Every command comes through here: validation layers cannot see hazards behind addresses. */
-static bool follow_earlier_commands(struct gpu_commands *commands)
+/* Every command comes through here: validation layers cannot see hazards behind addresses. The
+ * barriers form a chain, so each need only name the command before it. */
+static bool follow_earlier_commands(struct gpu_commands *commands, const struct command_kind *next)
 {
     if (has_failed(commands))
         return false;
-    barrier(commands,
-            VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
-                VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
-            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
-                VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
+    const struct command_kind *last = commands->last;
+    if (last) {
+        VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                  .srcAccessMask = last->writes,
+                                  .dstAccessMask = next->reads | next->writes};
+        vkCmdPipelineBarrier(commands->handle, last->stages, next->stages, 0, 1, &memory, 0, NULL,
+                             0, NULL);
+    }
+    commands->last = next;
     return true;
 }
 
-static bool bind_pass(struct gpu_commands *commands, const struct gpu_pass *pass, const void *args)
+static bool bind_pass(struct gpu_commands *commands, const struct command_kind *kind,
+                      const struct gpu_pass *pass, const void *args)
 {
     struct gpu *gpu = commands->gpu;
-    if (!follow_earlier_commands(commands))
+    if (!follow_earlier_commands(commands, kind))
         return false;
     uint32_t offset = commands->args_used;
     if (pass->args_size > GPU_ARGS_LIMIT || offset + GPU_ARGS_LIMIT > ARGS_SPACE)
@@ -196,7 +206,7 @@ static void mark_pass(struct gpu_commands *commands, const struct gpu_pass *pass
 void gpu_dispatch(struct gpu_commands *commands, const struct gpu_pass *pass, const void *args,
                   uint32_t groups_x, uint32_t groups_y)
 {
-    if (!bind_pass(commands, pass, args))
+    if (!bind_pass(commands, &direct_dispatch, pass, args))
         return;
     vkCmdDispatch(commands->handle, groups_x, groups_y, 1);
     mark_pass(commands, pass);
@@ -205,7 +215,7 @@ void gpu_dispatch(struct gpu_commands *commands, const struct gpu_pass *pass, co
 void gpu_dispatch_indirect(struct gpu_commands *commands, const struct gpu_pass *pass,
                            const void *args, const struct gpu_buffer *counts, uint64_t offset)
 {
-    if (!bind_pass(commands, pass, args))
+    if (!bind_pass(commands, &indirect_dispatch, pass, args))
         return;
     vkCmdDispatchIndirect(commands->handle, buffer_handle(counts), offset);
     mark_pass(commands, pass);
@@ -214,7 +224,7 @@ void gpu_dispatch_indirect(struct gpu_commands *commands, const struct gpu_pass 
 void gpu_fill(struct gpu_commands *commands, const struct gpu_buffer *buffer, uint64_t offset,
               uint64_t size, uint32_t word)
 {
-    if (size > 0 && follow_earlier_commands(commands))
+    if (size > 0 && follow_earlier_commands(commands, &transfer))
         vkCmdFillBuffer(commands->handle, buffer_handle(buffer), offset, size, word);
 }
 
@@ -222,7 +232,7 @@ void gpu_copy(struct gpu_commands *commands, const struct gpu_buffer *from, uint
               const struct gpu_buffer *to, uint64_t to_offset, uint64_t size)
 {
     VkBufferCopy region = {from_offset, to_offset, size};
-    if (size > 0 && follow_earlier_commands(commands))
+    if (size > 0 && follow_earlier_commands(commands, &transfer))
         vkCmdCopyBuffer(commands->handle, buffer_handle(from), buffer_handle(to), 1, &region);
 }
 
@@ -237,7 +247,7 @@ void gpu_mark(struct gpu_commands *commands, const char *name)
 static VkResult submit_and_wait(struct gpu_commands *commands)
 {
     struct gpu *gpu = commands->gpu;
-    barrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    follow_earlier_commands(commands, &host_read);
     VkResult result = vkEndCommandBuffer(commands->handle);
     if (result != VK_SUCCESS)
         return result;

@@ -75,6 +75,24 @@ static void describe_lens(const struct pinhole *camera, struct projection *proje
     projection->height = camera->height;
 }
 
+/* A tile's list and a block's splats are each worked through in order, so a GPU waits for the
+ * longest. Fine tiles shorten them at the price of more entries: that pays where the subject covers
+ * too few samples to fill the GPU, or where splats far outnumber samples. */
+static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_scene *scene,
+                                 const struct raster_view *view)
+{
+    const struct pinhole *camera = &view->camera;
+    double radius = scene->info.radius *
+                    cbrt(frame->params.scale[0] * frame->params.scale[1] * frame->params.scale[2]);
+    struct v3 to_subject = v3_sub(v3_load(scene->info.centre), v3_load(camera->eye));
+    double disc = M_PI * camera->fx * camera->fy * radius * radius / v3_dot(to_subject, to_subject);
+    double samples = (double)camera->width * camera->height, covered = fmin(samples, disc);
+    double density = scene->info.count / covered;
+    bool fits_one_region = samples <= REGION_TILE_LIMIT * FINE_TILE_SIDE * FINE_TILE_SIDE;
+    bool is_dense = density > (covered < 640e3 && fits_one_region ? 0.5 : 8);
+    return is_dense && !view->orthographic ? FINE_TILE_SIDE : TILE_SIDE;
+}
+
 void projection_describe(const struct frame *frame, const struct gpu_scene *scene,
                          const struct raster_view *view, unsigned layer_kind,
                          struct projection *projection)
@@ -83,6 +101,7 @@ void projection_describe(const struct frame *frame, const struct gpu_scene *scen
     const struct splat_header *header = &scene->info.header;
     *projection = (struct projection){
         .layer_kind = layer_kind,
+        .tile_side = choose_tile_side(frame, scene, view),
         /* With no perspective, a flat Gaussian's projection is already exact. */
         .surfels = header->surfels && !view->orthographic,
         .antialias = params->antialias,

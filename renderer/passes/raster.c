@@ -8,20 +8,22 @@
 #include "renderer/passes/projection.h"
 #include "renderer/passes/raster_memory.h"
 
-extern const struct spirv spirv_raster_project, spirv_raster_plan, spirv_raster_bin,
-    spirv_raster_sort, spirv_raster_blend;
+extern const struct spirv spirv_raster_cull, spirv_raster_project, spirv_raster_plan,
+    spirv_raster_bin, spirv_raster_split, spirv_raster_sort, spirv_raster_blend;
 
 enum {
     REGION_SIDE_LIMIT = 256,
+    /* A GPU projects this many chunks at once, so culling fewer saves less than its dispatch. */
+    FEW_CHUNKS = 512,
     /* A region with more entries is split, which bounds both its memory and its time. */
     ENTRY_LIMIT = 64 << 20,
-    /* What the sort's loops can walk within lavapipe's budget. */
+    /* What splitting's loops can walk within lavapipe's budget. */
     CPU_LIST_LIMIT = 16 << 20,
 };
 
 struct passes {
     struct gpu_pass project[RASTER_VARIANTS], blend[RASTER_VARIANTS];
-    struct gpu_pass plan, bin, sort, sort_again;
+    struct gpu_pass cull, plan, bin, split, sort;
 };
 
 /* For GPUs, then for CPU devices, where barriers make large workgroups slow. */
@@ -32,7 +34,7 @@ struct raster {
     const struct passes *passes;
     struct raster_memory memory;
     struct gpu_buffer *reports;
-    uint32_t sort_rounds, blend_rounds;
+    uint32_t split_rounds, blend_rounds;
 };
 
 static struct gpu_pass describe_pass(const char *name, const struct spirv *spirv, uint32_t variant,
@@ -54,10 +56,11 @@ static void describe_passes(void)
             passes->project[i] = describe_pass("splat.project", &spirv_raster_project, i, 0, 0);
             passes->blend[i] = describe_pass("splat.blend", &spirv_raster_blend, i, 0, cpu ? 1 : 4);
         }
+        passes->cull = describe_pass("splat.cull", &spirv_raster_cull, 0, 0, 0);
         passes->plan = describe_pass("splat.plan", &spirv_raster_plan, 0, cpu ? 64 : 1024, 0);
         passes->bin = describe_pass("splat.bin", &spirv_raster_bin, 0, 0, 0);
-        passes->sort = describe_pass("splat.sort", &spirv_raster_sort, 0, cpu ? 64 : 512, 0);
-        passes->sort_again = describe_pass("splat.sort_again", &spirv_raster_sort, 0, 1024, 0);
+        passes->sort = describe_pass("splat.sort", &spirv_raster_sort, 0, cpu ? 64 : 256, 0);
+        passes->split = describe_pass("splat.split", &spirv_raster_split, 0, cpu ? 256 : 512, 0);
     }
 }
 
@@ -93,19 +96,19 @@ void raster_destroy(struct raster *raster)
 void raster_free_memory(struct raster *raster)
 {
     raster_memory_free(&raster->memory);
-    raster->sort_rounds = raster->blend_rounds = 1;
+    raster->split_rounds = raster->blend_rounds = 1;
 }
 
 uint64_t raster_layer_size(const struct projection *view)
 {
-    uint64_t words = view->layer_kind == LAYER_SURFACE ? 5 : 4;
+    uint64_t words = view->layer_kind == LAYER_SURFACE ? 6 : 4;
     return words * sizeof(uint32_t) * view->width * view->height;
 }
 
 struct raster_region raster_whole_layer(const struct projection *view)
 {
-    return (struct raster_region){.width = divide_up(view->width, TILE_SIDE),
-                                  .height = divide_up(view->height, TILE_SIDE)};
+    return (struct raster_region){.width = divide_up(view->width, view->tile_side),
+                                  .height = divide_up(view->height, view->tile_side)};
 }
 
 bool raster_region_is_recordable(struct raster_region region)
@@ -138,17 +141,36 @@ static void describe_job(const struct raster *raster, const struct raster_job *j
         .first_tile_y = region.y,
         .tiles_wide = region.width,
         .tiles_high = region.height,
-        .sort_rounds = raster->sort_rounds,
+        /* A small scene has no list to split. */
+        .split_rounds =
+            job->view.chunk_count * CHUNK_SPLATS > SORT_CAPACITY ? raster->split_rounds : 0,
     };
     if (job->view.layer_kind == LAYER_SHADED)
         args->lighting = *job->lighting;
     if (job->display)
         args->display = *job->display;
-    const float low[2] = {(float)region.x * TILE_SIDE, (float)region.y * TILE_SIDE};
-    const float high[2] = {low[0] + (float)region.width * TILE_SIDE,
-                           low[1] + (float)region.height * TILE_SIDE};
+    float side = (float)job->view.tile_side;
+    const float low[2] = {(float)region.x * side, (float)region.y * side};
+    const float high[2] = {low[0] + (float)region.width * side,
+                           low[1] + (float)region.height * side};
     projection_cull_planes(&job->view, low, high, args->planes);
     raster_memory_describe(&raster->memory, args);
+}
+
+static void record_projection(struct raster *raster, struct gpu_commands *commands,
+                              struct raster_args *args, uint32_t variant)
+{
+    const struct gpu_pass *project =
+        &raster->passes->project[variant | (args->lighting.features ? RASTER_FULL_LIGHTING : 0)];
+    uint32_t chunks = args->view.chunk_count;
+    if (chunks <= FEW_CHUNKS && !gpu_info(raster->gpu)->is_cpu) {
+        args->shown_chunks = 0;
+        gpu_dispatch(commands, project, args, chunks, 1);
+        return;
+    }
+    gpu_dispatch(commands, &raster->passes->cull, args, divide_up(chunks, CULL_THREADS), 1);
+    gpu_dispatch_indirect(commands, project, args, raster->memory.buffers[RASTER_CONTROL],
+                          offsetof(struct raster_control, chunks));
 }
 
 static void record_lists(struct raster *raster, struct gpu_commands *commands,
@@ -156,22 +178,20 @@ static void record_lists(struct raster *raster, struct gpu_commands *commands,
 {
     const struct passes *passes = raster->passes;
     const struct gpu_buffer *control = raster->memory.buffers[RASTER_CONTROL];
-    uint32_t chunks = args->view.chunk_count;
-    gpu_fill(commands, control, 0,
-             sizeof(struct raster_control) + sizeof(uint32_t) * args->tiles_wide * args->tiles_high,
-             0);
-    gpu_dispatch(commands,
-                 &passes->project[variant | (args->lighting.features ? RASTER_FULL_LIGHTING : 0)],
-                 args, min_u64(chunks, GROUPS_ROW), divide_up(chunks, GROUPS_ROW));
+    if (!raster->memory.counters_are_zero)
+        gpu_fill(commands, control, 0, control->size, 0);
+    record_projection(raster, commands, args, variant);
     gpu_dispatch(commands, &passes->plan, args, 1, 1);
     gpu_dispatch_indirect(commands, &passes->bin, args, control,
                           offsetof(struct raster_control, batches));
-    for (args->round = 0; args->round < raster->sort_rounds; args->round++) {
+    for (args->round = 0; args->round < args->split_rounds; args->round++) {
         raster_memory_describe(&raster->memory, args);
-        gpu_dispatch_indirect(
-            commands, args->round ? &passes->sort_again : &passes->sort, args, control,
-            offsetof(struct raster_control, sorts) + args->round * sizeof(struct work_count));
+        gpu_dispatch_indirect(commands, &passes->split, args, control,
+                              offsetof(struct raster_control, splits) +
+                                  args->round * sizeof(struct work_count));
     }
+    gpu_dispatch_indirect(commands, &passes->sort, args, control,
+                          offsetof(struct raster_control, sorts));
 }
 
 void raster_record(struct raster *raster, struct gpu_commands *commands,
@@ -184,6 +204,8 @@ void raster_record(struct raster *raster, struct gpu_commands *commands,
 
     if (job->view.layer_kind == LAYER_SURFACE && job->view.material_plane)
         variant |= RASTER_MATERIALS;
+    if (job->view.tile_side == FINE_TILE_SIDE)
+        variant |= RASTER_FINE;
     const struct gpu_pass *blend =
         &raster->passes->blend[variant | (job->display ? RASTER_DISPLAY : 0)];
     for (args.round = 0; args.round < raster->blend_rounds; args.round++)
@@ -210,22 +232,23 @@ enum raster_outcome raster_review(struct raster *raster, const struct raster_job
                                   unsigned slot, struct error *err)
 {
     const struct raster_report *report = (struct raster_report *)raster->reports->mapped + slot;
+    raster->memory.counters_are_zero = true;
     struct raster_room room = raster->memory.room;
     if (report->entry_count > room.entries || report->batch_count > room.batches)
         return make_room(raster, job, report, err);
     bool on_cpu = gpu_info(raster->gpu)->is_cpu;
     if ((on_cpu && report->longest_list > CPU_LIST_LIMIT) ||
-        (report->unsorted && raster->sort_rounds == SORT_ROUND_LIMIT)) {
+        (report->unsorted && raster->split_rounds == SPLIT_ROUND_LIMIT)) {
         error_set(err, ERROR_INVALID,
-                  "%u splats on one %dx%d tile are more than this device can order: move the "
+                  "%u splats on one %ux%u tile are more than this device can order: move the "
                   "camera closer or ask for a larger image",
-                  report->longest_list, TILE_SIDE, TILE_SIDE);
+                  report->longest_list, job->view.tile_side, job->view.tile_side);
         return RASTER_FAILED;
     }
     uint32_t blend_rounds = on_cpu ? divide_up(report->longest_list, BLEND_ROUND_ENTRIES) : 1;
     if (!report->unsorted && blend_rounds <= raster->blend_rounds)
         return RASTER_DRAWN;
-    raster->sort_rounds += report->unsorted != 0;
+    raster->split_rounds += report->unsorted != 0;
     raster->blend_rounds = max_u64(raster->blend_rounds, blend_rounds);
     return RASTER_REDO;
 }

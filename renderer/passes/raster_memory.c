@@ -4,10 +4,15 @@
 
 enum { VECTOR_BYTES = 16, ENTRY_BYTES = 8 };
 
-/* Every stretch that waits for another round holds more than a full bin. */
+enum { COUNTS_OFFSET = 256, COUNTS_BYTES = REGION_TILE_LIMIT * sizeof(uint32_t) };
+_Static_assert(sizeof(struct raster_control) <= COUNTS_OFFSET, "the counts follow it");
+
+/* A round cuts a stretch, which is longer than a step, into at most two parts for each step begun.
+ */
 static uint64_t stretch_list_bytes(struct raster_room room)
 {
-    return ((uint64_t)room.entries / SORT_BIN_LIMIT + 1) * VECTOR_BYTES;
+    return (REGION_TILE_LIMIT + (uint64_t)room.entries / SORT_PART_STEP * 4 * SPLIT_ROUND_LIMIT) *
+           VECTOR_BYTES;
 }
 
 bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
@@ -17,10 +22,11 @@ bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
     struct raster_room room = {max_u64(wanted.batches, memory->room.batches),
                                max_u64(wanted.entries, memory->room.entries)};
     uint64_t vector_for_each_splat = (uint64_t)view->chunk_count * CHUNK_SPLATS * VECTOR_BYTES;
-    uint64_t entry_bytes = (uint64_t)room.entries * ENTRY_BYTES;
+    uint64_t entry_bytes = ((uint64_t)room.entries + ENTRY_OVERREAD) * ENTRY_BYTES;
     uint64_t carried_tiles = gpu_info(gpu)->is_cpu ? room.entries / BLEND_ROUND_ENTRIES + 1 : 0;
     const uint64_t sizes[RASTER_BUFFER_COUNT] = {
-        [RASTER_CONTROL] = sizeof(struct raster_control) + REGION_TILE_LIMIT * sizeof(uint32_t),
+        [RASTER_CONTROL] = COUNTS_OFFSET + 2 * COUNTS_BYTES,
+        [RASTER_SHOWN_CHUNKS] = (uint64_t)view->chunk_count * VECTOR_BYTES,
         [RASTER_TILES] = (uint64_t)REGION_TILE_LIMIT * VECTOR_BYTES,
         [RASTER_RECORDS] = 2 * vector_for_each_splat,
         [RASTER_EXTRAS] = view->layer_kind == LAYER_SURFACE ? vector_for_each_splat : 0,
@@ -28,7 +34,7 @@ bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
         [RASTER_BATCH_HEADERS] = 2 * sizeof(uint32_t) * room.batches,
         [RASTER_ENTRIES] = entry_bytes,
         [RASTER_SPARE] = max_u64(entry_bytes, sizeof(uint32_t) * room.batches * BATCH_WORDS),
-        [RASTER_STRETCHES] = 2 * stretch_list_bytes(room),
+        [RASTER_STRETCHES] = 3 * stretch_list_bytes(room),
         [RASTER_CARRY] = carried_tiles * TILE_SIDE * TILE_SIDE * CARRY_FLOATS * sizeof(float),
     };
     for (int i = 0; i < RASTER_BUFFER_COUNT; i++)
@@ -56,7 +62,9 @@ static uint64_t address_of(const struct raster_memory *memory, enum raster_buffe
 void raster_memory_describe(const struct raster_memory *memory, struct raster_args *args)
 {
     args->control = address_of(memory, RASTER_CONTROL);
-    args->tile_counts = args->control + sizeof(struct raster_control);
+    args->tile_counts = args->control + COUNTS_OFFSET;
+    args->tile_cursors = args->tile_counts + COUNTS_BYTES;
+    args->shown_chunks = address_of(memory, RASTER_SHOWN_CHUNKS);
     args->tiles = address_of(memory, RASTER_TILES);
     args->records = address_of(memory, RASTER_RECORDS);
     args->extras = address_of(memory, RASTER_EXTRAS);
@@ -71,4 +79,5 @@ void raster_memory_describe(const struct raster_memory *memory, struct raster_ar
     uint64_t lists = address_of(memory, RASTER_STRETCHES), size = stretch_list_bytes(memory->room);
     args->stretches = args->round == 0 ? args->tiles : lists + args->round % 2 * size;
     args->next_stretches = lists + (args->round + 1) % 2 * size;
+    args->short_stretches = lists + 2 * size;
 }

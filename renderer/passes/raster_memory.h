@@ -6,14 +6,15 @@
 #include "shaders/layout/raster.h"
 
 enum raster_buffer {
-    RASTER_CONTROL, /* with the tile counts after it */
+    RASTER_CONTROL, /* with the tile counts and cursors after it */
+    RASTER_SHOWN_CHUNKS,
     RASTER_TILES,
     RASTER_RECORDS,
     RASTER_EXTRAS,
     RASTER_SURFEL_RECORDS,
     RASTER_BATCH_HEADERS,
     RASTER_ENTRIES,
-    RASTER_SPARE, /* batches until they are binned, then the sort's second copy of the entries */
+    RASTER_SPARE, /* batches until they are binned, then splitting's second copy of the entries */
     RASTER_STRETCHES,
     RASTER_CARRY,
     RASTER_BUFFER_COUNT,
@@ -27,6 +28,7 @@ struct raster_room {
 struct raster_memory {
     struct gpu_buffer *buffers[RASTER_BUFFER_COUNT];
     struct raster_room room; /* what the lists are sized for */
+    bool counters_are_zero;  /* each region that runs leaves them so */
 };
 
 /* Makes room for this view's records, and for at least `wanted` in the lists. */

@@ -112,9 +112,9 @@ static bool pack_harmonics(const struct splat *splat, unsigned count, uint32_t *
 
     uint32_t codes[HARMONICS_PADDED];
     for (int i = 0; i < HARMONICS_PADDED; i++)
-        codes[i] = rounded(values[i] * unit * largest_code[i]) & 0x7ff;
+        codes[i] = rounded(values[i] * unit * largest_code[i]) - rounded(0);
     for (unsigned k = 0; k < count; k++)
-        planes[k] = codes[3 * k] | codes[3 * k + 1] << 11 | codes[3 * k + 2] << 22;
+        planes[k] = codes[3 * k] + (codes[3 * k + 1] << 11) + (codes[3 * k + 2] << 22);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* The rasteriser: project, plan, bin, sort, blend. docs/architecture.md has the overview. */
+/* The rasteriser: cull, project, plan, bin, split, sort, blend. docs/architecture.md has the
+ * overview. */
 #ifndef LAYOUT_RASTER_H
 #define LAYOUT_RASTER_H
 
@@ -9,7 +10,7 @@
 
 /* A tile has a sorted list of splats. Each of its 4x4 blocks is blended by one subgroup. */
 #define TILE_SIDE 32
-#define BLOCK_SIDE 8
+#define FINE_TILE_SIDE 16 /* where splats are so dense that lists would get long */
 #define TILE_BLOCKS 16
 /* A layer is drawn in regions of at most so many tiles, and 256 each way. */
 #define REGION_TILE_LIMIT 8192
@@ -18,14 +19,18 @@
  * to CHUNK_SPLATS pieces of one chunk, in three planes: id, depth, and tile x:8, y:8, mask:16. */
 #define BATCH_WORDS (3 * CHUNK_SPLATS)
 
-/* Sorting ranks a key among the others in its depth bin. A fuller bin waits for the next round. */
-#define SORT_BIN_LIMIT 256
-#define SORT_ROUND_LIMIT 24
+/* A longer list is first split by depth, in as many rounds as it takes, into parts of about this
+ * step. Both are powers of two or one and a half times one. */
+#define SORT_CAPACITY 2048
+#define SORT_PART_STEP (SORT_CAPACITY * 3 / 4)
+#define SPLIT_ROUND_LIMIT 8
 
 /* lavapipe gives a shader run 65,535 loop passes in all, then leaves its loops without any error.
  * So on a CPU device one round of blending takes this much of a tile's list. */
 #define BLEND_ROUND_ENTRIES 16384
-#define CARRY_FLOATS 10 /* that a sample hands from one round to the next */
+#define CARRY_FLOATS 11 /* that a sample hands from one round to the next */
+
+#define ENTRY_OVERREAD 256 /* entries past the last that blending may load */
 
 #define GROUPS_ROW 32768 /* long dispatches are folded into rows of this many workgroups */
 
@@ -35,6 +40,7 @@
 #define RASTER_MATERIALS 8      /* blend: roughness and metallic differ between splats */
 #define RASTER_DISPLAY 16       /* blend: write finished pixels in place of the layer */
 #define RASTER_FULL_LIGHTING 32 /* project: there is more than the main light */
+#define RASTER_FINE 32          /* blend: tiles are FINE_TILE_SIDE */
 #define RASTER_VARIANTS 64
 
 #define SPLAT_FACING_TURNED 0
@@ -57,14 +63,18 @@ struct raster_report {
 };
 GPU_SIZE(raster_report, 16)
 
-/* Zeroed before each region, with the tile counts that follow it. */
 struct raster_control {
     GPU_STRUCT(raster_report) report;
     GPU_STRUCT(work_count) batches;
-    GPU_STRUCT(work_count) sorts[SORT_ROUND_LIMIT + 1];
+    GPU_STRUCT(work_count) sorts;
+    GPU_STRUCT(work_count) splits[SPLIT_ROUND_LIMIT + 1];
+    /* These are zero between regions, as the tile counts are. */
+    GPU_STRUCT(work_count) chunks;
+    uint32_t batches_taken;
 };
-GPU_SIZE(raster_control, 32 + 16 * (SORT_ROUND_LIMIT + 1))
+GPU_SIZE(raster_control, 68 + 16 * (SPLIT_ROUND_LIMIT + 1))
 
+#define CULL_THREADS 64
 #define CULL_PLANES 6
 
 /* A side of the region's frustum. Nothing at `p` from the eye shows if dot(normal, p) + offset
@@ -98,16 +108,20 @@ struct projection {
     uint32_t normal_plane, material_plane; /* 0 where not stored */
     uint32_t facing;                       /* SPLAT_FACING_* */
     uint32_t linear_color;
+    uint32_t tile_side;
+    uint32_t unused;
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;
 };
-GPU_SIZE(projection, 272)
+GPU_SIZE(projection, 280)
 
 struct raster_args {
     GPU_PTR(Control) control;
-    GPU_PTR(Words) tile_counts;    /* planning turns them into cursors */
-    GPU_PTR(Quads) records;       /* two for each splat id: its ellipse and payload */
+    GPU_PTR(Words4) shown_chunks; /* address of the planes, index; null takes all chunks */
+    GPU_PTR(Words) tile_counts;
+    GPU_PTR(Words) tile_cursors;
+    GPU_PTR(Quads) records;        /* two for each splat id: its ellipse and payload */
     GPU_PTR(Words4) extras;        /* one for each id, in LAYER_SURFACE */
     GPU_PTR(Floats4) surfels;      /* three for each id */
     GPU_PTR(Words2) batch_headers; /* piece count, window corner */
@@ -115,8 +129,9 @@ struct raster_args {
     GPU_PTR(Pairs) entries; /* id, depth; once sorted, id and block mask */
     GPU_PTR(Pairs) spare_entries;
     GPU_PTR(Words4) tiles;     /* tile, first entry, count; longest first */
-    GPU_PTR(Words4) stretches; /* the same, for this round of sorting */
+    GPU_PTR(Words4) stretches; /* the same, for this round of splitting */
     GPU_PTR(Words4) next_stretches;
+    GPU_PTR(Words4) short_stretches; /* ready to sort */
     GPU_PTR(Floats) carry;
     GPU_PTR(Words) layer;
     GPU_PTR(Report) report;
@@ -127,7 +142,7 @@ struct raster_args {
     uint32_t first_tile_x, first_tile_y, tiles_wide, tiles_high;
     uint32_t batch_capacity, entry_capacity;
     uint32_t round;
-    uint32_t sort_rounds;
+    uint32_t split_rounds;
 };
 
 #endif

@@ -13,7 +13,8 @@
 #define PLANE_ROTATION 3 /* 2 planes: snorm16 w, x | y, z of a unit quaternion */
 #define PLANE_SCALE 5    /* 2 planes: log16 x, y | log16 z, unorm16 opacity */
 #define PLANE_COLOR 7    /* 2 planes: half r, g | half b, half range; rgb = 0.5 + SH_C0 dc */
-/* A plane for each higher harmonic: signed r:11, g:11, b:10, each `range` at its largest code. */
+/* A plane for each higher harmonic: the signed sum r + 2^11 g + 2^22 b of codes that reach `range`
+ * at 1023, 1023 and 511. */
 #define PLANE_HARMONICS 9
 /* After those, where stored: one plane of normals (octahedral, snorm16 x 2), then three of
  * materials (half base r, g | half base b, 0 | unorm16 roughness, metallic). */

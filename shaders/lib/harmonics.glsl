@@ -4,10 +4,17 @@
 
 #include "shaders/lib/splat.glsl"
 
-vec3 harmonic_codes(Words planes, uint splat, uint k)
+// Each code times a power of two, with the codes below it left in as a fraction. The sums that
+// these go into are linear, so codes_from_sums() can take the fractions out once, at the end.
+vec3 harmonic_codes(Words splat, uint k)
 {
-    int word = int(plane_word(planes, PLANE_HARMONICS + k, splat));
-    return vec3(word << 21 >> 21, word << 10 >> 21, word >> 22);
+    int word = int(splat.at[(PLANE_HARMONICS + k) * CHUNK_SPLATS]);
+    return vec3(word << 21, word << 10, word);
+}
+
+vec3 codes_from_sums(vec3 sums)
+{
+    return (sums - vec3(0.0, sums.r / 2048.0, sums.g / 1024.0)) / vec3(1 << 21, 1 << 21, 1 << 22);
 }
 
 // `direction` is unit and runs from the eye to the splat. Degree 0 gives the constant term alone.
@@ -33,13 +40,14 @@ vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction)
                        1.44530572 * z * (xx - yy),
                        -0.59004359 * x * (xx - 3.0 * yy)};
     vec3 sum = vec3(0.0);
+    Words own = Words(uint64_t(planes) + 4 * splat); // so that each plane is a constant offset
     // A branch for each degree, not each band, so that all its loads are in flight together.
     [[unroll]] for (uint d = 1; d <= 3; d++)
         if (degree == d) {
             [[unroll]] for (uint k = 0; k < (d + 1) * (d + 1) - 1; k++)
-                sum += basis[k] * harmonic_codes(planes, splat, k);
+                sum += basis[k] * harmonic_codes(own, k);
         }
-    return max(base.rgb + sum * (base.a / vec3(1023.0, 1023.0, 511.0)), 0.0);
+    return max(base.rgb + codes_from_sums(sum) * (base.a / vec3(1023.0, 1023.0, 511.0)), 0.0);
 }
 
 #endif

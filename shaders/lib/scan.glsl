@@ -12,10 +12,20 @@ uint thread_index()
     return gl_SubgroupID * LANES + gl_SubgroupInvocationID;
 }
 
+// NVIDIA's subgroupInclusiveAdd allows for inactive lanes, at three times the cost.
+uint subgroup_sum_through(uint value)
+{
+    [[unroll]] for (uint stride = 1; stride < LANES; stride *= 2) {
+        uint other = subgroupShuffleUp(value, stride);
+        value += gl_SubgroupInvocationID >= stride ? other : 0;
+    }
+    return value;
+}
+
 // The sum over all threads of lower index. Holds one barrier, and needs another between two calls.
 uint workgroup_sum_before(uint value, out uint total)
 {
-    uint through = subgroupInclusiveAdd(value);
+    uint through = subgroup_sum_through(value);
     if (gl_SubgroupInvocationID == LANES - 1)
         subgroup_totals[gl_SubgroupID] = through;
     barrier();

@@ -26,8 +26,8 @@ vec3 splat_position(Words planes, uint splat)
 
 Shape splat_shape(Words planes, uint splat)
 {
-    vec4 q = vec4(unpackSnorm2x16(plane_word(planes, PLANE_ROTATION, splat)),
-                  unpackSnorm2x16(plane_word(planes, PLANE_ROTATION + 1, splat)));
+    ivec2 pairs = ivec2(plane_word(planes, PLANE_ROTATION, splat), plane_word(planes, PLANE_ROTATION + 1, splat));
+    vec4 q = vec4(pairs << 16 >> 16, pairs >> 16).xzyw;
     uint first = plane_word(planes, PLANE_SCALE, splat);
     uint second = plane_word(planes, PLANE_SCALE + 1, splat);
     float w = q.x, x = q.y, y = q.z, z = q.w;

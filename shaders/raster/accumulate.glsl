@@ -1,13 +1,23 @@
-// What one subgroup does to its block's samples, splat by splat. Each lane holds a run of samples
-// in a row; splats wait in shared memory, measured from the centre of the block's first sample.
+// What one subgroup does to its block's samples, a stage of splats at a time. A lane holds a run of
+// samples in a row, so that they share the work on y and the reading of the splat. Where that
+// leaves lanes over, teams of lanes each blend their own part of the stage, and the parts are then
+// laid over one another.
 
-const uint SAMPLES = BLOCK_SIDE * BLOCK_SIDE / LANES;
-const uint STAGE_SPLATS = ON_CPU ? LANES : 32;
+const bool FINE = (VARIANT & RASTER_FINE) != 0;
+const uint BLOCK_SIDE = (FINE ? FINE_TILE_SIDE : TILE_SIDE) / 4;
+const uint BLOCK_SAMPLES = BLOCK_SIDE * BLOCK_SIDE;
+const uint LEAST_RUN = FINE ? 2 : 1;
+const uint SAMPLES = BLOCK_SAMPLES / LANES > LEAST_RUN ? BLOCK_SAMPLES / LANES : LEAST_RUN;
+const uint TEAM_LANES = BLOCK_SAMPLES / SAMPLES;
+const uint TEAMS = LANES / TEAM_LANES;
+const uint STAGE_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
 
 const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
-// Colour; then normal and depth; then roughness and metallic. Shadows keep four depths.
-const uint CHANNELS = LAYER == LAYER_SHADOW ? 4 : LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 9 : 7;
+// Colour; then normal and depth; then roughness and metallic; last, a surface's front depth.
+// Shadows keep four depths, which need the true transmittance: they never use fine tiles.
+const uint CHANNELS = LAYER == LAYER_SHADOW ? 4 : LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 10 : 8;
 const uint DEPTH_CHANNEL = 6;
+const uint FRONT_CHANNEL = LAYER == LAYER_SURFACE ? CHANNELS - 1 : CHANNELS;
 const uint GEOMETRY_VECTORS = SURFELS ? 4 : 2;
 const uint VECTORS = GEOMETRY_VECTORS + (CHANNELS + 3) / 4;
 
@@ -26,10 +36,18 @@ vec4 held[VECTORS];
 
 float transmittance[SAMPLES];
 float sums[SAMPLES][CHANNELS];
+// With several teams those two restart at each stage, and these hold the stages before.
+float earlier_transmittance[SAMPLES];
+float earlier_sums[SAMPLES][CHANNELS]; // this team's share
+
+uint team()
+{
+    return gl_SubgroupInvocationID / TEAM_LANES;
+}
 
 uvec2 sample_in_block(uint i)
 {
-    uint first = gl_SubgroupInvocationID * SAMPLES;
+    uint first = gl_SubgroupInvocationID % TEAM_LANES * SAMPLES;
     return uvec2(first % BLOCK_SIDE + i % BLOCK_SIDE, first / BLOCK_SIDE + i / BLOCK_SIDE);
 }
 
@@ -109,11 +127,70 @@ void blend_splat(uint slot)
                 depth = fma(plane.y, at.x, fma(plane.z, at.y, plane.x));
                 sums[i][c] = transmittance[i] >= LEVELS[c % 4] ? depth : sums[i][c];
             } else {
-                float value = SURFELS && c == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + c / 4][c % 4];
-                sums[i][c] = fma(weight, value, sums[i][c]);
+                uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
+                float value = SURFELS && from == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + from / 4][from % 4];
+                if (c == FRONT_CHANNEL)
+                    sums[i][c] = transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];
+                else
+                    sums[i][c] = fma(weight, value, sums[i][c]);
             }
         }
         transmittance[i] = fma(weight, -OPEN, transmittance[i]);
+    }
+}
+
+void clear_samples()
+{
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
+        transmittance[i] = OPEN;
+        [[unroll]] for (uint c = 0; c < CHANNELS; c++)
+            sums[i][c] = 0.0;
+    }
+}
+
+void begin_block()
+{
+    clear_samples();
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
+        earlier_transmittance[i] = 1.0;
+        [[unroll]] for (uint c = 0; c < CHANNELS; c++)
+            earlier_sums[i][c] = 0.0;
+    }
+}
+
+void end_stage()
+{
+    if (TEAMS == 1)
+        return;
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
+        precise float product = transmittance[i] * (1.0 / OPEN); // over ever more teams
+        float in_front = earlier_transmittance[i];
+        [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2) {
+            float other = subgroupShuffleXor(product, stride);
+            in_front *= (gl_SubgroupInvocationID & stride) != 0 ? other : 1.0;
+            product *= other;
+        }
+        earlier_transmittance[i] *= product;
+        // The team that passes the level gives the front depth, late by at most its few splats.
+        bool passes = in_front >= FRONT_LEVEL && in_front * transmittance[i] < FRONT_LEVEL * OPEN;
+        [[unroll]] for (uint c = 0; c < CHANNELS; c++)
+            earlier_sums[i][c] = fma(c == FRONT_CHANNEL ? float(passes) : in_front, sums[i][c], earlier_sums[i][c]);
+    }
+    clear_samples();
+}
+
+// Leaves the whole result in `transmittance` and `sums`, for every team.
+void end_block()
+{
+    if (TEAMS == 1)
+        return;
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
+        transmittance[i] = earlier_transmittance[i] * OPEN;
+        [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
+            sums[i][c] = earlier_sums[i][c];
+            [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2)
+                sums[i][c] += subgroupShuffleXor(sums[i][c], stride);
+        }
     }
 }
 
@@ -121,6 +198,6 @@ bool block_is_finished()
 {
     float clearest = 0.0;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++)
-        clearest = max(clearest, transmittance[i]);
-    return subgroupAll(clearest < FINISHED);
+        clearest = max(clearest, TEAMS == 1 ? transmittance[i] : earlier_transmittance[i]);
+    return subgroupAll(clearest < (TEAMS == 1 ? FINISHED : FINISHED / OPEN));
 }

@@ -13,30 +13,29 @@ layout(local_size_x = CHUNK_SPLATS) in;
 void main()
 {
     uint batch = folded_group_index(), thread = gl_LocalInvocationIndex;
-    if (batch >= args.control.it.batches.count)
+    if (gl_WorkGroupID.y > 0 && batch >= args.control.it.batches.count)
         return;
     uvec2 header = args.batch_headers.at[batch];
     uvec2 window = unpack_tile(header.y);
-    uvec3 piece = uvec3(0);
-    if (thread < header.x) {
-        [[unroll]] for (uint plane = 0; plane < 3; plane++)
-            piece[plane] = args.batches.at[batch * BATCH_WORDS + plane * CHUNK_SPLATS + thread];
-    }
+    Words own = Words(uint64_t(args.batches) + 4 * uint64_t(batch * BATCH_WORDS + thread));
+    uvec3 piece = uvec3(own.at[0], own.at[CHUNK_SPLATS], own.at[2 * CHUNK_SPLATS]);
+    piece.z = thread < header.x ? piece.z : 0;
     window_counts[thread] = 0;
     barrier();
 
-    uint slot;
-    for (uint placement = piece.z; has_tiles(placement);)
-        if (in_window(take_tile(placement), window, slot))
-            atomicAdd(window_counts[slot], 1);
+    count_piece(piece.z, window, false);
     barrier();
-    window_counts[thread] = flush_window(window, thread);
+    window_counts[thread] = flush_window(args.tile_cursors, window, thread);
     barrier();
 
-    for (uint placement = piece.z; has_tiles(placement);) {
-        uvec2 tile = take_tile(placement);
-        uint entry = in_window(tile, window, slot) ? atomicAdd(window_counts[slot], 1)
-                                                   : atomicAdd(args.tile_counts.at[tile_number(tile)], 1);
-        args.entries.at[entry] = packUint2x32(piece.xy);
+    uint64_t key = packUint2x32(piece.xy);
+    uint mask = piece.z >> 16, slot;
+    if (in_window(piece.z, window, slot)) {
+        while (mask != 0)
+            args.entries.at[atomicAdd(window_counts[slot + take_tile(mask, WINDOW_SIDE)], 1)] = key;
+    } else {
+        uint first = tile_number(unpack_tile(piece.z));
+        while (mask != 0)
+            args.entries.at[atomicAdd(args.tile_cursors.at[first + take_tile(mask, args.tiles_wide)], 1)] = key;
     }
 }

@@ -18,73 +18,78 @@ layout(local_size_x_id = 3) in;
 #include "shaders/raster/output.glsl"
 
 const uint SUBGROUPS = gl_WorkGroupSize.x / LANES;
-const uint SEARCH_LOADS = 4;
-const uint QUEUE_SIZE = 2 * SEARCH_LOADS * (LANES < 8 ? 8 : LANES);
-// Splats between two tests for the end.
-const uint STRIDE = STAGE_SPLATS < 8 ? STAGE_SPLATS : 8;
+const uint SEARCH_LOADS = ON_CPU ? 2 : 4;
+const uint QUEUE_SIZE = 2 * SEARCH_LOADS * LANES;
+// Splats that a team blends in one pass of the loop. Unrolling only slows a CPU device's compiler.
+const uint UNROLL = ON_CPU ? 1 : TEAMS == 1 ? 8 : 4;
 
-shared uint queue[SUBGROUPS][QUEUE_SIZE]; // a ring of ids
+shared uint queue[SUBGROUPS * QUEUE_SIZE]; // a ring of ids for each subgroup
 uint queue_head = 0, queue_tail = 0;
 
 void share_within_subgroup()
 {
-    if (!ON_CPU) // where lanes are one vector, and a barrier would switch coroutines
-        subgroupBarrier();
-    else
+    if (ON_CPU) // where lanes are one vector, and a barrier would switch coroutines
         subgroupMemoryBarrierShared();
+    else
+        subgroupBarrier();
 }
 
+// Reads past `end`, into the next list or the room that the buffer has for this.
 void search(uint first, uint end, uint block)
 {
+    Pairs own = Pairs(uint64_t(args.entries) + 8 * uint64_t(first + gl_SubgroupInvocationID));
+    int left = int(end - first - gl_SubgroupInvocationID);
     uvec2 entries[SEARCH_LOADS];
+    [[unroll]] for (uint i = 0; i < SEARCH_LOADS; i++)
+        entries[i] = unpackUint2x32(own.at[i * LANES]);
     [[unroll]] for (uint i = 0; i < SEARCH_LOADS; i++) {
-        uint index = first + i * LANES + gl_SubgroupInvocationID;
-        entries[i] = index < end ? unpackUint2x32(args.entries.at[index]) : uvec2(0);
-    }
-    [[unroll]] for (uint i = 0; i < SEARCH_LOADS; i++) {
-        bool reaches = (entries[i].y & 1u << block) != 0;
+        bool reaches = (entries[i].y & 1u << block) != 0 && left > int(i * LANES);
         uvec4 reaching = subgroupBallot(reaches);
+        uint slot = queue_tail + subgroupBallotExclusiveBitCount(reaching);
         if (reaches)
-            queue[gl_SubgroupID][(queue_tail + subgroupBallotExclusiveBitCount(reaching)) % QUEUE_SIZE] = entries[i].x;
+            queue[gl_SubgroupID * QUEUE_SIZE | slot % QUEUE_SIZE] = entries[i].x;
         queue_tail += subgroupBallotBitCount(reaching);
     }
 }
 
+// Teams read the stage side by side, so slot s holds the next splat of team s % TEAMS.
+void fill_stage(uint count, uint each, vec2 origin)
+{
+    [[unroll]] for (uint first = 0; first < STAGE_SPLATS; first += LANES) {
+        uint slot = first + gl_SubgroupInvocationID;
+        uint place = slot % TEAMS * each + slot / TEAMS;
+        stage_splat(slot, queue[gl_SubgroupID * QUEUE_SIZE | (queue_head + min(place, count - 1)) % QUEUE_SIZE], origin,
+                    place < count);
+    }
+    queue_head += count;
+}
+
 void blend_entries(uint next, uint end, uint block, vec2 origin)
 {
-    while (true) {
+    while (!block_is_finished()) {
         for (; queue_tail - queue_head < STAGE_SPLATS && next < end; next += SEARCH_LOADS * LANES)
             search(next, end, block);
         uint count = min(queue_tail - queue_head, STAGE_SPLATS);
         if (count == 0)
             return;
+        uint each = (count + TEAMS * UNROLL - 1) / (TEAMS * UNROLL) * UNROLL;
         share_within_subgroup();
-        [[unroll]] for (uint first = 0; first < STAGE_SPLATS; first += LANES) {
-            uint slot = first + gl_SubgroupInvocationID;
-            if (LANES <= STAGE_SPLATS || slot < STAGE_SPLATS)
-                stage_splat(slot, queue[gl_SubgroupID][(queue_head + min(slot, count - 1)) % QUEUE_SIZE],
-                            origin, slot < count);
-        }
-        queue_head += count;
+        fill_stage(count, each, origin);
         share_within_subgroup();
-        for (uint slot = 0; slot < count; slot += STRIDE) {
-            if (ON_CPU) { // where unrolling would only lengthen compilation
-                [[dont_unroll]] for (uint i = slot; i < min(slot + STRIDE, count); i++)
-                    blend_splat(i);
-            } else {
-                [[unroll]] for (uint i = 0; i < STRIDE; i++)
-                    blend_splat(slot + i);
-            }
-            if (block_is_finished())
-                return;
+        for (uint done = 0; done < each; done += UNROLL) {
+            [[unroll]] for (uint i = 0; i < UNROLL; i++)
+                blend_splat((done + i) * TEAMS + team());
         }
+        end_stage();
     }
 }
 
 // Lists that take several rounds are so long that no two start in the same stretch of entries.
 void exchange_carry(uint first_entry, uint block, bool saves)
 {
-    uint lane = (first_entry / BLEND_ROUND_ENTRIES * TILE_BLOCKS + block) * LANES + gl_SubgroupInvocationID;
+    uint lane = (first_entry / BLEND_ROUND_ENTRIES * TILE_BLOCKS + block) * TEAM_LANES + gl_SubgroupInvocationID;
+    if (team() != 0)
+        return;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uint at = (lane * SAMPLES + i) * CARRY_FLOATS;
         if (saves)
@@ -101,10 +106,9 @@ void exchange_carry(uint first_entry, uint block, bool saves)
 
 void main()
 {
-    raster_report report;
-    uint unsorted = args.control.it.sorts[args.sort_rounds].count;
+    uint unsorted = args.control.it.splits[args.split_rounds].count;
     if (gl_WorkGroupID.xy == uvec2(0) && gl_LocalInvocationIndex == 0) {
-        report = args.control.it.report;
+        raster_report report = args.control.it.report;
         report.unsorted = unsorted;
         args.report.it = report;
     }
@@ -117,22 +121,20 @@ void main()
     if (unsorted != 0 || any(greaterThanEqual(corner, size)) || (begin > 0 && begin >= end))
         return;
 
-    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
-        transmittance[i] = OPEN;
-        [[unroll]] for (uint c = 0; c < CHANNELS; c++)
-            sums[i][c] = 0.0;
-    }
-    if (begin > 0)
+    begin_block();
+    if (begin > 0) {
         exchange_carry(tile.y, block, false);
-    if (begin == 0 || !block_is_finished())
-        blend_entries(tile.y + begin, tile.y + end, block, vec2(corner) + 0.5);
+        end_stage();
+    }
+    blend_entries(tile.y + begin, tile.y + end, block, vec2(corner) + 0.5);
+    end_block();
     if (end < tile.z) {
         exchange_carry(tile.y, block, true);
         return;
     }
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uvec2 position = corner + sample_in_block(i);
-        if (all(lessThan(position, size)))
+        if (team() == 0 && all(lessThan(position, size)))
             write_sample(i, position);
     }
 }

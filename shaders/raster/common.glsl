@@ -42,6 +42,15 @@ work_count work_for(uint count)
     return work_count(min(count, GROUPS_ROW), (count + GROUPS_ROW - 1) / GROUPS_ROW, 1, count);
 }
 
+// Adds `items` to a work_count in device memory, and sets `first` to the first one's number.
+#define EXTEND_WORK(work, items, first)                               \
+    {                                                                 \
+        first = atomicAdd(work.count, items);                         \
+        atomicMax(work.groups_x, work_for(first + (items)).groups_x); \
+        atomicMax(work.groups_y, work_for(first + (items)).groups_y); \
+        work.groups_z = 1;                                            \
+    }
+
 // Tiles are numbered within the region, as x:8, y:8.
 uvec2 unpack_tile(uint word)
 {
@@ -60,5 +69,5 @@ uint tile_number(uvec2 tile)
 
 uvec2 tile_corner(uvec2 tile)
 {
-    return (tile + uvec2(args.first_tile_x, args.first_tile_y)) * TILE_SIDE;
+    return (tile + uvec2(args.first_tile_x, args.first_tile_y)) * args.view.tile_side;
 }

@@ -52,31 +52,40 @@ vec2 ellipse_extent(Ellipse e)
     return vec2(height * length(vec2(e.b, e.c)) / e.a, height);
 }
 
-// Which of 4x4 square cells the ellipse reaches, as bit 4 y + x; only `rows` of them are tried. A
-// cell counts from its first sample's centre to its last one's, and `margin` beyond.
-uint cells_reached(Ellipse e, vec2 corner, float side, float margin, uint rows)
+float saturate(float x)
 {
-    float radius_squared = e.peak - LOG2_LEAST_ALPHA;
-    float height = sqrt(radius_squared) / e.c;
-    float rightmost_y = -e.b * height * inversesqrt(e.b * e.b + e.c * e.c);
+    return clamp(x, 0.0, 1.0);
+}
+
+// Which of 4x4 square cells the ellipse reaches, as bit 4 y + x. A cell counts from its first
+// sample's centre to its last one's, and `margin` beyond. It runs for every entry, so it keeps to
+// multiply-adds and saturate(): NVIDIA's min, max and integer operations take twice as long.
+uint cells_reached(Ellipse e, vec2 corner, float side, float margin)
+{
+    // Heights are in half-heights of the ellipse, and x is in widths of the grid.
+    float radius = sqrt(e.peak - LOG2_LEAST_ALPHA);
+    float per_half_height = e.c / radius;
     vec2 start = corner + (0.5 - margin) - e.centre;
     float span = side - 1.0 + 2.0 * margin;
-    float cells_per_unit = 1.0 / (e.a * side);
+    float half_chord = radius / e.a * (0.25 / side);
+    float shear = -e.b / e.c * half_chord;
+    float rightmost_y = -e.b * inversesqrt(e.b * e.b + e.c * e.c);
+    float row_height = span * per_half_height, per_row_height = 1.0 / row_height;
+    vec2 middle = -vec2(start.x + span, start.x) * (0.25 / side);
     uint mask = 0;
     [[unroll]] for (uint row = 0; row < 4; row++) {
-        if (row >= rows)
-            break;
-        float top = max(start.y + row * side, -height);
-        float bottom = min(start.y + row * side + span, height);
-        // Where in this row of cells the ellipse goes farthest left, and right.
-        vec2 y = min(max(vec2(-rightmost_y, rightmost_y), top), bottom);
-        vec2 half_chord = sqrt(max(radius_squared - (e.c * e.c) * y * y, 0.0));
-        float left = (-e.b * y.x - half_chord.x) * cells_per_unit - (start.x + span) / side;
-        float right = (-e.b * y.y + half_chord.y) * cells_per_unit - start.x / side;
-        uint first = uint(ceil(clamp(left, 0.0, 4.0)));
-        uint end = uint(clamp(right + 1.0, 0.0, 4.0));
-        uint columns = (0xfu << first) & ~(0xfu << end) & 0xfu;
-        mask |= top <= bottom ? columns << 4 * row : 0;
+        float top = fma(row, side * per_half_height, start.y * per_half_height);
+        uint bits[2];
+        // Where in this row of cells the ellipse goes farthest left, then right.
+        [[unroll]] for (uint i = 0; i < 2; i++) {
+            float way = i == 0 ? -1.0 : 1.0;
+            float y = fma(saturate(fma(-top, per_row_height, way * rightmost_y * per_row_height)), row_height, top);
+            float across = saturate(fma(-y, y, 1.0));
+            float x = saturate(fma(way * half_chord, sqrt(across), fma(shear, y, middle[i] + 0.125)));
+            // Adding 2^23 leaves the nearest whole number in the low bits.
+            bits[i] = 1u << (floatBitsToUint(fma(x, 4.0, 8388608.0 + 4 * row)) & 31);
+        }
+        mask += abs(fma(0.5, row_height, top)) <= fma(0.5, row_height, 1.0) ? bits[1] - bits[0] : 0;
     }
     return mask;
 }

@@ -30,20 +30,6 @@ bool is_outside_crop(vec3 low, vec3 high)
     return any(lessThan(high, args.view.crop_low)) || any(greaterThan(low, args.view.crop_high));
 }
 
-bool chunk_may_show(chunk c)
-{
-    vec3 low = from_eye(c.low), high = from_eye(c.high);
-    bool shows = !is_outside_crop(c.low, c.high);
-    [[unroll]] for (uint i = 0; i < CULL_PLANES; i++) {
-        cull_plane plane = args.planes[i];
-        vec3 least = min(plane.normal * low, plane.normal * high);
-        float rounding = 1e-5 * (abs(least.x) + abs(least.y) + abs(least.z));
-        shows = shows && least.x + least.y + least.z + plane.offset <=
-                             plane.reach * c.largest_scale + rounding;
-    }
-    return shows;
-}
-
 // Returns false if the splat is not drawn, wherever on the screen it may fall.
 bool see_splat(Words planes, uint index, uint id, out Seen s)
 {

@@ -23,7 +23,10 @@ void write_surface(uint i, uint index, float coverage)
     Words4(args.layer).at[index] =
         uvec4(packHalf2x16(base.rg), packHalf2x16(vec2(base.b, 0.0)) | packUnorm2x16(vec2(0.0, coverage)),
               pack_direction(sums_from(i, 3)), packUnorm2x16(material));
-    Floats(args.layer).at[4 * args.view.width * args.view.height + index] = sum_of(i, DEPTH_CHANNEL) * scale;
+    uint plane = args.view.width * args.view.height;
+    float depth = sum_of(i, DEPTH_CHANNEL) * scale;
+    Floats(args.layer).at[4 * plane + index] = depth;
+    Floats(args.layer).at[5 * plane + index] = transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : depth;
 }
 
 void write_sample(uint i, uvec2 position)

@@ -1,7 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // One workgroup gives each tile its place among the entries, and orders the tiles longest list
-// first, so that no slow one starts last. If a list would overflow, all are left empty.
+// first, so that no slow one starts last. If a list would overflow, all are left empty. It leaves
+// projection's counters at zero for the next region.
 
 #include "shaders/lib/prelude.glsl"
 
@@ -11,72 +12,96 @@ layout(local_size_x_id = 3) in;
 
 #include "shaders/lib/scan.glsl"
 
-// Two to a doubling; the last holds the empty tiles.
+const uint THREADS = gl_WorkGroupSize.x;
+const uint SHARE_LIMIT = REGION_TILE_LIMIT / THREADS;
+// Two to a doubling. The first classes are too long to sort, and the last holds the empty tiles.
 const uint SIZE_CLASSES = 32;
-// Sums stop here, which is past any capacity, so that the workgroup's total cannot wrap.
+const uint LONG_CLASSES = 12;
+// Past any capacity. Sums stop here, and a coarser sum tells whether the workgroup's total wrapped.
 const uint TOO_MANY = 1u << 30;
 
-shared uint class_cursors[SIZE_CLASSES];
+shared uint class_starts[SIZE_CLASSES];
 shared uint longest_list;
 shared uint coarse_total;
 
 uint size_class(uint count)
 {
-    int half_octaves = int(floatBitsToUint(float(count)) >> 22) - 2 * 127;
-    return count == 0 ? SIZE_CLASSES - 1 : uint(clamp(33 - half_octaves, 0, SIZE_CLASSES - 2));
+    int half_octaves_over = (floatBitsToInt(float(count - 1)) >> 22) - (floatBitsToInt(float(SORT_CAPACITY)) >> 22);
+    return count == 0 ? SIZE_CLASSES - 1
+                      : uint(clamp(int(LONG_CLASSES) - 1 - half_octaves_over, 0, int(SIZE_CLASSES) - 2));
 }
+
+void sum_classes()
+{
+    uint before = 0;
+    [[unroll]] for (uint first = 0; first < SIZE_CLASSES; first += LANES) {
+        uint index = first + gl_SubgroupInvocationID;
+        uint count = index < SIZE_CLASSES ? class_starts[index] : 0;
+        uint start = before + subgroup_sum_through(count) - count;
+        before += subgroupAdd(count);
+        if (index < SIZE_CLASSES)
+            class_starts[index] = start;
+    }
+}
+
+void announce(uint thread, uint batch_count, uint entry_count, bool fits)
+{
+    uint long_tiles = class_starts[LONG_CLASSES], drawn_tiles = class_starts[SIZE_CLASSES - 1];
+    if (thread <= SPLIT_ROUND_LIMIT)
+        args.control.it.splits[thread] = work_for(fits && thread == 0 ? long_tiles : 0);
+    if (thread == 0) {
+        args.control.it.report = raster_report(batch_count, entry_count, longest_list, 0);
+        args.control.it.batches = work_for(fits ? batch_count : 0);
+        args.control.it.sorts = work_for(fits ? drawn_tiles - long_tiles : 0);
+        args.control.it.chunks = work_for(0);
+        args.control.it.batches_taken = 0;
+    }
+}
+
+#define FOR_EACH_TILE [[unroll]] for (uint k = 0; k < (ON_CPU ? share : SHARE_LIMIT); k++) if (k < mine)
 
 void main()
 {
     uint thread = thread_index(), tile_count = args.tiles_wide * args.tiles_high;
-    uint share = (tile_count + gl_WorkGroupSize.x - 1) / gl_WorkGroupSize.x;
-    uint begin = thread * share, end = min(begin + share, tile_count);
+    uint share = (tile_count + THREADS - 1) / THREADS;
+    uint begin = min(thread * share, tile_count), mine = min(share, tile_count - begin);
+    uint counts[SHARE_LIMIT], arrivals[SHARE_LIMIT];
+    uint batch_count = args.control.it.batches_taken;
+    FOR_EACH_TILE counts[k] = args.tile_counts.at[begin + k];
     if (thread < SIZE_CLASSES)
-        class_cursors[thread] = 0;
+        class_starts[thread] = 0;
     if (thread == 0)
         longest_list = coarse_total = 0;
     barrier();
 
-    uint batch_count = args.control.it.report.batch_count;
     uint sum = 0, longest = 0;
-    for (uint tile = begin; tile < end; tile++) {
-        uint count = args.tile_counts.at[tile];
-        atomicAdd(class_cursors[size_class(count)], 1);
-        sum = min(sum + count, TOO_MANY);
-        longest = max(longest, count);
+    FOR_EACH_TILE {
+        arrivals[k] = atomicAdd(class_starts[size_class(counts[k])], 1);
+        sum = min(sum + counts[k], TOO_MANY);
+        longest = max(longest, counts[k]);
     }
     atomicMax(longest_list, longest);
-    atomicAdd(coarse_total, sum / gl_WorkGroupSize.x);
+    atomicAdd(coarse_total, sum / THREADS);
     uint total;
     uint first_entry = workgroup_sum_before(sum, total);
-    if (coarse_total >= TOO_MANY / gl_WorkGroupSize.x)
+    if (coarse_total >= TOO_MANY / THREADS)
         total = TOO_MANY;
-    bool fits = total <= args.entry_capacity && batch_count <= args.batch_capacity;
-
-    if (gl_SubgroupID == 0) {
-        uint before = 0;
-        [[unroll]] for (uint first = 0; first < SIZE_CLASSES; first += LANES) {
-            uint index = first + gl_SubgroupInvocationID;
-            uint count = index < SIZE_CLASSES ? class_cursors[index] : 0;
-            uint start = before + subgroupExclusiveAdd(count);
-            before += subgroupAdd(count);
-            if (index < SIZE_CLASSES)
-                class_cursors[index] = start;
-            if (index == SIZE_CLASSES - 1) {
-                args.control.it.report.entry_count = total;
-                args.control.it.report.longest_list = longest_list;
-                args.control.it.batches = work_for(fits ? batch_count : 0);
-                args.control.it.sorts[0] = work_for(fits ? start : 0);
-            }
-        }
-    }
+    if (gl_SubgroupID == 0)
+        sum_classes();
     barrier();
 
-    for (uint tile = begin; tile < end; tile++) {
-        uint count = args.tile_counts.at[tile], row = tile / args.tiles_wide;
-        args.tile_counts.at[tile] = first_entry;
-        args.tiles.at[atomicAdd(class_cursors[size_class(count)], 1)] =
-            uvec4(pack_tile(uvec2(tile - row * args.tiles_wide, row)), first_entry, fits ? count : 0, 0);
-        first_entry += count;
+    bool fits = total <= args.entry_capacity && batch_count <= args.batch_capacity;
+    announce(thread, batch_count, total, fits);
+    FOR_EACH_TILE {
+        uint tile = begin + k, row = tile / args.tiles_wide, size = size_class(counts[k]);
+        uint place = class_starts[size] + arrivals[k];
+        uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.tiles_wide, row)), first_entry,
+                           fits ? counts[k] : 0, 0);
+        args.tiles.at[place] = list;
+        if (size >= LONG_CLASSES)
+            args.short_stretches.at[place - class_starts[LONG_CLASSES]] = list;
+        args.tile_cursors.at[tile] = first_entry;
+        args.tile_counts.at[tile] = 0;
+        first_entry += counts[k];
     }
 }

@@ -6,30 +6,45 @@ const uint WINDOW_SIDE = 16;
 
 shared uint window_counts[WINDOW_SIDE * WINDOW_SIDE];
 
-// Removes one tile from the mask of a piece's third word, and returns it.
-uvec2 take_tile(inout uint placement)
+uvec2 window_round(uvec2 tile)
 {
-    uint bit = findMSB(placement);
-    placement ^= 1u << bit;
-    return unpack_tile(placement) + uvec2(bit & 3, bit >> 2 & 3);
+    const uint BEFORE = (WINDOW_SIDE - 4) / 2;
+    return max(tile, BEFORE) - BEFORE;
 }
 
-bool has_tiles(uint placement)
+// A piece is counted in the window only if all its 4x4 tiles are in it. Gives its first one's slot.
+bool in_window(uint placement, uvec2 window, out uint slot)
 {
-    return placement > 0xffff;
-}
-
-bool in_window(uvec2 tile, uvec2 window, out uint slot)
-{
-    uvec2 offset = tile - window;
+    uvec2 offset = unpack_tile(placement) - window;
     slot = offset.y * WINDOW_SIDE + offset.x;
-    return (offset.x | offset.y) < WINDOW_SIDE;
+    return max(offset.x, offset.y) <= WINDOW_SIDE - 4;
+}
+
+// Removes one tile from the mask. Returns how far it is from the first, in rows `stride` long.
+uint take_tile(inout uint mask, uint stride)
+{
+    uint bit = findMSB(mask);
+    mask ^= 1u << bit;
+    return bit + bit / 4 * (stride - 4);
+}
+
+void count_piece(uint placement, uvec2 window, bool also_outside)
+{
+    uint mask = placement >> 16, slot;
+    if (in_window(placement, window, slot)) {
+        while (mask != 0)
+            atomicAdd(window_counts[slot + take_tile(mask, WINDOW_SIDE)], 1);
+    } else if (also_outside) {
+        uint first = tile_number(unpack_tile(placement));
+        while (mask != 0)
+            atomicAdd(args.tile_counts.at[first + take_tile(mask, args.tiles_wide)], 1);
+    }
 }
 
 // Adds this thread's slot to its tile's word, and returns what the word held.
-uint flush_window(uvec2 window, uint slot)
+uint flush_window(Words tiles, uvec2 window, uint slot)
 {
     uint count = window_counts[slot];
     uvec2 tile = window + uvec2(slot % WINDOW_SIDE, slot / WINDOW_SIDE);
-    return count == 0 ? 0 : atomicAdd(args.tile_counts.at[tile_number(tile)], count);
+    return count == 0 ? 0 : atomicAdd(tiles.at[tile_number(tile)], count);
 }
