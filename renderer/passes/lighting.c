@@ -1,6 +1,7 @@
 #include "renderer/passes/lighting.h"
 
 #include "renderer/base/srgb.h"
+#include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/shadows.h"
 
 _Static_assert(EXTRA_LIGHT_LIMIT == LIGHTING_EXTRA_LIMIT, "shaders hold every light");
@@ -25,9 +26,34 @@ static bool needs_shadows(const struct frame_params *params)
            (params->shadows && is_lit(params->mode));
 }
 
-static bool main_light_casts(const struct frame_params *params)
+/* A request that names only other lights has no main one. So that it can still have shadows, the
+ * first directional light then takes that place. */
+static const struct extra_light *stand_in(const struct frame_params *params)
 {
-    return needs_shadows(params) && (params->intensity > 0 || params->mode == MODE_SHADOW);
+    if (params->intensity > 0 || param_given(params, PARAM_INTENSITY) ||
+        params->mode == MODE_SHADOW || !needs_shadows(params))
+        return NULL;
+    for (int i = 0; i < params->lights.count; i++)
+        if (params->lights.items[i].type == LIGHT_DIRECTIONAL)
+            return &params->lights.items[i];
+    return NULL;
+}
+
+static struct extra_light main_light(const struct frame *frame)
+{
+    const struct frame_params *params = &frame->params;
+    if (stand_in(params))
+        return *stand_in(params);
+    struct extra_light light = {.color = params->light_color, .intensity = params->intensity};
+    if (params->mode == MODE_SHADOW) /* which is a share, whatever the light's strength */
+        light = (struct extra_light){.color = {{255, 255, 255}}, .intensity = 1};
+    v3_store(light.direction, v3_load(frame->light));
+    return light;
+}
+
+static bool main_light_casts(const struct frame *frame)
+{
+    return needs_shadows(&frame->params) && main_light(frame).intensity > 0;
 }
 
 static bool map_sun_casts(const struct frame_params *params, const struct gpu_env *env)
@@ -36,37 +62,29 @@ static bool map_sun_casts(const struct frame_params *params, const struct gpu_en
            params->env_intensity > 0;
 }
 
-/* By rows: the upright frame, then the map's rotation undone. */
-static void map_from_world(const struct frame *frame, double axes[3][3])
+static struct m3 map_from_world(const struct frame *frame)
 {
-    double c = cos(frame->params.env_rotation), s = sin(frame->params.env_rotation);
-    for (int i = 0; i < 3; i++) {
-        axes[0][i] = c * frame->upright[0][i] - s * frame->upright[2][i];
-        axes[1][i] = frame->upright[1][i];
-        axes[2][i] = s * frame->upright[0][i] + c * frame->upright[2][i];
-    }
+    double angle = frame->params.env_rotation;
+    return m3_multiply(m3_turn((struct v3){0, 1, 0}, cos(angle), -sin(angle)),
+                       m3_load(frame->upright));
 }
 
-static void sun_in_world(const struct frame *frame, const struct env_sun *sun, double direction[3])
+static struct v3 sun_in_world(const struct frame *frame, const struct env_sun *sun)
 {
-    double axes[3][3];
-    map_from_world(frame, axes);
-    for (int i = 0; i < 3; i++)
-        direction[i] = axes[0][i] * sun->direction[0] + axes[1][i] * sun->direction[1] +
-                       axes[2][i] * sun->direction[2];
+    return m3_apply(m3_transpose(map_from_world(frame)),
+                    (struct v3){sun->direction[0], sun->direction[1], sun->direction[2]});
 }
 
 void lighting_plan_shadows(const struct frame *frame, const struct gpu_scene *scene,
                            const struct gpu_env *env, struct shadow_plan *plan)
 {
     *plan = (struct shadow_plan){0};
-    if (main_light_casts(&frame->params))
-        shadow_view_place(frame, &scene->info, frame->light, &plan->views[plan->count++]);
-    if (map_sun_casts(&frame->params, env)) {
-        double direction[3];
-        sun_in_world(frame, &env->sun, direction);
-        shadow_view_place(frame, &scene->info, direction, &plan->views[plan->count++]);
-    }
+    struct extra_light light = main_light(frame);
+    if (main_light_casts(frame))
+        plan->views[plan->count++] = shadow_view(frame, &scene->info, v3_load(light.direction));
+    if (map_sun_casts(&frame->params, env))
+        plan->views[plan->count++] =
+            shadow_view(frame, &scene->info, sun_in_world(frame, &env->sun));
 }
 
 static void linear_color(struct srgb8 color, double intensity, float linear[3])
@@ -103,57 +121,52 @@ static void describe_overrides(const struct frame_params *params, struct lightin
 static void describe_map(const struct frame *frame, const struct gpu_env *env,
                          struct lighting *lighting)
 {
-    double axes[3][3], sun[3];
-    map_from_world(frame, axes);
-    sun_in_world(frame, &env->sun, sun);
     lighting->map = env->layout;
     lighting->map.intensity = frame->params.env_intensity;
+    gpu_store_matrix(lighting->map.from_world, map_from_world(frame));
+    gpu_store_vector(lighting->map_sun.direction, sun_in_world(frame, &env->sun));
     lighting->map_sun.variance = env->sun.variance;
-    for (int i = 0; i < 3; i++) {
-        lighting->map_sun.direction[i] = sun[i];
+    for (int i = 0; i < 3; i++)
         lighting->map_sun.irradiance[i] = env->sun.irradiance[i] * frame->params.env_intensity;
-        for (int row = 0; row < 3; row++)
-            lighting->map.from_world[i][row] = axes[row][i];
-    }
 }
 
 static void describe_shadows(const struct frame *frame, const struct gpu_scene *scene,
                              const struct shadow_plan *plan, struct lighting *lighting)
 {
     for (unsigned i = 0; i < plan->count; i++) {
-        bool is_main = i == 0 && main_light_casts(&frame->params);
+        bool is_main = i == 0 && main_light_casts(frame);
         struct sun *light = is_main ? &lighting->main_light : &lighting->map_sun;
         shadow_map_describe(frame, &scene->info, &plan->views[i], plan->maps[i], &light->shadow);
         light->shadow.softness = fmaxf(sqrtf(light->variance), LEAST_SOFTNESS);
     }
     if (shows_ground(&frame->params)) {
         lighting->ground.drop = fmax(shadow_ground_drop(frame, scene), 0);
-        for (int i = 0; i < 3; i++)
-            lighting->ground.up[i] = frame->upright[1][i];
+        gpu_store_vector(lighting->ground.up, v3_load(frame->upright[1]));
     }
+}
+
+static void describe_lights(const struct frame *frame, struct lighting *lighting)
+{
+    struct extra_light light = main_light(frame);
+    linear_color(light.color, light.intensity, lighting->main_light.irradiance);
+    gpu_store_vector(lighting->main_light.direction, v3_load(light.direction));
+    const struct extra_lights *others = &frame->params.lights;
+    for (int i = 0; i < others->count; i++)
+        if (&others->items[i] != stand_in(&frame->params))
+            lighting->lamps[lighting->lamp_count++] =
+                describe_lamp(&others->items[i], frame->camera.eye);
 }
 
 void lighting_describe(const struct frame *frame, const struct gpu_scene *scene,
                        const struct gpu_env *env, const struct shadow_plan *plan,
                        struct lighting *lighting)
 {
-    const struct frame_params *params = &frame->params;
-    *lighting = (struct lighting){
-        .mode = params->mode,
-        .lamp_count = params->lights.count,
-        .features = (params->lights.count ? FEATURE_EXTRA_LIGHTS : 0) |
-                    (plan->count ? FEATURE_SHADOWS : 0) | (env ? FEATURE_MAP : 0),
-    };
-    describe_overrides(params, lighting);
-    for (int i = 0; i < 3; i++) {
-        lighting->main_light.direction[i] = frame->light[i];
-        lighting->main_light.irradiance[i] = 1; /* MODE_SHADOW is a share, whatever the intensity */
-    }
-    if (params->mode != MODE_SHADOW)
-        linear_color(params->light_color, params->intensity, lighting->main_light.irradiance);
-    for (int i = 0; i < params->lights.count; i++)
-        lighting->lamps[i] = describe_lamp(&params->lights.items[i], frame->camera.eye);
+    *lighting = (struct lighting){.mode = frame->params.mode};
+    describe_overrides(&frame->params, lighting);
+    describe_lights(frame, lighting);
     if (env)
         describe_map(frame, env, lighting);
     describe_shadows(frame, scene, plan, lighting);
+    lighting->features = (lighting->lamp_count ? FEATURE_EXTRA_LIGHTS : 0) |
+                         (plan->count ? FEATURE_SHADOWS : 0) | (env ? FEATURE_MAP : 0);
 }

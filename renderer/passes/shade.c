@@ -2,6 +2,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
+#include "renderer/passes/shadows.h"
 #include "shaders/layout/shade.h"
 
 extern const struct spirv spirv_shade_pixels;
@@ -122,9 +123,10 @@ void shade_record(struct gpu_commands *commands, const struct shade_job *job)
         .height = frame->camera.height,
         .samples = frame->params.samples,
         .output_kind = kind_of_output(job),
+        .splat_size = splat_size(frame, job->scene),
     };
-    uint64_t sample_count = (uint64_t)args.width * args.height * args.samples * args.samples;
-    args.depths = job->layer + sample_count * 4 * sizeof(uint32_t);
+    args.sample_count = args.width * args.height * args.samples * args.samples;
+    args.depths = job->layer + sizeof(GPU_VEC4) * args.sample_count;
     describe_camera(frame, job->scene->radius, &args);
     gpu_dispatch(commands, &variants[choose_variant(job, &args)], &args,
                  divide_up(args.width, SHADE_TILE_WIDTH),

@@ -1,14 +1,9 @@
 #include "renderer/passes/shadows.h"
 
-#include <math.h>
+#include "renderer/passes/gpu_vectors.h"
 
 /* Splats reach past the sphere that holds their centres. */
 #define VIEW_MARGIN 1.1
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 
 /* About a texel a pixel. The camera has no say, so that one map serves every view. */
 static int map_size(const struct frame *frame)
@@ -19,31 +14,28 @@ static int map_size(const struct frame *frame)
 }
 
 /* Right and down in the upright frame turn smoothly with the light, so a sweep does not flicker. */
-static void aim(const struct frame *frame, const double towards[3], double axes[3][3])
+static struct m3 aim(const struct frame *frame, struct v3 towards)
 {
-    double azimuth = atan2(dot(frame->upright[0], towards), dot(frame->upright[2], towards));
-    for (int i = 0; i < 3; i++) {
-        axes[0][i] = cos(azimuth) * frame->upright[0][i] - sin(azimuth) * frame->upright[2][i];
-        axes[2][i] = -towards[i];
-    }
-    for (int i = 0; i < 3; i++)
-        axes[1][i] = axes[2][(i + 1) % 3] * axes[0][(i + 2) % 3] -
-                     axes[2][(i + 2) % 3] * axes[0][(i + 1) % 3];
+    struct m3 upright = m3_load(frame->upright);
+    struct v3 level = m3_apply(upright, towards), forward = v3_scale(towards, -1);
+    struct v3 right =
+        m3_apply(m3_transpose(upright), v3_from_angles(atan2(level.x, level.z) + M_PI / 2, 0));
+    return (struct m3){{right, v3_cross(forward, right), forward}};
 }
 
-static double splat_size(const struct frame *frame, const struct scene_info *scene)
+double splat_size(const struct frame *frame, const struct scene_info *scene)
 {
     const double *scale = frame->params.scale;
     return scene->typical_scale * fmax(fmax(scale[0], scale[1]), scale[2]);
 }
 
-void shadow_view_place(const struct frame *frame, const struct scene_info *scene,
-                       const double towards[3], struct raster_view *view)
+struct raster_view shadow_view(const struct frame *frame, const struct scene_info *scene,
+                               struct v3 towards)
 {
     double range = frame->params.shadow_range;
     double half_width = VIEW_MARGIN * range + 3 * splat_size(frame, scene);
     int size = map_size(frame);
-    *view = (struct raster_view){
+    struct raster_view view = {
         .camera = {.width = size,
                    .height = size,
                    .fx = size / (2 * half_width),
@@ -54,11 +46,11 @@ void shadow_view_place(const struct frame *frame, const struct scene_info *scene
         .orthographic = true,
         .caster_radius = range,
     };
-    aim(frame, towards, view->camera.axes);
-    for (int i = 0; i < 3; i++) {
-        view->caster_centre[i] = frame->params.target[i];
-        view->camera.eye[i] = frame->params.target[i] + 2 * half_width * towards[i];
-    }
+    struct v3 target = v3_load(frame->params.target);
+    m3_store(view.camera.axes, aim(frame, towards));
+    v3_store(view.camera.eye, v3_add(target, v3_scale(towards, 2 * half_width)));
+    v3_store(view.caster_centre, target);
+    return view;
 }
 
 void shadow_map_describe(const struct frame *frame, const struct scene_info *scene,
@@ -67,20 +59,16 @@ void shadow_map_describe(const struct frame *frame, const struct scene_info *sce
     const struct pinhole *light = &view->camera;
     *map = (struct shadow_map){
         .depths = depths,
-        .eye = {light->cx, light->cy, 0},
         .texels_per_unit = light->fx,
         .thickness = 1 + 1.5 * splat_size(frame, scene) * light->fx,
         .size = light->width,
         .ground_only = !frame->params.shadows && frame->params.mode != MODE_SHADOW,
     };
-    double offset[3];
-    for (int i = 0; i < 3; i++)
-        offset[i] = frame->camera.eye[i] - light->eye[i];
-    for (int row = 0; row < 3; row++) {
-        map->eye[row] += light->fx * dot(light->axes[row], offset);
-        for (int column = 0; column < 3; column++)
-            map->from_world[column][row] = light->fx * light->axes[row][column];
-    }
+    struct m3 to_texels = m3_multiply(m3_diagonal((struct v3){light->fx, light->fx, light->fx}),
+                                      m3_load(light->axes));
+    struct v3 eye = m3_apply(to_texels, v3_sub(v3_load(frame->camera.eye), v3_load(light->eye)));
+    gpu_store_matrix(map->from_world, to_texels);
+    gpu_store_vector(map->eye, v3_add(eye, (struct v3){light->cx, light->cy, 0}));
 }
 
 /* The least of `up` . p over the ellipsoid in the part of a chunk's box that is in the subject's.
@@ -104,14 +92,12 @@ static double chunk_floor(const struct chunk *chunk, const struct scene_info *sc
 double shadow_ground_drop(const struct frame *frame, const struct gpu_scene *scene)
 {
     /* Heights in the world are `stored_up` . p plus a constant, for p as the file stores it. */
-    const double *up = frame->upright[1];
-    double stored_up[3];
-    for (int i = 0; i < 3; i++)
-        stored_up[i] =
-            up[0] * frame->model[0][i] + up[1] * frame->model[1][i] + up[2] * frame->model[2][i];
-    double lowest = dot(stored_up, scene->info.centre);
+    struct v3 up = v3_load(frame->upright[1]), pivot = v3_load(frame->pivot);
+    struct v3 stored_up = m3_apply(m3_transpose(m3_load(frame->model)), up);
+    double lowest = v3_dot(stored_up, v3_load(scene->info.centre)), axis[3];
+    v3_store(axis, stored_up);
     for (uint32_t i = 0; i < scene->chunk_count; i++)
-        lowest = fmin(lowest, chunk_floor(&scene->host_chunks[i], &scene->info, stored_up));
-    lowest += dot(up, frame->pivot) - dot(stored_up, frame->pivot);
-    return dot(up, frame->camera.eye) - lowest;
+        lowest = fmin(lowest, chunk_floor(&scene->host_chunks[i], &scene->info, axis));
+    return v3_dot(up, v3_sub(v3_load(frame->camera.eye), pivot)) -
+           (lowest - v3_dot(stored_up, pivot));
 }

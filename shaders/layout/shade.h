@@ -32,8 +32,10 @@ struct shade_args {
     uint32_t output_kind; /* OUTPUT_* */
     float nearest_depth;  /* shown as white */
     float depth_range;    /* this much farther is half as bright */
+    float splat_size;     /* a typical deviation */
+    uint32_t sample_count;
     uint32_t padding;
 };
-GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 104)
+GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 112)
 
 #endif

@@ -14,6 +14,7 @@ const float SHARP_WIDTH = 0.6;
 struct Receiver {
     vec3 point;
     vec2 slope;
+    float trust; // in that slope where it leads away from the light, and an error would darken
 };
 
 // The share of the light that is stopped above the receiver at a texel, and that times how far.
@@ -22,7 +23,8 @@ vec2 blocked_at(shadow_map map, Receiver receiver, vec2 texel)
     if (min(texel.x, texel.y) < 0.0 || max(texel.x, texel.y) >= float(map.size))
         return vec2(0.0);
     vec4 depths = map.depths.at[uint(texel.y) * map.size + uint(texel.x)];
-    float depth = receiver.point.z + dot(receiver.slope, texel + 0.5 - receiver.point.xy);
+    float rise = dot(receiver.slope, texel + 0.5 - receiver.point.xy);
+    float depth = receiver.point.z + min(rise, receiver.trust * rise);
     vec4 behind = max(depth - depths * map.texels_per_unit, 0.0);
     vec4 shares = 0.25 * min(behind / map.thickness, 1.0);
     return vec2(dot(shares, vec4(1.0)), dot(shares, behind));
@@ -70,8 +72,12 @@ float shadow_visibility(shadow_map map, vec3 position, vec3 normal)
     if (map.size == 0)
         return 1.0;
     vec3 n = map.from_world * normal / map.texels_per_unit;
-    Receiver receiver = Receiver(map.from_world * position + map.eye + n * map.thickness,
-                                 n.xy / max(-n.z, 0.25));
+    // The surface is raised by its thickness. The point goes up along the light's ray, which leaves
+    // the shadow in its place, except under a grazing light, where that would be a long way.
+    float trust = clamp(-4.0 * n.z, 0.0, 1.0);
+    vec3 lift = (1.0 - trust) * n - vec3(0.0, 0.0, 1.0 / max(-n.z, 0.25));
+    Receiver receiver = Receiver(map.from_world * position + map.eye + map.thickness * lift,
+                                 n.xy / max(-n.z, 0.01), trust);
     // Casters lie between half the map's size and one and a half times it from the light.
     float farthest = max(receiver.point.z - 0.5 * float(map.size), 0.0);
     vec2 sharp = blocked_sharply(map, receiver);

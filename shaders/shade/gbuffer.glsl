@@ -71,6 +71,9 @@ vec2 suns_seen_by(Sample own, Surface s)
     vec2 seen = vec2(0.0);
     for (uint side = 0; side < (is_between ? 2 : 1); side++) {
         Sample at = !is_between ? own : side == 0 ? near : far;
+        // What shows through a surface pulls the blended depth under it, into its own shadow.
+        float front = args.depths.at[args.sample_count + sample_index(at.place)];
+        at.depth = min(at.depth, front + args.splat_size);
         vec3 normal = unpack_direction(args.layer.at[sample_index(at.place)].z);
         seen += (side == 0 ? 1.0 - far_share : far_share) *
                 suns_seen_from(position_at(at.place, at.depth), normal);
