@@ -1,0 +1,114 @@
+#include <criterion/criterion.h>
+
+#include "renderer/base/numbers.h"
+#include "tests/support/fixture.h"
+#include "tests/support/pictures.h"
+#include "tests/support/random.h"
+#include "tests/support/rig.h"
+
+TestSuite(normals, .init = rig_open, .fini = rig_close, .timeout = 300);
+
+#define VIEW "width=96&height=96&mode=normals&format=npy"
+
+static struct v3 normal_at(const struct image *image, uint32_t x, uint32_t y)
+{
+    return v3_unit((struct v3){picture_at(image, x, y, 0), picture_at(image, x, y, 1),
+                               picture_at(image, x, y, 2)});
+}
+
+static double degrees_between(struct v3 a, struct v3 b)
+{
+    return atan2(v3_length(v3_cross(a, b)), v3_dot(a, b)) * 180 / M_PI;
+}
+
+static struct rig_scene upload_as_capture(struct cloud cloud)
+{
+    cloud.header.has_normals = cloud.header.has_materials = false;
+    cloud.header.facing = FACING_TURNED;
+    return rig_upload(&cloud);
+}
+
+/* Compares with the stored normals of the same splats, out to the faint edge of the outline. */
+static void expect_true_normals(struct cloud cloud, double mean_degrees, double worst_degrees)
+{
+    cloud.header.facing = FACING_KEPT;
+    struct rig_scene stored = rig_upload(&cloud), capture = upload_as_capture(cloud);
+    struct image expected = rig_draw(&stored, VIEW), found = rig_draw(&capture, VIEW);
+    double sum = 0, worst = 0, count = 0;
+    for (uint32_t i = 0; i < found.width * found.height; i++) {
+        uint32_t x = i % found.width, y = i / found.width;
+        if (picture_at(&found, x, y, 3) < 0.1)
+            continue;
+        double error = degrees_between(normal_at(&found, x, y), normal_at(&expected, x, y));
+        sum += error;
+        worst = fmax(worst, error);
+        count++;
+    }
+    cr_log_info("mean %.2f, worst %.2f degrees", sum / count, worst);
+    cr_expect(count > 1000 && sum / count < mean_degrees && worst < worst_degrees,
+              "mean %g, worst %g over %g pixels", sum / count, worst, count);
+}
+
+Test(normals, flat_splats_give_their_own_normals_with_no_reversed_rim)
+{
+    expect_true_normals(cloud_sphere(20000), 1, 15);
+}
+
+Test(normals, the_result_does_not_depend_on_the_scenes_size)
+{
+    for (int power = -4; power <= 4; power += 8) {
+        struct cloud cloud = cloud_sphere(5000);
+        for (uint32_t i = 0; i < 3 * cloud.header.count; i++) {
+            cloud.splats[i / 3].position[i % 3] *= pow(10, power);
+            cloud.splats[i / 3].scale[i % 3] *= pow(10, power);
+        }
+        expect_true_normals(cloud, 1.5, 15);
+    }
+}
+
+Test(normals, splats_turned_at_random_take_the_normal_of_the_surface_they_lie_on)
+{
+    struct cloud cloud = cloud_sphere(20000);
+    uint64_t seed = 5;
+    for (uint32_t i = 0; i < cloud.header.count; i++) {
+        cloud.splats[i].scale[2] = 0.6F * cloud.splats[i].scale[0];
+        for (int k = 0; k < 4; k++)
+            cloud.splats[i].rotation[k] = random_between(&seed, -1, 1);
+    }
+    expect_true_normals(cloud, 3, 20);
+}
+
+Test(normals, a_rough_floor_faces_up_from_above_and_down_from_below_at_a_grazing_angle)
+{
+    struct cloud cloud = cloud_random(20000, 0.03, 9);
+    for (uint32_t i = 0; i < cloud.header.count; i++)
+        cloud.splats[i].position[1] *= 0.01F;
+    struct rig_scene scene = upload_as_capture(cloud);
+    for (int side = -1; side <= 1; side += 2) {
+        struct image image = rig_draw(&scene, VIEW "&pitch=%g", 0.08 * side);
+        for (uint32_t x = 30; x < 66; x++)
+            cr_assert_lt(degrees_between(normal_at(&image, x, 48), (struct v3){0, side, 0}), 12);
+    }
+}
+
+Test(normals, a_lone_splat_keeps_its_thinnest_axis_and_a_pile_stays_finite)
+{
+    static const uint32_t counts[] = {1, 2, 3000};
+    for (size_t c = 0; c < COUNT_OF(counts); c++) {
+        struct cloud cloud = cloud_blank(counts[c]);
+        for (uint32_t i = 0; i < counts[c]; i++)
+            cloud.splats[i] = (struct splat){
+                .scale = {1, 1, 0.01F}, .rotation = {cos(0.2), 0, sin(0.2), 0}, .opacity = 1};
+        struct rig_scene scene = upload_as_capture(cloud);
+        struct image image = rig_draw(&scene, VIEW);
+        cr_expect_lt(degrees_between(normal_at(&image, 48, 48), v3_from_angles(0.4, 0)), 0.1);
+    }
+}
+
+Test(normals, the_same_scene_gives_the_same_normals)
+{
+    struct cloud cloud = cloud_random(40000, 0.05, 3);
+    struct rig_scene first = upload_as_capture(cloud), second = upload_as_capture(cloud);
+    struct image a = rig_draw(&first, VIEW), b = rig_draw(&second, VIEW);
+    cr_expect(!picture_is_flat(&a) && pictures_are_equal(&a, &b));
+}

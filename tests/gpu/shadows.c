@@ -1,0 +1,209 @@
+#include <criterion/criterion.h>
+
+#include "renderer/base/numbers.h"
+#include "tests/support/fixture.h"
+#include "tests/support/pictures.h"
+#include "tests/support/rig.h"
+
+TestSuite(shadows, .init = rig_open, .fini = rig_close, .timeout = 300);
+
+#define VIEW "width=160&height=120&fov=0.7&distance=9&pitch=0.9&yaw=0.3&target=0,0,0&format=npy"
+
+enum { BALL_SPLATS = 20000, FLOOR_SIDE = 160 };
+static const double floor_width = 9;
+
+/* The unit ball at the origin, then a floor `drop` below its centre. */
+static struct cloud ball_and_floor(double drop)
+{
+    struct cloud ball = cloud_sphere(BALL_SPLATS);
+    struct cloud cloud = cloud_blank(BALL_SPLATS + FLOOR_SIDE * FLOOR_SIDE);
+    ball.header.count = cloud.header.count;
+    cloud.header = ball.header;
+    memcpy(cloud.splats, ball.splats, BALL_SPLATS * sizeof *ball.splats);
+    double pitch = floor_width / FLOOR_SIDE;
+    for (int i = 0; i < FLOOR_SIDE * FLOOR_SIDE; i++) {
+        int column = i % FLOOR_SIDE - FLOOR_SIDE / 2, row = i / FLOOR_SIDE - FLOOR_SIDE / 2;
+        cloud.splats[BALL_SPLATS + i] =
+            (struct splat){.position = {pitch * column, -drop, pitch * row},
+                           .scale = {0.7 * pitch, 0.001, 0.7 * pitch},
+                           .rotation = {1},
+                           .opacity = 1,
+                           .base_color = {0.5F, 0.5F, 0.5F},
+                           .roughness = 0.5F,
+                           .normal = {0, 1, 0}};
+    }
+    return cloud;
+}
+
+static double distance_from_origin(struct v3 point, struct v3 unit_direction)
+{
+    return v3_length(v3_cross(point, unit_direction));
+}
+
+enum region { REGION_OTHER, REGION_LIT, REGION_SHADOWED };
+
+static enum region region_at(const struct frame *frame, double drop, double x, double y)
+{
+    const struct pinhole *camera = &frame->camera;
+    struct v3 eye = v3_load(camera->eye);
+    struct v3 ray = v3_unit(
+        m3_apply(m3_transpose(m3_load(camera->axes)),
+                 (struct v3){(x - camera->cx) / camera->fx, (y - camera->cy) / camera->fy, 1}));
+    struct v3 point = v3_add(eye, v3_scale(ray, (-drop - eye.y) / ray.y));
+    if (distance_from_origin(eye, ray) < 1.05 ||
+        fmax(fabs(point.x), fabs(point.z)) > 0.48 * floor_width)
+        return REGION_OTHER;
+    return distance_from_origin(point, v3_load(frame->light)) < 1 ? REGION_SHADOWED : REGION_LIT;
+}
+
+/* The region that holds everything within `margin` pixels of a pixel's centre. */
+static enum region region_round(const struct frame *frame, double drop, uint32_t x, uint32_t y,
+                                double margin)
+{
+    enum region region = region_at(frame, drop, x + 0.5, y + 0.5);
+    for (int i = 0; i < 16; i++)
+        if (region_at(frame, drop, x + 0.5 + margin * cos(i * M_PI / 8),
+                      y + 0.5 + margin * sin(i * M_PI / 8)) != region)
+            return REGION_OTHER;
+    return region;
+}
+
+static void expect_geometric_shadow(const struct rig_scene *scene, double drop, const char *light)
+{
+    struct frame frame = rig_frame(scene, VIEW "&%s", light);
+    struct image share = rig_draw(scene, VIEW "&mode=shadow&%s", light);
+    unsigned counts[3] = {0}, soft = 0;
+    for (uint32_t i = 0; i < share.width * share.height; i++) {
+        uint32_t x = i % share.width, y = i / share.width;
+        double value = picture_at(&share, x, y, 0);
+        enum region region = region_round(&frame, drop, x, y, 2);
+        counts[region]++;
+        soft +=
+            region_at(&frame, drop, x + 0.5, y + 0.5) != REGION_OTHER && value > 0.1 && value < 0.9;
+        if (region == REGION_OTHER)
+            continue;
+        double tolerance = region_round(&frame, drop, x, y, 5) == region ? 0.005 : 0.25;
+        cr_assert_float_eq(value, region == REGION_LIT, tolerance, "%s: %g at %u, %u", light, value,
+                           x, y);
+    }
+    cr_expect(counts[REGION_SHADOWED] > 100 && counts[REGION_LIT] > 5000 && soft > 40,
+              "%s: %u, %u, %u", light, counts[REGION_SHADOWED], counts[REGION_LIT], soft);
+}
+
+Test(shadows, a_ball_shadows_the_floor_within_two_pixels_of_geometry_and_with_no_acne)
+{
+    struct cloud cloud = ball_and_floor(1.5);
+    struct rig_scene scene = rig_upload(&cloud);
+    expect_geometric_shadow(&scene, 1.5, "azimuth=-1.2&elevation=0.8");
+    expect_geometric_shadow(&scene, 1.5, "azimuth=2.2&elevation=0.55");
+    expect_geometric_shadow(&scene, 1.5, "azimuth=0&elevation=1.57");
+}
+
+Test(shadows, a_grazing_light_leaves_no_acne)
+{
+    const double drop = 2; /* so that even the penumbra passes over the floor */
+    struct cloud cloud = ball_and_floor(drop);
+    struct rig_scene scene = rig_upload(&cloud);
+    struct frame frame = rig_frame(&scene, VIEW "&elevation=0.06");
+    struct image share = rig_draw(&scene, VIEW "&elevation=0.06&mode=shadow");
+    for (uint32_t y = 0; y < share.height; y++)
+        for (uint32_t x = 0; x < share.width; x++)
+            if (region_round(&frame, drop, x, y, 3) == REGION_LIT)
+                cr_assert_gt(picture_at(&share, x, y, 0), 0.995, "%g at %u, %u",
+                             picture_at(&share, x, y, 0), x, y);
+}
+
+Test(shadows, the_ground_lies_under_the_ball_and_shows_only_its_shadow)
+{
+    struct cloud cloud = cloud_sphere(BALL_SPLATS);
+    struct rig_scene scene = rig_upload(&cloud);
+    expect_geometric_shadow(&scene, 1, "azimuth=-1.2&elevation=0.7&ground=true");
+
+    static const char *const lights[] = {
+        "mode=combined&azimuth=-90deg&elevation=45deg",
+        "mode=captured&azimuth=-90deg&elevation=45deg",
+        "shading=splat&azimuth=-90deg&elevation=45deg",
+        "lights=[{\"type\":\"directional\",\"direction\":[-1,1,0]}]"};
+    for (size_t i = 0; i < COUNT_OF(lights); i++) {
+        struct image with =
+            rig_draw(&scene, VIEW "&background=transparent&ground=true&%s", lights[i]);
+        struct image without = rig_draw(&scene, VIEW "&background=transparent&%s", lights[i]);
+        cr_expect_gt(picture_at(&with, 106, 76, 3), 0.5, "%s", lights[i]);
+        cr_expect_eq(picture_at(&with, 106, 76, 0), 0);
+        cr_expect_eq(picture_at(&without, 106, 76, 3), 0);
+        cr_expect_eq(picture_at(&with, 30, 80, 3), 0);
+        cr_expect_float_eq(picture_at(&with, 75, 55, 0), picture_at(&without, 75, 55, 0), 1e-5);
+    }
+}
+
+/* A pixel of the floor in the middle of the ball's shadow. */
+#define SIDE_LIGHT "&azimuth=-90deg&elevation=45deg"
+enum { SHADOW_X = 104, SHADOW_Y = 80 };
+
+static double in_shadow(const struct rig_scene *scene, const char *query)
+{
+    struct image image = rig_draw(scene, VIEW "&%s", query);
+    return picture_at(&image, SHADOW_X, SHADOW_Y, 0);
+}
+
+Test(shadows, both_shadings_and_a_maps_sun_cast_when_asked)
+{
+    struct cloud cloud = ball_and_floor(1.5);
+    struct rig_scene scene = rig_upload(&cloud);
+    cr_expect_gt(in_shadow(&scene, "shadows=false" SIDE_LIGHT), 0.2);
+    cr_expect_lt(in_shadow(&scene, "shadows=true" SIDE_LIGHT), 1e-4);
+    cr_expect_lt(in_shadow(&scene, "shadows=true&shading=splat" SIDE_LIGHT), 1e-4);
+
+    struct error err;
+    scene.env = rig_env(env_map_builtin("sky", &err));
+    double open = in_shadow(&scene, "env=sky&env_rotation=-0.8");
+    double shadowed = in_shadow(&scene, "env=sky&env_rotation=-0.8&shadows=true");
+    cr_expect(shadowed > 0.1 * open && shadowed < 0.5 * open, "%g of %g", shadowed, open);
+    cr_expect_float_eq(in_shadow(&scene, "env=sky&env_rotation=-0.8&shadows=true" SIDE_LIGHT),
+                       shadowed, 1e-4);
+}
+
+Test(shadows, a_faint_splat_casts_a_faint_shadow)
+{
+    for (int quarters = 1; quarters < 4; quarters++) {
+        struct cloud cloud = ball_and_floor(1.5);
+        for (int i = 0; i < BALL_SPLATS; i++)
+            cloud.splats[i].opacity = i == 0 ? quarters / 4.0F : 0;
+        splat_place(&cloud.splats[0], (struct v3){0, 0, 0}, 0.4);
+        struct rig_scene scene = rig_upload(&cloud);
+        cr_expect_float_eq(in_shadow(&scene, "mode=shadow" SIDE_LIGHT), 1 - quarters / 4.0, 0.05);
+    }
+}
+
+Test(shadows, a_sky_shell_casts_only_when_the_range_reaches_it)
+{
+    enum { SHELL_SPLATS = 1000 };
+    struct cloud cloud = ball_and_floor(1.5), shell = cloud_sphere(SHELL_SPLATS);
+    for (int i = 0; i < SHELL_SPLATS; i++) {
+        cloud.splats[i * (BALL_SPLATS / SHELL_SPLATS)] = shell.splats[i];
+        struct splat *splat = &cloud.splats[i * (BALL_SPLATS / SHELL_SPLATS)];
+        for (int axis = 0; axis < 3; axis++) {
+            splat->position[axis] *= 40;
+            splat->scale[axis] *= 40;
+        }
+    }
+    struct rig_scene scene = rig_upload(&cloud);
+    struct image framed = rig_draw(&scene, VIEW "&mode=shadow" SIDE_LIGHT);
+    struct image all = rig_draw(&scene, VIEW "&mode=shadow&shadow_range=45" SIDE_LIGHT);
+    cr_expect_gt(picture_at(&framed, 40, 80, 0), 0.99);
+    cr_expect_lt(picture_at(&framed, SHADOW_X, SHADOW_Y, 0), 0.01);
+    cr_expect_lt(picture_at(&all, 40, 80, 0), 0.01);
+}
+
+Test(shadows, a_see_through_capture_does_not_speckle_itself)
+{
+    struct cloud cloud = cloud_sphere(3000);
+    cloud.header.has_normals = cloud.header.has_materials = false;
+    for (uint32_t i = 0; i < cloud.header.count; i++)
+        cloud.splats[i].opacity = 0.5F;
+    struct rig_scene scene = rig_upload(&cloud);
+    struct image share = rig_draw(&scene, VIEW "&mode=shadow&azimuth=0.8&elevation=0.7");
+    for (uint32_t y = 52; y < 68; y++)
+        for (uint32_t x = 72; x < 88; x++)
+            cr_assert_gt(picture_at(&share, x, y, 0), 0.99, "at %u, %u", x, y);
+}
