@@ -113,13 +113,11 @@ static bool await_pin(struct entry *entry, const struct need *need, struct waiti
     return error_stopping(err);
 }
 
-/* Needs the lock. With no `waiting` it takes only what is at hand. */
+/* Needs the lock. */
 static bool take(struct catalog *catalog, const struct need *need, struct waiting *waiting,
                  struct catalog_pin *pin, struct error *err)
 {
     struct entry *entry = entry_find(catalog, need->kind, need->id);
-    if (!waiting)
-        return entry && !catalog->stopped && pin_if_current(entry, need, pin);
     if (strlen(need->id) >= ID_SIZE)
         return error_set(err, ERROR_NOT_FOUND, "no id is longer than %d bytes", ID_SIZE - 1);
     if (!entry && !(entry = entry_add(catalog, need, err)))
@@ -183,12 +181,13 @@ static bool choose_cameras(const struct catalog_query *query, const struct editi
                      file->fault.message);
 }
 
-static bool acquire(struct catalog *catalog, const struct catalog_query *query,
-                    struct waiting *waiting, struct catalog_hold *hold, struct error *err)
+bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
+                          const struct catalog_progress *progress, struct catalog_hold *hold,
+                          struct error *err)
 {
     *hold = (struct catalog_hold){0};
     const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
-    take_all(catalog, query, waiting, hold, err);
+    take_all(catalog, query, &(struct waiting){progress, clock_ms()}, hold, err);
     if (!scene->edition || !choose_cameras(query, scene->edition, &hold->cameras, err)) {
         catalog_release(catalog, hold);
         return false;
@@ -200,20 +199,6 @@ static bool acquire(struct catalog *catalog, const struct catalog_query *query,
     hold->env = env->resident ? env->resident->env : NULL;
     hold->env_version = env->edition ? env->edition->version : "";
     return true;
-}
-
-bool catalog_try_acquire(struct catalog *catalog, const struct catalog_query *query,
-                         struct catalog_hold *hold)
-{
-    struct error ignored;
-    return acquire(catalog, query, NULL, hold, &ignored);
-}
-
-bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
-                          const struct catalog_progress *progress, struct catalog_hold *hold,
-                          struct error *err)
-{
-    return acquire(catalog, query, &(struct waiting){progress, clock_ms()}, hold, err);
 }
 
 void catalog_release(struct catalog *catalog, struct catalog_hold *hold)

@@ -61,18 +61,13 @@ struct catalog_hold {
     } pins[CATALOG_KINDS]; /* private */
 };
 
-/* Never blocks. Returns false, holding nothing, unless all is at hand: then use
- * catalog_acquire_wait, which also gives the reason for any failure. */
-bool catalog_try_acquire(struct catalog *catalog, const struct catalog_query *query,
-                         struct catalog_hold *hold);
-
 struct catalog_progress {
     /* Called on the waiting thread ten times a second, with a fraction from 0 to 1. */
     void (*report)(void *context, double fraction);
     void *context;
 };
 
-/* Blocks. `progress` may be NULL. */
+/* Blocks, unless all is on the GPU and was checked in the last second. `progress` may be NULL. */
 bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
                           const struct catalog_progress *progress, struct catalog_hold *hold,
                           struct error *err);

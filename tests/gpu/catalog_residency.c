@@ -135,12 +135,11 @@ Test(catalog_residency, a_prefetch_is_read_once_and_then_at_hand)
 {
     served_ply("a.ply", 3);
     catalog = SERVE("a.ply");
-    struct catalog_hold hold;
-    cr_expect_not(catalog_try_acquire(catalog, &DRAWING(NULL), &hold));
     catalog_prefetch(catalog, &DRAWING(NULL));
     attach(BUDGET);
-    while (!catalog_try_acquire(catalog, &DRAWING(NULL), &hold))
-        use(NULL);
+    while (loads() == 0)
+        usleep(1000);
+    struct catalog_hold hold = served_hold(catalog, DRAWING(NULL));
     cr_expect_str_eq(hold.scene_id, "a.ply");
     catalog_release(catalog, &hold);
     cr_expect_eq(loads(), 1);

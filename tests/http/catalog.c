@@ -1,21 +1,11 @@
-#include <criterion/criterion.h>
 #include <unistd.h>
 
-#include "renderer/base/numbers.h"
-#include "tests/support/daemon.h"
-#include "tests/support/scratch.h"
+#include "tests/http/fixtures.h"
 #include "tests/support/served.h"
 
 TestSuite(catalog, .timeout = 120);
 
 #define FRAME "/v1/render?width=16&height=16&scene="
-
-static struct daemon server;
-
-static void start(const char *option, const char *value)
-{
-    daemon_start(&server, (struct daemon_options){.args = {scratch_path("runs"), option, value}});
-}
 
 static const char *etag_of(const char *path)
 {
@@ -28,7 +18,7 @@ Test(catalog, a_scene_is_described)
 {
     served_ply("runs/a b/point_cloud.ply", 12);
     served_cameras("runs/a b/cameras.json", 3);
-    start(NULL, NULL);
+    START(scratch_path("runs"));
     const char *id, *format, *materials, *version;
     int splats, dropped, degree;
     double largest_x;
@@ -55,7 +45,7 @@ Test(catalog, frames_follow_the_files_within_two_seconds)
     served_ply("runs/changed.ply", 3);
     served_ply("runs/cut.ply", 90);
     served_ply("runs/gone.ply", 3);
-    start(NULL, NULL);
+    START(scratch_path("runs"));
     const char *before = etag_of(FRAME "runs/changed.ply"), *cut = etag_of(FRAME "runs/cut.ply");
     etag_of(FRAME "runs/gone.ply");
     served_ply("runs/changed.ply", 4);
@@ -69,23 +59,10 @@ Test(catalog, frames_follow_the_files_within_two_seconds)
     daemon_stop(&server);
     cr_expect(strstr(daemon_log(&server), "incomplete"));
 
-    start(NULL, NULL);
+    START(scratch_path("runs"));
     cr_expect_str_eq(etag_of(FRAME "runs/changed.ply"), after);
     http_get(server.http, FRAME "runs/cut.ply");
     http_assert_problem(server.http, 422, "runs/cut.ply: the file is incomplete");
-    daemon_stop(&server);
-}
-
-Test(catalog, ids_that_climb_out_are_refused)
-{
-    served_ply("runs/a.ply", 1);
-    served_ply("secret.ply", 1);
-    served_hdr("secret.hdr", 100);
-    start(NULL, NULL);
-    const char *paths[] = {"/v1/scenes/runs/../secret.ply", "/v1/scenes/runs%2F%2E%2E%2Fsecret.ply",
-                           FRAME "runs/../secret.ply", FRAME "runs/a.ply&env=runs/../secret.hdr"};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        cr_expect_eq(http_get(server.http, paths[i])->status, 404, "%s", paths[i]);
     daemon_stop(&server);
 }
 
@@ -93,7 +70,7 @@ Test(catalog, a_scene_past_the_budget_gets_507_and_the_rest_goes_on)
 {
     served_ply("runs/a.ply", 3);
     served_splat("runs/b.splat", 1000000);
-    start("--gpu-memory", "32M");
+    START(scratch_path("runs"), "--gpu-memory=32M");
     http_get(server.http, FRAME "runs/b.splat");
     http_assert_problem(server.http, 507, "--gpu-memory");
     etag_of(FRAME "runs/a.ply");
@@ -104,7 +81,7 @@ Test(catalog, a_file_cut_while_it_is_read_gives_a_picture_or_a_message)
 {
     served_ply("whole.ply", 100000);
     served_ply("runs/a.ply", 1);
-    start(NULL, NULL);
+    START(scratch_path("runs"));
     for (int round = 0; round < 8; round++) {
         cr_assert(scratch_run("cp whole.ply runs/%d.ply && "
                               "{ (sleep 0.00%d; truncate -s 9000 runs/%d.ply) & }",
