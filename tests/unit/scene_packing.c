@@ -28,6 +28,13 @@ static double from_signed(uint32_t word, int first_bit, int bits)
            ((1 << (bits - 1)) - 1);
 }
 
+/* A negative field borrows from the one above it; adding half of its span pays that back. */
+static double from_harmonic(uint32_t word, int channel)
+{
+    static const uint32_t halves[] = {0, 1U << 10, 1U << 10 | 1U << 21};
+    return from_signed(word + halves[channel], 11 * channel, channel < 2 ? 11 : 10);
+}
+
 static void decode_surface(const uint32_t *words, struct splat *out)
 {
     double x = from_signed(words[0], 0, 16), y = from_signed(words[0], 16, 16);
@@ -67,7 +74,7 @@ static struct splat round_trip(const struct splat_header *header, const struct s
         cr_expect_geq(chunk.largest_scale, out.scale[c]);
         out.dc[c] = (from_half(words[PLANE_COLOR + c / 2] >> 16 * (c % 2)) - 0.5) / SH_C0;
         for (unsigned k = 0; k < harmonics; k++)
-            out.sh[k][c] = range * from_signed(words[PLANE_HARMONICS + k], 11 * c, c < 2 ? 11 : 10);
+            out.sh[k][c] = range * from_harmonic(words[PLANE_HARMONICS + k], c);
     }
     decode_surface(words + PLANE_HARMONICS + harmonics, &out);
     return out;
