@@ -1,7 +1,8 @@
 # make              build/relightd
 # make run          set up, build and serve; ARGS='~/scenes --device cpu'
 # make test         set up and run every test; test-unit, -gpu, -http, -cli, -browser run one part,
-#                   with FILTER='suite/*', LANES=4|16, VALIDATE=1 or SANITIZE=address|thread
+#                   with FILTER='suite/*', LANES=4|16, VALIDATE=1 or SANITIZE=address
+# make test-threads the daemon under load and ThreadSanitizer
 # make lint         formatting and static checks; `make tidy FILES=...` checks some C files
 # make fuzz         each target of tests/fuzz; FUZZ=name, FUZZ_SECONDS=60, FUZZ_SEEDS=folders
 # make bench        the benchmark; ARGS='scene...'
@@ -10,19 +11,23 @@
 
 VERSION := $(shell sed -n 's/.*RELIGHTD_VERSION "\(.*\)"/\1/p' server/version.h)
 BUILD ?= build$(SANITIZE:%=/%)
-CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
+HARDENING := -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+CFLAGS ?= -g $(if $(SANITIZE),-O1,-O2 $(HARDENING))
+LDFLAGS ?= -Wl,-z,relro,-z,now
 PREFIX ?= /usr/local
 
 SANITIZER_address := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZER_thread := -fsanitize=thread
-SANITIZER_fuzz := $(SANITIZER_address) -fsanitize=fuzzer-no-link -Wno-error
+SANITIZER_fuzz := $(SANITIZER_address) -fsanitize=fuzzer-no-link
 
 PACKAGES := vulkan libmicrohttpd jansson libpng libdeflate libturbojpeg libwebp libzstd libzip \
 	zlib cglm OpenEXR
 pkg_config = $(shell pkg-config --silence-errors $(1) 2>/dev/null)
 INCLUDES := -I. $(patsubst -I%,-isystem %,$(call pkg_config,--cflags-only-I $(PACKAGES)))
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Werror
-LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE $(INCLUDES) $(WARNINGS) -pthread
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+# Warnings stop those who work on the code, not someone who builds it with a newer compiler.
+export WERROR ?= $(if $(filter test% lint tidy build/%,$(MAKECMDGOALS)),-Werror)
+LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE $(INCLUDES) $(WARNINGS) $(WERROR) -pthread
 ALL_CFLAGS := $(LANGUAGE_FLAGS) $(SANITIZER_$(SANITIZE)) $(CPPFLAGS) $(CFLAGS)
 LIBS := -Wl,--as-needed $(call pkg_config,--libs $(PACKAGES)) -lm
 
@@ -103,7 +108,7 @@ $(BUILD)/assets.c: $(shell find client 2>/dev/null) deploy/build/embed-assets.sh
 
 $(BUILD)/build_id.c: $(shell find $(PRODUCT) 2>/dev/null)
 	@mkdir -p $(@D)
-	@{ $(CC) --version; echo '$(ALL_CFLAGS)'; cat $(call sources,$(PRODUCT)); } \
+	@{ $(CC) --version; echo '$(SANITIZE) $(CFLAGS)'; cat $(call sources,$(PRODUCT)); } \
 		| sha256sum | sed 's/\(.\{16\}\).*/const char build_id[] = "\1";/' >$@
 
 -include $(call sources,$(BUILD)/obj $(BUILD)/spirv,.d)
@@ -133,7 +138,7 @@ clean:
 
 ## Tests
 
-.PHONY: test $(SUITES:%=test-%) test-browser fuzz
+.PHONY: test $(SUITES:%=test-%) test-browser test-threads fuzz
 test:
 	@$(DEPS) build run test
 	@$(MAKE) $(PARALLEL) $(SUITES:%=$(BUILD)/tests/%)
@@ -144,6 +149,11 @@ $(SUITES:%=test-%): test-%: $(BUILD)/tests/%
 
 test-browser: $(BUILD)/relightd
 	RELIGHTD=$(abspath $<) npm test
+
+# Criterion cannot start under ThreadSanitizer, so only the daemon is built with it.
+test-threads: $(BUILD)/tests/http
+	@$(MAKE) SANITIZE=thread BUILD=build/thread build/thread/relightd
+	@RELIGHTD=build/thread/relightd tests/run.sh $< --filter '$(or $(FILTER),soak/*)'
 
 FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 fuzz:
