@@ -113,3 +113,42 @@ Test(splatting, surfels_are_met_by_each_ray)
     EXPECT_EACH(&cloud, "", "distance=2.8&fov=70deg&yaw=1", "distance=30",
                 "scale=1,0.5,2&samples=2", "fx=150&cx=20.25&cy=80");
 }
+
+Test(splatting, the_ends_of_every_range_give_finite_pixels)
+{
+    static const char *const queries[] = {
+        "scale=1e-300",
+        "scale=1e6,1e-30,1",
+        "scale=1e6&near=1e-300",
+        "distance=1e-300&near=1e-300",
+        "distance=1e15",
+        "near=1e15",
+        "fov=0.001",
+        "fov=3.13",
+        "fx=1e-300",
+        "fx=1e9&fy=1e-9",
+        "cx=1e9&cy=-1e9",
+        "target=1e15,-1e15,1e15",
+        "shadow_range=1e15",
+        "shadow_range=1e-300",
+        "elevation=1.57&pitch=-1.57",
+        "crop=0,0,0,0,0,0",
+        "lights=[{\"type\":\"point\",\"position\":[0,0,0],\"intensity\":1e12}]",
+        "lights=[{\"type\":\"spot\",\"position\":[0,0,3],\"direction\":\"-z\",\"outer_angle\":1e-"
+        "300}]",
+    };
+    static const char *const looks[] = {"mode=captured", "shadows=1&ground=1", "shading=splat",
+                                        "mode=depth"};
+    struct cloud cloud = cloud_random(300, 0.2, 11);
+    cloud.header.has_normals = true;
+    struct rig_scene scene = rig_upload(&cloud);
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        for (size_t j = 0; j < COUNT_OF(looks); j++) {
+            struct image image =
+                rig_draw(&scene, "width=33&height=17&format=npy&%s&%s", queries[i], looks[j]);
+            double sum = 0;
+            for (size_t k = 0; k < image.data.size / sizeof(float); k++)
+                sum += ((const float *)image.data.data)[k];
+            cr_expect(isfinite(sum), "%s&%s", queries[i], looks[j]);
+        }
+}
