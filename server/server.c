@@ -10,6 +10,7 @@
 
 #include "renderer/base/numbers.h"
 #include "server/http/access.h"
+#include "server/http/own_token.h"
 #include "server/log.h"
 #include "server/loop.h"
 #include "server/version.h"
@@ -30,6 +31,10 @@ static bool check_config(const struct server_config *config, struct error *err)
         return error_set(err, ERROR_INVALID, "--no-auth and --token-file conflict; give one");
     if (!config->tls_cert != !config->tls_key)
         return error_set(err, ERROR_INVALID, "--tls-cert and --tls-key go together; give both");
+    if (config->max_upload > UPLOAD_LIMIT)
+        return error_set(err, ERROR_INVALID, "--max-upload can be at most 16G");
+    if (!config->data && (config->max_upload || config->max_data))
+        log_message(LOG_LEVEL_WARNING, "uploads stay off, whatever their limits, without --data");
     return access_check_cors_option(config->cors, err);
 }
 
@@ -63,7 +68,8 @@ static bool admit_users(struct server *server, struct error *err)
     if (config->token_file)
         return users_read(users, config->token_file, err);
     if (!config->no_auth && (config->path_count > 0 || config->data || is_exposed))
-        return users_read_generated(users, server->token_path, err);
+        return own_token_file(server->token_path, err) &&
+               users_read(users, server->token_path, err);
     if (is_exposed)
         log_message(LOG_LEVEL_WARNING, "--no-auth: anyone who reaches this address gets in");
     return users_open(users, err);
@@ -170,18 +176,17 @@ static void stop(struct server *server)
 
 bool server_run(const struct server_config *config, struct error *err)
 {
-    if (!check_config(config, err))
-        return false;
     keep_reply_buffers();
     struct server *server = calloc(1, sizeof *server);
     if (!server)
         return error_out_of_memory(err);
     server->config = config;
+    server->service.listener.fd = -1;
     server->signal_fd = catch_signals();
     server->service.wake_fd = eventfd(0, EFD_CLOEXEC);
     log_start();
 
-    bool served = start(server, err);
+    bool served = check_config(config, err) && start(server, err);
     if (served) {
         announce(server);
         loop_run(&server->service, server->front, server->signal_fd);

@@ -7,6 +7,8 @@
 
 #include "renderer/renderer.h"
 
+#define UPLOAD_LIMIT ((uint64_t)16 << 30)
+
 struct catalog;
 
 enum catalog_kind { CATALOG_SCENE, CATALOG_ENV, CATALOG_KINDS };

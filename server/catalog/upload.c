@@ -7,7 +7,6 @@
 #include "server/catalog/state.h"
 #include "server/catalog/store.h"
 
-#define UPLOAD_LIMIT (16 * GIB)
 
 struct upload {
     struct catalog *catalog;

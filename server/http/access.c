@@ -45,7 +45,7 @@ bool access_identify(struct exchange *exchange, struct error *err)
     if (!exchange->user)
         return error_set(
             err, ERROR_UNAUTHORIZED,
-            "%s: send \"Authorization: Bearer TOKEN\", or add token=TOKEN to the query",
+            "%s: send \"Authorization: Bearer TOKEN\", or give it in the query as token",
             token ? "this token is not known here" : "this server needs a token");
     exchange->ticket.user = &exchange->user->account;
     return true;

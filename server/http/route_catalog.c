@@ -1,6 +1,8 @@
 /* The routes that list, describe, store and remove scenes and maps. */
 #include <string.h>
 
+#include "renderer/frame/param_table.h"
+#include "renderer/frame/request.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/text.h"
@@ -24,16 +26,42 @@ bool route_list(struct exchange *exchange, struct error *err)
     return reply_json(exchange, MHD_HTTP_OK, list, err);
 }
 
+static bool read_size(const char *query, struct frame_request *request, struct error *err)
+{
+    frame_request_init(request);
+    if (!frame_request_set_query(request, query, err))
+        return false;
+    for (int id = 0; id < PARAM_COUNT; id++)
+        if (param_given(&request->params, id) && id != PARAM_WIDTH && id != PARAM_HEIGHT)
+            return error_set_field(err, param_table[id].name,
+                                   "a scene's description takes only width and height");
+    return true;
+}
+
+/* The first view is framed to the picture's shape. */
+static void fit_defaults(json_t *defaults, const struct frame_params *fitted)
+{
+    json_object_update_new(defaults, json_pack("{s:i,s:i,s:f,s:f}", "width", fitted->width,
+                                               "height", fitted->height, "distance",
+                                               fitted->distance, "fov", fitted->fov));
+}
+
 bool route_scene(struct exchange *exchange, struct error *err)
 {
     struct catalog *catalog = exchange->service->catalog;
     struct catalog_query query = {.scene = id_in_path(exchange), .info_only = true};
+    struct frame_request request;
     struct catalog_hold hold;
-    if (!catalog_acquire_wait(catalog, &query, NULL, &hold, err))
+    if (!read_size(exchange->target.query, &request, err) ||
+        !catalog_acquire_wait(catalog, &query, NULL, &hold, err))
         return false;
-    json_t *description = catalog_describe(&hold);
+    struct frame frame;
+    bool resolved = frame_resolve(&request.params, hold.info, hold.cameras, &frame, err);
+    json_t *description = resolved ? catalog_describe(&hold) : NULL;
     catalog_release(catalog, &hold);
-    return reply_json(exchange, MHD_HTTP_OK, description, err);
+    if (description)
+        fit_defaults(json_object_get(description, "defaults"), &frame.params);
+    return resolved && reply_json(exchange, MHD_HTTP_OK, description, err);
 }
 
 static struct upload_target upload_target_of(const struct exchange *exchange)

@@ -1,21 +1,18 @@
 #include "server/http/users.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <jansson.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "server/folders.h"
+#include "server/log.h"
 
 #define DEFAULT_USER "default"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t\r\n"
+
+enum { SAFE_TOKEN_LENGTH = 16 };
 
 static bool is_user_name(const char *name)
 {
@@ -63,6 +60,11 @@ static bool add_credential(struct users *users, const char *name, const char *to
                          TOKEN_SIZE - 1);
     if (users->credential_count > 0 && users_find(users, token))
         return error_set(err, ERROR_INVALID, "this token is on an earlier line too");
+
+    if (strlen(token) < SAFE_TOKEN_LENGTH)
+        log_message(LOG_LEVEL_WARNING,
+                    "the token of %s is short enough to guess; use %d random characters or more",
+                    name, SAFE_TOKEN_LENGTH);
 
     struct credential *all =
         reallocarray(users->credentials, users->credential_count + 1, sizeof *all);
@@ -122,56 +124,6 @@ bool users_read(struct users *users, const char *path, struct error *err)
         return error_set(err, ERROR_INVALID, "%s holds no token; write \"USER TOKEN\" on each line",
                          path);
     return ok;
-}
-
-static bool find_token_path(char path[PATH_MAX], struct error *err)
-{
-    static const char *const places[][2] = {{"STATE_DIRECTORY", ""},
-                                            {"XDG_STATE_HOME", "/relightd"},
-                                            {"HOME", "/.local/state/relightd"}};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        const char *base = getenv(places[i][0]);
-        if (base && base[0] == '/' &&
-            snprintf(path, PATH_MAX, "%s%s/token", base, places[i][1]) < PATH_MAX)
-            return true;
-    }
-    return error_set(err, ERROR_SYSTEM, "neither XDG_STATE_HOME nor HOME names a folder");
-}
-
-/* The file gets its name only when it is whole, and daemons that start together share one. */
-static bool generate_token_file(const char *path, struct error *err)
-{
-    unsigned long long secret[2];
-    if (getentropy(secret, sizeof secret) != 0)
-        return error_set_errno(err, "cannot get random bytes");
-    char draft[PATH_MAX + 8];
-    snprintf(draft, sizeof draft, "%s", path);
-    if (!folders_make(dirname(draft), 0700))
-        return error_set_errno(err, "cannot make the folder of %s", path);
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    int file = mkstemp(draft);
-    if (file < 0)
-        return error_set_errno(err, "cannot write %s", path);
-    bool written = dprintf(file, "%016llx%016llx\n", secret[0], secret[1]) > 0 &&
-                   fsync(file) == 0 && (link(draft, path) == 0 || errno == EEXIST);
-    if (!written)
-        error_set_errno(err, "cannot write %s", path);
-    close(file);
-    unlink(draft);
-    return written;
-}
-
-bool users_read_generated(struct users *users, char path[PATH_MAX], struct error *err)
-{
-    struct stat status = {0};
-    if (!find_token_path(path, err) ||
-        (stat(path, &status) != 0 && !generate_token_file(path, err)))
-        return error_prefix(err, "a token is needed and cannot be kept (give --token-file FILE, "
-                                 "or --no-auth to ask for none)");
-    if (status.st_mode & (S_IRWXG | S_IRWXO))
-        return error_set(err, ERROR_SYSTEM, "other users can read %s; remove it to get a new token",
-                         path);
-    return users_read(users, path, err);
 }
 
 void users_free(struct users *users)

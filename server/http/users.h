@@ -1,8 +1,6 @@
 /* Who may come in, and by which token. The list does not change once it is read. */
 #pragma once
 
-#include <limits.h>
-
 #include "server/schedule/scheduler.h"
 
 enum { USER_NAME_SIZE = 65, TOKEN_SIZE = 257 };
@@ -23,14 +21,12 @@ struct users {
     size_t credential_count; /* 0 when no token is asked for */
 };
 
-/* Each of these three fills in an all-zero `users`, which is to be freed also after a failure. */
+/* Each of these two fills in an all-zero `users`, which is to be freed also after a failure. */
 
 /* Everybody is the user "default". */
 bool users_open(struct users *users, struct error *err);
 /* One "USER TOKEN" or "TOKEN" a line. No message quotes a token. */
 bool users_read(struct users *users, const char *path, struct error *err);
-/* Reads the token file in the state folder, making it first if need be, and gives its path. */
-bool users_read_generated(struct users *users, char path[PATH_MAX], struct error *err);
 
 void users_free(struct users *users);
 

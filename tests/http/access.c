@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "server/http/routes.h"
 #include "tests/http/fixtures.h"
@@ -26,7 +27,7 @@ Test(access, all_but_the_client_and_the_health_checks_need_the_token)
     fetch("/readyz");
     cr_expect_str_eq(http_member(SEND(.path = "/v1/scenes", .token = ALICE), "user"), "alice");
     cr_expect_str_eq(http_member(SEND(.path = "/v1/scenes?token=" BOB), "uploads"), "uploads/bob");
-    cr_expect_eq(SEND(.path = "/v1/scenes?token=bob%2B0123456789")->status, 200);
+    cr_expect_eq(SEND(.path = "/v1/scenes?token=bob%2B0123456789ab")->status, 200);
     daemon_stop(&server);
 }
 
@@ -56,9 +57,23 @@ Test(access, a_token_is_generated_once_there_is_something_to_protect)
 
     chmod(path, 0644);
     assert_start_fails((struct daemon_options){.args = {reasons[0]}}, 1, "other users can read");
-    const char *no_folder = scratch_text("XDG_STATE_HOME=%s", reasons[0]);
-    assert_start_fails((struct daemon_options){.args = {reasons[0]}, .env = {no_folder}}, 1,
-                       "--token-file");
+}
+
+Test(access, with_no_state_folder_the_token_is_kept_in_a_private_temporary_one)
+{
+    const char *scene = write_scene("a.splat", 1);
+    struct daemon_options options = {.args = {scene},
+                                     .env = {scratch_text("XDG_STATE_HOME=%s", scene),
+                                             scratch_text("TMPDIR=%s", scratch_path(""))}};
+    const char *folder = scratch_path(scratch_text("relightd-%u", geteuid()));
+    daemon_start(&server, options);
+    const char *token = scratch_text("%.32s", scratch_read(scratch_text("%s/token", folder), NULL));
+    cr_expect_eq(SEND(.path = TINY)->status, 401);
+    cr_expect_eq(SEND(.path = TINY, .token = token)->status, 200);
+    daemon_stop(&server);
+
+    chmod(folder, 0777);
+    assert_start_fails(options, 1, "--token-file");
 }
 
 Test(access, token_files_read_as_people_save_them)

@@ -10,7 +10,7 @@
 #define TINY "/v1/render?width=32&height=24"
 #define HOST "Host: localhost\r\n"
 #define ALICE "alice-0123456789"
-#define BOB "bob+0123456789"
+#define BOB "bob+0123456789ab"
 
 extern struct daemon server;
 

@@ -19,6 +19,22 @@ Test(routes, scenes_and_maps_are_listed_and_described)
     daemon_stop(&server);
 }
 
+Test(routes, the_defaults_for_a_size_give_its_default_picture)
+{
+    START(write_scene("a.splat", 1));
+    const char *tall = "/v1/render?width=12&height=40&format=npy";
+    struct blob plain = fetch(tall);
+    json_t *defaults =
+        json_object_get(SEND(.path = "/v1/scenes/a.splat?width=12&height=40")->json, "defaults");
+    double distance, fov;
+    cr_assert_eq(json_unpack(defaults, "{s:F,s:F}", "distance", &distance, "fov", &fov), 0);
+    cr_expect(blobs_equal(plain,
+                          fetch(scratch_text("%s&distance=%.17g&fov=%.17g", tall, distance, fov))));
+    SEND(.path = "/v1/scenes/a.splat?yaw=1");
+    http_assert_problem(server.http, 400, "only width and height");
+    daemon_stop(&server);
+}
+
 Test(routes, unknown_paths_and_methods_are_problems)
 {
     START(NULL);

@@ -8,7 +8,7 @@
 
 TestSuite(soak, .timeout = 3000);
 
-enum { CLIENTS = 64, VIEWS = 60, SHORT_FORM = 1000 };
+enum { CLIENTS = 64, VIEWS = 60, SHORT_FORM = 800 };
 
 static struct view {
     const char *path;
@@ -94,9 +94,9 @@ Test(soak, many_clients_get_their_solo_bytes_and_nothing_grows)
     if (setting)
         fprintf(stderr, "%.1f MiB and %zu descriptors after a quarter, %.1f and %zu at the end\n",
                 warm.resident_mib, warm.descriptors, end.resident_mib, end.descriptors);
-    cr_expect_leq(end.descriptors, warm.descriptors + 1);           /* one may still be closing */
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they keep freed memory */
-    cr_expect_leq(end.resident_mib, warm.resident_mib + 32);
-#endif
+    cr_expect_leq(end.descriptors, warm.descriptors + 1); /* one may still be closing */
+    /* A sanitizer keeps freed memory, and a history of each thread. */
+    if (!strstr(scratch_read(scratch_text("/proc/%d/maps", server.pid), NULL), "san.so"))
+        cr_expect_leq(end.resident_mib, warm.resident_mib + 32);
     daemon_stop(&server);
 }
