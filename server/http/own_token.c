@@ -55,6 +55,7 @@ static const char *folder_named_by(const char *variable)
     return folder && folder[0] == '/' ? folder : NULL;
 }
 
+/* The dot follows a link, which systemd makes for a dynamic user. */
 static bool keep_in_state_folder(char path[PATH_MAX], struct error *err)
 {
     static const char *const places[][2] = {{"STATE_DIRECTORY", "/."},
