@@ -18,4 +18,6 @@ struct scene_info {
     double radius;                         /* the framed radius, counting the splats' own size */
     double subject_min[3], subject_max[3]; /* the subject's box, without floaters or sky */
     double typical_scale;                  /* median of the subject's largest deviations */
+    /* From the centre to a sky or backdrop that hides the subject from beyond; 0 if none does. */
+    double sky_distance;
 };

@@ -9,6 +9,7 @@
 #include "renderer/scene/builtin.h"
 #include "renderer/scene/framing.h"
 #include "renderer/scene/pages.h"
+#include "renderer/scene/sky.h"
 
 /* Splats gathered at a time: a cache line of each plane. */
 enum { GATHER_SPLATS = 16 };
@@ -116,7 +117,8 @@ static bool finish(struct loading *loading, struct error *err)
     if (!order_create(&scene->records, &scene->order, err))
         return false;
     info->chunk_count = scene->order.chunk_count;
-    return framing_find(&scene->records, &scene->order, info, err);
+    return framing_find(&scene->records, &scene->order, info, err) &&
+           sky_find(&scene->records, &scene->order, info, err);
 }
 
 typedef bool splat_source(const void *source, const struct splat_sink *sink, struct error *err);

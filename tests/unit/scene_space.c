@@ -33,8 +33,11 @@ static void add_on_sphere(double centre_x, double radius)
 
 static struct scene *build(double origin_x)
 {
-    struct splat_header header = {
-        .format = "test", .count = count, .origin = {origin_x}, .has_materials = true};
+    struct splat_header header = {.format = "test",
+                                  .count = count,
+                                  .origin = {origin_x},
+                                  .up = {0, 1, 0},
+                                  .has_materials = true};
     struct error err = {0};
     struct scene *scene = scene_from_splats(&header, splats, &err);
     cr_assert_not_null(scene, "%s", err.message);
@@ -198,6 +201,32 @@ Test(scene_space, floaters_and_a_sky_do_not_shrink_the_subject)
                                               : 1);
         expect_framed(0, 5, 1.02);
     }
+}
+
+/* A ball of radius 1, and 300 wide splats at `distance` above it or below it. */
+static double sky_distance_with(double side, double distance, float size)
+{
+    srand48(10);
+    for (count = 0; count < 60000;)
+        add_on_sphere(0, 1);
+    for (uint32_t end = count + 300; count < end;) {
+        add_on_sphere(0, distance);
+        struct splat *splat = &splats[count - 1];
+        splat->position[1] = copysignf(splat->position[1], (float)side);
+        splat->scale[0] = splat->scale[1] = size;
+    }
+    struct scene *scene = build(0);
+    double found = scene_info(scene)->sky_distance;
+    scene_destroy(scene);
+    return found;
+}
+
+Test(scene_space, a_sparse_dome_is_a_sky_and_ground_and_floaters_are_not)
+{
+    double dome = sky_distance_with(1, 2, 0.15F);
+    cr_expect(dome > 1.85 && dome <= 2.01, "%g", dome);
+    cr_expect_eq(sky_distance_with(-1, 2, 0.15F), 0);
+    cr_expect_eq(sky_distance_with(1, 2, 0.02F), 0);
 }
 
 Test(scene_space, faint_haze_is_not_the_subject)
