@@ -102,8 +102,9 @@ Test(overload, sweeps_leave_lanes_free_and_end_with_their_clients)
     for (int i = 0; i < lanes; i++)
         sockets[i] = begin_get(TINY "&frames=3600&yaw=0..1", NULL);
     daemon_await_metric(&server, REQUESTS, lanes, lanes);
-    daemon_await_metric(&server, WAITING, lanes - lanes / 2, INFINITY);
-    cr_expect_eq(daemon_metric(&server, "relightd_lanes_busy"), lanes / 2);
+    int half = lanes / 2;
+    daemon_await_metric(&server, WAITING, lanes - half, INFINITY);
+    cr_expect_eq(daemon_metric(&server, "relightd_lanes_busy"), half);
     for (int i = 0; i < lanes; i++)
         close(sockets[i]);
     end_fault("slow-device");
