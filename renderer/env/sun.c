@@ -28,7 +28,7 @@ struct cone {
     struct env_light *light;
     vec3 axis;
     float radius;
-    uint32_t next, end;
+    uint32_t top, left, columns, next, count; /* of the box of texels round it, which may wrap */
     /* Of the texel just reached: */
     float *texel;
     vec3 offset; /* its direction less the axis */
@@ -37,15 +37,20 @@ struct cone {
 
 static struct cone cone_start(struct env_light *light, const float axis[3], float radius)
 {
-    float row = acosf(glm_clamp(axis[1], -1, 1)) / GLM_PIf * light->height;
-    float rows = 1.01F * radius / GLM_PIf * light->height + 1;
-    return (struct cone){
+    float per_radian = light->height / GLM_PIf, reach = 1.01F * radius + 1 / per_radian;
+    float polar = acosf(glm_clamp(axis[1], -1, 1)), turn = atan2f(axis[0], -axis[2]);
+    float half_turn = reach < sinf(polar) ? asinf(reach / sinf(polar)) : GLM_PIf;
+    struct cone cone = {
         .light = light,
         .axis = {axis[0], axis[1], axis[2]},
         .radius = radius,
-        .next = (uint32_t)fmaxf(row - rows, 0) * light->width,
-        .end = (uint32_t)fminf(row + rows, light->height) * light->width,
+        .top = fmaxf(polar - reach, 0) * per_radian,
+        .left = (3 * GLM_PIf + turn - half_turn) * per_radian,
+        .columns = fminf(2 * half_turn * per_radian + 2, light->width),
     };
+    cone.count = cone.columns *
+                 ((uint32_t)fminf((polar + reach) * per_radian + 1, light->height) - cone.top);
+    return cone;
 }
 
 static void texel_direction(const struct env_light *light, uint32_t index, vec3 direction)
@@ -56,13 +61,15 @@ static void texel_direction(const struct env_light *light, uint32_t index, vec3 
 
 static bool cone_step(struct cone *cone)
 {
-    while (cone->next < cone->end) {
-        uint32_t index = cone->next++;
+    uint32_t width = cone->light->width;
+    while (cone->next < cone->count) {
+        uint32_t row = cone->top + cone->next / cone->columns;
+        uint32_t index = row * width + (cone->left + cone->next++ % cone->columns) % width;
         texel_direction(cone->light, index, cone->offset);
         glm_vec3_sub(cone->offset, cone->axis, cone->offset);
         if (glm_vec3_norm(cone->offset) <= cone->radius) {
             cone->texel = cone->light->texels[index];
-            cone->solid_angle = solid_angle(cone->light, index / cone->light->width);
+            cone->solid_angle = solid_angle(cone->light, row);
             return true;
         }
     }

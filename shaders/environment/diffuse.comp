@@ -16,25 +16,20 @@ float solid_angle(uvec2 place, vec3 direction)
     return share.x * share.y * reach * reach * reach;
 }
 
-shared vec3 directions[ENV_GROUP_SIZE]; // times the solid angle
-shared vec3 radiances[ENV_GROUP_SIZE];
-
 void main()
 {
-    uint index = gl_GlobalInvocationID.x, lane = gl_LocalInvocationID.x;
+    uint index = gl_GlobalInvocationID.x, lane = gl_SubgroupInvocationID;
     uint side = args.from.side;
     vec3 normal = env_texel_direction(args.to, index);
     vec4 sum = vec4(0.0);
-    for (uint first = 0; first < side * side; first += ENV_GROUP_SIZE) {
+    for (uint first = 0; first < side * side; first += LANES) {
         uint source = min(first + lane, side * side - 1);
         vec3 direction = env_texel_direction(args.from, source);
         float weight = solid_angle(uvec2(source % side, source / side), direction);
-        barrier();
-        directions[lane] = source == first + lane ? weight * direction : vec3(0.0);
-        radiances[lane] = env_texel(args.texels, args.from.first + source);
-        barrier();
-        for (uint i = 0; i < ENV_GROUP_SIZE; i++)
-            sum += max(dot(normal, directions[i]), 0.0) * vec4(radiances[i], 1.0);
+        direction *= source == first + lane ? weight : 0.0;
+        vec3 radiance = env_texel(args.texels, args.from.first + source);
+        for (uint i = 0; i < LANES; i++)
+            sum += max(dot(normal, subgroupShuffle(direction, i)), 0.0) * vec4(subgroupShuffle(radiance, i), 1.0);
     }
     if (index < args.to.side * args.to.side)
         args.texels.at[args.to.first + index] = env_pack(sum.rgb / sum.a);

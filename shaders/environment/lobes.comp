@@ -10,7 +10,7 @@
 layout(local_size_x = ENV_GROUP_SIZE) in;
 PASS_ARGS(env_lobes_args);
 
-const uint SAMPLES = 256;
+const uint SAMPLES = 128;
 const uint ROUNDS = 5;
 const uint PAIR = ENV_LOBE_PARTS - 1;
 // The fit serves dielectrics, whose grazing term counts most, and metals, where it hardly does.
@@ -25,9 +25,10 @@ struct Ray {
     float weight;
 };
 
+// Covers one side of the plane of incidence; the other is its mirror image.
 vec2 spiral(uint i)
 {
-    return vec2(2.0 * PI * fract(0.61803399 * float(i)), (float(i) + 0.5) / float(SAMPLES));
+    return vec2(PI * fract(0.5 + 0.61803399 * float(i)), (float(i) + 0.5) / float(SAMPLES));
 }
 
 // Draws from the visible normals (Dupuy and Benyoub 2023), which leaves F x G1(n.l) as the weight.
@@ -107,19 +108,25 @@ vec4 first_shares(Ray ray, float centre, float width, float breadth)
 }
 
 Part parts[ENV_LOBE_PARTS];
+// The parts as von Mises-Fisher distributions: their axes as offsets, concentrations and peaks.
+mat4x3 axes;
+vec4 sharpness, peaks;
+
+void set_part(uint k, Part sum)
+{
+    parts[k] = averaged(sum, k == PAIR);
+    float s = scatter(parts[k]);
+    axes[k] = axis(parts[k]) - vec3(0.0, 0.0, 1.0);
+    sharpness[k] = sqrt(1.0 - s) * (2.0 + s) / s; // Banerjee et al. 2005
+    peaks[k] = sum.weight * (k == PAIR ? 0.5 : 1.0) * sharpness[k];
+}
 
 vec4 likely_shares(Ray ray)
 {
-    vec4 density;
-    [[unroll]] for (uint k = 0; k < ENV_LOBE_PARTS; k++) {
-        // The von Mises-Fisher concentration, as estimated by Banerjee et al. 2005.
-        float s = scatter(parts[k]);
-        float sharpness = sqrt(1.0 - s) * (2.0 + s) / s;
-        vec3 miss = ray.offset + vec3(0.0, 0.0, 1.0) - axis(parts[k]);
-        density[k] = parts[k].weight * (k == PAIR ? 0.5 : 1.0) * sharpness *
-                     exp(-0.5 * sharpness * dot(miss, miss));
-    }
-    density += 1e-30;
+    vec4 misses;
+    [[unroll]] for (uint k = 0; k < ENV_LOBE_PARTS; k++)
+        misses[k] = dot(ray.offset - axes[k], ray.offset - axes[k]);
+    vec4 density = peaks * exp(max(-0.5 * sharpness * misses, -40.0));
     return density / dot(density, vec4(1.0));
 }
 
@@ -142,7 +149,7 @@ void fit(Part whole)
                 add(sums[k], ray, shares[k]);
         }
         [[unroll]] for (uint k = 0; k < ENV_LOBE_PARTS; k++)
-            parts[k] = averaged(sums[k], k == PAIR);
+            set_part(k, sums[k]);
     }
 }
 
