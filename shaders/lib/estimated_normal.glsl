@@ -5,12 +5,12 @@
 
 #include "shaders/lib/octahedral.glsl"
 
-const float OVERHANG_STEP = 0.3 / 15.0;
+const float OVERHANG_STEP = 0.05;
 
 // The overhang takes the two lowest bits of each half of a packed direction.
 uint pack_estimated_normal(vec3 normal, float overhang)
 {
-    uint code = uint(clamp(overhang / OVERHANG_STEP, 0.0, 15.0));
+    uint code = uint(clamp(overhang / OVERHANG_STEP + 0.5, 0.0, 15.0));
     return pack_direction(normal) & ~0x30003u | code & 3 | code >> 2 << 16;
 }
 

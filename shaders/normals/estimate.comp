@@ -23,6 +23,9 @@ const float WIDENING = 8.0;
 // For the splat, the two neighbourhoods and the cloud.
 const vec4 SHARES = vec4(0.5, 1.0, 1.0, 0.7);
 const vec4 DOUBTS = vec4(0.15, 0.05, 0.04, 0.01);
+// Trainers leave mostly needles and flakes. Splats among nothing but discs come from a mesh or were
+// trained flat, and know their own normals best.
+const float DISC_SHARE = 20.0;
 
 // Lengths are measured from the middle of the cell, in units of its size.
 vec3 origin;
@@ -59,20 +62,32 @@ float kernel(vec3 offset, float sharpness)
     return falloff * falloff * falloff * falloff;
 }
 
-// On a surface, the weight under a kernel goes with its area.
-float fit_sharpness(vec3 centre, float sharpness)
+// 1 for a round, flat disc, and 0 for a needle or a ball.
+float roundness(vec3 scale)
 {
+    float longest = max(max(scale.x, scale.y), scale.z), shortest = min(min(scale.x, scale.y), scale.z);
+    return (scale.x + scale.y + scale.z - longest - 2.0 * shortest) / longest;
+}
+
+// Sizes the close kernel: on a surface, the weight under it goes with its area.
+float survey(vec3 centre, out float mean_roundness)
+{
+    const float first_sharpness = 16.0;
     float weight = 0.0;
+    vec2 shapes = vec2(0.0, 1e-30);
     for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
         uint cell = neighbour(part / CELL_PARTS);
         if (cell == NO_CELL)
             break;
         vec3 other;
-        float is_real = load(cell, part % CELL_PARTS, other).opacity > 0.0 ? 1.0 : 0.0;
+        Shape shape = load(cell, part % CELL_PARTS, other);
+        shapes += shape.opacity * vec2(roundness(shape.scale), 1.0);
+        other = shape.opacity > 0.0 ? other : vec3(1e7); // a chunk's filling
         for (uint i = 0; i < WIDTH; i++)
-            weight += subgroupShuffle(is_real, i) * kernel(subgroupShuffle(other, i) - centre, sharpness);
+            weight += kernel(subgroupShuffle(other, i) - centre, first_sharpness);
     }
-    return sharpness * weight / CLOSE_WEIGHT;
+    mean_roundness = subgroupAdd(shapes.x) / subgroupAdd(shapes.y);
+    return first_sharpness * weight / CLOSE_WEIGHT;
 }
 
 struct Neighbourhood {
@@ -100,9 +115,8 @@ spread spread_of(Neighbourhood sum)
     return both;
 }
 
-void gather(vec3 centre, out Neighbourhood close, out Neighbourhood wide)
+void gather(vec3 centre, float sharpness, out Neighbourhood close, out Neighbourhood wide)
 {
-    float sharpness = fit_sharpness(centre, 16.0);
     close = wide = NOBODY;
     for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
         uint cell = neighbour(part / CELL_PARTS);
@@ -121,6 +135,14 @@ void gather(vec3 centre, out Neighbourhood close, out Neighbourhood wide)
     }
 }
 
+// A curved surface stands out from the mean of what is round it, by about half the angle that it
+// turns through. The sign is that of `normal`, and what roughness could explain is taken off.
+float bulge(vec3 normal, vec3 from_mean, float squared_radius, float roughness)
+{
+    float sine = dot(normal, from_mean) * inversesqrt(squared_radius + 1e-30);
+    return sine - clamp(sine, -roughness, roughness);
+}
+
 void main()
 {
     uint home = args.first + gl_WorkGroupID.y;
@@ -128,21 +150,25 @@ void main()
     origin = 0.5 * box.low + 0.5 * box.high;
     per_unit = 1.0 / max(length(clamp(box.high - box.low, 0.0, 1e18)), 1e-18);
     vec3 centre;
-    spread own = spread_of(load(home, gl_WorkGroupID.x, centre));
+    Shape own = load(home, gl_WorkGroupID.x, centre);
     Neighbourhood close, wide;
-    gather(centre, close, wide);
+    float mean_roundness;
+    gather(centre, survey(centre, mean_roundness), close, wide);
+    float own_share = mix(SHARES.x, DISC_SHARE, smoothstep(0.5, 0.75, mean_roundness));
     cloud around = args.clouds.at[home];
     // A few cells always lie in a plane, which tells nothing.
     float cloud_share = neighbour(CELL_NEIGHBOURS - 1) == NO_CELL ? 0.0 : SHARES.w;
-    vec3 normal = largest_axis(SHARES.x * thinness(own, DOUBTS.x) +
+    vec3 normal = largest_axis(own_share * thinness(spread_of(own), DOUBTS.x) +
                                SHARES.y * thinness(spread_of(close), DOUBTS.y) +
                                SHARES.z * thinness(spread_of(wide), DOUBTS.z) +
                                cloud_share * thinness(around.shape, DOUBTS.w));
 
-    // A curved surface stands out from its cloud, by about half the angle that it turns through.
-    vec3 outwards = (centre + close.offsets.xyz / close.offsets.w) / per_unit + (origin - around.centre);
-    float bulge = dot(normal, outwards) * inversesqrt(dot(outwards, outwards) + trace(around.shape));
+    vec3 from_cloud = (centre + close.offsets.xyz / close.offsets.w) / per_unit + (origin - around.centre);
+    float large = bulge(normal, from_cloud, dot(from_cloud, from_cloud) + trace(around.shape), 0.017);
+    float small = bulge(normal, -wide.offsets.xyz / wide.offsets.w, trace(wide.centres) / wide.offsets.w, 0.25);
+    // A bowl curves as a ball does, but is seen from inside too, so a wide curve is trusted less far.
+    float outwards = clamp(3.0 * large, -0.3, 0.3) + 2.0 * small;
     if (gl_SubgroupInvocationID < WIDTH)
         args.normals.at[home * CELL_SPLATS + gl_WorkGroupID.x * WIDTH + gl_SubgroupInvocationID] =
-            pack_estimated_normal(bulge < 0.0 ? -normal : normal, 3.0 * abs(bulge) - 0.05);
+            pack_estimated_normal(outwards < 0.0 ? -normal : normal, abs(outwards));
 }

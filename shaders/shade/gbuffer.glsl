@@ -48,6 +48,15 @@ Sample end_of_cliff(Sample at, ivec2 way, float steep)
     return at;
 }
 
+// What shows through a surface pulls the blended depth under it, into its own shadow. The front
+// depth moves in steps, from splat to splat, so it serves only as a bound.
+vec3 surfaced(Sample at, vec3 normal)
+{
+    vec3 ray = position_at(at.place, 1.0);
+    float front = args.depths.at[args.sample_count + sample_index(at.place)];
+    return ray * min(at.depth, front + 1.5 * args.splat_size / max(-dot(normal, ray), 0.2));
+}
+
 // Where an outline crosses something behind it, the blended depth lies in the air between the two,
 // and a halo would show wherever the light there differs. Such a sample mixes the two surfaces.
 vec2 suns_seen_by(Sample own, Surface s)
@@ -71,12 +80,8 @@ vec2 suns_seen_by(Sample own, Surface s)
     vec2 seen = vec2(0.0);
     for (uint side = 0; side < (is_between ? 2 : 1); side++) {
         Sample at = !is_between ? own : side == 0 ? near : far;
-        // What shows through a surface pulls the blended depth under it, into its own shadow.
-        float front = args.depths.at[args.sample_count + sample_index(at.place)];
-        at.depth = min(at.depth, front + args.splat_size);
         vec3 normal = unpack_direction(args.layer.at[sample_index(at.place)].z);
-        seen += (side == 0 ? 1.0 - far_share : far_share) *
-                suns_seen_from(position_at(at.place, at.depth), normal);
+        seen += (side == 0 ? 1.0 - far_share : far_share) * suns_seen_from(surfaced(at, normal), normal);
     }
     return seen;
 }
