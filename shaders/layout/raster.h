@@ -21,7 +21,7 @@
 
 /* A longer list is first split by depth, in as many rounds as it takes, into parts of about this
  * step. Both are powers of two or one and a half times one. */
-#define SORT_CAPACITY 2048
+#define SORT_CAPACITY 1024
 #define SORT_PART_STEP (SORT_CAPACITY * 3 / 4)
 #define SPLIT_ROUND_LIMIT 8
 

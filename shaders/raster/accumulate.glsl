@@ -27,8 +27,8 @@ const float ALPHA_BIAS = -126.0 - LOG2_LEAST_ALPHA;
 const float OPEN = 3.33610163648e35;
 const float GREATEST_ALPHA = 0.99 / OPEN;
 const vec4 LEVELS = vec4(SHADOW_LEVELS) * OPEN;
-// A block is finished when all its samples are this dark.
-const float FINISHED = LAYER == LAYER_SHADOW ? LEVELS.w : 1e-3 * OPEN;
+// A block is finished when all its samples are this dark. In display values that is one level.
+const float FINISHED = LAYER == LAYER_SHADOW ? LEVELS.w : LAYER == LAYER_CAPTURED ? OPEN / 255.0 : 1e-3 * OPEN;
 
 shared vec4 staged[gl_WorkGroupSize.x / LANES][VECTORS][STAGE_SPLATS];
 // On a CPU device a shuffle is one instruction and a load some dozens, so each lane keeps a splat.
@@ -191,6 +191,17 @@ void end_block()
             [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2)
                 sums[i][c] += subgroupShuffleXor(sums[i][c], stride);
         }
+    }
+}
+
+// What lies behind a finished block is taken to be like what was blended, which errs less than black.
+void close_block()
+{
+    [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
+        precise float scale = 1.0 / (1.0 - transmittance[i] * (1.0 / OPEN));
+        transmittance[i] = 0.0;
+        [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
+            sums[i][c] *= scale;
     }
 }
 

@@ -34,8 +34,17 @@ void main()
         while (mask != 0)
             args.entries.at[atomicAdd(window_counts[slot + take_tile(mask, WINDOW_SIDE)], 1)] = key;
     } else {
+        // Several atomics are on their way at once: a large splat would else wait for each in turn.
+        const uint AT_ONCE = ON_CPU ? 1 : 4;
         uint first = tile_number(unpack_tile(piece.z));
-        while (mask != 0)
-            args.entries.at[atomicAdd(args.tile_cursors.at[first + take_tile(mask, args.tiles_wide)], 1)] = key;
+        while (mask != 0) {
+            uint count = bitCount(mask), entries[AT_ONCE];
+            [[unroll]] for (uint i = 0; i < AT_ONCE; i++)
+                if (i < count)
+                    entries[i] = atomicAdd(args.tile_cursors.at[first + take_tile(mask, args.tiles_wide)], 1);
+            [[unroll]] for (uint i = 0; i < AT_ONCE; i++)
+                if (i < count)
+                    args.entries.at[entries[i]] = key;
+        }
     }
 }

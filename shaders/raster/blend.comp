@@ -21,7 +21,7 @@ const uint SUBGROUPS = gl_WorkGroupSize.x / LANES;
 const uint SEARCH_LOADS = ON_CPU ? 2 : 4;
 const uint QUEUE_SIZE = 2 * SEARCH_LOADS * LANES;
 // Splats that a team blends in one pass of the loop. Unrolling only slows a CPU device's compiler.
-const uint UNROLL = ON_CPU ? 1 : TEAMS == 1 ? 8 : 4;
+const uint UNROLL = ON_CPU ? 1 : TEAMS == 1 ? 16 : 4;
 
 shared uint queue[SUBGROUPS * QUEUE_SIZE]; // a ring of ids for each subgroup
 uint queue_head = 0, queue_tail = 0;
@@ -132,6 +132,8 @@ void main()
         exchange_carry(tile.y, block, true);
         return;
     }
+    if (LAYER != LAYER_SHADOW && block_is_finished())
+        close_block();
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uvec2 position = corner + sample_in_block(i);
         if (team() == 0 && all(lessThan(position, size)))

@@ -53,6 +53,21 @@ uint rank_of(uint64_t key, uint bin)
     return rank;
 }
 
+// Takes the sorted ids from `fine`. As a loop of its own it needs few registers, and so enough
+// workgroups run side by side to hide the wait for records.
+void write_entries(Stretch s, uint thread)
+{
+    vec2 corner = vec2(tile_corner(unpack_tile(s.tile)));
+    Ellipse next = load_record(fine[min(thread, s.count - 1)]).ellipse;
+    [[dont_unroll]] for (uint index = thread; index < s.count; index += THREADS) {
+        Ellipse e = next;
+        if (index + THREADS < s.count)
+            next = load_record(fine[index + THREADS]).ellipse;
+        uint blocks = cells_reached(e, corner, 0.25 * args.view.tile_side, 0.0);
+        args.entries.at[s.first + index] = packUint2x32(uvec2(fine[index], blocks));
+    }
+}
+
 void main()
 {
     if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.sorts.count)
@@ -87,9 +102,9 @@ void main()
     FOR_EACH_KEY(dealt[fine[places[k] & 0xffff] + (places[k] >> 16)] = packUint2x32(keys[k]));
     barrier();
 
-    vec2 corner = vec2(tile_corner(unpack_tile(s.tile)));
-    FOR_EACH_KEY(Ellipse e = load_record(keys[k].x).ellipse;
-                 uint rank = rank_of(packUint2x32(keys[k]), places[k] & 0xffff);
-                 uint blocks = cells_reached(e, corner, 0.25 * args.view.tile_side, 0.0);
-                 args.entries.at[s.first + rank] = packUint2x32(uvec2(keys[k].x, blocks)));
+    FOR_EACH_KEY(places[k] = rank_of(packUint2x32(keys[k]), places[k] & 0xffff));
+    barrier();
+    FOR_EACH_KEY(fine[places[k]] = keys[k].x);
+    barrier();
+    write_entries(s, thread);
 }

@@ -17,6 +17,8 @@ const uint BINS = 2048;
 const uint UNROLL = ON_CPU ? 8 : 4;
 
 shared uint bin_starts[BINS + 1];
+shared uint bin_parts[BINS + 1];   // counting only parts that hold a bin
+shared uint part_starts[BINS + 1];
 
 #define FOR_EACH_KEY(body)                                                       \
     for (uint next = thread; next < s.count; next += UNROLL * THREADS) {         \
@@ -30,26 +32,12 @@ shared uint bin_starts[BINS + 1];
             }                                                                    \
     }
 
-// Bins that start within one SORT_PART_STEP make a part; one that would overfill it stands alone.
-bool starts_part(uint bin)
+// Bins that start within one SORT_PART_STEP make a part, but one that would overfill it stands alone.
+// This number rises from each part to the next.
+uint part_of(uint bin)
 {
-    uint before = bin_starts[bin - 1], start = bin_starts[bin], end = bin_starts[bin + 1];
-    return before / SORT_PART_STEP != start / SORT_PART_STEP ||
-           end > start / SORT_PART_STEP * SORT_PART_STEP + SORT_CAPACITY;
-}
-
-// Finds the last bin that joins this one, by bisection.
-uint part_end(uint bin)
-{
-    uint step_start = bin_starts[bin] / SORT_PART_STEP * SORT_PART_STEP;
-    uint last = bin;
-    [[unroll]] for (uint stride = BINS / 2; stride > 0; stride /= 2) {
-        uint other = min(last + stride, BINS - 1);
-        bool joins = bin_starts[other] < step_start + SORT_PART_STEP &&
-                     bin_starts[other + 1] <= step_start + SORT_CAPACITY;
-        last = joins ? other : last;
-    }
-    return bin_starts[last + 1];
+    uint step = bin_starts[bin] / SORT_PART_STEP;
+    return 2 * step + (bin_starts[bin + 1] > step * SORT_PART_STEP + SORT_CAPACITY ? 1 : 0);
 }
 
 void hand_on(Stretch whole, uint start, uint end)
@@ -85,15 +73,18 @@ void main()
     COUNTS_TO_STARTS(bin_starts, BINS);
     barrier();
 
-    uint leaders = 0; // a bit for each of this thread's bins
-    for (uint i = 0; i < BINS / THREADS; i++) {
-        uint bin = i * THREADS + thread;
-        leaders |= bin == 0 || starts_part(max(bin, 1)) ? 1u << i : 0;
-    }
-    for (; leaders != 0; leaders &= leaders - 1) {
-        uint bin = findLSB(leaders) * THREADS + thread;
-        hand_on(s, bin_starts[bin], part_end(bin));
-    }
+    for (uint bin = thread; bin <= BINS; bin += THREADS)
+        bin_parts[bin] = bin + 1 == BINS || bin < BINS && part_of(bin) != part_of(min(bin + 1, BINS - 1)) ? 1 : 0;
     barrier();
-    FOR_EACH_KEY(parted.at[s.first + atomicAdd(bin_starts[uint(key_position(range, key))], 1)] = loaded[u]);
+    COUNTS_TO_STARTS(bin_parts, BINS);
+    barrier();
+    for (uint bin = thread; bin <= BINS; bin += THREADS)
+        if (bin == 0 || bin_parts[bin] != bin_parts[bin - 1])
+            part_starts[bin_parts[bin]] = bin_starts[bin];
+    barrier();
+    for (uint part = thread; part < bin_parts[BINS]; part += THREADS)
+        hand_on(s, part_starts[part], part_starts[part + 1]);
+    barrier();
+    // One cursor for each part, not each bin, so that neighbouring lanes write side by side.
+    FOR_EACH_KEY(parted.at[s.first + atomicAdd(part_starts[bin_parts[uint(key_position(range, key))]], 1)] = loaded[u]);
 }
