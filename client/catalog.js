@@ -1,9 +1,9 @@
 // Watches the server's scenes and maps, fills the pickers, and notices a lost link or token.
-import { idPath, request, setToken, statusOf } from "./api.js";
+import { idPath, request, setToken, statusOf, token } from "./api.js";
 import { buildControls } from "./controls.js";
 import { byId, setOptions } from "./dom.js";
 import { ask, report, say } from "./notices.js";
-import { compared } from "./stage.js";
+import { compared, fullSize, sized } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
 import { changed, onChange, open, set, text, view } from "./view.js";
 
@@ -83,7 +83,9 @@ async function read(signal) {
 	const [name, other] = compared();
 	const ids = [text("scene"), ...(name === "scene" ? [other] : [])];
 	if (!view.scene && !failed) say("catalog", `Loading ${ids[0]}…`);
-	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}`, signal)));
+	// A scene's default framing depends on the picture's shape.
+	const size = sized(new URLSearchParams(), fullSize());
+	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}?${size}`, signal)));
 	describe(scenes[0]);
 	let stale = failed;
 	for (const file of [...scenes, ...maps.filter(({ id }) => id === text("env"))]) {
@@ -110,7 +112,10 @@ export async function look() {
 		failed = true;
 		if (statusOf(error) === 401) {
 			say("catalog");
-			await ask("sign-in", /** @type {Error} */ (error).message);
+			await ask(
+				"sign-in",
+				token() ? "The last one was refused." : "It is in the link that relightd prints.",
+			);
 			if (tokenInput.value) setToken(tokenInput.value);
 			tokenInput.value = "";
 			return void look();

@@ -94,8 +94,9 @@ export function buildControls() {
 		let shown = "?";
 		onChange(() => {
 			// Only what changed is touched, since the page paints without a GPU.
-			const now = `${view.given.has(name)} ${text(name)} ${first.childElementCount && first.value}`;
-			if (now === shown) return;
+			const now = `${view.given.has(name)} ${text(name)}`;
+			const refilled = first.tagName === "SELECT" && first.value !== text(name);
+			if (now === shown && !refilled) return;
 			shown = now;
 			undo.hidden = !view.given.has(name);
 			show();

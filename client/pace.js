@@ -59,7 +59,8 @@ export class Pace {
 			cost(reduced, scale) <= BUDGET_MS * (scale > this.scale ? 0.8 : 1);
 		const scale = scales.find(fits) ?? scales[scales.length - 1];
 		const lossless = !opaque || (scale === 1 && png.value * pixels * pictures <= BUDGET_MS);
-		const interval = Math.max(DISPLAY_MS, cost(lossless ? png.value : reduced, scale));
+		// The extra tenth lets a queue drain.
+		const interval = Math.max(DISPLAY_MS, 1.1 * cost(lossless ? png.value : reduced, scale));
 		const overlap = Math.min(
 			2 + Math.round(this.roundTrip.value / interval),
 			CONNECTIONS / pictures,

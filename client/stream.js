@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import { report, say } from "./notices.js";
 import { Pace } from "./pace.js";
 import { fullSize, pictures, show, sized, transparent } from "./stage.js";
-import { changed, onChange, view } from "./view.js";
+import { onChange, view } from "./view.js";
 
 const REST_MS = 120;
 // A hand that is still down is likely to move on, and a large frame would be in its way.
@@ -137,8 +137,5 @@ export function refresh() {
 }
 
 onChange(update);
-new ResizeObserver(() => {
-	view.aspect = stage.clientWidth / stage.clientHeight;
-	changed();
-}).observe(stage);
+new ResizeObserver(update).observe(stage);
 document.addEventListener("visibilitychange", pump);

@@ -16,8 +16,6 @@ export const view = {
 	schemas: {},
 	/** Null until the server has described it. @type {Scene | null} */
 	scene: null,
-	/** The picture's width over its height. */
-	aspect: 1,
 };
 
 // The page chooses these for each request.
@@ -61,14 +59,6 @@ export function readAddress() {
 /** @param {string[]} names */
 export const anyGiven = (...names) => names.some((name) => view.given.has(name));
 
-/** A tall window gets a wider lens, so that the scene still fits. @returns {Changes} */
-function fit() {
-	const { scene, aspect } = view;
-	if (!scene || aspect >= 1 || anyGiven("camera", "camera_name", "pose", "fx", "fy")) return {};
-	const { fov, distance } = scene.defaults;
-	return { distance, fov: Math.min(1.5, 2 * Math.atan(Math.tan(fov / 2) / aspect)).toFixed(3) };
-}
-
 /** The value in force, as text; empty if there is none. @param {string} name @returns {string} */
 export function text(name) {
 	const { given, scene } = view;
@@ -76,7 +66,7 @@ export function text(name) {
 	if (name === "mode" && [...given.keys()].some(relights)) return "combined";
 	if (name === "intensity" && anyGiven("env", "lights"))
 		if (!anyGiven("azimuth", "elevation", "light_color")) return "0";
-	return `${fit()[name] ?? scene?.defaults[name] ?? ""}`;
+	return `${scene?.defaults[name] ?? ""}`;
 }
 
 /** @param {string} name */
@@ -117,7 +107,7 @@ export function open(scene, changes = {}) {
 
 /** The request for this view. @param {Changes} changes */
 export function query(changes = {}) {
-	const base = { ...fit(), ...Object.fromEntries(view.given), compare: null, split: null };
+	const base = { ...Object.fromEntries(view.given), compare: null, split: null };
 	const pairs = Object.entries({ ...base, ...changes }).filter(([, value]) => value !== null);
 	return new URLSearchParams(pairs.map(([name, value]) => [name, `${value}`]));
 }
