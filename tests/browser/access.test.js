@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { scratchFolder, startDaemon } from "./daemon.js";
 import { startLink } from "./link.js";
 import {
@@ -11,21 +11,17 @@ import {
 	control,
 	drag,
 	findProgram,
-	launchBrowser,
 	notice,
 	openPage,
 	settled,
 	showsExactly,
+	TOKEN,
 	until,
 } from "./page.js";
+import { startSuite } from "./suite.js";
 
-const token = "0123456789abcdef0123456789abcdef";
 const folder = scratchFolder();
-const tokens = join(folder, "tokens");
-writeFileSync(tokens, token, { mode: 0o600 });
-const daemon = await startDaemon("--token-file", tokens);
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), daemon.stop()]));
+const { daemon, browser, tokenFile, open } = await startSuite();
 
 /** Serves the daemon at /lab/relight/ on a Unix socket, and returns the socket's path. */
 async function startNginx(t) {
@@ -38,7 +34,7 @@ async function startNginx(t) {
 		join(folder, "nginx.conf"),
 		`daemon off; master_process off; pid nginx.pid; events {} http { access_log off; ${temporary.join("")} ${site} }`,
 	);
-	const nginx = spawn(findProgram(["nginx"], "/usr/sbin"), [
+	const nginx = spawn(findProgram(["nginx"], "/usr/sbin") ?? "nginx", [
 		"-p",
 		folder,
 		"-c",
@@ -52,9 +48,8 @@ async function startNginx(t) {
 }
 
 test("the token is taken from the link, leaves the address bar, and outlives a reload", async (t) => {
-	const page = await openPage(t, browser, `${daemon.url}#token=${token}`);
-	await settled(page);
-	assert.ok(!page.url().includes(token));
+	const page = await open(t);
+	assert.ok(!page.url().includes(TOKEN));
 	await page.reload();
 	await settled(page);
 	assert.ok(page.asked.every((query) => !query.has("token")));
@@ -62,7 +57,7 @@ test("the token is taken from the link, leaves the address bar, and outlives a r
 
 test("a missing or wrong token is asked for, and the link's view survives", async (t) => {
 	const page = await openPage(t, browser, `${daemon.url}#scene=ellipsoid&metallic=1`);
-	for (const attempt of ["wrong ✓", ` ${token} `]) {
+	for (const attempt of ["wrong ✓", ` ${TOKEN} `]) {
 		await page.getByRole("dialog", { name: "This server needs a token" }).waitFor();
 		await until(async () => (await control(page, "Token").inputValue()) === "");
 		await control(page, "Token").fill(attempt);
@@ -74,7 +69,7 @@ test("a missing or wrong token is asked for, and the link's view survives", asyn
 test("the link with the token can be pasted over the question", async (t) => {
 	const page = await openPage(t, browser, daemon.url);
 	await page.getByRole("dialog").waitFor();
-	await page.goto(`${daemon.url}#token=${token}`);
+	await page.goto(`${daemon.url}#token=${TOKEN}`);
 	await settled(page);
 	assert.equal(await page.getByRole("dialog").count(), 0);
 });
@@ -83,8 +78,7 @@ test("the page runs under a strict policy, with no WebGL", async (t) => {
 	const policy = (await fetch(daemon.url)).headers.get("Content-Security-Policy");
 	assert.match(policy, /default-src '(none|self)'/);
 	assert.doesNotMatch(policy, /unsafe|\*/);
-	const page = await openPage(t, browser, `${daemon.url}#token=${token}`);
-	await settled(page);
+	const page = await open(t);
 	assert.equal(
 		await page.evaluate(() => document.createElement("canvas").getContext("webgl")),
 		null,
@@ -95,10 +89,9 @@ test("behind nginx at a sub-path, the page draws and its links stay there", asyn
 	const link = await startLink({ path: await startNginx(t) });
 	t.after(link.stop);
 	const base = `${link.url}lab/relight/`;
-	const page = await openPage(t, browser, `${base}#token=${token}`);
-	await settled(page);
+	const page = await open(t, "", { url: base });
 	await drag(page, [200, 100], [60, 20]);
-	assert.ok(await showsExactly(page, daemon, await settled(page), { token }));
+	assert.ok(await showsExactly(page, daemon, await settled(page)));
 	for (const [name, start] of [
 		["Copy link", `${base}#scene=`],
 		["Copy as curl", `'${base}v1/render?`],
@@ -111,11 +104,10 @@ test("behind nginx at a sub-path, the page draws and its links stay there", asyn
 });
 
 test("after a restart the page reconnects, and shows what was changed meanwhile", async (t) => {
-	const first = await startDaemon("--token-file", tokens);
+	const first = await startDaemon("--token-file", tokenFile);
 	const link = await startLink(first.address);
 	t.after(() => Promise.all([link.stop(), first.stop()]));
-	const page = await openPage(t, browser, `${link.url}#token=${token}`);
-	await settled(page);
+	const page = await open(t, "", { url: link.url });
 	link.target = { path: join(folder, "nobody.sock") };
 	await first.stop();
 	await notice(page, "Reconnecting").waitFor();
@@ -123,13 +115,12 @@ test("after a restart the page reconnects, and shows what was changed meanwhile"
 	link.target = daemon.address;
 	const query = await settled(page);
 	assert.equal(query.get("metallic"), "1");
-	assert.ok(await showsExactly(page, daemon, query, { token }));
+	assert.ok(await showsExactly(page, daemon, query));
 	await notice(page).waitFor({ state: "detached" });
 });
 
 test("frames that hang in a dropped tunnel do not hold up the picture once it is back", async (t) => {
-	const page = await openPage(t, browser, `${daemon.url}#token=${token}`);
-	await settled(page);
+	const page = await open(t);
 	let dropped = true;
 	await page.route("**/v1/**", (route) => {
 		if (!dropped) return route.continue();

@@ -1,51 +1,47 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { camerasJson, scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import { test } from "node:test";
+import { camerasJson, scratchFolder, spherePly } from "./daemon.js";
 import {
 	addressed,
+	ask,
 	assertNear,
 	button,
 	control,
 	drag,
-	launchBrowser,
 	notice,
-	openPage,
 	settled,
 	showsExactly,
 	until,
 	WINDOW,
 } from "./page.js";
+import { startSuite } from "./suite.js";
 
 const folder = join(scratchFolder(), "ball");
 mkdirSync(folder);
 writeFileSync(join(folder, "point_cloud.ply"), spherePly());
 writeFileSync(join(folder, "cameras.json"), camerasJson(8));
-const daemon = await startDaemon("--no-auth", folder);
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), daemon.stop()]));
+const { daemon, open } = await startSuite(folder);
 
 const START = "scene=ball&yaw=0&pitch=0&distance=4&target=0,0,0&fov=0.8";
 
-async function open(t, view = START, options = {}) {
-	const page = await openPage(t, browser, `${daemon.url}#${view}`, options);
-	await settled(page);
-	return page;
+const sum = (values) => values.reduce((a, b) => a + b);
+
+async function coverageOf(query) {
+	const file = await (await ask(daemon, `v1/render?${query}&mode=alpha&format=npy`)).arrayBuffer();
+	return new Float32Array(file.slice(-4 * query.get("width") * query.get("height")));
 }
 
 /** Where the server draws the middle of the sphere, in pixels. */
 async function sphereCentre(query) {
-	const alpha = new URLSearchParams([...query, ["mode", "alpha"], ["format", "npy"]]);
-	const file = await (await fetch(`${daemon.url}v1/render?${alpha}`)).arrayBuffer();
-	const coverage = new Float32Array(file.slice(-4 * WINDOW.width * WINDOW.height));
-	const mean = (of) =>
-		coverage.reduce((sum, a, i) => sum + a * of(i), 0) / coverage.reduce((a, b) => a + b);
+	const coverage = await coverageOf(query);
+	const mean = (of) => sum(coverage.map((alpha, i) => alpha * of(i))) / sum(coverage);
 	return [mean((i) => (i % WINDOW.width) + 0.5), mean((i) => Math.floor(i / WINDOW.width) + 0.5)];
 }
 
 test("after a drag the picture is the direct request's, and another browser has not moved", async (t) => {
-	const [page, other] = [await open(t), await open(t)];
+	const [page, other] = [await open(t, START), await open(t, START)];
 	const before = await settled(other);
 	await drag(page, [200, 100], [90, 40], { steps: 12 });
 	const address = await addressed(page);
@@ -64,8 +60,26 @@ test("the picture fills the window, and follows its size and pixel density", asy
 	assert.equal((await settled(page)).get("height"), "300");
 });
 
+test("in a tall window, the first drag starts from the picture on show", async (t) => {
+	const size = { width: 200, height: 500 };
+	const page = await open(t, "scene=ball", { viewport: size });
+	await drag(page, [100, 50], [1, 0], { steps: 1 });
+	const moved = await settled(page);
+	const [before, after] = await Promise.all(
+		[
+			new URLSearchParams({
+				scene: "ball",
+				width: moved.get("width"),
+				height: moved.get("height"),
+			}),
+			moved,
+		].map(coverageOf),
+	);
+	assertNear(sum(after) / sum(before), 1, 0.01);
+});
+
 test("the wheel zooms", async (t) => {
-	const page = await open(t);
+	const page = await open(t, START);
 	await page.mouse.move(200, 150);
 	await page.mouse.wheel(0, -120);
 	await until(async () => (await settled(page)).get("distance") < 3.6);
@@ -100,7 +114,7 @@ test("two fingers pinch to zoom", async (t) => {
 });
 
 test("a double click pivots on the surface under the pointer", async (t) => {
-	const page = await open(t);
+	const page = await open(t, START);
 	await page.mouse.dblclick(30, 30);
 	await notice(page, "Nothing is there").waitFor();
 	await page.mouse.dblclick(WINDOW.width / 2 - 50, WINDOW.height / 2 - 30);
@@ -116,7 +130,7 @@ test("a double click pivots on the surface under the pointer", async (t) => {
 });
 
 test("keys orbit, pan and zoom, but not from inside a control", async (t) => {
-	const page = await open(t);
+	const page = await open(t, START);
 	for (const key of ["Tab", "ArrowLeft", "ArrowDown", "-", "Shift+ArrowRight"])
 		await page.keyboard.press(key);
 	const query = await settled(page);
@@ -127,7 +141,7 @@ test("keys orbit, pan and zoom, but not from inside a control", async (t) => {
 });
 
 test("a camera is picked by name, and a drag carries on from where it stands", async (t) => {
-	const page = await open(t);
+	const page = await open(t, START);
 	await control(page, "Camera").selectOption({ label: "view2" });
 	const picked = await settled(page);
 	assert.deepEqual([picked.get("camera"), picked.has("yaw")], ["2", false]);

@@ -1,40 +1,32 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import { test } from "node:test";
+import { scratchFolder, spherePly } from "./daemon.js";
 import {
 	addressed,
+	ask,
 	assertNear,
 	button,
 	centreOf,
 	control,
 	drag,
-	launchBrowser,
 	notice,
-	openPage,
 	settled,
 	shown,
 	showsExactly,
 	until,
 	WINDOW,
 } from "./page.js";
+import { startSuite } from "./suite.js";
 
 const capture = join(scratchFolder(), "capture.ply");
 writeFileSync(capture, spherePly());
-const daemon = await startDaemon("--no-auth", capture);
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), daemon.stop()]));
-
-async function open(t, view = "scene=ellipsoid", options = {}) {
-	const page = await openPage(t, browser, `${daemon.url}#${view}`, options);
-	await settled(page);
-	return page;
-}
+const { daemon, open } = await startSuite(capture);
 
 test("every parameter that the server describes has a labelled control", async (t) => {
 	const page = await open(t);
-	const api = await (await fetch(`${daemon.url}v1/openapi.json`)).json();
+	const api = await (await ask(daemon, `v1/openapi.json`)).json();
 	const own = /^(scene|width|height|format|quality|bits|compression|frames?)$/;
 	const names = api.paths["/v1/render"].get.parameters
 		.filter((parameter) => parameter.in === "query" && !own.test(parameter.name))
@@ -167,7 +159,7 @@ test("each preset changes the picture and says what to look at", async (t) => {
 
 test("a bad value is answered in the server's words, once, and the page carries on", async (t) => {
 	const page = await open(t);
-	const { detail } = await (await fetch(`${daemon.url}v1/render?intensity=99`)).json();
+	const { detail } = await (await ask(daemon, `v1/render?intensity=99`)).json();
 	await control(page, "Intensity value").fill("99");
 	await page.keyboard.press("Enter");
 	assert.equal(await notice(page, "intensity").textContent(), detail);

@@ -1,45 +1,27 @@
 import assert from "node:assert/strict";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { flatHdr, scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import { test } from "node:test";
+import { flatHdr, scratchFolder, spherePly } from "./daemon.js";
 import {
+	ask,
 	button,
 	control,
 	drag,
-	launchBrowser,
 	notice,
-	openPage,
 	settled,
 	showsExactly,
 	until,
 	WINDOW,
 } from "./page.js";
+import { startSuite } from "./suite.js";
 
-const token = "0123456789abcdef0123456789abcdef";
 const HTML_NAME = `<img src=x onerror="alert(1)"> & 50% #1+é?.ply`;
 const folder = scratchFolder();
-const [tokens, runs, data] = ["tokens", "runs", "data"].map((name) => join(folder, name));
-writeFileSync(tokens, `lab ${token}\n`, { mode: 0o600 });
+const [runs, data] = ["runs", "data"].map((name) => join(folder, name));
 for (const path of [runs, data]) mkdirSync(path);
 for (const name of ["live.ply", HTML_NAME]) writeFileSync(join(runs, name), spherePly());
-const daemon = await startDaemon(
-	"--token-file",
-	tokens,
-	"--data",
-	data,
-	"--max-upload",
-	"1M",
-	runs,
-);
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), daemon.stop()]));
-
-async function open(t, scene = "ellipsoid") {
-	const page = await openPage(t, browser, `${daemon.url}#token=${token}&scene=${scene}`);
-	await settled(page);
-	return page;
-}
+const { daemon, open } = await startSuite("--data", data, "--max-upload", "1M", runs);
 
 function drop(page, name, bytes) {
 	const dispatch = ([name, bytes]) => {
@@ -62,7 +44,7 @@ test("a dropped scene is uploaded with progress and shown, and replaced only whe
 	await splatsShown(page, 100);
 	const query = { scene: "uploads/lab/my scan.ply", ...WINDOW };
 	await settled(page);
-	assert.ok(await showsExactly(page, daemon, query, { token }));
+	assert.ok(await showsExactly(page, daemon, query));
 
 	const puts = [];
 	page.on("request", (request) => request.method() === "PUT" && puts.push(request));
@@ -72,22 +54,21 @@ test("a dropped scene is uploaded with progress and shown, and replaced only whe
 	await button(page, "Replace").click();
 	await splatsShown(page, 200);
 	await settled(page);
-	assert.ok(await showsExactly(page, daemon, query, { token }));
+	assert.ok(await showsExactly(page, daemon, query));
 	assert.equal(puts.length, 1);
 });
 
 test("a file that was uploaded elsewhere a moment ago is not replaced unasked", async (t) => {
 	const page = await open(t);
-	const url = `${daemon.url}v1/scenes/uploads/lab/race.ply`;
-	const headers = { Authorization: `Bearer ${token}` };
+	const path = "v1/scenes/uploads/lab/race.ply";
 	const uploadFirst = async (route) => {
-		await fetch(url, { method: "PUT", headers, body: spherePly({ count: 70 }) });
+		await ask(daemon, path, { method: "PUT", body: spherePly({ count: 70 }) });
 		await route.continue();
 	};
-	await page.route(url, uploadFirst, { times: 1 });
+	await page.route(daemon.url + path, uploadFirst, { times: 1 });
 	await drop(page, "race.ply", spherePly({ count: 80 }));
 	await button(page, "Keep it").click();
-	assert.equal((await (await fetch(url, { headers })).json()).splats, 70);
+	assert.equal((await (await ask(daemon, path)).json()).splats, 70);
 });
 
 test("a map chosen with the button lights the scene", async (t) => {
@@ -100,7 +81,7 @@ test("a map chosen with the button lights the scene", async (t) => {
 	const env = "uploads/lab/Green.HDR";
 	await until(async () => (await control(page, "Environment").inputValue()) === env);
 	await settled(page);
-	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", env, ...WINDOW }, { token }));
+	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", env, ...WINDOW }));
 });
 
 test("a file that is no scene is refused in the server's words", async (t) => {
@@ -121,7 +102,7 @@ test("a file past the server's limit is refused in the server's words", async (t
 });
 
 test("a scene that changes on disk refreshes in place, and a new one is listed", async (t) => {
-	const page = await open(t, "runs/live.ply");
+	const page = await open(t, "scene=runs/live.ply");
 	await drag(page, [200, 100], [60, 20]);
 	const query = await settled(page);
 	writeFileSync(join(folder, "next"), spherePly({ count: 300, tint: 1 }));
@@ -129,7 +110,7 @@ test("a scene that changes on disk refreshes in place, and a new one is listed",
 	writeFileSync(join(runs, "new.ply"), spherePly());
 	await splatsShown(page, 300);
 	assert.equal(`${await settled(page)}`, `${query}`);
-	assert.ok(await showsExactly(page, daemon, query, { token }));
+	assert.ok(await showsExactly(page, daemon, query));
 	await until(() => page.locator("#scene option", { hasText: "runs/new.ply" }).count());
 });
 

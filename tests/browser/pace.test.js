@@ -37,7 +37,7 @@ test("frames are never sent faster than the link or the server takes them", () =
 			for (const pictures of [1, 2]) {
 				const plans = drag({ megabits, renderMs, pictures }).slice(-10);
 				const { interval, carry, render, scale } = plans[0];
-				assert.ok(interval >= Math.max(carry, render) * 0.999);
+				assert.ok(interval >= Math.max(carry, render));
 				assert.ok(plans.every((plan) => plan.scale === scale));
 			}
 });

@@ -10,14 +10,21 @@ const PATIENCE_MS = 60_000;
 // Wide enough for the desktop layout, and small because the CPU draws the frames.
 export const WINDOW = { width: 720, height: 300 };
 
+export const TOKEN = "0123456789abcdef0123456789abcdef";
+
+/** A request made beside the page. */
+export const ask = (daemon, path, options = {}) =>
+	fetch(daemon.url + path, { ...options, headers: { Authorization: `Bearer ${TOKEN}` } });
+
 export function findProgram(names, ...moreFolders) {
 	const folders = [...process.env.PATH.split(delimiter), ...moreFolders];
 	const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-	return paths.find(existsSync) ?? assert.fail(`${names[0]} is not on PATH`);
+	return paths.find(existsSync);
 }
 
+/** With no browser named or on PATH, Playwright looks for the one that it installed. */
 export function launchBrowser() {
-	const names = ["chromium", "google-chrome", "google-chrome-stable", "chromium-browser"];
+	const names = ["chromium", "google-chrome", "google-chrome-stable"];
 	return chromium.launch({
 		executablePath: process.env.CHROMIUM ?? findProgram(names),
 		args: ["--disable-gpu", "--disable-3d-apis", "--disable-quic"],
@@ -87,9 +94,8 @@ export async function addressed(page) {
 }
 
 /** Whether a canvas has the very pixels of a direct request. */
-export async function showsExactly(page, daemon, query, { index = 0, token } = {}) {
-	const headers = token ? { Authorization: `Bearer ${token}` } : {};
-	const reply = await fetch(`${daemon.url}v1/render?${new URLSearchParams(query)}`, { headers });
+export async function showsExactly(page, daemon, query, index = 0) {
+	const reply = await ask(daemon, `v1/render?${new URLSearchParams(query)}`);
 	const file = Buffer.from(await reply.arrayBuffer());
 	assert.equal(reply.headers.get("Content-Type"), "image/png", `${file}`);
 	const compare = async (canvas, base64) => {
@@ -120,7 +126,7 @@ export async function centreOf(locator) {
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const control = (page, name) => page.getByLabel(name, { exact: true });
-export const notice = (page, text) => page.locator("#notices p", { hasText: text });
+export const notice = (page, text) => page.locator("#notices p:visible", { hasText: text });
 
 export function assertNear(actual, expected, tolerance) {
 	assert.ok(

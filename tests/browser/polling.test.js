@@ -1,29 +1,10 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { startDaemon } from "./daemon.js";
+import { test } from "node:test";
 import { startLink } from "./link.js";
-import {
-	button,
-	control,
-	launchBrowser,
-	notice,
-	openPage,
-	settled,
-	shown,
-	showsExactly,
-	until,
-	WINDOW,
-} from "./page.js";
+import { button, control, notice, settled, shown, showsExactly, until, WINDOW } from "./page.js";
+import { startSuite } from "./suite.js";
 
-const daemon = await startDaemon();
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), daemon.stop()]));
-
-async function open(t, url = daemon.url, options = {}) {
-	const page = await openPage(t, browser, url, options);
-	await settled(page);
-	return page;
-}
+const { daemon, open } = await startSuite();
 
 /** Keeps frame requests from the server until the test lets them through. */
 async function holdFrames(page) {
@@ -33,7 +14,7 @@ async function holdFrames(page) {
 }
 
 test("a link that carries PNG gets PNG while the light moves", async (t) => {
-	const page = await open(t, daemon.url, { viewport: { width: 240, height: 240 } });
+	const page = await open(t, "", { viewport: { width: 240, height: 240 } });
 	// A busy machine can make one frame look costly; each frame at rest corrects that.
 	await until(async () => {
 		const before = page.asked.length;
@@ -48,7 +29,7 @@ test("a link that carries PNG gets PNG while the light moves", async (t) => {
 test("a thin link gets smaller JPEGs while moving, and ends on the full-size PNG", async (t) => {
 	const link = await startLink(daemon.address, { megabits: 1, roundTripMs: 20 });
 	t.after(link.stop);
-	const page = await open(t, link.url);
+	const page = await open(t, "", { url: link.url });
 	await button(page, "Circle").click();
 	await until(async () => {
 		const query = await shown(page);
@@ -91,8 +72,8 @@ test("an older frame that arrives late does not replace a newer one", async (t) 
 
 test("no frames are asked for when idle, and nothing at all when hidden", async (t) => {
 	const page = await open(t);
-	await page.waitForResponse("**/v1/scenes/ellipsoid");
-	await page.waitForResponse("**/v1/scenes/ellipsoid");
+	await page.waitForResponse("**/v1/scenes/ellipsoid?*");
+	await page.waitForResponse("**/v1/scenes/ellipsoid?*");
 	assert.equal(page.asked.length, 1);
 	// A headless page is never really hidden.
 	const hide = (value) => {

@@ -2,40 +2,29 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import { test } from "node:test";
+import { scratchFolder, spherePly } from "./daemon.js";
 import {
+	ask,
 	button,
 	centreOf,
 	control,
 	drag,
-	launchBrowser,
 	notice,
-	openPage,
 	settled,
 	shown,
 	showsExactly,
+	TOKEN,
 	until,
 	WINDOW,
 } from "./page.js";
+import { startSuite } from "./suite.js";
 
-const TOKEN = "0123456789abcdef0123456789abcdef";
 const folder = scratchFolder();
-const [tokens, red, blue] = ["tokens", "it's red.ply", "blue.ply"].map((name) =>
-	join(folder, name),
-);
-writeFileSync(tokens, TOKEN, { mode: 0o600 });
+const [red, blue] = ["it's red.ply", "blue.ply"].map((name) => join(folder, name));
 writeFileSync(red, spherePly({ tint: 1 }));
 writeFileSync(blue, spherePly({ tint: -1, count: 60 }));
-const daemon = await startDaemon("--token-file", tokens, red, blue);
-const browser = await launchBrowser();
-after(() => Promise.all([browser.close(), daemon.stop()]));
-
-async function open(t, view, options = {}) {
-	const page = await openPage(t, browser, `${daemon.url}#token=${TOKEN}&${view}`, options);
-	await settled(page);
-	return page;
-}
+const { daemon, open } = await startSuite(red, blue);
 
 async function copied(page, name) {
 	await button(page, name).click();
@@ -49,7 +38,7 @@ async function saved(page, name) {
 }
 
 async function direct(query) {
-	const reply = await fetch(`${daemon.url}v1/render?${query}&token=${TOKEN}`);
+	const reply = await ask(daemon, `v1/render?${query}`);
 	return Buffer.from(await reply.arrayBuffer());
 }
 
@@ -63,7 +52,7 @@ test("a copied link restores the view, and holds no token", async (t) => {
 	await until(() => page.url() === link);
 	const query = await settled(page);
 	const other = await open(t, new URL(link).hash.slice(1));
-	assert.ok(await showsExactly(other, daemon, query, { token: TOKEN }));
+	assert.ok(await showsExactly(other, daemon, query));
 	assert.equal(await control(other, "Metallic").inputValue(), "0.5");
 });
 
@@ -101,10 +90,8 @@ test("the split view compares two modes, with a divider for pointer and keys", a
 	await control(page, "Compare").selectOption("mode:normals");
 	await settled(page);
 	const both = { scene: "ellipsoid", ...WINDOW };
-	assert.ok(await showsExactly(page, daemon, both, { token: TOKEN }));
-	assert.ok(
-		await showsExactly(page, daemon, { ...both, mode: "normals" }, { token: TOKEN, index: 1 }),
-	);
+	assert.ok(await showsExactly(page, daemon, both));
+	assert.ok(await showsExactly(page, daemon, { ...both, mode: "normals" }, 1));
 	const asked = page.asked.length;
 	const divider = page.getByRole("slider", { name: "Split" });
 	await divider.press("ArrowLeft");
@@ -124,8 +111,8 @@ test("two scenes are compared through one camera", async (t) => {
 	await settled(page);
 	const right = await shown(page, 1);
 	assert.equal(right.get("scene"), "blue.ply");
-	assert.ok(await showsExactly(page, daemon, right, { token: TOKEN, index: 1 }));
+	assert.ok(await showsExactly(page, daemon, right, 1));
 	right.set("scene", "it's red.ply");
-	assert.ok(await showsExactly(page, daemon, right, { token: TOKEN }));
+	assert.ok(await showsExactly(page, daemon, right));
 	assert.ok(right.has("distance") && right.has("target"));
 });
