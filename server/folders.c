@@ -4,6 +4,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+/* Some network file systems refuse for want of permission before they see that it exists. */
+static bool make_one(const char *folder, mode_t mode)
+{
+    return access(folder, F_OK) == 0 || mkdir(folder, mode) == 0 || errno == EEXIST;
+}
 
 bool folders_make(const char *folder, mode_t mode)
 {
@@ -11,8 +18,9 @@ bool folders_make(const char *folder, mode_t mode)
     for (int i = 0; folder[i]; i++) {
         if (folder[i] == '/' && i > 0) {
             snprintf(above, sizeof above, "%.*s", i, folder);
-            mkdir(above, mode); /* a failure here shows in the last one */
+            if (!make_one(above, mode))
+                return false;
         }
     }
-    return mkdir(folder, mode) == 0 || errno == EEXIST;
+    return make_one(folder, mode);
 }

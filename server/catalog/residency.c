@@ -7,8 +7,9 @@
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 
-/* How long a load waits for frames to let go of the scenes that are in its way. */
-enum { ROOM_PATIENCE_MS = 3000 };
+/* How long a load waits for frames to let go of the scenes that are in its way. A frame holds its
+ * scene while it queues, so this is as long as a frame may. */
+enum { ROOM_PATIENCE_MS = 30000 };
 
 static uint64_t scene_bytes(const struct scene_info *info)
 {

@@ -52,7 +52,8 @@ static bool add_path(struct roots *roots, const char *name, const char *path, st
 {
     struct stat status;
     char real[PATH_MAX];
-    if (stat(path, &status) != 0 || !realpath(path, real))
+    if (stat(path, &status) != 0 || !realpath(path, real) ||
+        access(path, S_ISDIR(status.st_mode) ? R_OK | X_OK : R_OK) != 0)
         return error_set_errno(err, "%s", path);
     char for_name[PATH_MAX], for_folder[PATH_MAX];
     snprintf(for_name, sizeof for_name, "%s", path);

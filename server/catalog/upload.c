@@ -7,7 +7,6 @@
 #include "server/catalog/state.h"
 #include "server/catalog/store.h"
 
-
 struct upload {
     struct catalog *catalog;
     enum catalog_kind kind;

@@ -75,6 +75,17 @@ Test(catalog_ids, clashing_and_missing_paths_are_refused_at_the_start)
     expect_refused(scratch_path("materials"), NULL, "built in");
 }
 
+Test(catalog_ids, folders_that_are_out_of_reach_are_refused_with_the_reason)
+{
+    cr_assert(scratch_run("mkdir -m 0 locked && chmod 555 ."));
+    bool is_root = getuid() == 0;
+    cr_assert(!is_root || setresuid(65534, 65534, 0) == 0);
+    expect_refused(scratch_path("locked"), NULL, "locked: Permission denied");
+    expect_refused(scratch_path(""), NULL, "data/uploads: Permission denied");
+    cr_assert(!is_root || setresuid(0, 0, 0) == 0);
+    cr_assert(scratch_run("chmod 700 . locked"));
+}
+
 Test(catalog_ids, a_path_with_a_colon_in_its_name_is_a_path)
 {
     served_ply("12:30.ply", 6);
