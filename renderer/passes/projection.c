@@ -3,7 +3,7 @@
 #include <cglm/cglm.h>
 #include <float.h>
 
-#include "renderer/frame/geometry.h"
+#include "renderer/passes/gpu_vectors.h"
 
 _Static_assert(FACING_TURNED == SPLAT_FACING_TURNED && FACING_KEPT == SPLAT_FACING_KEPT &&
                    FACING_CULLED == SPLAT_FACING_CULLED,
@@ -27,36 +27,24 @@ static void describe_scene(const struct gpu_scene *scene, struct projection *pro
     projection->linear_color = header->linear_color;
 }
 
-static void store_vector(float to[3], struct v3 v)
-{
-    glm_vec3_copy((vec3){(float)v.x, (float)v.y, (float)v.z}, to);
-}
-
-static void store_matrix(float columns[3][3], struct m3 m)
-{
-    struct m3 transposed = m3_transpose(m);
-    for (int i = 0; i < 3; i++)
-        store_vector(columns[i], transposed.rows[i]);
-}
-
 static void describe_transforms(const struct frame *frame, const double origin[3],
                                 const struct raster_view *view, struct projection *projection)
 {
     struct m3 model = m3_load(frame->model), axes = m3_load(view->camera.axes);
-    store_matrix(projection->view_from_scene, m3_multiply(axes, model));
-    store_matrix(projection->world_from_scene, model);
-    store_matrix(projection->normal_from_scene, m3_load(frame->normal_model));
+    gpu_store_matrix(projection->view_from_scene, m3_multiply(axes, model));
+    gpu_store_matrix(projection->world_from_scene, model);
+    gpu_store_matrix(projection->normal_from_scene, m3_load(frame->normal_model));
 
     struct v3 eye = v3_load(view->camera.eye), pivot = v3_load(frame->pivot);
     struct v3 in_scene =
         v3_add(m3_apply(m3_inverse(model), v3_sub(eye, pivot)), v3_sub(pivot, v3_load(origin)));
-    store_vector(projection->eye, in_scene);
+    gpu_store_vector(projection->eye, in_scene);
     const float *rounded = projection->eye;
-    store_vector(projection->eye_remainder,
-                 v3_sub(in_scene, (struct v3){rounded[0], rounded[1], rounded[2]}));
+    gpu_store_vector(projection->eye_remainder,
+                     v3_sub(in_scene, (struct v3){rounded[0], rounded[1], rounded[2]}));
     if (view->orthographic)
-        store_vector(projection->caster_centre,
-                     m3_apply(axes, v3_sub(v3_load(view->caster_centre), eye)));
+        gpu_store_vector(projection->caster_centre,
+                         m3_apply(axes, v3_sub(v3_load(view->caster_centre), eye)));
 }
 
 static void describe_lens(const struct pinhole *camera, struct projection *projection)
