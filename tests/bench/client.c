@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
 
-enum { HEAD_LIMIT = 16 * 1024, PATIENCE_SECONDS = 600 };
+enum { HEAD_LIMIT = 16 * 1024, WINDOW = 256 * 1024, PATIENCE_SECONDS = 600 };
 
 bool client_open(struct client *client, uint16_t port, const char *token, struct error *err)
 {
@@ -66,9 +67,12 @@ static bool receive_reply(struct client *client, struct error *err)
     if (!length)
         return error_set(err, ERROR_SYSTEM, "the reply has no Content-Length");
     client->body_size = strtoull(length, NULL, 10);
-    while (reply->size < head_size + client->body_size) {
-        if (!receive_some(client, head_size + client->body_size - reply->size, err))
+    bool keep = client->keeps_large_bodies || client->body_size <= WINDOW;
+    for (size_t left = head_size + client->body_size - reply->size; left > 0;) {
+        size_t before = reply->size = keep ? reply->size : head_size;
+        if (!receive_some(client, keep ? left : min_u64(left, WINDOW), err))
             return false;
+        left -= reply->size - before;
     }
     client->headers = (char *)reply->data;
     client->body = client->headers + head_size;

@@ -8,10 +8,12 @@ struct client {
     int socket;
     const char *token;
     const char *extra_headers; /* each ends in CRLF */
+    /* Otherwise all of a large body is read, but through a small window, as curl does. */
+    bool keeps_large_bodies;
     struct bytes reply;
     /* Of the last reply, valid until the next request. */
     const char *headers;
-    const char *body; /* followed by a NUL */
+    const char *body; /* followed by a NUL, if it was kept */
     size_t body_size;
     double ms; /* from the first byte sent to the last received */
 };

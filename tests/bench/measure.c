@@ -131,9 +131,10 @@ bool measure_libpng(const struct subject *subject, const struct shot *shot, stru
     struct client client;
     struct image image = {0};
     struct image_file file = {0};
-    bool measured = subject_connect(subject, USER_MAIN, &client, err) &&
-                    subject_render(subject, shot, subject->view_count / 2, &client, err) &&
-                    png_decode((const uint8_t *)client.body, client.body_size, &image, NULL, err);
+    bool measured = subject_connect(subject, USER_MAIN, &client, err);
+    client.keeps_large_bodies = true;
+    measured = measured && subject_render(subject, shot, subject->view_count / 2, &client, err) &&
+               png_decode((const uint8_t *)client.body, client.body_size, &image, NULL, err);
     double start = clock_ms();
     measured =
         measured && image_encode(&image, &(struct frame_params){.compression = COMPRESSION_SMALL},

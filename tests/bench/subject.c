@@ -72,6 +72,7 @@ static bool read_description(struct subject *subject, struct client *client, str
 {
     char target[64];
     snprintf(target, sizeof target, "/v1/scenes/%s", subject->id);
+    client->keeps_large_bodies = true;
     if (!client_get(client, target, err))
         return false;
     json_t *scene = json_loadb(client->body, client->body_size, 0, NULL);
