@@ -49,6 +49,8 @@ bool draw_needs_estimated_normals(const struct draw_request *request)
 
 static bool reserve(struct draw *draw, enum lane_buffer buffer, uint64_t size, struct error *err)
 {
+    if (buffer == LANE_READBACK)
+        loans_reuse(draw->lane->loans, size, &draw->lane->buffers[buffer]);
     return gpu_buffer_reserve(draw->lane->gpu,
                               buffer == LANE_READBACK ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE, size,
                               &draw->lane->buffers[buffer], err);
@@ -231,11 +233,14 @@ static bool run(struct draw *draw, struct error *err)
 
 static bool collect(const struct draw *draw, struct image *image, struct error *err)
 {
+    struct gpu_buffer **readback = &draw->lane->buffers[LANE_READBACK];
     *image = draw->image;
-    if (image->kind == IMAGE_DEFLATED)
-        return deflate_collect(&draw->deflate, image, err);
-    return bytes_append(&image->data, draw->lane->buffers[LANE_READBACK]->mapped, draw->pixel_bytes,
-                        err);
+    if (image->kind != IMAGE_DEFLATED)
+        image->data = (struct bytes){(*readback)->mapped, draw->pixel_bytes, draw->pixel_bytes};
+    else if (!deflate_collect(&draw->deflate, image, err))
+        return false;
+    return (draw->request->may_borrow && loans_lend(draw->lane->loans, readback, image)) ||
+           image_copy_data(image, err);
 }
 
 bool draw_frame(struct lane *lane, struct layer_cache *cache, const struct draw_request *request,

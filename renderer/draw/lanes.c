@@ -19,6 +19,7 @@ struct lane_pool {
     unsigned size, taken;
     unsigned short_of_memory; /* lanes that wait to run alone */
     struct lane *alone;
+    struct loans *loans;
     struct lane lanes[GPU_LANES];
 };
 
@@ -29,11 +30,16 @@ struct lane_pool *lane_pool_create(struct gpu *gpu, struct error *err)
         error_out_of_memory(err);
         return NULL;
     }
+    pool->loans = loans_create(err);
+    if (!pool->loans) {
+        free(pool);
+        return NULL;
+    }
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
     pool->size = gpu_info(gpu)->is_cpu ? CPU_LANES : GPU_LANES;
     for (unsigned i = 0; i < pool->size; i++)
-        pool->lanes[i].gpu = gpu;
+        pool->lanes[i] = (struct lane){.gpu = gpu, .loans = pool->loans};
     return pool;
 }
 
@@ -56,6 +62,7 @@ void lane_pool_destroy(struct lane_pool *pool)
         raster_destroy(lane->raster);
         gpu_commands_destroy(lane->commands);
     }
+    loans_destroy(pool->loans);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
@@ -140,6 +147,7 @@ void lane_wait_for_memory(struct lane_pool *pool, struct lane *lane)
 
 bool lane_pool_trim(struct lane_pool *pool, double time_ms)
 {
+    loans_trim(pool->loans, time_ms);
     bool freed = false;
     pthread_mutex_lock(&pool->lock);
     for (struct lane *lane = pool->lanes; lane < pool->lanes + pool->size; lane++) {

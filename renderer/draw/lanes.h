@@ -1,12 +1,14 @@
 /* A lane is all that one frame in flight needs: a queue, a recording and working memory. */
 #pragma once
 
+#include "renderer/draw/loans.h"
 #include "renderer/passes/raster.h"
 
 enum lane_buffer { LANE_LAYER, LANE_PIXELS, LANE_DEFLATE, LANE_READBACK, LANE_BUFFER_COUNT };
 
 struct lane {
     struct gpu *gpu;
+    struct loans *loans; /* shared by all lanes */
     struct gpu_commands *commands;
     struct raster *raster;
     struct gpu_buffer *buffers[LANE_BUFFER_COUNT];

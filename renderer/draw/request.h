@@ -12,6 +12,9 @@ struct draw_request {
     struct gpu_scene *scene;
     const struct gpu_env *env; /* NULL without `env` */
     bool time_passes;
+    /* The image may borrow its data, which spares a copy. Free it, or the file made of it, with
+     * image_free or image_file_free before the renderer is destroyed. */
+    bool may_borrow;
     /* A large frame is drawn in slices, and this is called between them, unless NULL. It may block
      * to let others go first. Returning false ends the draw with ERROR_CANCELLED. */
     bool (*between_slices)(void *context);

@@ -43,6 +43,6 @@ bool image_encode(struct image *image, const struct frame_params *params, const 
 {
     *file = (struct image_file){0};
     bool encoded = image_formats[params->format].encode(image, params, query, file, err);
-    bytes_free(&image->data);
+    image_free(image);
     return encoded;
 }

@@ -5,22 +5,26 @@
 
 void image_file_free(struct image_file *file)
 {
-    free(file->allocation);
+    if (file->release)
+        file->release(file->allocation);
     *file = (struct image_file){0};
 }
 
 struct image_file image_file_take(struct bytes *bytes)
 {
-    struct image_file file = {.data = bytes->data, .size = bytes->size, .allocation = bytes->data};
+    struct image_file file = {
+        .data = bytes->data, .size = bytes->size, .allocation = bytes->data, .release = free};
     *bytes = (struct bytes){0};
     return file;
 }
 
-bool image_file_join(const void *head, size_t head_size, struct bytes *body, size_t headroom,
+bool image_file_join(const void *head, size_t head_size, struct image *image, size_t headroom,
                      struct image_file *file, struct error *err)
 {
+    struct bytes *body = &image->data;
     if (head_size > headroom) {
-        if (!bytes_reserve(body, head_size - headroom, err))
+        if ((image->loan.end && !image_copy_data(image, err)) ||
+            !bytes_reserve(body, head_size - headroom, err))
             return false;
         memmove(body->data + head_size, body->data + headroom, body->size - headroom);
         body->size += head_size - headroom;
@@ -31,5 +35,10 @@ bool image_file_join(const void *head, size_t head_size, struct bytes *body, siz
     *file = image_file_take(body);
     file->data += start;
     file->size -= start;
+    if (image->loan.end) {
+        file->release = image->loan.end;
+        file->allocation = image->loan.handle;
+        image->loan = (struct loan){0};
+    }
     return true;
 }

@@ -10,9 +10,23 @@ enum image_kind {
     IMAGE_DEFLATED, /* 8-bit PNG rows that the GPU has filtered and compressed */
 };
 
+/* Memory that belongs to someone else, until `end` is called with `handle`. */
+struct loan {
+    void (*end)(void *handle);
+    void *handle;
+};
+
 struct image {
     enum image_kind kind;
     uint32_t width, height;
     unsigned channels; /* that the file will have: 3 or 4, or 1 in floats */
     struct bytes data; /* rows from the top, without padding */
+    struct loan
+        loan; /* zeros unless the data is borrowed, when it may be changed but not resized */
 };
+
+/* Frees the data, or ends its loan. */
+void image_free(struct image *image);
+
+/* Replaces data that the image does not own with a copy, or on failure with nothing. */
+bool image_copy_data(struct image *image, struct error *err);

@@ -23,5 +23,5 @@ bool encode_npy(struct image *image, const struct frame_params *params, const ch
                     image->height, image->width, last_axis);
     memset(header + end, ' ', sizeof header - end);
     header[HEADER_SIZE - 1] = '\n';
-    return image_file_join(header, sizeof header, &image->data, 0, file, err);
+    return image_file_join(header, sizeof header, image, 0, file, err);
 }

@@ -4,25 +4,7 @@
 #include <png.h>
 #include <string.h>
 
-#include "renderer/base/numbers.h"
 #include "renderer/image/big_endian.h"
-
-enum {
-    HEADROOM = 2048, /* enough for all but the longest queries */
-    /* A block is still in the nearest cache when it is read the second time. */
-    COPY_BLOCK = 16 * 1024,
-};
-
-/* These two need their room reserved. */
-static void put(struct bytes *file, uint32_t *crc, const uint8_t *data, size_t size)
-{
-    for (size_t done = 0; done < size; done += COPY_BLOCK) {
-        size_t block = min_u64(COPY_BLOCK, size - done);
-        *crc = libdeflate_crc32(*crc, data + done, block);
-        memcpy(file->data + file->size, data + done, block);
-        file->size += block;
-    }
-}
 
 static void put_number(struct bytes *file, uint32_t number)
 {
@@ -35,12 +17,12 @@ bool png_append_chunk(struct bytes *file, const char *type, const void *head, si
 {
     if (!bytes_reserve(file, CHUNK_OVERHEAD + head_size + tail_size, err))
         return false;
-    uint32_t crc = 0;
     put_number(file, (uint32_t)(head_size + tail_size));
-    put(file, &crc, (const uint8_t *)type, 4);
-    put(file, &crc, head, head_size);
-    put(file, &crc, tail, tail_size);
-    put_number(file, crc);
+    size_t start = file->size;
+    if (!bytes_append(file, type, 4, err) || !bytes_append(file, head, head_size, err) ||
+        !bytes_append(file, tail, tail_size, err))
+        return false;
+    put_number(file, libdeflate_crc32(0, file->data + start, file->size - start));
     return true;
 }
 
@@ -53,17 +35,20 @@ bool png_append_start(struct bytes *file, const uint8_t ihdr[IHDR_SIZE], const c
                                        strlen(query), err));
 }
 
-bool png_adopt_stream(const void *stream, size_t size, uint32_t adler, struct bytes *data,
-                      struct error *err)
+struct bytes png_close_stream(uint8_t *memory, struct png_stream stream)
 {
-    uint8_t checksum[sizeof adler];
-    store_big32(checksum, adler);
-    *data = (struct bytes){0};
-    if (!bytes_reserve(data, HEADROOM + size + sizeof checksum + 2 * CHUNK_OVERHEAD, err))
-        return false;
-    data->size = HEADROOM;
-    return png_append_chunk(data, "IDAT", stream, size, checksum, sizeof checksum, err) &&
-           png_append_chunk(data, "IEND", NULL, 0, NULL, 0, err);
+    uint8_t *start = memory + STREAM_OFFSET;
+    store_big32(start - CHUNK_DATA_OFFSET, (uint32_t)(stream.size + sizeof stream.adler));
+    memcpy(start - 4, (const char[]){'I', 'D', 'A', 'T'}, 4);
+    struct bytes data = {.data = memory,
+                         .size = STREAM_OFFSET + stream.size,
+                         .capacity = STREAM_OFFSET + stream.size + STREAM_TRAILER_SIZE};
+    put_number(&data, stream.adler);
+    put_number(&data, libdeflate_crc32(stream.crc, start + stream.crc_covers,
+                                       stream.size + sizeof stream.adler - stream.crc_covers));
+    /* It has its room, and so cannot fail. */
+    png_append_chunk(&data, "IEND", NULL, 0, NULL, 0, NULL);
+    return data;
 }
 
 bool png_frame(struct image *image, const char *query, struct image_file *file, struct error *err)
@@ -74,7 +59,8 @@ bool png_frame(struct image *image, const char *query, struct image_file *file, 
     store_big32(ihdr + 4, image->height);
     struct bytes start = {0};
     bool framed = png_append_start(&start, ihdr, query, err) &&
-                  image_file_join(start.data, start.size, &image->data, HEADROOM, file, err);
+                  image_file_join(start.data, start.size, image, STREAM_OFFSET - CHUNK_DATA_OFFSET,
+                                  file, err);
     bytes_free(&start);
     return framed;
 }

@@ -21,10 +21,19 @@ bool png_append_chunk(struct bytes *file, const char *type, const void *head, si
 bool png_append_start(struct bytes *file, const uint8_t ihdr[IHDR_SIZE], const char *query,
                       struct error *err);
 
-/* Makes an IMAGE_DEFLATED's data from a zlib stream that lacks only its checksum. This is the one
- * copy that the stream takes: it lands in its final place, with room for the chunks before it. */
-bool png_adopt_stream(const void *stream, size_t size, uint32_t adler, struct bytes *data,
-                      struct error *err);
+/* An IMAGE_DEFLATED's data has its zlib stream at this offset, with room for the chunks before it
+ * unless the query is very long. After the stream go its checksum, its CRC and the last chunk. */
+enum { STREAM_OFFSET = 2144, STREAM_TRAILER_SIZE = 4 + 4 + CHUNK_OVERHEAD };
+
+struct png_stream {
+    size_t size; /* without the checksum */
+    uint32_t adler;
+    size_t crc_covers; /* bytes of the stream that `crc` has taken in, after "IDAT" */
+    uint32_t crc;
+};
+
+/* Makes an IMAGE_DEFLATED's data of the memory that holds the stream, where it lies. */
+struct bytes png_close_stream(uint8_t *memory, struct png_stream stream);
 
 /* Completes an IMAGE_DEFLATED, and takes over its data. */
 bool png_frame(struct image *image, const char *query, struct image_file *file, struct error *err);

@@ -1,30 +1,61 @@
 #include "renderer/passes/deflate.h"
 
+#include <pthread.h>
+
 #include "renderer/base/numbers.h"
 #include "renderer/image/png_chunks.h"
+#include "shaders/layout/crc.h"
 #include "shaders/layout/deflate.h"
 
 extern const struct spirv spirv_deflate_filter, spirv_deflate_table, spirv_deflate_pack,
     spirv_deflate_gather;
 
-#define PASS(step, bits)                                                                           \
+#define PASS_WITH(size, step, bits)                                                                \
     {                                                                                              \
-        .name = "encode." #step, .spirv = &spirv_deflate_##step,                                   \
-        .args_size = sizeof(struct deflate_args), .variant = (bits)                                \
+        .name = "encode." #step, .spirv = &spirv_deflate_##step, .args_size = (size),              \
+        .variant = (bits)                                                                          \
     }
+#define PASS(step, bits) PASS_WITH(offsetof(struct deflate_args, crc_steps), step, bits)
+#define GATHER(bits) PASS_WITH(sizeof(struct deflate_args), gather, bits)
 
 /* Indexed by variant. */
 static const struct gpu_pass filter_passes[] = {PASS(filter, 0), PASS(filter, 1), PASS(filter, 2),
                                                 PASS(filter, 3)};
 static const struct gpu_pass table_pass = PASS(table, 0);
 static const struct gpu_pass pack_passes[] = {PASS(pack, 0), PASS(pack, 1)};
-static const struct gpu_pass gather_passes[] = {PASS(gather, 0), PASS(gather, 1)};
+static const struct gpu_pass gather_passes[] = {GATHER(0), GATHER(1)};
 
-enum { WORD = sizeof(uint32_t), CACHE_LINE = 128 };
+enum {
+    WORD = sizeof(uint32_t),
+    CACHE_LINE = 128,
+    OUTPUT_OFFSET = STREAM_OFFSET - DEFLATE_OUTPUT_HEADER * WORD,
+};
+_Static_assert(OUTPUT_OFFSET % CACHE_LINE == 0, "the GPU writes whole lines");
 
-static uint32_t section_count(const struct deflate_args *args)
+static struct deflate_crc_steps crc_steps;
+
+/* Returns the step of the next place. */
+static uint32_t fill_place(uint32_t *digits, unsigned count, uint32_t step)
 {
-    return (uint32_t)divide_up(args->span_count, DEFLATE_SECTION_SPANS);
+    uint32_t power = CRC_ONE;
+    for (unsigned digit = 0; digit < count; digit++) {
+        digits[digit] = power;
+        power = crc_multiply(power, step);
+    }
+    return power;
+}
+
+static void fill_crc_steps(void)
+{
+    uint32_t step = fill_place(crc_steps.low, DEFLATE_LOW_DIGITS, CRC_GENERATOR);
+    for (int place = 0; place < DEFLATE_HIGH_PLACES; place++)
+        step = fill_place(crc_steps.high[place], DEFLATE_HIGH_DIGITS, step);
+}
+
+static uint32_t section_count(const struct deflate_job *job)
+{
+    uint64_t spans = divide_up(job->width, DEFLATE_SPAN_PIXELS) * job->height;
+    return (uint32_t)divide_up(spans, DEFLATE_SECTION_SPANS);
 }
 
 static uint64_t take_words(uint64_t *address, uint64_t words)
@@ -43,11 +74,11 @@ static struct deflate_args lay_out(const struct deflate_job *job, uint64_t *addr
         .filtered_size = job->height * (1 + job->width * job->channels),
     };
     args.span_count = args.row_spans * job->height;
-    uint64_t spans = round_up(args.span_count, DEFLATE_SECTION_SPANS);
+    uint64_t spans = (uint64_t)section_count(job) * DEFLATE_SECTION_SPANS;
     args.counts = take_words(address, DEFLATE_COUNTS);
     args.codes = take_words(address, DEFLATE_CODES);
     args.header = take_words(address, DEFLATE_HEADER_WORDS);
-    args.section_bits = take_words(address, section_count(&args));
+    args.section_bits = take_words(address, section_count(job));
     args.extents = take_words(address, spans);
     args.plans = take_words(address, spans * 4);
     args.slots = take_words(address, spans * job->channels * DEFLATE_SLOT_WORDS_PER_CHANNEL);
@@ -68,9 +99,15 @@ static uint64_t most_body_bits(const struct deflate_job *job)
     return 9 * symbols;
 }
 
+static uint64_t section_crcs_offset(const struct deflate_job *job)
+{
+    uint64_t words = DEFLATE_OUTPUT_BODY + divide_up(most_body_bits(job), 32);
+    return OUTPUT_OFFSET + words * WORD + STREAM_TRAILER_SIZE;
+}
+
 uint64_t deflate_output_size(const struct deflate_job *job)
 {
-    return (DEFLATE_OUTPUT_BODY + divide_up(most_body_bits(job), 32)) * WORD;
+    return section_crcs_offset(job) + (uint64_t)section_count(job) * WORD;
 }
 
 void deflate_record(struct gpu_commands *commands, const struct deflate_job *job)
@@ -78,10 +115,14 @@ void deflate_record(struct gpu_commands *commands, const struct deflate_job *job
     uint64_t address = job->scratch->address;
     struct deflate_args args = lay_out(job, &address);
     args.pixels = job->pixels->address;
-    args.output_words = job->output->address;
+    args.output_words = job->output->address + OUTPUT_OFFSET;
+    args.section_crcs = job->output->address + section_crcs_offset(job);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_crc_steps);
+    args.crc_steps = crc_steps;
     uint32_t alpha = job->channels == 4 ? DEFLATE_WITH_ALPHA : 0;
     uint32_t aligned = job->width % 4 == 0 ? DEFLATE_ROWS_ALIGNED : 0;
-    uint32_t sections = section_count(&args);
+    uint32_t sections = section_count(job);
 
     gpu_fill(commands, job->scratch, 0, DEFLATE_COUNTS * WORD, 0);
     gpu_dispatch(commands, &filter_passes[alpha | aligned], &args, sections, 1);
@@ -92,15 +133,24 @@ void deflate_record(struct gpu_commands *commands, const struct deflate_job *job
 
 bool deflate_collect(const struct deflate_job *job, struct image *image, struct error *err)
 {
-    const uint32_t *words = job->output->mapped;
+    uint8_t *memory = job->output->mapped;
+    const uint32_t *words = (const uint32_t *)(memory + OUTPUT_OFFSET);
     uint32_t body_bits = words[DEFLATE_OUTPUT_BITS];
     if (body_bits > most_body_bits(job))
         return error_set(err, ERROR_DEVICE, "the device returned a damaged PNG stream");
+    struct png_stream stream = {
+        .size = DEFLATE_HEADER_WORDS * WORD + divide_up(body_bits, 8),
+        .adler = words[DEFLATE_OUTPUT_ADLER],
+        .crc_covers = (size_t)(DEFLATE_HEADER_WORDS + body_bits / 32) * WORD,
+        .crc = UINT32_MAX, /* a CRC is its register inverted */
+    };
+    const uint32_t *shares = (const uint32_t *)(memory + section_crcs_offset(job));
+    for (uint32_t section = section_count(job); section > 0; section--)
+        stream.crc ^= shares[section - 1];
     *image = (struct image){.kind = IMAGE_DEFLATED,
                             .width = job->width,
                             .height = job->height,
-                            .channels = job->channels};
-    size_t size = DEFLATE_HEADER_WORDS * WORD + divide_up(body_bits, 8);
-    return png_adopt_stream(&words[DEFLATE_OUTPUT_HEADER], size, words[DEFLATE_OUTPUT_ADLER],
-                            &image->data, err);
+                            .channels = job->channels,
+                            .data = png_close_stream(memory, stream)};
+    return true;
 }

@@ -18,5 +18,6 @@ uint64_t deflate_output_size(const struct deflate_job *job);
 
 void deflate_record(struct gpu_commands *commands, const struct deflate_job *job);
 
-/* Once the commands have run, copies the result out as an IMAGE_DEFLATED. */
+/* Once the commands have run, makes an IMAGE_DEFLATED of the output where it lies. The image does
+ * not own that data: copy it with image_copy_data, or lend it the buffer. */
 bool deflate_collect(const struct deflate_job *job, struct image *image, struct error *err);

@@ -36,9 +36,10 @@ bool reply_content(struct exchange *exchange, unsigned status, struct content co
                    struct error *err)
 {
     struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
-        content.size, (void *)content.data, free, content.allocation);
+        content.size, (void *)content.data, content.release, content.allocation);
     if (!adopt(exchange, status, response, err)) {
-        free(content.allocation);
+        if (content.release)
+            content.release(content.allocation);
         return false;
     }
     exchange->reply_size = content.size;
@@ -56,7 +57,7 @@ static bool reply_json_as(struct exchange *exchange, unsigned status, const char
         return error_out_of_memory(err);
     size_t size = strlen(text);
     text[size++] = '\n';
-    if (!reply_content(exchange, status, (struct content){media_type, text, size, text}, err))
+    if (!reply_content(exchange, status, (struct content){media_type, text, size, text, free}, err))
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
     return true;

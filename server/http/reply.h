@@ -6,13 +6,14 @@
 #define JSON_MEDIA_TYPE "application/json"
 #define PROBLEM_MEDIA_TYPE "application/problem+json"
 
-/* The data is sent where it lies. `allocation`, which holds it, is freed afterwards, also on
- * failure; it is NULL for static data. */
+/* The data is sent where it lies. `allocation`, which holds it, goes to `release` afterwards,
+ * also on failure. Both are NULL for static data. */
 struct content {
     const char *media_type;
     const void *data;
     size_t size;
     void *allocation;
+    void (*release)(void *allocation);
 };
 
 bool reply_content(struct exchange *exchange, unsigned status, struct content content,

@@ -53,6 +53,7 @@ static bool draw_and_encode(struct work *work, const char *query, struct image_f
                                    .scene = production->scene,
                                    .env = production->env,
                                    .time_passes = production->time_passes,
+                                   .may_borrow = true,
                                    .between_slices = let_others_pass,
                                    .context = work};
     struct image image = {0};

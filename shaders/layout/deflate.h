@@ -36,6 +36,17 @@
 #define DEFLATE_WITH_ALPHA 1
 #define DEFLATE_ROWS_ALIGNED 2 /* each row starts on 16 bytes */
 
+/* A distance in words has a low digit of 8 bits and three of 7. */
+#define DEFLATE_LOW_DIGITS 256
+#define DEFLATE_HIGH_DIGITS 128
+#define DEFLATE_HIGH_PLACES 3
+
+/* For each digit in each place, the factor that carries a CRC that many words on. */
+struct deflate_crc_steps {
+    uint32_t low[DEFLATE_LOW_DIGITS];
+    uint32_t high[DEFLATE_HIGH_PLACES][DEFLATE_HIGH_DIGITS];
+};
+
 struct deflate_args {
     GPU_PTR(Words) pixels;
     GPU_PTR(Words) slots;
@@ -46,11 +57,13 @@ struct deflate_args {
     GPU_PTR(Words) codes;
     GPU_PTR(Words) header;
     GPU_PTR(Words) output_words;
+    GPU_PTR(Words) section_crcs; /* host memory: each one's share of the whole words' CRC */
     uint32_t width;
     uint32_t row_spans;
     uint32_t span_count;
-    uint32_t filtered_size; /* bytes, with each row's filter byte */
+    uint32_t filtered_size;                  /* bytes, with each row's filter byte */
+    GPU_STRUCT(deflate_crc_steps) crc_steps; /* only the last pass is given these */
 };
-GPU_SIZE(deflate_args, 88)
+GPU_SIZE(deflate_args, 2656)
 
 #endif

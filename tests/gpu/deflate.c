@@ -67,6 +67,7 @@ static struct image_file encode_on_gpu(const struct image *image, const char *qu
     struct image deflated;
     struct image_file file;
     cr_assert(gpu_commands_run(commands, &err) && deflate_collect(&job, &deflated, &err) &&
+                  image_copy_data(&deflated, &err) &&
                   image_encode(&deflated, &(struct frame_params){0}, query, &file, &err),
               "%s", err.message);
     check_guard_and_destroy(pixels, image->data.size, litter);

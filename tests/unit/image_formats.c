@@ -95,7 +95,8 @@ static struct image float_ramp(unsigned channels)
                           WIDTH,
                           HEIGHT,
                           channels,
-                          {(uint8_t *)samples, PIXELS * channels * sizeof(float), 0}};
+                          {(uint8_t *)samples, PIXELS * channels * sizeof(float), 0},
+                          {0}};
 }
 
 Test(image_formats, an_npy_file_has_an_aligned_header_and_then_the_floats)
