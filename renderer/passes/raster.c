@@ -9,7 +9,7 @@
 #include "renderer/passes/raster_memory.h"
 
 extern const struct spirv spirv_raster_cull, spirv_raster_project, spirv_raster_plan,
-    spirv_raster_bin, spirv_raster_split, spirv_raster_sort, spirv_raster_blend;
+    spirv_raster_bin, spirv_raster_split, spirv_raster_sort, spirv_raster_blend, spirv_raster_clear;
 
 enum {
     REGION_SIDE_LIMIT = 256,
@@ -22,7 +22,7 @@ enum {
 };
 
 struct passes {
-    struct gpu_pass project[RASTER_VARIANTS], blend[RASTER_VARIANTS];
+    struct gpu_pass project[RASTER_VARIANTS], blend[RASTER_VARIANTS], clear[RASTER_VARIANTS];
     struct gpu_pass cull, plan, bin, split, sort;
 };
 
@@ -54,13 +54,14 @@ static void describe_passes(void)
         struct passes *passes = &passes_by_device[cpu];
         for (uint32_t i = 0; i < RASTER_VARIANTS; i++) {
             passes->project[i] = describe_pass("splat.project", &spirv_raster_project, i, 0, 0);
+            passes->clear[i] = describe_pass("splat.clear", &spirv_raster_clear, i, 0, 1);
             passes->blend[i] = describe_pass("splat.blend", &spirv_raster_blend, i, 0, cpu ? 1 : 4);
         }
         passes->cull = describe_pass("splat.cull", &spirv_raster_cull, 0, 0, 0);
         passes->plan = describe_pass("splat.plan", &spirv_raster_plan, 0, cpu ? 64 : 1024, 0);
         passes->bin = describe_pass("splat.bin", &spirv_raster_bin, 0, 0, 0);
         passes->sort = describe_pass("splat.sort", &spirv_raster_sort, 0, cpu ? 64 : 256, 0);
-        passes->split = describe_pass("splat.split", &spirv_raster_split, 0, cpu ? 256 : 512, 0);
+        passes->split = describe_pass("splat.split", &spirv_raster_split, 0, cpu ? 128 : 512, 0);
     }
 }
 
@@ -194,6 +195,21 @@ static void record_lists(struct raster *raster, struct gpu_commands *commands,
                           offsetof(struct raster_control, sorts));
 }
 
+static void record_blending(struct raster *raster, struct gpu_commands *commands,
+                            struct raster_args *args, uint32_t variant)
+{
+    const struct gpu_pass *blend = &raster->passes->blend[variant];
+    uint32_t tiles = args->tiles_wide * args->tiles_high;
+    if (!gpu_info(raster->gpu)->is_cpu) {
+        gpu_dispatch(commands, blend, args, TILE_BLOCKS / blend->subgroups, tiles);
+        return;
+    }
+    gpu_dispatch(commands, &raster->passes->clear[variant], args, tiles, 1);
+    for (args->round = 0; args->round < raster->blend_rounds; args->round++)
+        gpu_dispatch_indirect(commands, blend, args, raster->memory.buffers[RASTER_CONTROL],
+                              offsetof(struct raster_control, drawn_blocks));
+}
+
 void raster_record(struct raster *raster, struct gpu_commands *commands,
                    const struct raster_job *job, struct raster_region region, unsigned slot)
 {
@@ -206,11 +222,7 @@ void raster_record(struct raster *raster, struct gpu_commands *commands,
         variant |= RASTER_MATERIALS;
     if (job->view.tile_side == FINE_TILE_SIDE)
         variant |= RASTER_FINE;
-    const struct gpu_pass *blend =
-        &raster->passes->blend[variant | (job->display ? RASTER_DISPLAY : 0)];
-    for (args.round = 0; args.round < raster->blend_rounds; args.round++)
-        gpu_dispatch(commands, blend, &args, TILE_BLOCKS / blend->subgroups,
-                     region.width * region.height);
+    record_blending(raster, commands, &args, variant | (job->display ? RASTER_DISPLAY : 0));
 }
 
 static enum raster_outcome make_room(struct raster *raster, const struct raster_job *job,

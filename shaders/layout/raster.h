@@ -67,12 +67,13 @@ struct raster_control {
     GPU_STRUCT(raster_report) report;
     GPU_STRUCT(work_count) batches;
     GPU_STRUCT(work_count) sorts;
+    GPU_STRUCT(work_count) drawn_blocks; /* on a CPU device: tiles that are not empty, by blocks */
     GPU_STRUCT(work_count) splits[SPLIT_ROUND_LIMIT + 1];
     /* These are zero between regions, as the tile counts are. */
     GPU_STRUCT(work_count) chunks;
     uint32_t batches_taken;
 };
-GPU_SIZE(raster_control, 68 + 16 * (SPLIT_ROUND_LIMIT + 1))
+GPU_SIZE(raster_control, 84 + 16 * (SPLIT_ROUND_LIMIT + 1))
 
 #define CULL_THREADS 64
 #define CULL_PLANES 6

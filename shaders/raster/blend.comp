@@ -106,19 +106,16 @@ void exchange_carry(uint first_entry, uint block, bool saves)
 
 void main()
 {
-    uint unsorted = args.control.it.splits[args.split_rounds].count;
-    if (gl_WorkGroupID.xy == uvec2(0) && gl_LocalInvocationIndex == 0) {
-        raster_report report = args.control.it.report;
-        report.unsorted = unsorted;
-        args.report.it = report;
-    }
-    uvec4 tile = args.tiles.at[gl_WorkGroupID.y];
-    uint block = gl_WorkGroupID.x * SUBGROUPS + gl_SubgroupID;
+    if (!ON_CPU)
+        send_report();
+    // A CPU device gives each of its threads one run of the workgroups: all get blocks of every tile.
+    uvec2 group = ON_CPU ? gl_WorkGroupID.yx : gl_WorkGroupID.xy;
+    uvec4 tile = args.tiles.at[group.y];
+    uint block = group.x * SUBGROUPS + gl_SubgroupID;
     uvec2 corner = tile_corner(unpack_tile(tile.x)) + uvec2(block % 4, block / 4) * BLOCK_SIDE;
-    uvec2 size = uvec2(args.view.width, args.view.height);
     uint begin = ON_CPU ? args.round * BLEND_ROUND_ENTRIES : 0;
     uint end = ON_CPU ? min(begin + BLEND_ROUND_ENTRIES, tile.z) : tile.z;
-    if (unsorted != 0 || any(greaterThanEqual(corner, size)) || (begin > 0 && begin >= end))
+    if (unsorted_stretches() != 0 || !is_in_layer(corner) || (begin > 0 && begin >= end))
         return;
 
     begin_block();
@@ -136,7 +133,7 @@ void main()
         close_block();
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uvec2 position = corner + sample_in_block(i);
-        if (team() == 0 && all(lessThan(position, size)))
-            write_sample(i, position);
+        if (team() == 0 && is_in_layer(position))
+            store_sample(encode_sample(i), position);
     }
 }

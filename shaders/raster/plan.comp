@@ -27,6 +27,8 @@ shared uint coarse_total;
 uint size_class(uint count)
 {
     int half_octaves_over = (floatBitsToInt(float(count - 1)) >> 22) - (floatBitsToInt(float(SORT_CAPACITY)) >> 22);
+    if (ON_CPU) // whose threads each take one run of the tiles, so the long ones must stay spread
+        half_octaves_over = clamp(half_octaves_over, -1, 0);
     return count == 0 ? SIZE_CLASSES - 1
                       : uint(clamp(int(LONG_CLASSES) - 1 - half_octaves_over, 0, int(SIZE_CLASSES) - 2));
 }
@@ -53,6 +55,8 @@ void announce(uint thread, uint batch_count, uint entry_count, bool fits)
         args.control.it.report = raster_report(batch_count, entry_count, longest_list, 0);
         args.control.it.batches = work_for(fits ? batch_count : 0);
         args.control.it.sorts = work_for(fits ? drawn_tiles - long_tiles : 0);
+        if (ON_CPU)
+            args.control.it.drawn_blocks = work_count(fits ? drawn_tiles : 0, TILE_BLOCKS, 1, 0);
         args.control.it.chunks = work_for(0);
         args.control.it.batches_taken = 0;
     }

@@ -12,7 +12,8 @@ layout(local_size_x_id = 3) in;
 #include "shaders/lib/scan.glsl"
 #include "shaders/raster/stretch.glsl"
 
-const uint BINS = 2048;
+// A round narrows the range by this much, and keys have 57 bits.
+const uint BINS = ON_CPU ? 512 : 2048;
 // Loads in flight for each thread. It also divides what loops take from lavapipe's budget.
 const uint UNROLL = ON_CPU ? 8 : 4;
 
