@@ -7,6 +7,8 @@
 #define ORBIT_PITCH 0.25
 /* The framed radius leaves out the last few splats, such as the tip of a leaf. */
 #define ORBIT_MARGIN 1.1
+#define SKY_SHARE 0.8
+#define SKY_FOV_LIMIT (M_PI / 3)
 #define ELLIPSOID_RING 4.2
 #define ELLIPSOID_EYE_HEIGHT 0.5
 #define ELLIPSOID_NEAR 0.05
@@ -38,6 +40,22 @@ static bool cameras_are_inside(const struct scene_info *scene, const struct came
            survey->distance > NEAR_SHARE * scene->radius;
 }
 
+static struct orbit orbit_round_subject(const struct scene_info *scene, double aspect)
+{
+    double reach = ORBIT_MARGIN * scene->radius;
+    struct orbit orbit = {.target = v3_load(scene->centre),
+                          .pitch = ORBIT_PITCH,
+                          .distance = reach / sin(atan(tan(ORBIT_FOV / 2) * fmin(aspect, 1))),
+                          .fov = ORBIT_FOV};
+    /* Beyond a sky shell there is only its back to see, so a wider lens makes up for room. */
+    double farthest = SKY_SHARE * scene->sky_distance;
+    if (farthest > 0 && orbit.distance > farthest) {
+        orbit.distance = farthest;
+        orbit.fov = fmin(fmax(2 * asin(fmin(reach / farthest, 1)), ORBIT_FOV), SKY_FOV_LIMIT);
+    }
+    return orbit;
+}
+
 static struct orbit first_orbit(const struct scene_info *scene, const struct camera_set *cameras,
                                 double aspect)
 {
@@ -59,11 +77,7 @@ static struct orbit first_orbit(const struct scene_info *scene, const struct cam
             .distance = survey->distance,
             .fov = fmin(fmax(survey->fov, ORBIT_FOV), INSIDE_FOV_LIMIT)};
     }
-    double narrowest_half = atan(tan(ORBIT_FOV / 2) * fmin(aspect, 1));
-    return (struct orbit){.target = v3_load(scene->centre),
-                          .pitch = ORBIT_PITCH,
-                          .distance = ORBIT_MARGIN * scene->radius / sin(narrowest_half),
-                          .fov = ORBIT_FOV};
+    return orbit_round_subject(scene, aspect);
 }
 
 static void fill_orbit(struct frame_params *params, struct orbit orbit)

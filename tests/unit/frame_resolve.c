@@ -186,6 +186,18 @@ Test(resolve, the_first_view_stands_among_cameras_that_are_inside_the_scene)
     cr_expect_eq(request_resolve("", &capture, &set).params.distance, whole);
 }
 
+Test(resolve, the_first_view_stays_inside_a_sky_shell)
+{
+    struct scene_info outdoors = capture;
+    outdoors.sky_distance = 4;
+    struct frame_params params = request_resolve("width=100&height=400", &outdoors, NULL).params;
+    cr_expect(params.distance > outdoors.radius && params.distance < outdoors.sky_distance);
+    cr_expect_gt(params.fov, M_PI / 4);
+    outdoors.sky_distance = 400;
+    cr_expect_eq(request_resolve("", &outdoors, NULL).params.distance,
+                 of_capture("").params.distance);
+}
+
 Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
 {
     static const char *const cases[][3] = {
