@@ -139,6 +139,7 @@ static void describe_shadows(const struct frame *frame, const struct gpu_scene *
         shadow_map_describe(frame, &scene->info, &plan->views[i], plan->maps[i], &light->shadow);
         light->shadow.softness = fmaxf(sqrtf(light->variance), LEAST_SOFTNESS);
     }
+    lighting->scene_receives = frame->params.shadows || frame->params.mode == MODE_SHADOW;
     if (shows_ground(&frame->params)) {
         lighting->ground.drop = fmax(shadow_ground_drop(frame, scene), 0);
         gpu_store_vector(lighting->ground.up, v3_load(frame->upright[1]));

@@ -62,7 +62,6 @@ void shadow_map_describe(const struct frame *frame, const struct scene_info *sce
         .texels_per_unit = light->fx,
         .thickness = 1 + 1.5 * splat_size(frame, scene) * light->fx,
         .size = light->width,
-        .ground_only = !frame->params.shadows && frame->params.mode != MODE_SHADOW,
     };
     struct m3 to_texels = m3_multiply(m3_diagonal((struct v3){light->fx, light->fx, light->fx}),
                                       m3_load(light->axes));

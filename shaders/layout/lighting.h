@@ -24,13 +24,11 @@ struct shadow_map {
     GPU_MAT3 from_world; /* to texels, along the light's right, down and forward */
     GPU_VEC3 eye;        /* where the camera is in those coordinates */
     float texels_per_unit;
-    float thickness;      /* of a surface, in texels: nothing nearer than this shadows a point */
-    float softness;       /* how much an edge widens (its deviation) for each texel of distance */
-    uint32_t size;        /* texels each way; 0 where there is no map */
-    uint32_t ground_only; /* the scene itself stays unshadowed */
-    uint32_t padding;
+    float thickness; /* of a surface, in texels: nothing nearer than this shadows a point */
+    float softness;  /* how much an edge widens (its deviation) for each texel of distance */
+    uint32_t size;   /* texels each way; 0 where there is no map */
 };
-GPU_SIZE(shadow_map, 80)
+GPU_SIZE(shadow_map, 72)
 
 /* A distant light that can cast shadows. */
 struct sun {
@@ -40,7 +38,7 @@ struct sun {
     float variance; /* of its directions each way, in square radians */
     uint32_t padding;
 };
-GPU_SIZE(sun, 112)
+GPU_SIZE(sun, 104)
 
 struct lamp {
     GPU_VEC3 place; /* a position, or the direction towards a distant light */
@@ -65,12 +63,14 @@ struct lighting {
     GPU_STRUCT(lamp) lamps[LIGHTING_EXTRA_LIMIT];
     GPU_STRUCT(ground) ground;
     uint32_t lamp_count;
-    uint32_t features;   /* FEATURE_* */
-    uint32_t mode;       /* MODE_* */
-    GPU_VEC3 base_color; /* overrides; negative where the scene's values hold */
+    uint32_t features;       /* FEATURE_* */
+    uint32_t scene_receives; /* 0 if only the ground shows shadows */
+    uint32_t mode;           /* MODE_* */
+    GPU_VEC3 base_color;     /* overrides; negative where the scene's values hold */
     float roughness;
     float metallic;
+    uint32_t padding;
 };
-GPU_SIZE(lighting, 824)
+GPU_SIZE(lighting, 816)
 
 #endif

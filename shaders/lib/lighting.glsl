@@ -39,7 +39,7 @@ Surface with_overrides(Surface s)
 float sun_visibility(sun light, vec3 position, vec3 normal)
 {
     float visibility = dot(normal, light.direction) > 0.0 ? 1.0 : 0.0;
-    if (has_feature(FEATURE_SHADOWS) && visibility > 0.0 && light.shadow.ground_only == 0)
+    if (has_feature(FEATURE_SHADOWS) && visibility > 0.0 && args.lighting.scene_receives != 0)
         visibility = shadow_visibility(light.shadow, position, normal);
     return visibility;
 }

@@ -1,4 +1,4 @@
-// Reads LAYER_SURFACE, and finds how much of the suns its samples see.
+// Reads LAYER_SURFACE, and lights its samples.
 
 uint sample_index(uvec2 place)
 {
@@ -57,31 +57,46 @@ vec3 surfaced(Sample at, vec3 normal)
     return ray * min(at.depth, front + 1.5 * args.splat_size / max(-dot(normal, ray), 0.2));
 }
 
-// Where an outline crosses something behind it, the blended depth lies in the air between the two,
-// and a halo would show wherever the light there differs. Such a sample mixes the two surfaces.
-vec2 suns_seen_by(Sample own, Surface s)
+// Where an outline crosses something behind it, a sample is a blend of two surfaces, and its depth
+// lies in the air between them. Returns whether that is so, and gives a sample of each.
+bool find_both_surfaces(Sample own, Surface s, out Sample near, out Sample far)
 {
     const float CLIFF_SLOPE = 5.0;
-    if (!has_feature(FEATURE_SHADOWS))
-        return suns_seen_from(s.position, s.normal);
     vec2 rise = vec2(next_sample(own, ivec2(1, 0)).depth - next_sample(own, ivec2(-1, 0)).depth,
                      next_sample(own, ivec2(0, 1)).depth - next_sample(own, ivec2(0, -1)).depth);
     ivec2 deeper = ivec2(sign(rise) * step(0.4 * abs(rise.yx), abs(rise)));
-    float steep = CLIFF_SLOPE * own.depth * length(args.ray_from_pixel * vec3(deeper, 0.0)) /
-                  float(samples_per_side());
-    steep = max(steep, 1e-30);
-    Sample near = end_of_cliff(own, -deeper, -steep), far = end_of_cliff(own, deeper, steep);
+    float stride = own.depth * length(args.ray_from_pixel * vec3(deeper, 0.0)) / float(samples_per_side());
+    float steep = max(CLIFF_SLOPE * stride, 1e-30);
+    near = end_of_cliff(own, -deeper, -steep);
+    far = end_of_cliff(own, deeper, steep);
     // A floor seen at a grazing angle is steep too, but its normal says so.
     vec3 to_far = position_at(far.place, far.depth) - s.position;
-    bool is_between = abs(dot(s.normal, to_far)) > 0.05 * length(to_far) && near.place != own.place &&
-                      far.place != own.place;
+    return abs(dot(s.normal, to_far)) > 0.05 * length(to_far) && near.place != own.place &&
+           far.place != own.place;
+}
 
-    float far_share = is_between ? (own.depth - near.depth) / (far.depth - near.depth) : 0.0;
-    vec2 seen = vec2(0.0);
-    for (uint side = 0; side < (is_between ? 2 : 1); side++) {
-        Sample at = !is_between ? own : side == 0 ? near : far;
-        vec3 normal = unpack_direction(args.layer.at[sample_index(at.place)].z);
-        seen += (side == 0 ? 1.0 - far_share : far_share) * suns_seen_from(surfaced(at, normal), normal);
+vec3 light_on(Surface s, vec2 suns_seen)
+{
+    return GENERAL && args.lighting.mode == MODE_SHADOW ? suns_seen.xxx : shade_surface_seeing(s, suns_seen);
+}
+
+// The value of MODE_SHADOW or of a mode that shade_surface knows. Looked up in the air, a shadow
+// would leave a halo, so a blend of two surfaces takes the mix of both. A third round holds that to
+// the sample's own unshadowed value.
+vec3 lit_value(Sample own, Surface s)
+{
+    if (!has_feature(FEATURE_SHADOWS))
+        return light_on(s, vec2(1.0));
+    Sample near, far;
+    bool is_blend = find_both_surfaces(own, s, near, far) && args.lighting.scene_receives != 0;
+    float far_share = is_blend ? (own.depth - near.depth) / (far.depth - near.depth) : 0.0;
+    vec3 value = vec3(0.0);
+    for (uint round = 0; round < (is_blend ? 3 : 1); round++) {
+        Sample at = !is_blend || round == 2 ? own : round == 0 ? near : far;
+        Surface there = surface_from(args.layer.at[sample_index(at.place)], position_at(at.place, at.depth));
+        vec2 suns_seen = round == 2 ? vec2(1.0) : suns_seen_from(surfaced(at, there.normal), there.normal);
+        vec3 light = light_on(there, suns_seen);
+        value = round == 2 ? min(value, light) : value + (round == 0 ? 1.0 - far_share : far_share) * light;
     }
-    return seen;
+    return value;
 }

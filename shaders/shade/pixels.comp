@@ -51,19 +51,16 @@ vec4 sample_value(uvec2 place)
         return vec4(0.0);
     float depth = args.depths.at[sample_index(place)];
     Surface s = surface_from(words, position_at(place, depth));
-    vec2 suns_seen = suns_seen_by(Sample(place, depth), s);
     uint mode = args.lighting.mode;
     vec3 value = vec3(1.0);
-    if (!GENERAL || mode <= MODE_BASE_COLOR)
-        value = shade_surface_seeing(s, suns_seen);
+    if (!GENERAL || mode <= MODE_BASE_COLOR || mode == MODE_SHADOW)
+        value = lit_value(Sample(place, depth), s);
     else if (mode == MODE_DEPTH)
         value = vec3(depth);
     else if (mode == MODE_ROUGHNESS)
         value = vec3(with_overrides(s).roughness);
     else if (mode == MODE_METALLIC)
         value = vec3(with_overrides(s).metallic);
-    else if (mode == MODE_SHADOW)
-        value = vec3(suns_seen.x);
     return vec4(value, 1.0) * coverage;
 }
 
