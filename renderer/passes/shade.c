@@ -15,7 +15,8 @@ static void describe_variants(void)
         variants[i] = (struct gpu_pass){.name = "shade.pixels",
                                         .spirv = &spirv_shade_pixels,
                                         .args_size = sizeof(struct shade_args),
-                                        .variant = i};
+                                        .variant = i,
+                                        .subgroups = SHADE_SUBGROUPS};
 }
 
 static bool is_one_number(int mode)
@@ -123,12 +124,12 @@ void shade_record(struct gpu_commands *commands, const struct shade_job *job)
         .height = frame->camera.height,
         .samples = frame->params.samples,
         .output_kind = kind_of_output(job),
+        .tile_height = frame->params.samples > 1 ? SHADE_LOW_TILE_HEIGHT : SHADE_TILE_HEIGHT,
         .splat_size = splat_size(frame, job->scene),
     };
     args.sample_count = args.width * args.height * args.samples * args.samples;
     args.depths = job->layer + sizeof(GPU_VEC4) * args.sample_count;
     describe_camera(frame, job->scene->radius, &args);
     gpu_dispatch(commands, &variants[choose_variant(job, &args)], &args,
-                 divide_up(args.width, SHADE_TILE_WIDTH),
-                 divide_up(args.height, SHADE_TILE_HEIGHT));
+                 divide_up(args.width, SHADE_TILE_WIDTH), divide_up(args.height, args.tile_height));
 }

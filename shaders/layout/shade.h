@@ -4,9 +4,13 @@
 #include "shaders/layout/display.h"
 #include "shaders/layout/lighting.h"
 
-/* A workgroup's pixels: each invocation takes one column. */
-#define SHADE_TILE_WIDTH 64
-#define SHADE_TILE_HEIGHT 8
+/* A workgroup's pixels. The fewer lanes a device has, the more of them each invocation takes. */
+#define SHADE_TILE_WIDTH 32
+#define SHADE_TILE_HEIGHT 16
+/* With several samples a pixel, whose shadow look-ups would use up lavapipe's budget of loop
+ * passes. */
+#define SHADE_LOW_TILE_HEIGHT 4
+#define SHADE_SUBGROUPS 8
 
 /* Bits of the pass's variant, above the FEATURE_* bits. */
 #define SHADE_SURFACE 8   /* the layer is LAYER_SURFACE */
@@ -34,7 +38,7 @@ struct shade_args {
     float depth_range;    /* this much farther is half as bright */
     float splat_size;     /* a typical deviation */
     uint32_t sample_count;
-    uint32_t padding;
+    uint32_t tile_height;
 };
 GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 112)
 

@@ -4,10 +4,16 @@
 
 #include "shaders/layout/lighting.h"
 
-const uint SEARCH_TAPS = 16;
-const uint PENUMBRA_TAPS = 48;
 // The deviation of the narrowest filter.
 const float SHARP_WIDTH = 0.6;
+const uint SEARCH_TAPS = 16;
+const uint TAP_BATCH = 8;
+
+// A GPU hides the wait for memory only if several taps load at once, with no branch between them.
+// On a CPU device unrolling would only lengthen compilation.
+#define FOR_EACH_TAP(tap, count, statement) \
+    if (ON_CPU) { [[dont_unroll]] for (uint tap = 0; tap < (count); tap++) statement; } \
+    else { [[unroll]] for (uint tap = 0; tap < (count); tap++) statement; }
 
 // A point that may be in shadow, and its surface's change of depth across the map. Each texel is
 // compared with that plane, or a slope would shadow itself.
@@ -17,52 +23,65 @@ struct Receiver {
     float trust; // in that slope where it leads away from the light, and an error would darken
 };
 
+// Gives the receiver's depth at a texel, or one in front of everything outside the map.
+float depth_at(shadow_map map, Receiver receiver, vec2 texel, out uint index)
+{
+    vec2 inside = clamp(texel, 0.0, float(map.size - 1));
+    index = uint(inside.y * float(map.size) + inside.x);
+    float rise = dot(receiver.slope, texel + 0.5 - receiver.point.xy);
+    return inside == texel ? receiver.point.z + min(rise, receiver.trust * rise) : 0.0;
+}
+
 // The share of the light that is stopped above the receiver at a texel, and that times how far.
 vec2 blocked_at(shadow_map map, Receiver receiver, vec2 texel)
 {
-    if (min(texel.x, texel.y) < 0.0 || max(texel.x, texel.y) >= float(map.size))
-        return vec2(0.0);
-    vec4 depths = map.depths.at[uint(texel.y) * map.size + uint(texel.x)];
-    float rise = dot(receiver.slope, texel + 0.5 - receiver.point.xy);
-    float depth = receiver.point.z + min(rise, receiver.trust * rise);
-    vec4 behind = max(depth - depths * map.texels_per_unit, 0.0);
-    vec4 shares = 0.25 * min(behind / map.thickness, 1.0);
-    return vec2(dot(shares, vec4(1.0)), dot(shares, behind));
+    uint index;
+    float depth = depth_at(map, receiver, texel, index);
+    vec4 behind = depth - map.depths.at[index] * map.texels_per_unit;
+    float share = dot(clamp(behind * (1.0 / map.thickness), 0.0, 1.0), vec4(0.25));
+    return share * vec2(1.0, max(behind.x, 0.0));
 }
 
-// A cubic B-spline: smooth enough that no texel shows in a magnified edge.
-float sharp_weight(float offset)
+// The same for the faintest level alone, which is a quarter as much to load.
+vec2 caster_at(shadow_map map, Receiver receiver, vec2 texel)
 {
-    float outer = max(2.0 - abs(offset), 0.0);
-    float inner = max(1.0 - abs(offset), 0.0);
-    return (outer * outer * outer - 4.0 * inner * inner * inner) / 6.0;
+    uint index;
+    float depth = depth_at(map, receiver, texel, index);
+    float behind = max(depth - Floats(map.depths).at[4 * index] * map.texels_per_unit, 0.0);
+    return min(behind * (1.0 / map.thickness), 1.0) * vec2(1.0, behind);
 }
 
-vec2 blocked_sharply(shadow_map map, Receiver receiver)
+// Weighted by a quadratic B-spline, so that no texel shows in a magnified edge.
+vec3 sharp_tap(shadow_map map, Receiver receiver, uint tap)
 {
-    vec2 corner = floor(receiver.point.xy - 1.5);
-    vec3 sum = vec3(0.0);
-    for (uint tap = 0; tap < 16; tap++) {
-        vec2 texel = corner + vec2(tap & 3, tap >> 2);
-        vec2 offset = texel + 0.5 - receiver.point.xy;
-        sum += sharp_weight(offset.x) * sharp_weight(offset.y) *
-               vec3(blocked_at(map, receiver, texel), 1.0);
+    vec2 step = vec2(tap % 3, tap / 3) - 1.0;
+    vec2 within = fract(receiver.point.xy) - 0.5, reach = 0.5 + step * within;
+    vec2 weights = mix(0.5 * reach * reach, 0.75 - within * within, equal(step, vec2(0.0)));
+    return weights.x * weights.y * vec3(blocked_at(map, receiver, floor(receiver.point.xy) + step), 1.0);
+}
+
+// A sunflower's pattern over a disc that fades towards its rim. It is the same for every pixel,
+// since noise would spoil both the picture and its compression.
+vec2 next_in_disc(Receiver receiver, inout vec2 spoke, uint tap, uint taps)
+{
+    spoke = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888) * spoke;
+    return floor(receiver.point.xy + spoke * sqrt(1.0 - sqrt(1.0 - (float(tap) + 0.5) / float(taps))));
+}
+
+vec2 first_spoke(float deviation)
+{
+    return vec2(2.45 * deviation, 0.0);
+}
+
+float blocked_softly(shadow_map map, Receiver receiver, float deviation)
+{
+    uint taps = map.softness > 0.025 ? 64 : 32;
+    vec2 spoke = first_spoke(deviation);
+    float sum = 0.0;
+    for (uint first = 0; first < taps; first += TAP_BATCH) {
+        FOR_EACH_TAP(i, TAP_BATCH, sum += blocked_at(map, receiver, next_in_disc(receiver, spoke, first + i, taps)).x)
     }
-    return sum.xy / sum.z;
-}
-
-// The mean over a disc that fades towards its rim, from a sunflower's pattern of taps. They are the
-// same for every pixel, since noise would spoil both the picture and its compression.
-vec2 blocked_softly(shadow_map map, Receiver receiver, float deviation, uint taps)
-{
-    const mat2 golden_turn = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
-    vec2 spoke = vec2(2.45 * deviation, 0.0), sum = vec2(0.0);
-    for (uint tap = 0; tap < taps; tap++) {
-        float radius = sqrt(1.0 - sqrt(1.0 - (float(tap) + 0.5) / float(taps)));
-        sum += blocked_at(map, receiver, floor(receiver.point.xy + radius * spoke));
-        spoke = golden_turn * spoke;
-    }
-    return sum / max(float(taps), 1.0);
+    return sum / float(taps);
 }
 
 // The share of the light that reaches a point whose normal faces it. The edge widens with the
@@ -78,17 +97,24 @@ float shadow_visibility(shadow_map map, vec3 position, vec3 normal)
     vec3 lift = (1.0 - trust) * n - vec3(0.0, 0.0, 1.0 / max(-n.z, 0.25));
     Receiver receiver = Receiver(map.from_world * position + map.eye + map.thickness * lift,
                                  n.xy / max(-n.z, 0.01), trust);
-    // Casters lie between half the map's size and one and a half times it from the light.
-    float farthest = max(receiver.point.z - 0.5 * float(map.size), 0.0);
-    vec2 sharp = blocked_sharply(map, receiver);
-    vec2 around = blocked_softly(map, receiver, map.softness * farthest, SEARCH_TAPS);
-    vec2 casters = around + sharp / float(SEARCH_TAPS);
-    float deviation = map.softness * casters.y / max(casters.x, 1e-6);
-    float softness = smoothstep(SHARP_WIDTH, 2.0 * SHARP_WIDTH, deviation);
-    if (min(sharp.x, around.x) > 0.999)
-        softness = 0.0;
-    float soft = blocked_softly(map, receiver, deviation, softness > 0.0 ? PENUMBRA_TAPS : 0).x;
-    return clamp(1.0 - mix(sharp.x, soft, softness), 0.0, 1.0);
+    // No caster is nearer to the light than half the map's size.
+    float widest = map.softness * max(receiver.point.z - 0.5 * float(map.size), 0.0);
+    vec2 outside = abs(receiver.point.xy - 0.5 * float(map.size)) - 0.5 * float(map.size);
+    if (!all(lessThanEqual(outside, first_spoke(widest).xx)))
+        return 1.0;
+
+    vec3 sharp = vec3(0.0);
+    FOR_EACH_TAP(i, 9, sharp += sharp_tap(map, receiver, i))
+    sharp /= sharp.z;
+    vec2 around = vec2(0.0), spoke = first_spoke(widest);
+    FOR_EACH_TAP(i, SEARCH_TAPS, around += caster_at(map, receiver, next_in_disc(receiver, spoke, i, SEARCH_TAPS)))
+
+    float deviation = map.softness * (around.y + sharp.y) / max(around.x + sharp.x, 1e-6);
+    float blocked = sharp.x;
+    if (deviation > SHARP_WIDTH)
+        blocked = mix(blocked, blocked_softly(map, receiver, deviation),
+                      smoothstep(SHARP_WIDTH, 2.0 * SHARP_WIDTH, deviation));
+    return clamp(1.0 - blocked, 0.0, 1.0);
 }
 
 #endif

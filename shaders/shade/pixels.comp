@@ -5,7 +5,7 @@
 
 #include "shaders/layout/shade.h"
 
-layout(local_size_x = SHADE_TILE_WIDTH) in;
+layout(local_size_x_id = 3) in;
 PASS_ARGS(shade_args);
 
 #define LIGHTING_FEATURES VARIANT
@@ -163,22 +163,31 @@ void draw(uvec2 pixel)
     store(pixel, encode(d, value, GROUND_OPACITY * shadow));
 }
 
+// Neighbouring lanes take patches of 8x4 pixels, which tend to branch alike.
+uvec2 pixel_of(uint turn)
+{
+    uint place = turn * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+    return gl_WorkGroupID.xy * uvec2(SHADE_TILE_WIDTH, args.tile_height) +
+           uvec2(place & 7 | place >> 2 & 24, place >> 3 & 3 | place >> 7 << 2);
+}
+
 // A CPU device runs both sides of every branch, so testing for an empty pixel would save nothing
 // there. Loops do end early: the first fills the empty pixels, and the second visits the others.
 void main()
 {
-    uvec2 top = uvec2(gl_GlobalInvocationID.x, gl_WorkGroupID.y * SHADE_TILE_HEIGHT);
-    uint rows = top.x < args.width ? min(SHADE_TILE_HEIGHT, args.height - top.y) : 0;
-    uint pending = (1u << rows) - 1;
-    if (!BACKDROP && samples_per_side() == 1) {
-        uvec4 empty = encode(display_settings(), vec4(0.0), 0.0);
-        [[unroll]] for (uint row = 0; row < SHADE_TILE_HEIGHT; row++) {
-            if (row < rows && !sample_is_drawn(top + uvec2(0, row))) {
-                store(top + uvec2(0, row), empty);
-                pending ^= 1u << row;
-            }
-        }
+    const uint TURNS = SHADE_TILE_WIDTH * SHADE_TILE_HEIGHT / (SHADE_SUBGROUPS * LANES);
+    bool fills_empty = !BACKDROP && samples_per_side() == 1;
+    uvec4 empty = encode(display_settings(), vec4(0.0), 0.0);
+    uint bottom = min((gl_WorkGroupID.y + 1) * args.tile_height, args.height);
+    uint pending = 0;
+    [[unroll]] for (uint turn = 0; turn < TURNS; turn++) {
+        uvec2 pixel = pixel_of(turn);
+        bool is_inside = pixel.x < args.width && pixel.y < bottom;
+        if (is_inside && fills_empty && !sample_is_drawn(pixel))
+            store(pixel, empty);
+        else if (is_inside)
+            pending |= 1u << turn;
     }
     for (; pending != 0; pending &= pending - 1)
-        draw(top + uvec2(0, findLSB(pending)));
+        draw(pixel_of(findLSB(pending)));
 }

@@ -207,3 +207,40 @@ Test(shadows, a_see_through_capture_does_not_speckle_itself)
         for (uint32_t x = 72; x < 88; x++)
             cr_assert_gt(picture_at(&share, x, y, 0), 0.99, "at %u, %u", x, y);
 }
+
+Test(shadows, a_thicket_under_every_light_at_sixteen_samples_is_the_mean_of_a_larger_frame)
+{
+    struct cloud cloud = cloud_random(3000, 0.08, 4);
+    struct rig_scene scene = rig_upload(&cloud);
+    struct error err;
+    scene.env = rig_env(env_map_builtin("studio", &err));
+    const char *query = "format=npy&distance=3&env=studio&intensity=2&shadows=true";
+    struct image small = rig_draw(&scene, "%s&width=32&height=16&samples=4", query);
+    struct image large = rig_draw(&scene, "%s&width=128&height=64", query);
+    /* Outlines are traced farther at more samples, so single pixels may differ. */
+    for (uint32_t y = 0; y < small.height; y++) {
+        double found = 0, expected = 0;
+        for (uint32_t x = 0; x < small.width; x++) {
+            found += picture_at(&small, x, y, 1);
+            for (uint32_t k = 0; k < 16; k++)
+                expected += picture_at(&large, 4 * x + k % 4, 4 * y + k / 4, 1) / 16;
+        }
+        cr_expect(expected > 0 && fabs(found - expected) < 0.02 * expected, "row %u: %g, not %g", y,
+                  found, expected);
+    }
+}
+
+Test(shadows, an_outline_in_shadow_has_no_halo)
+{
+    /* The light is low behind the ball, so its near side and the floor behind that are both dark.
+     */
+    struct cloud cloud = ball_and_floor(1.5);
+    struct rig_scene scene = rig_upload(&cloud);
+    const char *light = "&azimuth=-2.84&elevation=0.7";
+    struct frame frame = rig_frame(&scene, VIEW "%s", light);
+    struct image share = rig_draw(&scene, VIEW "&mode=shadow%s", light);
+    cr_assert_eq(region_round(&frame, 1.5, 80, 90, 3), REGION_SHADOWED);
+    for (uint32_t y = 72; y < 90; y++)
+        for (uint32_t x = 74; x < 86; x++)
+            cr_assert_lt(picture_at(&share, x, y, 0), 0.01, "at %u, %u", x, y);
+}
