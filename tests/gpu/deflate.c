@@ -141,6 +141,12 @@ Test(deflate, a_frame_of_more_sections_than_a_workgroup_has_invocations_survives
     round_trip(PATTERN_RUNS, 257, 8192, 3, 1);
 }
 
+/* Past 16 MiB, carrying a CRC to the end of the stream takes every place of its table. */
+Test(deflate, a_long_stream_has_the_right_crc)
+{
+    cr_expect_gt(round_trip(PATTERN_NOISE, 2100, 2100, 4, 1), 16 * MIB);
+}
+
 /* Unlimited, its code would be over 20 bits deep, and a whole span is in the longest codes. */
 Test(deflate, a_skewed_frame_is_coded_close_to_its_entropy)
 {
