@@ -17,9 +17,9 @@
 #include "renderer/base/numbers.h"
 #include "server/folders.h"
 
-/* The one file that is being written, for the signal handler to remove. */
-static char draft[PATH_MAX];
+/* A signal that would leave a draft behind waits until that is renamed or removed. */
 static atomic_bool drafting;
+static atomic_int waiting_signal;
 
 static bool is_stdout(const char *path)
 {
@@ -89,28 +89,43 @@ static bool write_and_close(int fd, const struct image_file *file)
     return close(fd) == 0 && written;
 }
 
-static void remove_draft_and_die(int number)
+static void die_if_signalled(void)
 {
-    if (drafting)
-        unlink(draft);
-    raise(number);
+    if (waiting_signal) {
+        signal(waiting_signal, SIG_DFL);
+        raise(waiting_signal);
+    }
 }
 
-static void guard_draft(void)
+static void defer_signal(int number)
+{
+    waiting_signal = number;
+    if (!drafting)
+        die_if_signalled();
+}
+
+static void begin_draft(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
-    struct sigaction guard = {.sa_handler = remove_draft_and_die, .sa_flags = SA_RESETHAND}, old;
+    struct sigaction defer = {.sa_handler = defer_signal, .sa_flags = SA_RESTART}, old;
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL) /* not nohup's */
-            sigaction(fatal[i], &guard, NULL);
+            sigaction(fatal[i], &defer, NULL);
     signal(SIGXFSZ, SIG_IGN);
     drafting = true;
+    die_if_signalled();
+}
+
+static void end_draft(void)
+{
+    drafting = false;
+    die_if_signalled();
 }
 
 /* An existing file keeps its mode, and a symbolic link to one stays a link. */
 static bool replace_file(const char *path, const struct image_file *file)
 {
-    char target[PATH_MAX], folder[PATH_MAX];
+    char target[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX];
     struct stat old;
     bool exists = realpath(path, target) && stat(target, &old) == 0;
     if (exists)
@@ -121,14 +136,14 @@ static bool replace_file(const char *path, const struct image_file *file)
     folder_of(path, folder);
     snprintf(draft, sizeof draft, "%.*s/.relightd-%016lx", PATH_MAX - 32, folder, salt);
 
-    guard_draft();
+    begin_draft();
     int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
     if (fd >= 0 && exists)
         fchmod(fd, old.st_mode & 0777); /* some file systems have no modes */
     bool ok = fd >= 0 && write_and_close(fd, file) && rename(draft, path) == 0;
     if (!ok && fd >= 0)
         unlink(draft);
-    drafting = false;
+    end_draft();
     return ok;
 }
 

@@ -4,10 +4,11 @@ TestSuite(output, .timeout = CLI_TEST_SECONDS);
 
 Test(output, a_failed_write_leaves_the_earlier_file_and_no_litter)
 {
-    succeeds("mkdir out; echo earlier >out/a.npy");
-    fails(1, "ulimit -f 8; MESA_SHADER_CACHE_DISABLE=true " RENDER "-o out/a.npy",
-          "cannot write out/a.npy");
-    cr_assert_str_eq(succeeds("ls -A out; cat out/a.npy"), "a.npy\nearlier\n");
+    succeeds("mkdir out; echo earlier >out/diff.png\n"
+             "ffmpeg -v error -f lavfi -i mandelbrot=s=256x256 -frames 1 a.png");
+    fails(1, "ulimit -f 1; relightd compare a.png a.png --diff out/diff.png",
+          "cannot write out/diff.png");
+    cr_assert_str_eq(succeeds("ls -A out; cat out/diff.png"), "diff.png\nearlier\n");
 }
 
 Test(output, a_sweep_that_is_stopped_leaves_only_whole_files)
