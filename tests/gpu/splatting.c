@@ -134,8 +134,7 @@ Test(splatting, the_ends_of_every_range_give_finite_pixels)
         "elevation=1.57&pitch=-1.57",
         "crop=0,0,0,0,0,0",
         "lights=[{\"type\":\"point\",\"position\":[0,0,0],\"intensity\":1e12}]",
-        "lights=[{\"type\":\"spot\",\"position\":[0,0,3],\"direction\":\"-z\",\"outer_angle\":1e-"
-        "300}]",
+        "lights=[{\"type\":\"spot\",\"position\":[0,0,3],\"target\":[0,0,0],\"outer_angle\":1e-9}]",
     };
     static const char *const looks[] = {"mode=captured", "shadows=1&ground=1", "shading=splat",
                                         "mode=depth"};
