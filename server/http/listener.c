@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,9 +144,14 @@ bool listener_open(struct listener *listener, const char *address, struct error 
         opened = open_unix(listener, address + strlen(UNIX_PREFIX), err);
     else
         opened = open_tcp(listener, address, err);
-    if (opened)
-        describe(listener);
-    return opened;
+    if (!opened)
+        return false;
+    describe(listener);
+    /* Loopback has no congestion, and BBR's pacing would add a fifth to a large reply's transfer.
+     */
+    if (listener->reach == LISTENER_LOOPBACK)
+        setsockopt(listener->fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+    return true;
 }
 
 void listener_close(struct listener *listener)

@@ -15,11 +15,6 @@ static const char *shipped(const char *path)
     return kept;
 }
 
-static const char *daemon_program(void)
-{
-    return shipped(scratch_text("%s/../relightd", test_program_folder()));
-}
-
 Test(deploy, systemd_accepts_the_unit_and_rates_it_as_confined)
 {
     if (!scratch_run("command -v systemd-analyze >/dev/null"))

@@ -26,6 +26,12 @@ const char *test_program_folder(void)
     return path;
 }
 
+const char *daemon_program(void)
+{
+    const char *program = getenv("RELIGHTD");
+    return program ? program : scratch_text("%s/../relightd", test_program_folder());
+}
+
 /* A shell sets LISTEN_PID, which only the child can know. */
 static void exec_daemon(const struct daemon_options *options, const char *program)
 {
@@ -49,9 +55,7 @@ static void exec_daemon(const struct daemon_options *options, const char *progra
 
 static FILE *spawn(struct daemon *daemon, const struct daemon_options *options)
 {
-    const char *program = getenv("RELIGHTD");
-    if (!program)
-        program = scratch_text("%s/../relightd", test_program_folder());
+    const char *program = daemon_program();
     int output[2];
     int log = open(daemon->log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     cr_assert(log >= 0 && pipe2(output, O_CLOEXEC) == 0);

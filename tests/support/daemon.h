@@ -37,5 +37,7 @@ double daemon_metric(struct daemon *daemon, const char *sample);
 /* Waits until the sample is within these bounds. */
 void daemon_await_metric(struct daemon *daemon, const char *sample, double least, double most);
 
+/* The executable that daemon_start runs. */
+const char *daemon_program(void);
 /* The folder that holds the test program. */
 const char *test_program_folder(void);
