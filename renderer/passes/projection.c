@@ -74,11 +74,12 @@ static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_sce
                     cbrt(frame->params.scale[0] * frame->params.scale[1] * frame->params.scale[2]);
     struct v3 to_subject = v3_sub(v3_load(scene->info.centre), v3_load(camera->eye));
     double disc = M_PI * camera->fx * camera->fy * radius * radius / v3_dot(to_subject, to_subject);
-    double samples = (double)camera->width * camera->height, covered = fmin(samples, disc);
+    double samples = (double)camera->width * camera->height,
+           covered = view->orthographic ? samples / 2 : fmin(samples, disc);
     double density = scene->info.count / covered;
     bool fits_one_region = samples <= REGION_TILE_LIMIT * FINE_TILE_SIDE * FINE_TILE_SIDE;
     bool is_dense = density > (covered < 640e3 && fits_one_region ? 0.5 : 8);
-    return is_dense && !view->orthographic ? FINE_TILE_SIDE : TILE_SIDE;
+    return is_dense ? FINE_TILE_SIDE : TILE_SIDE;
 }
 
 void projection_describe(const struct frame *frame, const struct gpu_scene *scene,

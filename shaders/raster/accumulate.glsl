@@ -6,15 +6,17 @@
 const bool FINE = (VARIANT & RASTER_FINE) != 0;
 const uint BLOCK_SIDE = (FINE ? FINE_TILE_SIDE : TILE_SIDE) / 4;
 const uint BLOCK_SAMPLES = BLOCK_SIDE * BLOCK_SIDE;
-const uint LEAST_RUN = FINE ? 2 : 1;
+// A shadow's levels need the true transmittance, so its spare lanes only repeat the others' work.
+const bool HAS_TEAMS = FINE && LAYER != LAYER_SHADOW;
+const uint LEAST_RUN = HAS_TEAMS ? 2 : 1;
 const uint SAMPLES = BLOCK_SAMPLES / LANES > LEAST_RUN ? BLOCK_SAMPLES / LANES : LEAST_RUN;
 const uint TEAM_LANES = BLOCK_SAMPLES / SAMPLES;
-const uint TEAMS = LANES / TEAM_LANES;
+const uint TEAMS = HAS_TEAMS ? LANES / TEAM_LANES : 1;
 const uint STAGE_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
 
 const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
 // Colour; then normal and depth; then roughness and metallic; last, a surface's front depth.
-// Shadows keep four depths, which need the true transmittance: they never use fine tiles.
+// Shadows keep four depths.
 const uint CHANNELS = LAYER == LAYER_SHADOW ? 4 : LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 10 : 8;
 const uint DEPTH_CHANNEL = 6;
 const uint FRONT_CHANNEL = LAYER == LAYER_SURFACE ? CHANNELS - 1 : CHANNELS;
@@ -42,7 +44,7 @@ float earlier_sums[SAMPLES][CHANNELS]; // this team's share
 
 uint team()
 {
-    return gl_SubgroupInvocationID / TEAM_LANES;
+    return TEAMS == 1 ? 0 : gl_SubgroupInvocationID / TEAM_LANES;
 }
 
 uvec2 sample_in_block(uint i)
@@ -171,10 +173,11 @@ void end_stage()
             product *= other;
         }
         earlier_transmittance[i] *= product;
-        // The team that passes the level gives the front depth, late by at most its few splats.
-        bool passes = in_front >= FRONT_LEVEL && in_front * transmittance[i] < FRONT_LEVEL * OPEN;
-        [[unroll]] for (uint c = 0; c < CHANNELS; c++)
-            earlier_sums[i][c] = fma(c == FRONT_CHANNEL ? float(passes) : in_front, sums[i][c], earlier_sums[i][c]);
+        [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
+            earlier_sums[i][c] = fma(in_front, sums[i][c], earlier_sums[i][c]);
+        // The last team to start above the level gives the front depth, late by at most its few splats.
+        if (LAYER == LAYER_SURFACE && in_front >= FRONT_LEVEL)
+            earlier_sums[i][CHANNELS - 1] = sums[i][CHANNELS - 1];
     }
     clear_samples();
 }
@@ -188,8 +191,10 @@ void end_block()
         transmittance[i] = earlier_transmittance[i] * OPEN;
         [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
             sums[i][c] = earlier_sums[i][c];
-            [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2)
-                sums[i][c] += subgroupShuffleXor(sums[i][c], stride);
+            [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2) {
+                float other = subgroupShuffleXor(sums[i][c], stride);
+                sums[i][c] = c == FRONT_CHANNEL ? max(sums[i][c], other) : sums[i][c] + other;
+            }
         }
     }
 }

@@ -87,7 +87,8 @@ void blend_entries(uint next, uint end, uint block, vec2 origin)
 // Lists that take several rounds are so long that no two start in the same stretch of entries.
 void exchange_carry(uint first_entry, uint block, bool saves)
 {
-    uint lane = (first_entry / BLEND_ROUND_ENTRIES * TILE_BLOCKS + block) * TEAM_LANES + gl_SubgroupInvocationID;
+    uint lane = (first_entry / BLEND_ROUND_ENTRIES * TILE_BLOCKS + block) * TEAM_LANES +
+                gl_SubgroupInvocationID % TEAM_LANES;
     if (team() != 0)
         return;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
