@@ -22,7 +22,9 @@ unsigned parallel_worker_count(void)
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return PARALLEL_WORKER_LIMIT; /* more cores than the set can hold */
-    return (unsigned)min_u64((uint64_t)CPU_COUNT(&allowed), PARALLEL_WORKER_LIMIT);
+    /* A quarter stays free, so that a load does not make the frames beside it wait for a core. */
+    unsigned cores = (unsigned)CPU_COUNT(&allowed);
+    return (unsigned)min_u64(cores > 4 ? cores - cores / 4 : cores, PARALLEL_WORKER_LIMIT);
 }
 
 static void *work(void *argument)

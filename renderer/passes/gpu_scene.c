@@ -7,8 +7,9 @@
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
 
-/* A slab goes up in one copy: at most 29 MiB, which frames on other queues barely notice. */
-enum { SLAB_CHUNKS = 1024, BLOCK_CHUNKS = 16 * SLAB_CHUNKS, TASK_CHUNKS = 16 };
+/* A slab goes up in one copy, and a block is one buffer. Both are small because NVIDIA's driver
+ * stops every other thread while it allocates: 0.5 ms a MiB of host memory, 0.03 on the card. */
+enum { SLAB_CHUNKS = 256, BLOCK_CHUNKS = 8 * SLAB_CHUNKS, TASK_CHUNKS = 16 };
 
 struct upload {
     struct gpu *gpu;
