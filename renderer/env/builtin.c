@@ -19,21 +19,21 @@ struct softbox {
     vec3 radiance;
 };
 
-static void add_disc(struct disc disc, vec3 direction, vec3 radiance)
+static void add_disc(struct disc disc, const vec3 direction, vec3 radiance)
 {
-    float distance = glm_vec3_distance(disc.direction, direction);
+    float distance = glm_vec3_distance(disc.direction, (float *)direction);
     float inside = 1 - glm_smoothstep(-disc.softness, disc.softness, distance - disc.radius);
     glm_vec3_muladds(disc.radiance, inside, radiance);
 }
 
-static void white(vec3 direction, vec3 radiance)
+static void white(const vec3 direction, vec3 radiance)
 {
     (void)direction;
     glm_vec3_one(radiance);
 }
 
 /* A grey room with a warm key lamp, a cool fill, two rim strips and a panel overhead. */
-static void studio(vec3 direction, vec3 radiance)
+static void studio(const vec3 direction, vec3 radiance)
 {
     static const struct softbox boxes[] = {
         {1.05F, 0.25F, 0.36F, 0.30F, {2.6F, 2.8F, 3.1F}},
@@ -56,7 +56,7 @@ static void studio(vec3 direction, vec3 radiance)
 }
 
 /* A clear afternoon over dry ground. */
-static void sky(vec3 direction, vec3 radiance)
+static void sky(const vec3 direction, vec3 radiance)
 {
     struct disc sun = {{-0.5526F, 0.5972F, 0.5814F}, 0.022F, 0.01F, {2300, 2070, 1750}};
     vec3 zenith = {0.13F, 0.29F, 0.78F}, haze = {0.85F, 0.95F, 1.1F};
@@ -66,13 +66,14 @@ static void sky(vec3 direction, vec3 radiance)
         glm_vec3_lerp(zenith, haze, expf(-4.5F * height), radiance);
     else
         glm_vec3_lerp(ground, haze, expf(22 * height), radiance);
-    glm_vec3_muladds(glow, expf(-5 * glm_vec3_distance(sun.direction, direction)), radiance);
+    glm_vec3_muladds(glow, expf(-5 * glm_vec3_distance(sun.direction, (float *)direction)),
+                     radiance);
     add_disc(sun, direction, radiance);
 }
 
 /* In the order of the names. */
 static const struct builtin {
-    void (*radiance)(vec3 direction, vec3 radiance);
+    void (*radiance)(const vec3 direction, vec3 radiance);
     unsigned height;
 } builtins[] = {{white, 1}, {studio, 256}, {sky, 256}};
 

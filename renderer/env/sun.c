@@ -53,9 +53,8 @@ static struct cone cone_start(struct env_light *light, const float axis[3], floa
     return cone;
 }
 
-static void texel_direction(const struct env_light *light, uint32_t index, vec3 direction)
+static void texel_direction(const struct env_light *light, uint32_t x, uint32_t y, vec3 direction)
 {
-    uint32_t x = index % light->width, y = index / light->width;
     env_direction((x + 0.5F) / light->width, (y + 0.5F) / light->height, direction);
 }
 
@@ -64,11 +63,11 @@ static bool cone_step(struct cone *cone)
     uint32_t width = cone->light->width;
     while (cone->next < cone->count) {
         uint32_t row = cone->top + cone->next / cone->columns;
-        uint32_t index = row * width + (cone->left + cone->next++ % cone->columns) % width;
-        texel_direction(cone->light, index, cone->offset);
+        uint32_t column = (cone->left + cone->next++ % cone->columns) % width;
+        texel_direction(cone->light, column, row, cone->offset);
         glm_vec3_sub(cone->offset, cone->axis, cone->offset);
         if (glm_vec3_norm(cone->offset) <= cone->radius) {
-            cone->texel = cone->light->texels[index];
+            cone->texel = cone->light->texels[row * width + column];
             cone->solid_angle = solid_angle(cone->light, row);
             return true;
         }
@@ -122,17 +121,19 @@ static struct candidate measure(struct env_light *light, const float axis[3], fl
 static double survey(const struct env_light *light, vec3 brightest)
 {
     double total = 0;
-    uint32_t best = 0;
+    float best = -1;
     for (uint32_t y = 0; y < light->height; y++) {
         double sum = 0;
-        for (uint32_t i = y * light->width; i < (y + 1) * light->width; i++) {
-            sum += luminance(light->texels[i]);
-            if (luminance(light->texels[i]) > luminance(light->texels[best]))
-                best = i;
+        for (uint32_t x = 0; x < light->width; x++) {
+            float value = luminance(light->texels[y * light->width + x]);
+            sum += value;
+            if (value > best) {
+                best = value;
+                texel_direction(light, x, y, brightest);
+            }
         }
         total += sum * solid_angle(light, y);
     }
-    texel_direction(light, best, brightest);
     return total;
 }
 
@@ -154,7 +155,7 @@ static struct candidate find_source(struct env_light *light, const float brighte
 
 void env_take_out_sun(struct env_light *light)
 {
-    vec3 brightest;
+    vec3 brightest = {0};
     double total = survey(light, brightest);
     struct candidate disc = find_source(light, brightest);
     float strength = luminance(disc.sun.irradiance);

@@ -141,7 +141,9 @@ struct gpu_env *gpu_env_create(struct gpu *gpu, const struct env_map *map, struc
     if (!light)
         return NULL;
     struct gpu_env *env = calloc(1, sizeof *env);
-    if (env ? fill(gpu, env, map, light, err) : error_out_of_memory(err)) {
+    if (!env) {
+        error_out_of_memory(err);
+    } else if (fill(gpu, env, map, light, err)) {
         env->sun = light->sun;
     } else {
         gpu_env_destroy(env);
