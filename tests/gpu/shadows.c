@@ -230,17 +230,18 @@ Test(shadows, a_thicket_under_every_light_at_sixteen_samples_is_the_mean_of_a_la
     }
 }
 
-Test(shadows, an_outline_in_shadow_has_no_halo)
+Test(shadows, an_outline_is_no_brighter_than_the_surfaces_either_side_of_it)
 {
-    /* The light is low behind the ball, so its near side and the floor behind that are both dark.
+    /* From the ball's lower rim to the floor, blended normals sweep through this light's highlight.
      */
     struct cloud cloud = ball_and_floor(1.5);
     struct rig_scene scene = rig_upload(&cloud);
-    const char *light = "&azimuth=-2.84&elevation=0.7";
-    struct frame frame = rig_frame(&scene, VIEW "%s", light);
-    struct image share = rig_draw(&scene, VIEW "&mode=shadow%s", light);
-    cr_assert_eq(region_round(&frame, 1.5, 80, 90, 3), REGION_SHADOWED);
-    for (uint32_t y = 72; y < 90; y++)
-        for (uint32_t x = 74; x < 86; x++)
-            cr_assert_lt(picture_at(&share, x, y, 0), 0.01, "at %u, %u", x, y);
+    struct image lit = rig_draw(&scene, VIEW "&shadows=true&azimuth=0.3&elevation=0.5&metallic=1");
+    cr_assert_not(picture_is_flat(&lit));
+    for (uint32_t x = 72; x < 88; x++) {
+        for (uint32_t y = 75; y < 84; y++) {
+            double sides = fmax(picture_at(&lit, x, y - 3, 0), picture_at(&lit, x, y + 3, 0));
+            cr_assert_leq(picture_at(&lit, x, y, 0), 1.1 * sides, "at %u, %u", x, y);
+        }
+    }
 }
