@@ -103,7 +103,7 @@ float surfel_power(vec4 v[7], vec2 at, out float depth)
     float on_surfel = dot(hit, hit), on_screen = dot(from_filter, from_filter) / SURFEL_FILTER_VARIANCE;
     float hit_depth = v[1].w / q.z;
     bool hit_wins = on_surfel <= on_screen;
-    depth = hit_wins ? hit_depth : v[2].w;
+    depth = on_surfel <= max(on_screen, 9.0) ? hit_depth : v[2].w;
     return q.z != 0.0 && hit_depth >= args.view.near
                ? v[0].w - 0.5 * LOG2_E * (hit_wins ? on_surfel : on_screen)
                : -1000.0;

@@ -151,3 +151,18 @@ Test(splatting, the_ends_of_every_range_give_finite_pixels)
             cr_expect(isfinite(sum), "%s&%s", queries[i], looks[j]);
         }
 }
+
+Test(splatting, a_slanted_surfel_has_a_depth_for_each_pixel)
+{
+    struct cloud cloud = cloud_blank(1);
+    cloud.header.surfels = cloud.header.has_normals = true;
+    splat_place(&cloud.splats[0], (struct v3){0}, 1);
+    cloud.splats[0].scale[2] = 0;
+    struct rig_scene scene = rig_upload(&cloud);
+    struct image depth = rig_draw(
+        &scene, "mode=depth&format=npy&width=41&height=41&fx=100&distance=6&pitch=0&yaw=45deg");
+    for (uint32_t x = 0; x < 41; x += 5) {
+        double slope = (x - 20.0) / 100;
+        cr_expect_float_eq(picture_at(&depth, x, 20, 0), 6 / (1 + slope), 1e-3, "column %u", x);
+    }
+}
