@@ -168,10 +168,11 @@ FILES ?= $(call sources,renderer server shaders tests,.[ch])
 .PHONY: lint tidy format
 lint:
 	@$(DEPS) build lint
-	clang-format --dry-run --Werror $(FILES)
-	shellcheck .ci/run $(call sources,deploy tests,.sh)
-	npm run --silent lint
+	@clang-format --dry-run --Werror $(FILES)
+	@shellcheck .ci/run $(call sources,deploy tests,.sh)
+	@npm run --silent lint
 	@$(MAKE) tidy
+	@echo "lint: no findings"
 
 tidy:
 	@echo $(filter %.c,$(FILES)) | xargs -P $(JOBS) -n 1 sh -c \
