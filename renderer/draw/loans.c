@@ -8,6 +8,10 @@
 
 enum {
     SLOT_COUNT = 48,
+    /* The GPU writes three times as slowly to memory that is still in a core's cache. So a buffer
+     * rests until this many bytes of later images have passed through, or there is no more room. */
+    REST_BYTES = 8 << 20,
+    MOST_RESTING = 12,
     BYTE_LIMIT = 256 << 20,      /* of all the buffers, lent or back */
     LARGEST_BUFFER = 64 << 20,   /* so that no one reader takes it all */
     SMALLEST_IMAGE = 128 * 1024, /* below it, a copy takes microseconds */
@@ -17,12 +21,15 @@ struct slot {
     struct loans *loans;
     struct gpu_buffer *buffer; /* NULL in an empty slot */
     bool is_lent;
+    size_t image_size;
     double returned_ms;
+    uint64_t returned_at; /* the bytes that had come back by then */
 };
 
 struct loans {
     pthread_mutex_t lock;
     uint64_t bytes;
+    uint64_t bytes_returned; /* of images, in all */
     struct slot slots[SLOT_COUNT];
 };
 
@@ -58,18 +65,31 @@ static struct gpu_buffer *empty_slot(struct slot *slot)
     return buffer;
 }
 
+static struct slot *find_rested(struct loans *loans, uint64_t size)
+{
+    struct slot *oldest = NULL;
+    unsigned fitting = 0, filled = 0;
+    for (struct slot *slot = loans->slots; slot < loans->slots + SLOT_COUNT; slot++) {
+        filled += slot->buffer != NULL;
+        if (!is_spare(slot) || slot->buffer->size < size)
+            continue;
+        fitting++;
+        if (!oldest || slot->returned_at < oldest->returned_at)
+            oldest = slot;
+    }
+    bool has_room =
+        fitting < MOST_RESTING && filled < SLOT_COUNT && loans->bytes + size <= BYTE_LIMIT;
+    bool rests = oldest && has_room && loans->bytes_returned - oldest->returned_at < REST_BYTES;
+    return rests ? NULL : oldest;
+}
+
 void loans_reuse(struct loans *loans, uint64_t size, struct gpu_buffer **buffer)
 {
     if (*buffer && (*buffer)->size >= size)
         return;
     struct gpu_buffer *outgrown = NULL;
-    struct slot *best = NULL;
     pthread_mutex_lock(&loans->lock);
-    for (struct slot *slot = loans->slots; slot < loans->slots + SLOT_COUNT; slot++) {
-        if (is_spare(slot) && slot->buffer->size >= size &&
-            (!best || slot->buffer->size < best->buffer->size))
-            best = slot;
-    }
+    struct slot *best = find_rested(loans, size);
     if (best) {
         outgrown = *buffer;
         *buffer = empty_slot(best);
@@ -84,6 +104,7 @@ static void take_back(void *handle)
     pthread_mutex_lock(&slot->loans->lock);
     slot->is_lent = false;
     slot->returned_ms = clock_ms();
+    slot->returned_at = slot->loans->bytes_returned += slot->image_size;
     pthread_mutex_unlock(&slot->loans->lock);
 }
 
@@ -112,7 +133,8 @@ bool loans_lend(struct loans *loans, struct gpu_buffer **buffer, struct image *i
     pthread_mutex_lock(&loans->lock);
     struct slot *slot = find_room(loans, size);
     if (slot) {
-        *slot = (struct slot){.loans = loans, .buffer = *buffer, .is_lent = true};
+        *slot = (struct slot){
+            .loans = loans, .buffer = *buffer, .is_lent = true, .image_size = image->data.size};
         loans->bytes += size;
         image->loan = (struct loan){.end = take_back, .handle = slot};
         *buffer = NULL;
