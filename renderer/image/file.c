@@ -18,13 +18,26 @@ struct image_file image_file_take(struct bytes *bytes)
     return file;
 }
 
+static bool join_in_a_copy(const void *head, size_t head_size, const uint8_t *body,
+                           size_t body_size, struct image_file *file, struct error *err)
+{
+    struct bytes whole = {0};
+    bool joined = bytes_reserve(&whole, head_size + body_size, err) &&
+                  bytes_append(&whole, head, head_size, err) &&
+                  bytes_append(&whole, body, body_size, err);
+    *file = image_file_take(&whole);
+    return joined;
+}
+
 bool image_file_join(const void *head, size_t head_size, struct image *image, size_t headroom,
                      struct image_file *file, struct error *err)
 {
     struct bytes *body = &image->data;
+    if (head_size > headroom && image->loan.end)
+        return join_in_a_copy(head, head_size, body->data + headroom, body->size - headroom, file,
+                              err);
     if (head_size > headroom) {
-        if ((image->loan.end && !image_copy_data(image, err)) ||
-            !bytes_reserve(body, head_size - headroom, err))
+        if (!bytes_reserve(body, head_size - headroom, err))
             return false;
         memmove(body->data + head_size, body->data + headroom, body->size - headroom);
         body->size += head_size - headroom;

@@ -16,7 +16,7 @@ void image_file_free(struct image_file *file);
 /* Takes over `bytes` as the whole file, and leaves it empty. */
 struct image_file image_file_take(struct bytes *bytes);
 
-/* Takes over the image's data, whose first `headroom` bytes are spare, and puts `head` before the
- * rest. The data moves only if the head does not fit. */
+/* May take over the image's data, whose first `headroom` bytes are spare, and puts `head` before
+ * the rest. The data moves only if the head does not fit. */
 bool image_file_join(const void *head, size_t head_size, struct image *image, size_t headroom,
                      struct image_file *file, struct error *err);

@@ -14,8 +14,6 @@ bool image_copy_data(struct image *image, struct error *err)
 {
     struct bytes copy = {0};
     bool copied = bytes_append(&copy, image->data.data, image->data.size, err);
-    if (image->loan.end)
-        image_free(image);
     image->data = copy;
     return copied;
 }

@@ -28,5 +28,5 @@ struct image {
 /* Frees the data, or ends its loan. */
 void image_free(struct image *image);
 
-/* Replaces data that the image does not own with a copy, or on failure with nothing. */
+/* Replaces data that is neither owned nor borrowed with a copy, or on failure with nothing. */
 bool image_copy_data(struct image *image, struct error *err);

@@ -1,6 +1,7 @@
 /* JPEG through libjpeg-turbo. Strips are compressed side by side, as files of their own with the
  * standard tables, and their data is joined with restart markers. The strips depend on the frame's
  * size alone, so the bytes do not change with the number of cores. */
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <turbojpeg.h>
 
@@ -34,13 +35,12 @@ struct strips {
     int quality, subsampling;
     uint32_t rows; /* of each but the last */
     size_t count;
+    atomic_size_t next;
     struct strip *items;
 };
 
-static bool compress_strip(void *context, size_t index, unsigned worker, struct error *err)
+static bool compress_strip(const struct strips *strips, size_t index, struct error *err)
 {
-    (void)worker;
-    const struct strips *strips = context;
     const struct image *image = strips->image;
     struct strip *strip = &strips->items[index];
     size_t top = index * strips->rows;
@@ -53,6 +53,28 @@ static bool compress_strip(void *context, size_t index, unsigned worker, struct 
                     &strip->size, strips->subsampling, strips->quality, TJFLAG_ACCURATEDCT) == 0 ||
         error_set(err, ERROR_MEMORY, "cannot write a JPEG: %s", tjGetErrorStr2(compressor));
     tjDestroy(compressor);
+    return compressed;
+}
+
+static bool take_strips(void *context, size_t thread, unsigned worker, struct error *err)
+{
+    (void)thread, (void)worker;
+    struct strips *strips = context;
+    for (size_t index; (index = strips->next++) < strips->count;) {
+        if (!compress_strip(strips, index, err))
+            return false;
+    }
+    return true;
+}
+
+/* Frames share out the cores: where other frames keep them busy, more threads only add cost. */
+static bool compress_strips(struct strips *strips, struct error *err)
+{
+    static atomic_uint frames_at_work;
+    unsigned share = parallel_worker_count() / ++frames_at_work;
+    bool compressed =
+        parallel_for(min_u64(max_u64(share, 1), strips->count), take_strips, strips, err);
+    frames_at_work--;
     return compressed;
 }
 
@@ -119,8 +141,7 @@ bool encode_jpeg(struct image *image, const struct frame_params *params, const c
     if (!strips.items)
         return error_out_of_memory(err);
     struct bytes joined = {0};
-    bool encoded = parallel_for(strips.count, compress_strip, &strips, err) &&
-                   join_strips(&strips, &joined, err);
+    bool encoded = compress_strips(&strips, err) && join_strips(&strips, &joined, err);
     if (encoded)
         *file = image_file_take(&joined);
     bytes_free(&joined);
