@@ -38,17 +38,18 @@ static const struct row rows[] = {
     {"light-per-splat", GROUP_SCENE, {RELIT "&shading=splat", MOVE_LIGHT, {0}}, .extras = 0},
     {"map", GROUP_SCENE, {RELIT "&env=studio", MOVE_MAP, {0}}, .extras = 0},
     {"png-alpha", GROUP_SCENE, {CAPTURED "&background=transparent", MOVE_CAMERA, {0}}, .extras = 0},
-    {"png-16", GROUP_SCENE, {CAPTURED "&bits=16", MOVE_CAMERA, {0}}, .extras = 0},
-    {"png-small", GROUP_SCENE, {CAPTURED "&compression=small", MOVE_CAMERA, {0}}, .extras = 0},
     {"jpeg", GROUP_SCENE, {CAPTURED "&format=jpeg", MOVE_CAMERA, {0}}, .extras = CROWD},
     {"exr", GROUP_SCENE, {CAPTURED "&format=exr", MOVE_CAMERA, {0}}, .extras = 0},
     {"npy", GROUP_SCENE, {CAPTURED "&format=npy", MOVE_CAMERA, {0}}, .extras = 0},
     {"size-256", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {256, 256}}, .extras = 0},
     {"size-540p", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {960, 540}}, .extras = 0},
     {"size-4k", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {3840, 2160}}, .extras = 0},
+    {"sharing", GROUP_SCENE, .run = scenario_sharing, .help = "a slider beside 8K frames and loads"},
+    /* The rest leave the GPU idle, after which it runs slowly for a while. */
+    {"png-16", GROUP_SCENE, {CAPTURED "&bits=16", MOVE_CAMERA, {0}}, .extras = 0},
+    {"png-small", GROUP_SCENE, {CAPTURED "&compression=small", MOVE_CAMERA, {0}}, .extras = 0},
     {"command", GROUP_SCENE, .run = scenario_command, .help = "one frame from the command line"},
     {"sweep", GROUP_SCENE, .run = scenario_sweep, .help = "a light sweep from the command line"},
-    {"sharing", GROUP_SCENE, .run = scenario_sharing, .help = "a slider beside 8K frames and loads"},
 };
 /* clang-format on */
 
