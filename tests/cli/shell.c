@@ -7,14 +7,12 @@
 
 struct outcome shell(const char *script)
 {
-    const char *program = getenv("RELIGHTD");
     scratch_write(".harness/script", script, strlen(script));
-    cr_assert(
-        scratch_run("ln -sf '%s' .harness/relightd; PATH=\"$PWD/.harness:$PATH\" "
-                    "XDG_STATE_HOME=$PWD/.harness no_proxy='*' bash -eo pipefail "
-                    ".harness/script </dev/null >.harness/out 2>.harness/err; "
-                    "echo $? >.harness/status",
-                    program ? program : scratch_text("%s/../relightd", test_program_folder())));
+    cr_assert(scratch_run("ln -sf '%s' .harness/relightd; PATH=\"$PWD/.harness:$PATH\" "
+                          "XDG_STATE_HOME=$PWD/.harness no_proxy='*' bash -eo pipefail "
+                          ".harness/script </dev/null >.harness/out 2>.harness/err; "
+                          "echo $? >.harness/status",
+                          daemon_program()));
     return (struct outcome){.status = atoi(scratch_read(scratch_path(".harness/status"), NULL)),
                             .out = scratch_read(scratch_path(".harness/out"), NULL),
                             .err = scratch_read(scratch_path(".harness/err"), NULL)};
