@@ -213,8 +213,8 @@ static bool run(struct draw *draw, struct error *err)
 {
     bool fits_one_submission = true;
     for (unsigned i = 0; i < draw->layer_count; i++)
-        fits_one_submission &=
-            raster_region_is_recordable(raster_whole_layer(&draw->layers[i].job.view));
+        fits_one_submission &= raster_region_is_recordable(
+            draw->lane->raster, raster_whole_layer(&draw->layers[i].job.view));
     if (fits_one_submission) {
         enum raster_outcome outcome =
             submit_rest(draw, err) ? review_layers(draw, err) : RASTER_FAILED;

@@ -47,7 +47,7 @@ static enum raster_outcome try_region(struct lane *lane, const struct draw_reque
                                       const struct raster_job *job, struct raster_region region,
                                       struct draw_timing *timing, struct error *err)
 {
-    if (!raster_region_is_recordable(region))
+    if (!raster_region_is_recordable(lane->raster, region))
         return RASTER_SPLIT;
     if (!raster_reserve(lane->raster, job, err))
         return RASTER_FAILED;

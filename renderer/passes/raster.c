@@ -13,6 +13,8 @@ extern const struct spirv spirv_raster_cull, spirv_raster_project, spirv_raster_
 
 enum {
     REGION_SIDE_LIMIT = 256,
+    /* 1920x1080. Other frames wait for a slice, since a CPU device has one queue. */
+    CPU_REGION_TILES = 2048,
     /* A GPU projects this many chunks at once, so culling fewer saves less than its dispatch. */
     FEW_CHUNKS = 512,
     /* A region with more entries is split, which bounds both its memory and its time. */
@@ -58,7 +60,7 @@ static void describe_passes(void)
             passes->blend[i] = describe_pass("splat.blend", &spirv_raster_blend, i, 0, cpu ? 1 : 4);
         }
         passes->cull = describe_pass("splat.cull", &spirv_raster_cull, 0, 0, 0);
-        passes->plan = describe_pass("splat.plan", &spirv_raster_plan, 0, cpu ? 64 : 1024, 0);
+        passes->plan = describe_pass("splat.plan", &spirv_raster_plan, 0, cpu ? 256 : 1024, 0);
         passes->bin = describe_pass("splat.bin", &spirv_raster_bin, 0, 0, 0);
         passes->sort = describe_pass("splat.sort", &spirv_raster_sort, 0, cpu ? 64 : 256, 0);
         passes->split = describe_pass("splat.split", &spirv_raster_split, 0, cpu ? 128 : 512, 0);
@@ -112,10 +114,11 @@ struct raster_region raster_whole_layer(const struct projection *view)
                                   .height = divide_up(view->height, view->tile_side)};
 }
 
-bool raster_region_is_recordable(struct raster_region region)
+bool raster_region_is_recordable(const struct raster *raster, struct raster_region region)
 {
+    uint32_t limit = gpu_info(raster->gpu)->is_cpu ? CPU_REGION_TILES : REGION_TILE_LIMIT;
     return region.width <= REGION_SIDE_LIMIT && region.height <= REGION_SIDE_LIMIT &&
-           region.width * region.height <= REGION_TILE_LIMIT;
+           region.width * region.height <= limit;
 }
 
 /* This always holds one tile, so splitting a region always ends. */

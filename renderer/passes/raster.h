@@ -36,7 +36,7 @@ void raster_free_memory(struct raster *raster);
 
 uint64_t raster_layer_size(const struct projection *view);
 struct raster_region raster_whole_layer(const struct projection *view);
-bool raster_region_is_recordable(struct raster_region region);
+bool raster_region_is_recordable(const struct raster *raster, struct raster_region region);
 
 /* Call it for every job of a submission before recording any. */
 bool raster_reserve(struct raster *raster, const struct raster_job *job, struct error *err);

@@ -62,7 +62,19 @@ void announce(uint thread, uint batch_count, uint entry_count, bool fits)
     }
 }
 
-#define FOR_EACH_TILE [[unroll]] for (uint k = 0; k < (ON_CPU ? share : SHARE_LIMIT); k++) if (k < mine)
+void place_tile(uint tile, uint count, uint arrival, uint first_entry, bool fits)
+{
+    uint row = tile / args.tiles_wide, size = size_class(count);
+    uint place = class_starts[size] + arrival;
+    uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.tiles_wide, row)), first_entry, fits ? count : 0, 0);
+    args.tiles.at[place] = list;
+    if (size >= LONG_CLASSES && count > 0)
+        args.short_stretches.at[place - class_starts[LONG_CLASSES]] = list;
+    args.tile_cursors.at[tile] = first_entry;
+    args.tile_counts.at[tile] = 0;
+}
+
+#define FOR_EACH_TILE(body) FOR_HELD(share, SHARE_LIMIT, if (k < mine) { body; })
 
 void main()
 {
@@ -71,7 +83,7 @@ void main()
     uint begin = min(thread * share, tile_count), mine = min(share, tile_count - begin);
     uint counts[SHARE_LIMIT], arrivals[SHARE_LIMIT];
     uint batch_count = args.control.it.batches_taken;
-    FOR_EACH_TILE counts[k] = args.tile_counts.at[begin + k];
+    FOR_EACH_TILE(counts[k] = args.tile_counts.at[begin + k]);
     if (thread < SIZE_CLASSES)
         class_starts[thread] = 0;
     if (thread == 0)
@@ -79,11 +91,9 @@ void main()
     barrier();
 
     uint sum = 0, longest = 0;
-    FOR_EACH_TILE {
-        arrivals[k] = atomicAdd(class_starts[size_class(counts[k])], 1);
-        sum = min(sum + counts[k], TOO_MANY);
-        longest = max(longest, counts[k]);
-    }
+    FOR_EACH_TILE(arrivals[k] = atomicAdd(class_starts[size_class(counts[k])], 1);
+                  sum = min(sum + counts[k], TOO_MANY);
+                  longest = max(longest, counts[k]));
     atomicMax(longest_list, longest);
     atomicAdd(coarse_total, sum / THREADS);
     uint total;
@@ -96,16 +106,6 @@ void main()
 
     bool fits = total <= args.entry_capacity && batch_count <= args.batch_capacity;
     announce(thread, batch_count, total, fits);
-    FOR_EACH_TILE {
-        uint tile = begin + k, row = tile / args.tiles_wide, size = size_class(counts[k]);
-        uint place = class_starts[size] + arrivals[k];
-        uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.tiles_wide, row)), first_entry,
-                           fits ? counts[k] : 0, 0);
-        args.tiles.at[place] = list;
-        if (size >= LONG_CLASSES)
-            args.short_stretches.at[place - class_starts[LONG_CLASSES]] = list;
-        args.tile_cursors.at[tile] = first_entry;
-        args.tile_counts.at[tile] = 0;
-        first_entry += counts[k];
-    }
+    FOR_EACH_TILE(place_tile(begin + k, counts[k], arrivals[k], first_entry, fits);
+                  first_entry += counts[k]);
 }

@@ -23,15 +23,8 @@ shared uint coarse[COARSE_BINS + 1];
 shared uint fine[SORT_CAPACITY + 1];
 shared uint64_t dealt[SORT_CAPACITY];
 
-// Unrolled on a GPU, so that what a thread holds stays in registers. A CPU device would run the
-// passes that have no key.
-#define FOR_EACH_KEY(body)                                                           \
-    [[unroll]] for (uint k = 0; k < (ON_CPU ? (s.count + THREADS - 1) / THREADS : KEYS); k++) { \
-        uint index = k * THREADS + thread;                                           \
-        if (index < s.count) {                                                       \
-            body;                                                                    \
-        }                                                                            \
-    }
+#define FOR_EACH_KEY(body) \
+    FOR_HELD((s.count + THREADS - 1) / THREADS, KEYS, uint index = k * THREADS + thread; if (index < s.count) { body; })
 
 // Never falls as the key rises.
 uint fine_bin(float position)
