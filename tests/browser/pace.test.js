@@ -59,3 +59,9 @@ test("a transparent picture shrinks but stays PNG", () => {
 	const { format, scale } = drag({ megabits: 20, opaque: false }).at(-1);
 	assert.ok(format === "png" && scale < 0.3);
 });
+
+test("a slow server is left time for others, until the smallest size needs all of it", () => {
+	const [slow, slowest] = [100, 3000].map((renderMs) => drag({ megabits: 1000, renderMs }).at(-1));
+	assert.ok(slow.render < slow.interval / 2 && slow.interval < 1000 / 30);
+	assert.ok(slowest.render > slowest.interval * 0.9);
+});
