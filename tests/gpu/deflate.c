@@ -9,7 +9,9 @@
 #include "renderer/image/big_endian.h"
 #include "renderer/image/png_read.h"
 #include "renderer/passes/deflate.h"
+#include "tests/support/fixture.h"
 #include "tests/support/patterns.h"
+#include "tests/support/scratch.h"
 
 enum { GUARD_SIZE = 4096 };
 
@@ -236,14 +238,12 @@ Test(deflate, a_smooth_picture_is_within_a_quarter_of_libpng)
 
 Test(deflate, pictures_of_real_scenes_are_within_a_tenth_of_libpng)
 {
-    const char *const paths[] = {"../shared/bench/reference/object/cam4_1920x1080.png",
-                                 "../shared/bench/reference/yard/cam4_1920x1080.png",
-                                 "../shared/bench/reference/city/cam4_1920x1080.png"};
-    if (access(paths[0], R_OK) != 0)
-        cr_skip_test("the reference pictures are absent");
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+    const char *const scenes[] = {"object", "yard", "city"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        const char *path =
+            fixture_shared(scratch_text("bench/reference/%s/cam4_1920x1080.png", scenes[i]));
         struct image image;
-        cr_assert(png_decode_file(paths[i], &image, NULL, &err), "%s", err.message);
+        cr_assert(png_decode_file(path, &image, NULL, &err), "%s", err.message);
         expect_size_near_libpng(&image, 1.1);
     }
 }

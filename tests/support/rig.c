@@ -35,11 +35,18 @@ static void keep(struct belonging belonging)
     cr_assert(kept, "%s", err.message);
 }
 
-void rig_open(void)
+void rig_open_within(uint64_t memory_budget)
 {
     struct error err;
-    renderer = renderer_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
+    struct gpu_options options = {.device = getenv("RELIGHTD_DEVICE"),
+                                  .memory_budget = memory_budget};
+    renderer = renderer_create(&options, &err);
     cr_assert_not_null(renderer, "%s", err.message);
+}
+
+void rig_open(void)
+{
+    rig_open_within(0);
 }
 
 void rig_close(void)

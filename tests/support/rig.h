@@ -17,6 +17,7 @@ struct rig_scene {
 };
 
 void rig_open(void);
+void rig_open_within(uint64_t memory_budget);
 void rig_close(void);
 struct renderer *rig_renderer(void);
 

@@ -7,6 +7,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/env/formats.h"
 #include "renderer/env/texels.h"
+#include "tests/support/fixture.h"
 #include "tests/support/scratch.h"
 
 TestSuite(env_files, .timeout = 60);
@@ -260,10 +261,8 @@ static double mean_luminance(const struct env_map *map)
 
 Test(env_files, real_maps_give_their_published_values)
 {
-    if (access("../shared/data/env", R_OK) != 0)
-        cr_skip_test("../shared is absent");
     struct error err;
-    struct env_map *map = read_path("../shared/data/env/sunrise_1k.hdr", false, &err);
+    struct env_map *map = read_path(fixture_shared("data/env/sunrise_1k.hdr"), false, &err);
     cr_assert_not_null(map, "%s", err.message);
     float sun[3];
     rgbe_decode(map->texels[233 * map->width + 613], sun);
@@ -271,13 +270,13 @@ Test(env_files, real_maps_give_their_published_values)
     cr_expect_float_eq(mean_luminance(map), 1.272, 0.001);
     env_map_destroy(map);
 
-    map = read_path("../shared/data/env/studio_small_09_1k.exr", false, &err);
+    map = read_path(fixture_shared("data/env/studio_small_09_1k.exr"), false, &err);
     cr_assert_not_null(map, "%s", err.message);
     cr_expect(map->width == 1024 && mean_luminance(map) > 0.1);
     env_map_destroy(map);
 
     /* Only newer libraries read DWAB. */
-    map = read_path("../shared/data/env/venice_sunset_1k_dwab.exr", false, &err);
+    map = read_path(fixture_shared("data/env/venice_sunset_1k_dwab.exr"), false, &err);
     if (map)
         cr_expect_eq(map->width, 1024);
     else
