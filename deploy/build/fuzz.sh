@@ -12,5 +12,6 @@ for program; do
     mkdir -p "$program.corpus"
     echo "== $name"
     "$program" -max_total_time="${FUZZ_SECONDS:-60}" -timeout=20 -max_len=65536 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix="$program." "$program.corpus" "${inputs[@]}"
+        -print_funcs=0 -print_final_stats=1 -artifact_prefix="$program." \
+        "$program.corpus" "${inputs[@]}"
 done
