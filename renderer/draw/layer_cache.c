@@ -89,7 +89,7 @@ static bool drop_least_worth(struct layer_cache *cache)
 static struct cached_layer *find_drawn(struct layer_cache *cache, const struct layer_key *key)
 {
     for (struct cached_layer *layer = cache->layers; layer < cache->layers + SLOTS; layer++)
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits give equal pixels */
+        /* NOLINTNEXTLINE(*-memory-comparison,cert-*): equal bits give equal pixels */
         if (layer->is_drawn && memcmp(&layer->key, key, sizeof *key) == 0)
             return layer;
     return NULL;

@@ -150,10 +150,12 @@ struct gpu_buffer *gpu_buffer_create(struct gpu *gpu, enum gpu_memory memory, ui
 void gpu_buffer_destroy(struct gpu_buffer *buffer)
 {
     struct buffer *whole = (struct buffer *)buffer;
-    if (!whole || whole->gpu->hung)
+    if (!whole)
         return;
-    vkDestroyBuffer(whole->gpu->device, whole->handle, NULL);
-    vkFreeMemory(whole->gpu->device, whole->memory, NULL);
+    if (!whole->gpu->hung) {
+        vkDestroyBuffer(whole->gpu->device, whole->handle, NULL);
+        vkFreeMemory(whole->gpu->device, whole->memory, NULL);
+    }
     refund(whole);
     free(whole);
 }

@@ -115,13 +115,15 @@ struct gpu_commands *gpu_commands_create(struct gpu *gpu, unsigned queue, struct
 
 void gpu_commands_destroy(struct gpu_commands *commands)
 {
-    if (!commands || commands->gpu->hung)
+    if (!commands)
         return;
     VkDevice device = commands->gpu->device;
-    vkDestroyCommandPool(device, commands->pool, NULL);
-    vkDestroyDescriptorPool(device, commands->descriptors, NULL);
-    vkDestroyQueryPool(device, commands->timestamps, NULL);
-    vkDestroyFence(device, commands->fence, NULL);
+    if (!commands->gpu->hung) {
+        vkDestroyCommandPool(device, commands->pool, NULL);
+        vkDestroyDescriptorPool(device, commands->descriptors, NULL);
+        vkDestroyQueryPool(device, commands->timestamps, NULL);
+        vkDestroyFence(device, commands->fence, NULL);
+    }
     gpu_buffer_destroy(commands->args);
     free(commands);
 }

@@ -96,13 +96,13 @@ struct gpu *gpu_create(const struct gpu_options *options, struct error *err)
 
 void gpu_destroy(struct gpu *gpu)
 {
-    if (!gpu || gpu->hung)
+    if (!gpu)
         return;
-    if (gpu->device) {
+    if (gpu->device && !gpu->hung) {
         pipelines_close(gpu);
         vkDestroyDevice(gpu->device, NULL);
     }
-    if (gpu->instance)
+    if (gpu->instance && !gpu->hung)
         vkDestroyInstance(gpu->instance, NULL);
     free(gpu);
 }

@@ -71,8 +71,10 @@ static bool allocate(struct upload *upload, struct error *err)
     size_t block_count = divide_up(scene->chunk_count, BLOCK_CHUNKS);
     scene->host_chunks = calloc(scene->chunk_count + 1, sizeof *scene->host_chunks);
     scene->blocks = calloc(block_count + 1, sizeof(struct gpu_buffer *));
-    if (!scene->host_chunks || !scene->blocks)
-        return error_out_of_memory(err);
+    if (!scene->host_chunks || !scene->blocks) {
+        error_out_of_memory(err);
+        return false;
+    }
     scene->block_count = block_count;
     for (size_t i = 0; i < block_count; i++) {
         uint64_t chunks = min_u64(BLOCK_CHUNKS, scene->chunk_count - i * BLOCK_CHUNKS);
