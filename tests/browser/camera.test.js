@@ -11,6 +11,7 @@ import {
 	control,
 	drag,
 	notice,
+	PICTURE,
 	settled,
 	showsExactly,
 	until,
@@ -37,7 +38,7 @@ async function coverageOf(query) {
 async function sphereCentre(query) {
 	const coverage = await coverageOf(query);
 	const mean = (of) => sum(coverage.map((alpha, i) => alpha * of(i))) / sum(coverage);
-	return [mean((i) => (i % WINDOW.width) + 0.5), mean((i) => Math.floor(i / WINDOW.width) + 0.5)];
+	return [mean((i) => (i % PICTURE.width) + 0.5), mean((i) => Math.floor(i / PICTURE.width) + 0.5)];
 }
 
 test("after a drag the picture is the direct request's, and another browser has not moved", async (t) => {
@@ -46,15 +47,19 @@ test("after a drag the picture is the direct request's, and another browser has 
 	await drag(page, [200, 100], [90, 40], { steps: 12 });
 	const address = await addressed(page);
 	assert.ok(address.get("yaw") < -0.3 && address.get("pitch") > 0.1);
-	assert.ok(await showsExactly(page, daemon, [...address, ...Object.entries(WINDOW)]));
+	assert.ok(await showsExactly(page, daemon, [...address, ...Object.entries(PICTURE)]));
 	assert.ok(!(await showsExactly(page, daemon, before)));
 	assert.ok(await showsExactly(other, daemon, before));
 	assert.equal(other.asked.length, 1);
 });
 
-test("the picture fills the window, and follows its size and pixel density", async (t) => {
+test("the picture fills what the panel leaves, and follows the window's size and density", async (t) => {
 	const page = await open(t, START, { deviceScaleFactor: 1.5 });
-	assert.deepEqual(await page.locator("canvas").first().boundingBox(), { x: 0, y: 0, ...WINDOW });
+	const canvas = page.locator("canvas").first();
+	assert.deepEqual(await canvas.boundingBox(), { x: 0, y: 0, ...PICTURE });
+	assert.equal((await page.locator("#panel").boundingBox()).x, PICTURE.width);
+	await page.locator("#panel > summary").click();
+	assert.deepEqual(await canvas.boundingBox(), { x: 0, y: 0, ...WINDOW });
 	await page.setViewportSize({ width: 660, height: 200 });
 	await until(async () => (await settled(page)).get("width") === "990");
 	assert.equal((await settled(page)).get("height"), "300");
@@ -93,8 +98,8 @@ test("a right-drag carries the scene with the pointer, whichever way is up", asy
 		);
 		await drag(page, [200, 100], [-50, 30], { button: "right" });
 		const [x, y] = await sphereCentre(await settled(page));
-		assertNear(x, WINDOW.width / 2 - 50, 1.5);
-		assertNear(y, WINDOW.height / 2 + 30, 1.5);
+		assertNear(x, PICTURE.width / 2 - 50, 1.5);
+		assertNear(y, PICTURE.height / 2 + 30, 1.5);
 	}
 });
 
@@ -117,13 +122,13 @@ test("a double click pivots on the surface under the pointer", async (t) => {
 	const page = await open(t, START);
 	await page.mouse.dblclick(30, 30);
 	await notice(page, "Nothing is there").waitFor();
-	await page.mouse.dblclick(WINDOW.width / 2 - 50, WINDOW.height / 2 - 30);
+	await page.mouse.dblclick(PICTURE.width / 2 - 50, PICTURE.height / 2 - 30);
 	await until(async () => (await settled(page)).get("target") !== "0,0,0");
 	const query = await settled(page);
 	// The camera is on -Z with -Y up, so left and up on the screen are -X and -Y.
 	const [x, y, z] = query.get("target").split(",").map(Number);
 	assertNear(Math.hypot(x, y, z), 1, 0.06);
-	const focal = WINDOW.height / 2 / Math.tan(0.4);
+	const focal = PICTURE.height / 2 / Math.tan(0.4);
 	assertNear((focal * x) / (z + 4), -50, 0.5);
 	assertNear((focal * y) / (z + 4), -30, 0.5);
 	assertNear(Number(query.get("distance")), Math.hypot(x, y, z + 4), 0.01);
@@ -158,7 +163,7 @@ test("one click turns the scene over, seen from the same place", async (t) => {
 	const [x, y] = await sphereCentre(await settled(page));
 	await button(page, "Flip").click();
 	const [flippedX, flippedY] = await sphereCentre(await settled(page));
-	assert.ok(Math.abs(x - WINDOW.width / 2) > 20);
-	assertNear(flippedX, WINDOW.width - x, 0.5);
-	assertNear(flippedY, WINDOW.height - y, 0.5);
+	assert.ok(Math.abs(x - PICTURE.width / 2) > 20);
+	assertNear(flippedX, PICTURE.width - x, 0.5);
+	assertNear(flippedY, PICTURE.height - y, 0.5);
 });

@@ -12,11 +12,11 @@ import {
 	control,
 	drag,
 	notice,
+	PICTURE,
 	settled,
 	shown,
 	showsExactly,
 	until,
-	WINDOW,
 } from "./page.js";
 import { startSuite } from "./suite.js";
 
@@ -82,7 +82,7 @@ test("each kind of control sets its parameter, and its cross takes it back", asy
 	assert.equal(await control(page, "Roughness").inputValue(), "0.4");
 	await button(page, "Reset").click();
 	await settled(page);
-	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", ...WINDOW }));
+	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", ...PICTURE }));
 });
 
 test("the light ball works as seen from the camera, and its ring leads behind", async (t) => {
@@ -105,7 +105,7 @@ test("the light ball works as seen from the camera, and its ring leads behind", 
 test("touching the light relights a capture and says that its materials are estimated", async (t) => {
 	const page = await open(t, "");
 	const note = page.getByText("Materials are estimated");
-	const captured = { scene: "capture.ply", mode: "captured", ...WINDOW };
+	const captured = { scene: "capture.ply", mode: "captured", ...PICTURE };
 	for (const azimuth of ["-33deg", "-32deg"]) {
 		assert.ok(await showsExactly(page, daemon, captured));
 		assert.ok(!(await note.isVisible()));
@@ -123,7 +123,7 @@ test("the scene picker starts a fresh view, and Back returns to the last", async
 	const page = await open(t, "scene=ellipsoid&metallic=1");
 	await control(page, "Scene").selectOption("capture.ply");
 	await settled(page);
-	assert.ok(await showsExactly(page, daemon, { scene: "capture.ply", ...WINDOW }));
+	assert.ok(await showsExactly(page, daemon, { scene: "capture.ply", ...PICTURE }));
 	assert.ok(!(await button(page, "Try a metal").isVisible()));
 	await page.goBack();
 	await until(async () => (await settled(page)).get("metallic") === "1");

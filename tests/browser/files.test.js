@@ -9,10 +9,10 @@ import {
 	control,
 	drag,
 	notice,
+	PICTURE,
 	settled,
 	showsExactly,
 	until,
-	WINDOW,
 } from "./page.js";
 import { startSuite } from "./suite.js";
 
@@ -42,7 +42,7 @@ test("a dropped scene is uploaded with progress and shown, and replaced only whe
 	await page.getByRole("progressbar").waitFor();
 	await (await held).continue();
 	await splatsShown(page, 100);
-	const query = { scene: "uploads/lab/my scan.ply", ...WINDOW };
+	const query = { scene: "uploads/lab/my scan.ply", ...PICTURE };
 	await settled(page);
 	assert.ok(await showsExactly(page, daemon, query));
 
@@ -81,7 +81,7 @@ test("a map chosen with the button lights the scene", async (t) => {
 	const env = "uploads/lab/Green.HDR";
 	await until(async () => (await control(page, "Environment").inputValue()) === env);
 	await settled(page);
-	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", env, ...WINDOW }));
+	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", env, ...PICTURE }));
 });
 
 test("a file that is no scene is refused in the server's words", async (t) => {

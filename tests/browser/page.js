@@ -8,7 +8,9 @@ import { chromium } from "playwright-core";
 // Generous, because sanitizer builds draw on the CPU. Nothing waits this long unless it fails.
 const PATIENCE_MS = 60_000;
 // Wide enough for the desktop layout, and small because the CPU draws the frames.
-export const WINDOW = { width: 720, height: 300 };
+export const WINDOW = { width: 736, height: 300 };
+// What the open panel leaves of the window.
+export const PICTURE = { width: 400, height: 300 };
 
 export const TOKEN = "0123456789abcdef0123456789abcdef";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startLink } from "./link.js";
-import { button, control, notice, settled, shown, showsExactly, until, WINDOW } from "./page.js";
+import { button, control, notice, PICTURE, settled, shown, showsExactly, until } from "./page.js";
 import { startSuite } from "./suite.js";
 
 const { daemon, open } = await startSuite();
@@ -33,12 +33,12 @@ test("a thin link gets smaller JPEGs while moving, and ends on the full-size PNG
 	await button(page, "Circle").click();
 	await until(async () => {
 		const query = await shown(page);
-		return query.get("format") === "jpeg" && query.get("width") < WINDOW.width;
+		return query.get("format") === "jpeg" && query.get("width") < PICTURE.width;
 	});
 	await page.locator("#readout", { hasText: /^\d+ fps .* JPEG$/ }).waitFor();
 	await button(page, "Circle").click();
 	const azimuth = (await settled(page)).get("azimuth");
-	assert.ok(await showsExactly(page, daemon, { azimuth, ...WINDOW }));
+	assert.ok(await showsExactly(page, daemon, { azimuth, ...PICTURE }));
 });
 
 test("requests overlap, no backlog builds, and the newest view wins", async (t) => {

@@ -11,12 +11,12 @@ import {
 	control,
 	drag,
 	notice,
+	PICTURE,
 	settled,
 	shown,
 	showsExactly,
 	TOKEN,
 	until,
-	WINDOW,
 } from "./page.js";
 import { startSuite } from "./suite.js";
 
@@ -89,18 +89,18 @@ test("the split view compares two modes, with a divider for pointer and keys", a
 	const page = await open(t, "scene=ellipsoid");
 	await control(page, "Compare").selectOption("mode:normals");
 	await settled(page);
-	const both = { scene: "ellipsoid", ...WINDOW };
+	const both = { scene: "ellipsoid", ...PICTURE };
 	assert.ok(await showsExactly(page, daemon, both));
 	assert.ok(await showsExactly(page, daemon, { ...both, mode: "normals" }, 1));
 	const asked = page.asked.length;
 	const divider = page.getByRole("slider", { name: "Split" });
 	await divider.press("ArrowLeft");
 	const [x, y] = await centreOf(divider);
-	assert.equal(Math.round(x), Math.round(WINDOW.width * 0.48));
-	await drag(page, [x - 5, y], [WINDOW.width / 4 - x + 5, 0]);
+	assert.equal(Math.round(x), Math.round(PICTURE.width * 0.48));
+	await drag(page, [x - 5, y], [PICTURE.width / 4 - x + 5, 0]);
 	const canvasAt = (x) => page.evaluate((x) => document.elementFromPoint(x, 100).dataset.source, x);
-	assert.doesNotMatch(await canvasAt(WINDOW.width / 4 - 30), /normals/);
-	assert.match(await canvasAt(WINDOW.width / 4 + 30), /normals/);
+	assert.doesNotMatch(await canvasAt(PICTURE.width / 4 - 30), /normals/);
+	assert.match(await canvasAt(PICTURE.width / 4 + 30), /normals/);
 	await until(() => page.url().includes("compare=mode:normals&split=0.25"));
 	assert.equal(page.asked.length, asked);
 });
