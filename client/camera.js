@@ -3,19 +3,13 @@ import { anyGiven, number, query, set, text, vector, view } from "./view.js";
 
 /** @typedef {{yaw: number, pitch: number, distance: number, target: number[], fov: number}} Orbit */
 
-export const PITCH_LIMIT = 1.57;
+const PITCH_LIMIT = 1.57;
 
 /** @param {number[]} a @param {number[]} b */
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
 /** The sum of three vectors, each times its weight. @param {number[][]} rows @param {number[]} w */
-export const blend = (rows, w) =>
-	w.map((_, i) =>
-		dot(
-			rows.map((row) => row[i]),
-			w,
-		),
-	);
+export const blend = (rows, w) => rows.reduce((sum, row, i) => add(sum, row, w[i]), [0, 0, 0]);
 
 /** @param {number[]} a @param {number[]} b */
 export const add = (a, b, times = 1) => a.map((value, i) => value + b[i] * times);
@@ -120,7 +114,7 @@ export function flip() {
 /** A request that shows another scene through this view's camera. @param {string} scene */
 export function sameCamera(scene) {
 	const placed = anyGiven("camera", "camera_name", "pose");
-	const names = placed ? [] : ["yaw", "pitch", "distance", "target", "up"];
+	const names = ["target", "up", ...(placed ? [] : ["yaw", "pitch", "distance"])];
 	if (!placed && !anyGiven("fx", "fy")) names.push("fov");
 	return query({ ...Object.fromEntries(names.map((name) => [name, text(name)])), scene });
 }

@@ -1,9 +1,10 @@
 // Watches the server's scenes and maps, fills the pickers, and notices a lost link or token.
 import { idPath, request, setToken, statusOf, token } from "./api.js";
+import { orbit, setOrbit } from "./camera.js";
 import { buildControls } from "./controls.js";
 import { byId, setOptions } from "./dom.js";
 import { ask, report, say } from "./notices.js";
-import { compared, fullSize, sized } from "./stage.js";
+import { compared, fullSize, sized, stage } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
 import { changed, onChange, open, set, text, view } from "./view.js";
 
@@ -87,6 +88,8 @@ async function read(signal) {
 	const size = sized(new URLSearchParams(), fullSize());
 	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}?${size}`, signal)));
 	describe(scenes[0]);
+	// A compared scene may lack the chosen camera.
+	if (+text("camera") >= scenes[1]?.cameras.length && text("camera")) setOrbit(orbit());
 	let stale = failed;
 	for (const file of [...scenes, ...maps.filter(({ id }) => id === text("env"))]) {
 		const version = file.version ?? file.modified;
@@ -143,8 +146,8 @@ onChange(() => {
 	if (scenePicker.value !== id) scenePicker.value = id;
 	if (comparePicker.value !== text("compare")) comparePicker.value = text("compare");
 	byId("estimated").hidden = view.scene?.materials !== "estimated" || text("mode") === "captured";
-	byId("stage").classList.toggle("stale", !view.scene);
-	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;
+	stage.classList.toggle("stale", !view.scene);
+	const files = `${["scene", "compare", "env", "camera", "camera_file"].map((name) => view.given.get(name))}`;
 	if (files === watched) return;
 	watched = files;
 	document.title = `${id} · relightd`;

@@ -5,7 +5,7 @@ import { onChange, query, set, text, view } from "./view.js";
 
 const SIDE_LIMIT = 8192;
 
-const stage = byId("stage");
+export const stage = byId("stage");
 const divider = byId("divider");
 const canvases = [...stage.getElementsByTagName("canvas")];
 /** When the last second's frames were shown. @type {number[]} */

@@ -1,10 +1,9 @@
 // Polls for frames. The newest view wins, requests overlap to hide the round trip, and at rest
 // the picture is the full-size PNG.
 import { Problem, renderPath, request, statusOf } from "./api.js";
-import { byId } from "./dom.js";
 import { report, say } from "./notices.js";
 import { Pace } from "./pace.js";
-import { fullSize, pictures, show, sized, transparent } from "./stage.js";
+import { fullSize, pictures, show, sized, stage, transparent } from "./stage.js";
 import { onChange, view } from "./view.js";
 
 const REST_MS = 120;
@@ -13,7 +12,6 @@ const HELD_REST_MS = 500;
 
 /** @typedef {{key: string, sharp: boolean, moving: boolean, order: number, abort: AbortController}} Shot */
 
-const stage = byId("stage");
 const pace = new Pace();
 /** @type {Set<Shot>} */
 const flying = new Set();

@@ -3,7 +3,6 @@ import { idPath, put, statusOf } from "./api.js";
 import { catalog, look } from "./catalog.js";
 import { byId, element } from "./dom.js";
 import { ask, report, say } from "./notices.js";
-
 import { open, set } from "./view.js";
 
 /** @param {File} file @param {boolean} exists */
@@ -30,7 +29,6 @@ async function upload(file, exists = false) {
 	say("task", `Uploaded ${file.name}.`, "done");
 	if (kind === "scenes") open(id);
 	else set({ env: id });
-
 	look();
 }
 

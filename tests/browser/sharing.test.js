@@ -3,9 +3,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly } from "./daemon.js";
+import { camerasJson, scratchFolder, spherePly } from "./daemon.js";
 import {
 	ask,
+	assertNear,
 	button,
 	centreOf,
 	control,
@@ -24,6 +25,7 @@ const folder = scratchFolder();
 const [red, blue] = ["it's red.ply", "blue.ply"].map((name) => join(folder, name));
 writeFileSync(red, spherePly({ tint: 1 }));
 writeFileSync(blue, spherePly({ tint: -1, count: 60 }));
+writeFileSync(join(folder, "blue.cameras.json"), camerasJson(4));
 const { daemon, open } = await startSuite(red, blue);
 
 async function copied(page, name) {
@@ -115,4 +117,16 @@ test("two scenes are compared through one camera", async (t) => {
 	right.set("scene", "it's red.ply");
 	assert.ok(await showsExactly(page, daemon, right));
 	assert.ok(right.has("distance") && right.has("target"));
+});
+
+test("a scene with no cameras is compared from where the chosen camera stands", async (t) => {
+	const page = await open(t, "scene=blue.ply&camera=1");
+	await control(page, "Compare").selectOption("scene:it's red.ply");
+	const left = await settled(page);
+	const right = await shown(page, 1);
+	assert.equal(right.get("scene"), "it's red.ply");
+	assertNear(Number(right.get("yaw")), -Math.PI / 2, 0.01);
+	for (const name of ["yaw", "pitch", "distance", "target"])
+		assert.equal(right.get(name), left.get(name));
+	assert.equal(await notice(page).count(), 0);
 });
