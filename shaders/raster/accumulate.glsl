@@ -24,10 +24,12 @@ const uint GEOMETRY_VECTORS = SURFELS ? 4 : 2;
 const uint VECTORS = GEOMETRY_VECTORS + (CHANNELS + 3) / 4;
 
 // Alpha is worked out 2^126 / 255 times too small, so that exp2's underflow to zero is the cut at
-// 1/255 and costs no instruction. Transmittance is held as many times too large.
+// 1/255 and costs no instruction. Transmittance is held OPEN times too large. That is a power of
+// two, so that an untouched sample's coverage is exactly zero; it leaves weights 255/256 of the truth.
 const float ALPHA_BIAS = -126.0 - LOG2_LEAST_ALPHA;
-const float OPEN = 3.33610163648e35;
-const float GREATEST_ALPHA = 0.99 / OPEN;
+const float OPEN = 3.32306998946228968e35;
+const float WEIGHT_SCALE = 256.0 / 255.0;
+const float GREATEST_ALPHA = 0.99 / (OPEN * WEIGHT_SCALE);
 const vec4 LEVELS = vec4(SHADOW_LEVELS) * OPEN;
 // A block is finished when all its samples are this dark. In display values that is one level.
 const float FINISHED = LAYER == LAYER_SHADOW ? LEVELS.w : LAYER == LAYER_CAPTURED ? OPEN / 255.0 : 1e-3 * OPEN;
@@ -38,7 +40,8 @@ vec4 held[VECTORS];
 
 float transmittance[SAMPLES];
 float sums[SAMPLES][CHANNELS];
-// With several teams those two restart at each stage, and these hold the stages before.
+// With several teams those two restart at each stage, but for the front depth, and these hold the
+// stages before.
 float earlier_transmittance[SAMPLES];
 float earlier_sums[SAMPLES][CHANNELS]; // this team's share
 
@@ -109,7 +112,8 @@ float surfel_power(vec4 v[7], vec2 at, out float depth)
                : -1000.0;
 }
 
-void blend_splat(uint slot)
+// The front depth can be found only where `transmittance` is the true one.
+void blend_splat(uint slot, bool finds_front)
 {
     vec4 v[7];
     [[unroll]] for (uint i = 0; i < VECTORS; i++)
@@ -132,12 +136,12 @@ void blend_splat(uint slot)
                 uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
                 float value = SURFELS && from == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + from / 4][from % 4];
                 if (c == FRONT_CHANNEL)
-                    sums[i][c] = transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];
+                    sums[i][c] = finds_front && transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];
                 else
                     sums[i][c] = fma(weight, value, sums[i][c]);
             }
         }
-        transmittance[i] = fma(weight, -OPEN, transmittance[i]);
+        transmittance[i] = fma(weight, -OPEN * WEIGHT_SCALE, transmittance[i]);
     }
 }
 
@@ -145,7 +149,7 @@ void clear_samples()
 {
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         transmittance[i] = OPEN;
-        [[unroll]] for (uint c = 0; c < CHANNELS; c++)
+        [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
             sums[i][c] = 0.0;
     }
 }
@@ -156,30 +160,30 @@ void begin_block()
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         earlier_transmittance[i] = 1.0;
         [[unroll]] for (uint c = 0; c < CHANNELS; c++)
-            earlier_sums[i][c] = 0.0;
+            sums[i][c] = earlier_sums[i][c] = 0.0;
     }
 }
 
-void end_stage()
+// Lays the teams' parts over one another, and leaves in `transmittance` what truly reached each
+// team. Returns whether a sample passed FRONT_LEVEL.
+bool join_teams()
 {
-    if (TEAMS == 1)
-        return;
+    bool passes = false;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         precise float product = transmittance[i] * (1.0 / OPEN); // over ever more teams
-        float in_front = earlier_transmittance[i];
+        float before = earlier_transmittance[i], in_front = before;
         [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2) {
             float other = subgroupShuffleXor(product, stride);
             in_front *= (gl_SubgroupInvocationID & stride) != 0 ? other : 1.0;
             product *= other;
         }
-        earlier_transmittance[i] *= product;
+        earlier_transmittance[i] = before * product;
+        passes = passes || before >= FRONT_LEVEL && earlier_transmittance[i] < FRONT_LEVEL;
+        transmittance[i] = in_front * OPEN;
         [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
             earlier_sums[i][c] = fma(in_front, sums[i][c], earlier_sums[i][c]);
-        // The last team to start above the level gives the front depth, late by at most its few splats.
-        if (LAYER == LAYER_SURFACE && in_front >= FRONT_LEVEL)
-            earlier_sums[i][CHANNELS - 1] = sums[i][CHANNELS - 1];
     }
-    clear_samples();
+    return subgroupAny(passes);
 }
 
 // Leaves the whole result in `transmittance` and `sums`, for every team.
@@ -190,7 +194,7 @@ void end_block()
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         transmittance[i] = earlier_transmittance[i] * OPEN;
         [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
-            sums[i][c] = earlier_sums[i][c];
+            sums[i][c] = c == FRONT_CHANNEL ? sums[i][c] : earlier_sums[i][c];
             [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2) {
                 float other = subgroupShuffleXor(sums[i][c], stride);
                 sums[i][c] = c == FRONT_CHANNEL ? max(sums[i][c], other) : sums[i][c] + other;

@@ -64,6 +64,13 @@ void fill_stage(uint count, uint each, vec2 origin)
     queue_head += count;
 }
 
+void blend_stage(uint each, bool finds_front)
+{
+    for (uint done = 0; done < each; done += UNROLL)
+        [[unroll]] for (uint i = 0; i < UNROLL; i++)
+            blend_splat((done + i) * TEAMS + team(), finds_front);
+}
+
 void blend_entries(uint next, uint end, uint block, vec2 origin)
 {
     while (!block_is_finished()) {
@@ -76,11 +83,12 @@ void blend_entries(uint next, uint end, uint block, vec2 origin)
         share_within_subgroup();
         fill_stage(count, each, origin);
         share_within_subgroup();
-        for (uint done = 0; done < each; done += UNROLL) {
-            [[unroll]] for (uint i = 0; i < UNROLL; i++)
-                blend_splat((done + i) * TEAMS + team());
+        blend_stage(each, TEAMS == 1);
+        if (TEAMS > 1) {
+            if (join_teams() && LAYER == LAYER_SURFACE)
+                blend_stage(each, true);
+            clear_samples();
         }
-        end_stage();
     }
 }
 
@@ -122,7 +130,10 @@ void main()
     begin_block();
     if (begin > 0) {
         exchange_carry(tile.y, block, false);
-        end_stage();
+        if (TEAMS > 1) {
+            join_teams();
+            clear_samples();
+        }
     }
     blend_entries(tile.y + begin, tile.y + end, block, vec2(corner) + 0.5);
     end_block();

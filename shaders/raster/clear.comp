@@ -23,7 +23,7 @@ void main()
     send_report();
     uvec4 tile = args.tiles.at[gl_WorkGroupID.x];
     uvec2 corner = tile_corner(unpack_tile(tile.x));
-    clear_samples();
+    begin_block();
     Sample empty = encode_sample(0);
     [[dont_unroll]] for (uint i = gl_LocalInvocationIndex; tile.z == 0 && i < SIDE * SIDE; i += gl_WorkGroupSize.x) {
         uvec2 position = corner + uvec2(i % SIDE, i / SIDE);

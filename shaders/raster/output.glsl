@@ -7,7 +7,8 @@ const bool DISPLAYS = (VARIANT & RASTER_DISPLAY) != 0;
 // Reads as zero past the layer's own channels, which lets every branch below compile.
 float sum_of(uint i, uint channel)
 {
-    return channel < CHANNELS ? sums[i][channel % CHANNELS] : 0.0;
+    bool is_weighted = LAYER != LAYER_SHADOW && channel != FRONT_CHANNEL;
+    return channel < CHANNELS ? sums[i][channel % CHANNELS] * (is_weighted ? WEIGHT_SCALE : 1.0) : 0.0;
 }
 
 vec3 sums_from(uint i, uint channel)
