@@ -12,3 +12,8 @@ static inline float srgb_encode(float value)
 {
     return value < 0.0031308F ? value * 12.92F : 1.055F * powf(value, 1 / 2.4F) - 0.055F;
 }
+
+static inline float luminance(const float linear_rgb[3])
+{
+    return 0.2126F * linear_rgb[0] + 0.7152F * linear_rgb[1] + 0.0722F * linear_rgb[2];
+}

@@ -3,6 +3,7 @@
 #include <cglm/cglm.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/srgb.h"
 #include "renderer/env/texels.h"
 
 /* A sun gives at least this share of the map's light, and is this much brighter than the sky
@@ -11,11 +12,6 @@
 #define LEAST_CONTRAST 8.0F
 /* The sky around it is a ring out to this many times its radius. */
 #define RING_WIDTH 1.4F
-
-static float luminance(const float rgb[3])
-{
-    return 0.2126F * rgb[0] + 0.7152F * rgb[1] + 0.0722F * rgb[2];
-}
 
 static float solid_angle(const struct env_light *light, uint32_t y)
 {

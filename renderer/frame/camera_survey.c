@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "renderer/base/sort.h"
 #include "renderer/frame/geometry.h"
 
 /* Below this, the cameras' mean up is no more than chance leaves of random rolls. */
@@ -79,16 +80,9 @@ static bool find_focus(const struct camera_set *set, struct v3 centre, struct v3
     return facing >= FACING_SHARE;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    double left = *(const double *)a;
-    double right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 static double median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, compare_doubles);
+    sort_doubles(values, count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/sort.h"
 
 enum {
     SAMPLE_LIMIT = 8192,
@@ -52,16 +53,6 @@ static void take_samples(struct survey *survey, const struct records *records,
     }
 }
 
-static int compare_values(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void sort_values(struct survey *survey)
-{
-    qsort(survey->values, survey->count, sizeof(double), compare_values);
-}
-
 static double percentile(const struct survey *survey, double share)
 {
     return survey->values[lround(share * (double)(survey->count - 1))];
@@ -71,7 +62,7 @@ static void sort_axis(struct survey *survey, int axis)
 {
     for (size_t i = 0; i < survey->count; i++)
         survey->values[i] = survey->samples[i].at[axis];
-    sort_values(survey);
+    sort_doubles(survey->values, survey->count);
 }
 
 /* Also leaves the distances, lengthened by `deviations` of each splat, sorted in `values`. */
@@ -85,7 +76,7 @@ static void measure_from(struct survey *survey, const double centre[3], double d
         sample->distance = sqrt(squares);
         survey->values[i] = sample->distance + deviations * sample->size;
     }
-    sort_values(survey);
+    sort_doubles(survey->values, survey->count);
 }
 
 static double subject_reach(const struct survey *survey)
@@ -155,7 +146,7 @@ static void describe_subject(struct survey *survey, struct scene_info *info)
     info->radius = percentile(survey, 1 - trimmed_share);
     for (size_t i = 0; i < survey->count; i++)
         survey->values[i] = survey->samples[i].size;
-    sort_values(survey);
+    sort_doubles(survey->values, survey->count);
     info->typical_scale = percentile(survey, 0.5);
 }
 

@@ -36,9 +36,8 @@ static float dot(const float a[3], const float b[3])
  * colour does now and `f0`. With u = 1 - metallic: u base = diffuse, 0.04 u + (1 - u) base = f0. */
 static void fit_reflectance(struct splat *splat, const float f0[3])
 {
-    static const float luminance[3] = {0.2126F, 0.7152F, 0.0722F};
-    float diffuse = dot(splat->base_color, luminance);
-    float specular = dot(f0, luminance);
+    float diffuse = luminance(splat->base_color);
+    float specular = luminance(f0);
     splat->metallic = 0;
     if (specular <= DIELECTRIC_F0)
         return;

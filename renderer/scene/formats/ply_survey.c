@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/sort.h"
 
 struct search {
     const struct ply_rows *rows;
@@ -26,23 +26,16 @@ void ply_survey_close(struct ply_survey *survey)
     batch_free(&survey->batch);
 }
 
-static int compare_floats(const void *left, const void *right)
-{
-    float a = *(const float *)left;
-    float b = *(const float *)right;
-    return (a > b) - (a < b);
-}
-
 float ply_survey_median(const struct ply_survey *survey, int column)
 {
-    float values[BATCH_SPLATS];
+    double values[BATCH_SPLATS];
     size_t count = 0;
     for (size_t i = 0; i < survey->batch.count; i++) {
         values[count] = survey->sample[i * survey->rows->element->property_count + (size_t)column];
         count += !isnan(values[count]);
     }
-    qsort(values, count, sizeof *values, compare_floats);
-    return count ? values[count / 2] : NAN;
+    sort_doubles(values, count);
+    return count ? (float)values[count / 2] : NAN;
 }
 
 static bool search_batch(const void *context, struct batch *batch, struct error *err)
