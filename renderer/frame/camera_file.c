@@ -4,13 +4,14 @@
 #include <string.h>
 #include <strings.h>
 
+#include "renderer/base/json_parse.h"
 #include "renderer/base/numbers.h"
 #include "renderer/frame/camera_survey.h"
 #include "renderer/frame/geometry.h"
 #include "renderer/frame/json_text.h"
 #include "renderer/frame/params.h"
 
-enum { CAMERA_SIDE_LIMIT = 1000000, NERF_SIDE = 800 };
+enum { CAMERA_SIDE_LIMIT = 1000000, NERF_SIDE = 800, VALUE_LIMIT_MILLIONS = 2 };
 
 /* One camera's object, and the file's, which holds what the cameras share. */
 struct entry {
@@ -139,11 +140,24 @@ static bool read_inria(struct entry entry, struct camera *camera, struct error *
                           "\"fx\" and \"fy\"", err);
 }
 
+/* Some exporters leave the size to the images. Then the lens may tell it. */
+static double implied_side(struct entry entry, const char *focal, const char *angle,
+                           const char *centre)
+{
+    double side = number_or(entry, focal, NAN) / focal_from_angle(number_or(entry, angle, NAN), 1);
+    if (!isfinite(side))
+        side = 2 * number_or(entry, centre, NAN);
+    return side >= 1 ? side : NERF_SIDE;
+}
+
 static bool read_transform(struct entry entry, struct camera *camera, struct error *err)
 {
+    double width = implied_side(entry, "fl_x", "camera_angle_x", "cx");
+    double height =
+        implied_side(entry, member(entry, "fl_y") ? "fl_y" : "fl_x", "camera_angle_y", "cy");
     if (!read_opengl_pose(entry, "transform_matrix", camera, err) ||
-        !read_size(entry, "w", NERF_SIDE, &camera->width, err) ||
-        !read_size(entry, "h", NERF_SIDE, &camera->height, err))
+        !read_size(entry, "w", width, &camera->width, err) ||
+        !read_size(entry, "h", height, &camera->height, err))
         return false;
     double fx = number_or(entry, "fl_x", NAN);
     double fy = number_or(entry, "fl_y", NAN);
@@ -151,8 +165,8 @@ static bool read_transform(struct entry entry, struct camera *camera, struct err
         fx = focal_from_angle(number_or(entry, "camera_angle_x", NAN), camera->width);
         fy = focal_from_angle(number_or(entry, "camera_angle_y", NAN), camera->height);
         /* With no size stored, the two angles are all that tells the image's shape. */
-        if (!member(entry, "h") && fx > 0 && fy > 0) {
-            double height = round(camera->height * fx / fy);
+        if (!member(entry, "h") && !member(entry, "cy") && fx > 0 && fy > 0) {
+            height = round(camera->height * fx / fy);
             camera->height = (int)fmin(fmax(height, 1), CAMERA_SIDE_LIMIT);
             fy = fx;
         }
@@ -256,6 +270,8 @@ static json_t *parse(struct camera_text text, struct error *err)
                   CAMERA_FILE_LIMIT >> 20);
         return NULL;
     }
+    if (!json_check_value_count(text.data, text.size, VALUE_LIMIT_MILLIONS, err))
+        return NULL;
     json_error_t fault;
     json_t *root = json_text_parse(text.data, text.size, &fault);
     if (!root)

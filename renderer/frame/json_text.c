@@ -1,24 +1,10 @@
 #include "renderer/frame/json_text.h"
 
-#include <string.h>
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+#include "renderer/base/json_parse.h"
 
 json_t *json_text_parse(const void *data, size_t size, json_error_t *fault)
 {
-    const char *text = size ? data : "";
-    /* jansson lets a NUL after a number pass. */
-    if (memchr(text, '\0', size)) {
-        *fault = (json_error_t){.line = 1, .text = "it holds NUL bytes; save it as UTF-8"};
-        return NULL;
-    }
-    size_t skip = strlen(byte_order_mark);
-    if (size < skip || memcmp(text, byte_order_mark, skip) != 0)
-        skip = 0;
-    json_t *root = json_loadb(text + skip, size - skip,
-                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, fault);
-    fault->position += (int)skip;
-    return root;
+    return json_parse(data, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, fault);
 }
 
 size_t json_read_numbers(const json_t *list, double *numbers, size_t limit)

@@ -1,10 +1,9 @@
-/* JSON as people save and send it. */
+/* JSON in requests and camera files. */
 #pragma once
 
 #include <jansson.h>
 
-/* Skips a byte-order mark, and refuses repeated keys and NUL bytes. Every number becomes a real.
- * `fault->position` counts from the start of `data`. */
+/* As json_parse(), but refuses repeated keys, and every number becomes a real. */
 json_t *json_text_parse(const void *data, size_t size, json_error_t *fault);
 
 /* Reads a list of numbers, or a list of rows of equal length. Returns how many there are, or 0 if

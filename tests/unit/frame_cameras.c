@@ -75,6 +75,29 @@ Test(cameras, a_nerf_file_with_no_size_is_800_wide)
     expect_vector((double[]){camera->width, camera->height, camera->fy}, 800, 400, 400);
 }
 
+Test(cameras, with_no_size_the_principal_point_or_the_angles_tell_it)
+{
+    static const char *const files[] = {
+        TRANSFORMS("\"fl_x\":50,\"cx\":100,\"cy\":50"),
+        TRANSFORMS("\"fl_x\":50,\"camera_angle_x\":2.2142974,\"camera_angle_y\":1.5707963"),
+        TRANSFORMS("\"camera_angle_x\":2.214297435588181,\"cx\":100,\"cy\":50"),
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const struct camera *camera = parse(files[i], NULL);
+        expect_vector((double[]){camera->width, camera->height, camera->fx}, 200, 100, 50);
+        expect_vector((double[]){camera->cx, camera->cy, camera->fy}, 100, 50, 50);
+    }
+}
+
+Test(cameras, a_file_of_too_many_values_is_refused_before_it_is_parsed)
+{
+    char *file = fixture_alloc(3 * 2000000 + 1);
+    for (size_t i = 0; i < 2000000; i++)
+        memcpy(file + 3 * i, i ? ",{}" : "[{}", 4);
+    cr_assert_not(try_parse(file, NULL));
+    cr_expect(strstr(err.message, "limit of 2 million values"), "%s", err.message);
+}
+
 Test(cameras, the_dataparser_moves_transforms_from_their_original_frame)
 {
     const char *dataparser = "{\"transform\":[[0,-1,0,10],[1,0,0,0],[0,0,1,0]],\"scale\":0.5}";

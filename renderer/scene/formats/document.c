@@ -4,10 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "renderer/base/json_parse.h"
 #include "renderer/base/numbers.h"
 
-/* The text may be long with embedded buffers, but a value costs jansson up to 250 bytes. */
-enum { TEXT_LIMIT_MIB = 1024, VALUE_LIMIT = 1000000 };
+/* The text may be long with embedded buffers. */
+enum { TEXT_LIMIT_MIB = 1024, VALUE_LIMIT_MILLIONS = 1 };
 
 #define BASE64_MARKER ";base64,"
 #define LIFTED_MARKER ";lifted,"
@@ -22,16 +23,10 @@ static size_t unpadded_length(const char *base64, size_t length)
 
 static json_t *parse(const char *text, size_t size, struct error *err)
 {
-    size_t values = 0;
-    for (const char *mark = text; (mark = strpbrk(mark, ",[{")); mark++)
-        values++;
-    if (strlen(text) < size || values > VALUE_LIMIT) {
-        error_set(err, ERROR_UNREADABLE,
-                  "the JSON has zero bytes, or more than the limit of %d values", VALUE_LIMIT);
+    if (!json_check_value_count(text, size, VALUE_LIMIT_MILLIONS, err))
         return NULL;
-    }
     json_error_t fault;
-    json_t *root = json_loadb(text, size, 0, &fault);
+    json_t *root = json_parse(text, size, 0, &fault);
     if (root)
         return root;
     if (json_error_code(&fault) == json_error_premature_end_of_input ||
@@ -100,10 +95,9 @@ json_t *document_read(const struct source *source, struct error *err)
     } else if (source_load(source, 0, source->size, &bytes, err)) {
         char *text = (char *)bytes.data;
         bytes.size = lift_payloads(text, bytes.size, source->start);
-        size_t start = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-        while (bytes.size > start && text[bytes.size - 1] == '\0') /* some GLB writers pad so */
+        while (bytes.size > 0 && text[bytes.size - 1] == '\0') /* some GLB writers pad so */
             bytes.size--;
-        root = parse(text + start, bytes.size - start, err);
+        root = parse(text, bytes.size, err);
     }
     bytes_free(&bytes);
     return root;

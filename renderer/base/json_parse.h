@@ -1,0 +1,14 @@
+/* JSON text as people save it, through jansson. */
+#pragma once
+
+#include <jansson.h>
+
+#include "renderer/base/error.h"
+
+/* Skips a byte-order mark and refuses NUL bytes. `flags` are jansson's, and `fault->position`
+ * counts from the start of `data`. */
+json_t *json_parse(const void *data, size_t size, size_t flags, json_error_t *fault);
+
+/* Three bytes of text can cost jansson 250 of memory, so a file is checked before it is parsed.
+ * Fails with ERROR_UNREADABLE. */
+bool json_check_value_count(const void *data, size_t size, unsigned millions, struct error *err);
