@@ -177,14 +177,28 @@ static bool read_chunk(void *context, size_t index, unsigned worker, struct erro
     return ok;
 }
 
+static int64_t box_width(const exr_attr_box2i_t *box)
+{
+    return (int64_t)box->max.x - box->min.x + 1;
+}
+
+static int64_t box_height(const exr_attr_box2i_t *box)
+{
+    return (int64_t)box->max.y - box->min.y + 1;
+}
+
 static bool read_part(struct reading *reading, struct error *err)
 {
     exr_attr_box2i_t *window = &reading->window;
+    exr_attr_box2i_t whole = {0};
     if (!check_kind(reading, err) || !find_channels(reading, err) ||
-        !check(exr_get_data_window(reading->file, 0, window), err))
+        !check(exr_get_data_window(reading->file, 0, window), err) ||
+        !check(exr_get_display_window(reading->file, 0, &whole), err))
         return false;
-    reading->map = env_map_create((int64_t)window->max.x - window->min.x + 1,
-                                  (int64_t)window->max.y - window->min.y + 1, err);
+    if (box_width(window) != box_width(&whole) || box_height(window) != box_height(&whole))
+        return unreadable(err, "its pixels are cropped, or reach past its display window; save the "
+                               "whole image");
+    reading->map = env_map_create(box_width(window), box_height(window), err);
     return reading->map && find_chunks(reading, err) &&
            parallel_for(reading->chunks_across *
                             divide_up(reading->map->height, reading->chunk_height),

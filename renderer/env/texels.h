@@ -8,7 +8,7 @@
 #include "renderer/env/map.h"
 #include "shaders/layout/environment.h"
 
-/* Refuses a size past the limits. The texels start black. */
+/* Refuses a size past the limits, and the shapes of other projections. The texels start black. */
 struct env_map *env_map_create(int64_t width, int64_t height, struct error *err);
 
 /* The direction at (u, v), each from 0 to 1, in the map's own frame. */

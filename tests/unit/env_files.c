@@ -103,6 +103,8 @@ Test(env_files, a_bad_radiance_file_is_told_its_fault)
     expect_refusal(FILE_OF("#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n"), false, "xyze");
     expect_refusal(FILE_OF(HEADER "+X 2 -Y 2\n"), false, "size line");
     expect_refusal(FILE_OF(HEADER "-Y 8193 +X 8\n"), false, "16384x8192");
+    expect_refusal(FILE_OF(HEADER "-Y 1000 +X 1000\n"), false, "light probe or a cube's cross");
+    expect_refusal(FILE_OF(HEADER "-Y 768 +X 1024\n"), false, "light probe or a cube's cross");
     expect_refusal(FILE_OF(HEADER "-Y 0 +X 8\n"), false, "1x1");
     expect_refusal(FILE_OF(HEADER "-Y 8192 +X 16384\nabcd"), false, "incomplete");
     expect_refusal(FILE_OF(HEADER "-Y 1 +X 8\n\2\2\0\10\211a"), false, "damaged");
@@ -140,6 +142,7 @@ struct exr_kind {
     exr_compression_t compression;
     exr_pixel_type_t type;
     const char *channels; /* a letter each */
+    bool cropped;
 };
 
 static float exr_value(char channel, int x, int y)
@@ -191,7 +194,8 @@ static const char *write_exr(struct exr_kind kind)
     int part = 0;
     cr_assert_eq(exr_start_write(&file, path, EXR_WRITE_FILE_DIRECTLY, NULL), EXR_ERR_SUCCESS);
     exr_add_part(file, "map", kind.storage, &part);
-    exr_initialize_required_attr_simple(file, 0, EXR_WIDTH, EXR_HEIGHT, kind.compression);
+    exr_initialize_required_attr_simple(file, 0, EXR_WIDTH, EXR_HEIGHT * (kind.cropped ? 2 : 1),
+                                        kind.compression);
     exr_set_data_window(
         file, 0,
         &(exr_attr_box2i_t){.min = {.x = EXR_LEFT, .y = EXR_TOP},
@@ -215,11 +219,11 @@ static const char *write_exr(struct exr_kind kind)
 Test(env_files, openexr_is_read_in_rows_and_tiles_of_halves_and_floats)
 {
     static const struct exr_kind kinds[] = {
-        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_NONE, EXR_PIXEL_FLOAT, "RGB"},
-        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_ZIP, EXR_PIXEL_HALF, "RGB"},
-        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_PIZ, EXR_PIXEL_HALF, "RGBA"},
-        {EXR_STORAGE_TILED, EXR_COMPRESSION_RLE, EXR_PIXEL_FLOAT, "RGBAZ"},
-        {EXR_STORAGE_TILED, EXR_COMPRESSION_ZIPS, EXR_PIXEL_HALF, "Y"},
+        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_NONE, EXR_PIXEL_FLOAT, .channels = "RGB"},
+        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_ZIP, EXR_PIXEL_HALF, .channels = "RGB"},
+        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_PIZ, EXR_PIXEL_HALF, .channels = "RGBA"},
+        {EXR_STORAGE_TILED, EXR_COMPRESSION_RLE, EXR_PIXEL_FLOAT, .channels = "RGBAZ"},
+        {EXR_STORAGE_TILED, EXR_COMPRESSION_ZIPS, EXR_PIXEL_HALF, .channels = "Y"},
     };
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         uint32_t texels[EXR_WIDTH * EXR_HEIGHT];
@@ -235,10 +239,14 @@ Test(env_files, openexr_is_read_in_rows_and_tiles_of_halves_and_floats)
 
 Test(env_files, a_bad_openexr_file_is_told_its_fault)
 {
-    struct exr_kind kind = {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_NONE, EXR_PIXEL_HALF, "RGB"};
+    struct exr_kind kind = {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_NONE, EXR_PIXEL_HALF,
+                            .channels = "RGB"};
     expect_refusal(write_exr(kind), true, "cannot be uploaded");
     cr_assert(scratch_run("head -c 2000 map.exr >cut.exr"));
     expect_refusal(scratch_path("cut.exr"), false, "incomplete");
+    kind.cropped = true;
+    expect_refusal(write_exr(kind), false, "display window");
+    kind.cropped = false;
     kind.channels = "RZ";
     expect_refusal(write_exr(kind), false, "no G channel");
     kind.storage = EXR_STORAGE_DEEP_SCANLINE;
