@@ -231,3 +231,15 @@ Test(packed, a_changed_byte_in_a_sog_archive_fails_its_checksum)
     refuse_file(file, "a.sog", "checksum");
     file_set_free(&set);
 }
+
+Test(packed, an_archive_of_several_sog_scenes_is_not_taken_for_its_first)
+{
+    splats.degree = 0;
+    struct file_set set = write_sog(&splats, (struct sog_recipe){.version = 2});
+    struct named_file *other = &set.files[set.count++];
+    *other = (struct named_file){.name = "1_0/meta.json"};
+    put_text(&other->content, "{}");
+    refuse_file(zip_files(&set, "levels/", false), "a.sog", "several scenes");
+    read_file(zip_files(&set, "", false), "a.sog"); /* one at the root is the archive's own */
+    file_set_free(&set);
+}

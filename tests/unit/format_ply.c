@@ -152,6 +152,15 @@ Test(ply, the_mip_filter_widens_splats_and_keeps_their_mass)
     cr_expect_eq(reading.header.antialias_variance, 0.1F);
 }
 
+Test(ply, the_mip_filter_widens_a_surfel_only_in_its_plane)
+{
+    splats.items[0] = (struct splat){.scale = {3, 3}, .rotation = {1}, .opacity = 0.5F};
+    read_recipe(
+        (struct ply_recipe){.properties = "x y z f_dc_*3 opacity scale_*2 rot_*4 filter_3D=4"});
+    cr_expect_float_eq(reading.splats[0].scale[0], 5, 1e-5);
+    cr_expect_float_eq(reading.splats[0].opacity, 0.5 * 0.6 * 0.6, 1e-6);
+}
+
 static const double far_offset[3] = {4.5e5, -5.4e6, 0};
 
 static void move_far(const void *context, const struct splat *splat, const char *name,

@@ -18,9 +18,9 @@ struct layout {
     struct ply_material material;
 };
 
-static void apply_mip_filter(float radius, struct splat *splat)
+static void apply_mip_filter(float radius, int axes, struct splat *splat)
 {
-    for (int i = 0; i < 3 && radius != 0; i++) {
+    for (int i = 0; i < axes && radius != 0; i++) {
         float widened = sqrtf(splat->scale[i] * splat->scale[i] + radius * radius);
         splat->opacity *= splat->scale[i] / widened;
         splat->scale[i] = widened;
@@ -47,7 +47,7 @@ static void decode_row(const struct layout *layout, const float *row, struct spl
         splat->sh[k][2] = row[column[2]];
     }
     if (layout->mip_filter >= 0)
-        apply_mip_filter(row[layout->mip_filter], splat);
+        apply_mip_filter(row[layout->mip_filter], layout->scale[2] < 0 ? 2 : 3, splat);
     if (layout->material.dialect)
         ply_material_decode(&layout->material, row, splat);
 }

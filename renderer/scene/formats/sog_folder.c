@@ -71,17 +71,36 @@ static bool load_entry(const void *context, const char *name, uint64_t limit, st
     return whole || damaged(err, "a file in the archive fails its checksum");
 }
 
+/* The meta.json at the root, else the only one in any folder. */
+static bool find_meta(struct archive *archive, struct error *err)
+{
+    archive->meta_path = META_NAME;
+    if (zip_name_locate(archive->zip, META_NAME, 0) >= 0)
+        return true;
+    size_t found = 0;
+    for (zip_int64_t i = zip_get_num_entries(archive->zip, 0); i-- > 0;) {
+        const char *path = zip_get_name(archive->zip, (zip_uint64_t)i, 0);
+        const char *slash = path ? strrchr(path, '/') : NULL;
+        if (slash && strcmp(slash + 1, META_NAME) == 0) {
+            archive->meta_path = path;
+            found++;
+        }
+    }
+    if (found > 1)
+        return unreadable(err, "this ZIP archive holds several scenes or detail levels; unpack it "
+                               "and open one of their folders");
+    if (found == 0 && zip_name_locate(archive->zip, "data.pkl", ZIP_FL_NODIR) >= 0)
+        return refuse_checkpoint(err);
+    return found == 1 ||
+           unreadable(err, "this ZIP archive has no " META_NAME
+                           ", so it is not a SOG scene; unpack it and open the scene inside");
+}
+
 static bool read_archive(zip_t *zip, const struct scene_input *input, struct error *err)
 {
-    zip_int64_t meta_index = zip_name_locate(zip, META_NAME, ZIP_FL_NODIR);
-    if (meta_index < 0 && zip_name_locate(zip, "data.pkl", ZIP_FL_NODIR) >= 0)
-        return refuse_checkpoint(err);
-    struct archive archive = {zip, input->source.size,
-                              meta_index < 0 ? NULL
-                                             : zip_get_name(zip, (zip_uint64_t)meta_index, 0)};
-    if (!archive.meta_path)
-        return unreadable(err, "this ZIP archive has no " META_NAME
-                               ", so it is not a SOG scene; unpack it and open the scene inside");
+    struct archive archive = {.zip = zip, .size = input->source.size};
+    if (!find_meta(&archive, err))
+        return false;
     struct bytes text = {0};
     json_t *meta = NULL;
     if (load_entry(&archive, META_NAME, 16 * MIB, &text, err)) {
