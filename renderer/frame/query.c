@@ -4,24 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderer/base/percent.h"
 #include "renderer/frame/lights.h"
 #include "renderer/frame/param_value.h"
-
-/* Decodes in place, and returns the new size. A bad escape stands for itself. */
-static size_t percent_decode(char *text, size_t size)
-{
-    size_t used = 0;
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '%' && i + 2 < size && isxdigit((unsigned char)text[i + 1]) &&
-            isxdigit((unsigned char)text[i + 2])) {
-            text[used++] = (char)strtol((char[]){text[i + 1], text[i + 2], '\0'}, NULL, 16);
-            i += 2;
-        } else {
-            text[used++] = (char)(text[i] == '+' ? ' ' : text[i]);
-        }
-    }
-    return used;
-}
 
 bool frame_request_set_query(struct frame_request *request, const char *query, struct error *err)
 {
@@ -33,9 +18,9 @@ bool frame_request_set_query(struct frame_request *request, const char *query, s
     for (char *pair = strtok_r(copy, "&", &rest); pair && set; pair = strtok_r(NULL, "&", &rest)) {
         size_t name_size = strcspn(pair, "=");
         char *value = pair + name_size + (pair[name_size] == '=');
-        size_t value_size = percent_decode(value, strlen(value));
-        set = frame_request_set(request, pair, percent_decode(pair, name_size), value, value_size,
-                                err);
+        size_t value_size = percent_decode(value, strlen(value), ' ');
+        set = frame_request_set(request, pair, percent_decode(pair, name_size, ' '), value,
+                                value_size, err);
     }
     free(copy);
     return set;

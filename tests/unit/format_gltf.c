@@ -213,6 +213,8 @@ Test(gltf, faults_are_named)
         {"[{\"mesh\":0}]", "[{\"mesh\":0,\"children\":[0]}]", "its own ancestor"},
         {"[{\"mesh\":0}]", "[{\"mesh\":7}]", "\"meshes\" lack"},
         {"[{\"mesh\":0}]", "[{\"mesh\":0,\"matrix\":[1]}]", "16 numbers"},
+        {"[{\"mesh\":0}]", "[{\"mesh\":0,\"extensions\":{\"EXT_mesh_gpu_instancing\":{}}}]",
+         "a node for each copy"},
         {"[{\"mesh\":0}]", "[{}]", "holds no splats"},
         {"\"primitives\":", "\"primitives\":[{\"attributes\":{}}],\"x\":", "this is a mesh"},
         {"\"primitives\":", "\"primitives\":[{\"mode\":0}],\"x\":", "plain point cloud"},

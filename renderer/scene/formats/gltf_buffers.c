@@ -1,11 +1,12 @@
 #include "renderer/scene/formats/gltf_buffers.h"
 
-#include <ctype.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "renderer/base/percent.h"
 #include "renderer/scene/formats/sibling.h"
 
 enum { STRIDE_LIMIT = 1024 };
@@ -27,15 +28,8 @@ static bool decode_file_uri(const char *uri, char name[PATH_MAX], struct error *
 {
     if (strlen(uri) >= PATH_MAX || strstr(uri, "://") || strstr(uri, "%00"))
         return unreadable(err, "the buffer \"%.200s\" is not a file beside the glTF", uri);
-    for (; *uri; uri++) {
-        *name = *uri;
-        if (uri[0] == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2])) {
-            *name = (char)strtol((const char[]){uri[1], uri[2], '\0'}, NULL, 16);
-            uri += 2;
-        }
-        name++;
-    }
-    *name = '\0';
+    size_t size = (size_t)snprintf(name, PATH_MAX, "%s", uri);
+    name[percent_decode(name, size, '+')] = '\0';
     return true;
 }
 

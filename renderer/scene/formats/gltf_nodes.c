@@ -107,6 +107,9 @@ static bool visit_queue(struct walk *walk, gltf_mesh_visitor *visit, void *conte
             return false;
         struct affine to_world = affine_product(&walk->queue[i].parent_to_world, &local);
         const json_t *mesh = json_object_get(node, "mesh");
+        if (json_object_get(json_object_get(node, "extensions"), "EXT_mesh_gpu_instancing"))
+            return unreadable(
+                err, "the glTF uses EXT_mesh_gpu_instancing; export it with a node for each copy");
         if (mesh && !(gltf_item(walk->root, "meshes", mesh, err) &&
                       visit(context, (size_t)json_number_value(mesh), &to_world, err)))
             return false;
