@@ -93,11 +93,25 @@ static bool open_catalog(struct server *server, struct error *err)
                                       .data = config->data,
                                       .max_upload = config->max_upload,
                                       .max_data = config->max_data,
+                                      .leaves_room_for_frames = true,
                                       .on_load = log_load};
     server->service.catalog = catalog_create(&options, err);
     if (server->service.catalog)
         catalog_prefetch(server->service.catalog, &(struct catalog_query){0});
     return server->service.catalog != NULL;
+}
+
+/* While the first scene is being uploaded it cannot give up its memory. Afterwards it can. */
+static bool warm_up(struct service *service, struct error *err)
+{
+    if (renderer_warm_up(service->renderer, err))
+        return true;
+    if (err->kind != ERROR_MEMORY)
+        return false;
+    struct catalog_hold hold;
+    catalog_acquire_wait(service->catalog, &(struct catalog_query){0}, NULL, &hold, err);
+    catalog_release(service->catalog, &hold);
+    return renderer_warm_up(service->renderer, err);
 }
 
 static bool open_device(struct server *server, struct error *err)
@@ -120,7 +134,7 @@ static bool open_device(struct server *server, struct error *err)
                     "no GPU was found: rendering on the CPU, which is far slower");
     scheduler_init(&service->scheduler, status.lanes, status.device->is_cpu,
                    service->peers.patience_ms);
-    return renderer_warm_up(service->renderer, err);
+    return warm_up(service, err);
 }
 
 static void announce(const struct server *server)

@@ -6,6 +6,7 @@
 #include "renderer/base/clock.h"
 #include "server/catalog/builtins.h"
 #include "server/catalog/refresh.h"
+#include "server/catalog/residency.h"
 
 enum {
     /* Past the first age a request starts a check, and past the second it waits for one. */
@@ -25,6 +26,7 @@ struct need {
 struct waiting {
     const struct catalog_progress *progress;
     double reported;
+    const struct catalog_query *query;
 };
 
 static const char *or_empty(const char *text)
@@ -45,7 +47,7 @@ static bool pin_if_current(struct entry *entry, const struct need *need, struct 
 {
     double age = entry->is_builtin ? 0 : need->asked - entry->checked;
     if (!entry->edition || (need->on_gpu && !entry->resident) || age > TRUST_MS ||
-        entry->checked < entry->invalidated)
+        entry->checked < entry->invalidated || (need->on_gpu && entry_is_closed(entry)))
         return false;
     struct error ignored;
     if (age > RECHECK_MS)
@@ -82,7 +84,7 @@ static void await_change(struct entry *entry, struct waiting *waiting)
 {
     struct catalog *catalog = entry->catalog;
     if (!waiting->progress) {
-        pthread_cond_wait(&catalog->changed, &catalog->lock);
+        catalog_nap(catalog, REPORT_MS);
     } else if (clock_ms() - waiting->reported < REPORT_MS) {
         catalog_nap(catalog, waiting->reported + REPORT_MS - clock_ms());
     } else {
@@ -106,7 +108,10 @@ static bool await_pin(struct entry *entry, const struct need *need, struct waiti
             *err = entry->failure;
             return false;
         }
-        if (!refresh_start(entry, err))
+        const struct catalog_query *query = waiting->query;
+        if (query->is_abandoned && query->is_abandoned(query->context))
+            return error_set(err, ERROR_CANCELLED, "the client has gone");
+        if (!(need->on_gpu && entry_is_closed(entry)) && !refresh_start(entry, err))
             return false;
         await_change(entry, waiting);
     }
@@ -123,11 +128,17 @@ static bool take(struct catalog *catalog, const struct need *need, struct waitin
     if (!entry && !(entry = entry_add(catalog, need, err)))
         return false;
     entry->asked = need->asked;
+    uint64_t user = claim_user(waiting->query->user);
+    entry->claim =
+        (struct claim){entry->waiters == 0 || entry->claim.user == user ? user : 0, false};
+    if (entry->refreshing)
+        pthread_cond_broadcast(&catalog->changed);
     entry->waiters++;
     entry->gpu_waiters += need->on_gpu;
     bool ok = await_pin(entry, need, waiting, pin, err);
     entry->waiters--;
     entry->gpu_waiters -= need->on_gpu;
+    entry->claim.withdrawn = entry->waiters == 0 && !ok;
     entry_drop_if_empty(entry);
     return ok;
 }
@@ -187,7 +198,7 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
 {
     *hold = (struct catalog_hold){0};
     const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
-    take_all(catalog, query, &(struct waiting){progress, clock_ms()}, hold, err);
+    take_all(catalog, query, &(struct waiting){progress, clock_ms(), query}, hold, err);
     if (!scene->edition || !choose_cameras(query, scene->edition, &hold->cameras, err)) {
         catalog_release(catalog, hold);
         return false;
@@ -232,7 +243,8 @@ static void prefetch(void *argument)
     } else {
         pthread_mutex_lock(&job->catalog->lock);
         take(job->catalog, &(struct need){CATALOG_ENV, job->id, true, clock_ms()},
-             &(struct waiting){0}, &hold.pins[CATALOG_ENV], &ignored);
+             &(struct waiting){.query = &(struct catalog_query){0}}, &hold.pins[CATALOG_ENV],
+             &ignored);
         pthread_mutex_unlock(&job->catalog->lock);
     }
     catalog_release(job->catalog, &hold);

@@ -126,7 +126,7 @@ struct catalog_counters catalog_counters(struct catalog *catalog)
 {
     pthread_mutex_lock(&catalog->lock);
     struct catalog_counters counters = catalog->counters;
-    counters.loading = catalog->readers;
+    counters.loading = catalog->readers.count;
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
         counters.resident_scenes += entry->resident && entry->kind == CATALOG_SCENE;
         counters.resident_envs += entry->resident && entry->kind == CATALOG_ENV;

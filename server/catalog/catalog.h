@@ -17,10 +17,11 @@ enum catalog_kind { CATALOG_SCENE, CATALOG_ENV, CATALOG_KINDS };
 struct catalog_options {
     const char *const *paths; /* each PATH or NAME:PATH */
     size_t path_count;
-    const char *cameras; /* a camera file that becomes every scene's default set; or NULL */
-    const char *data;    /* the folder for uploads, made if missing; NULL turns them off */
-    uint64_t max_upload; /* bytes in one upload; 0 means the limit of 16 GiB */
-    uint64_t max_data;   /* bytes in all of them; 0 means no limit */
+    const char *cameras;         /* a camera file that becomes every scene's default set; or NULL */
+    const char *data;            /* the folder for uploads, made if missing; NULL turns them off */
+    uint64_t max_upload;         /* bytes in one upload; 0 means the limit of 16 GiB */
+    uint64_t max_data;           /* bytes in all of them; 0 means no limit */
+    bool leaves_room_for_frames; /* for a process that draws several scenes at once */
     /* Told of each load from disk, on a catalogue thread, unless NULL. `err` is NULL on success. */
     void (*on_load)(void *context, const char *id, double ms, const struct error *err);
     void *context;
@@ -42,6 +43,10 @@ struct catalog_query {
     const char *env;
     bool needs_cameras; /* a default camera file that cannot be read is then an error */
     bool info_only;     /* needs nothing on the GPU, and does not count as a use of the scene */
+    const char *user;   /* users take turns at loading */
+    /* Asked now and then during a wait, unless NULL. True ends it with ERROR_CANCELLED. */
+    bool (*is_abandoned)(void *context);
+    void *context;
 };
 
 /* What a frame needs. It borrows the strings. */

@@ -16,6 +16,7 @@ struct refresh {
     double started;
     const struct location *location; /* NULL for what is built in */
     bool is_reading;
+    unsigned turn; /* while it is */
     struct content content;
 };
 
@@ -122,6 +123,7 @@ static bool make_resident(const struct refresh *refresh, bool was_resident, stru
     struct resident *resident = resident_create(refresh->catalog, &refresh->content, err);
     pthread_mutex_lock(&refresh->catalog->lock);
     entry->resident = resident;
+    entry->closed_until = 0;
     entry->used = clock_ms();
     pthread_mutex_unlock(&refresh->catalog->lock);
     return resident != NULL;
@@ -130,7 +132,7 @@ static bool make_resident(const struct refresh *refresh, bool was_resident, stru
 static bool load(struct refresh *refresh, bool was_resident, struct error *err)
 {
     struct catalog *catalog = refresh->catalog;
-    if (!catalog_begin_reading(catalog, err))
+    if (!catalog_begin_reading(catalog, &refresh->entry->claim, &refresh->turn, err))
         return false;
     refresh->is_reading = true;
     double started = clock_ms();
@@ -230,7 +232,7 @@ static void run(void *argument)
     /* An edition that did not fit on the GPU is still the current one. */
     if (ok || !entry->resident)
         entry->checked = refresh.started;
-    if (!ok && refresh.started > entry->invalidated) {
+    if (!ok && err.kind != ERROR_CANCELLED && refresh.started > entry->invalidated) {
         entry->failure = err;
         entry->failures++;
     }
@@ -241,7 +243,7 @@ static void run(void *argument)
     /* Unmapping a large scene takes a while, so the waiters go first. */
     content_free(&refresh.content);
     if (refresh.is_reading)
-        catalog_end_reading(catalog);
+        catalog_end_reading(catalog, refresh.turn);
 }
 
 bool refresh_start(struct entry *entry, struct error *err)

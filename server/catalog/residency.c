@@ -7,13 +7,47 @@
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 
-/* How long a load waits for frames to let go of the scenes that are in its way. A frame holds its
- * scene while it queues, so this is as long as a frame may. */
-enum { ROOM_PATIENCE_MS = 30000 };
+enum {
+    /* How long a load waits for frames to let go of the scenes that are in its way. A frame holds
+     * its scene while it queues, so this is as long as a frame may. */
+    ROOM_PATIENCE_MS = 30000,
+    /* Overlapping frames never let go. After the first time, their scene is closed to new ones for
+     * at most the second. */
+    CLOSE_AFTER_MS = 1000,
+    CLOSED_MS = 5000,
+};
+
+/* Bytes for each splat: its estimated normal, and a frame's working memory. */
+enum { NORMAL_BYTES = 16, WORKING_BYTES = 56 };
 
 static uint64_t scene_bytes(const struct scene_info *info)
 {
     return (uint64_t)info->chunk_count * CHUNK_SPLATS * scene_plane_count(info) * sizeof(uint32_t);
+}
+
+static uint64_t resident_bytes(const struct scene_info *info)
+{
+    return scene_bytes(info) + (uint64_t)info->count * NORMAL_BYTES;
+}
+
+/* Frames that wait hold their scenes, so if those filled the budget none could be drawn. Scenes
+ * that are slight beside the largest do not count: freeing them would gain nothing. */
+static bool would_crowd_frames(struct catalog *catalog, const struct scene_info *info)
+{
+    if (!catalog->options.leaves_room_for_frames)
+        return false;
+    uint64_t largest = resident_bytes(info), count = info->count;
+    uint64_t all = catalog->scene_bytes + largest;
+    pthread_mutex_lock(&catalog->lock);
+    for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
+        if (entry->resident && entry->resident->scene) {
+            largest = max_u64(largest, entry->resident->scene_bytes);
+            count = max_u64(count, entry->edition->info.count);
+        }
+    }
+    pthread_mutex_unlock(&catalog->lock);
+    uint64_t budget = renderer_status(catalog->renderer).device->memory_budget;
+    return all > largest + budget / 32 && all + count * WORKING_BYTES > budget - budget / 4;
 }
 
 static struct renderer *attached_renderer(struct catalog *catalog, bool wait)
@@ -43,14 +77,20 @@ bool residency_has_room(struct catalog *catalog, const struct scene_info *info)
     if (!renderer)
         return false;
     struct renderer_status status = renderer_status(renderer);
-    return status.memory_used + scene_bytes(info) <= status.device->memory_budget;
+    return status.memory_used + scene_bytes(info) <= status.device->memory_budget &&
+           !would_crowd_frames(catalog, info);
+}
+
+bool entry_is_closed(const struct entry *entry)
+{
+    return entry->resident && entry->closed_until > 0 && clock_ms() < entry->closed_until;
 }
 
 /* Waiters are about to take hold of what a finished refresh left for them. */
 static bool is_evictable(const struct entry *entry)
 {
     return entry->resident && entry->resident->references == 1 &&
-           (entry->gpu_waiters == 0 || entry->refreshing);
+           (entry->gpu_waiters == 0 || entry->refreshing || entry_is_closed(entry));
 }
 
 /* Needs the lock. Takes the least recently used of those that were last used by `time`. */
@@ -100,15 +140,37 @@ void catalog_trim(struct catalog *catalog, double idle_ms)
     pthread_mutex_unlock(&catalog->lock);
 }
 
+/* Needs the lock. Closes the largest scene that frames are holding. */
+static void close_a_scene(struct catalog *catalog)
+{
+    struct entry *chosen = NULL;
+    for (struct entry *entry = catalog->entries; entry; entry = entry->next) {
+        if (entry_is_closed(entry))
+            return;
+        if (entry->resident && entry->resident->references > 1 &&
+            entry->resident->scene_bytes > (chosen ? chosen->resident->scene_bytes : 0))
+            chosen = entry;
+    }
+    if (chosen)
+        chosen->closed_until = clock_ms() + CLOSED_MS;
+}
+
 /* Whether any GPU memory has come free since `freed` residents had gone, or could be made to. */
 static bool await_room(struct catalog *catalog, uint64_t freed, double deadline)
 {
     struct resident *victim = NULL;
+    double closing = clock_ms() + CLOSE_AFTER_MS;
     catalog->short_of_room++;
     pthread_mutex_lock(&catalog->lock);
     while (catalog->residents_freed == freed && catalog->residents_made > freed &&
-           !(victim = take_victim(catalog, INFINITY)) && !catalog->stopped && clock_ms() < deadline)
-        catalog_nap(catalog, deadline - clock_ms());
+           !(victim = take_victim(catalog, INFINITY)) && !catalog->stopped &&
+           clock_ms() < deadline) {
+        if (clock_ms() >= closing) {
+            close_a_scene(catalog);
+            closing = clock_ms() + 2 * CLOSED_MS;
+        }
+        catalog_nap(catalog, fmin(closing, deadline) - clock_ms());
+    }
     pthread_mutex_unlock(&catalog->lock);
     catalog->short_of_room--;
     resident_release(victim);
@@ -116,15 +178,20 @@ static bool await_room(struct catalog *catalog, uint64_t freed, double deadline)
 }
 
 /* One at a time: two that each got half of their memory would both fail. */
-static bool upload(const struct content *content, struct resident *resident, struct error *err)
+static bool upload(const struct content *content, bool may_crowd, struct resident *resident,
+                   struct error *err)
 {
     struct catalog *catalog = resident->catalog;
     pthread_mutex_lock(&catalog->gpu_upload_lock);
-    if (content->scene)
+    if (content->scene && !may_crowd && would_crowd_frames(catalog, scene_info(content->scene)))
+        error_set(err, ERROR_MEMORY, "it would leave no room for frames");
+    else if (content->scene)
         resident->scene = renderer_upload_scene(catalog->renderer, content->scene, err);
     else
         resident->env = renderer_upload_env(catalog->renderer, content->map, err);
     bool ok = resident->scene || resident->env;
+    resident->scene_bytes = resident->scene ? resident_bytes(scene_info(content->scene)) : 0;
+    catalog->scene_bytes += resident->scene_bytes;
     catalog->residents_made += ok;
     pthread_mutex_unlock(&catalog->gpu_upload_lock);
     return ok;
@@ -149,9 +216,13 @@ struct resident *resident_create(struct catalog *catalog, const struct content *
     uint64_t freed;
     do {
         freed = catalog->residents_freed;
-        if (upload(content, resident, err))
+        if (upload(content, false, resident, err))
             return resident;
     } while (err->kind == ERROR_MEMORY && await_room(catalog, freed, deadline));
+    /* A tight fit is better than a refusal. */
+    if (err->kind == ERROR_MEMORY && attached_renderer(catalog, false) &&
+        upload(content, true, resident, err))
+        return resident;
     free(resident);
     return NULL;
 }

@@ -9,6 +9,9 @@ bool residency_could_fit(struct catalog *catalog, const struct scene_info *info,
 /* Whether there is a device with room for it to spare. */
 bool residency_has_room(struct catalog *catalog, const struct scene_info *info);
 
+/* Needs the lock. Whether new frames must wait, because a load needs its memory. */
+bool entry_is_closed(const struct entry *entry);
+
 /* Waits for the renderer, and for a while for room. The caller owns one reference. */
 struct resident *resident_create(struct catalog *catalog, const struct content *content,
                                  struct error *err);

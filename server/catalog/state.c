@@ -5,8 +5,6 @@
 
 #include "renderer/base/clock.h"
 
-enum { READER_LIMIT = 3 };
-
 void edition_release(struct edition *edition)
 {
     if (!edition || atomic_fetch_sub(&edition->references, 1) > 1)
@@ -22,6 +20,7 @@ void resident_release(struct resident *resident)
     struct catalog *catalog = resident->catalog;
     renderer_release_scene(catalog->renderer, resident->scene);
     renderer_release_env(catalog->renderer, resident->env);
+    catalog->scene_bytes -= resident->scene_bytes;
     free(resident);
     pthread_mutex_lock(&catalog->lock);
     catalog->residents_freed++;
@@ -115,24 +114,5 @@ void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const c
     struct entry *entry = entry_find(catalog, kind, id);
     if (entry)
         entry->invalidated = clock_ms();
-    pthread_mutex_unlock(&catalog->lock);
-}
-
-bool catalog_begin_reading(struct catalog *catalog, struct error *err)
-{
-    pthread_mutex_lock(&catalog->lock);
-    while (catalog->readers == READER_LIMIT && !catalog->stopped)
-        pthread_cond_wait(&catalog->changed, &catalog->lock);
-    bool ok = !catalog->stopped;
-    catalog->readers += ok;
-    pthread_mutex_unlock(&catalog->lock);
-    return ok || error_stopping(err);
-}
-
-void catalog_end_reading(struct catalog *catalog)
-{
-    pthread_mutex_lock(&catalog->lock);
-    catalog->readers--;
-    pthread_cond_broadcast(&catalog->changed);
     pthread_mutex_unlock(&catalog->lock);
 }

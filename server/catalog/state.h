@@ -5,6 +5,7 @@
 
 #include "server/catalog/camera_files.h"
 #include "server/catalog/content.h"
+#include "server/catalog/readers.h"
 
 /* One version of a scene or a map, without its GPU memory. It never changes. */
 struct edition {
@@ -22,6 +23,7 @@ struct resident {
     struct catalog *catalog;
     struct gpu_scene *scene;
     struct gpu_env *env;
+    uint64_t scene_bytes; /* with the normals that it may come to need; 0 for a map */
 };
 
 /* An id that has been asked for. The scene "" stands for the default: its edition has only an id.
@@ -40,6 +42,8 @@ struct entry {
     double invalidated; /* checks that began before this do not count */
     double asked, used; /* for anything; for the GPU */
     unsigned waiters, gpu_waiters;
+    struct claim claim;  /* of its next load */
+    double closed_until; /* it takes no new frames, so that a load can have its memory */
     bool refreshing;
     uint64_t failures; /* how many refreshes have failed; the last one left `failure` */
     struct error failure;
@@ -71,7 +75,9 @@ struct catalog {
     struct entry *entries;  /* the last one asked for comes first */
     struct renderer *renderer;
     bool stopped;
-    unsigned threads, readers;
+    unsigned threads;
+    struct readers readers;
+    atomic_uint_fast64_t scene_bytes;                     /* of all residents */
     atomic_uint_fast64_t residents_made, residents_freed; /* also those that no entry has */
     struct catalog_counters counters;
 };
@@ -94,7 +100,3 @@ bool error_stopping(struct error *err);
 
 /* Makes the next request look at the files again. */
 void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *id);
-
-/* Bracket the time for which a whole scene or map is in host memory, to bound how many are. */
-bool catalog_begin_reading(struct catalog *catalog, struct error *err);
-void catalog_end_reading(struct catalog *catalog);

@@ -98,10 +98,12 @@ bool upload_write(struct upload *upload, const void *data, size_t size, struct e
 
 static bool validate(struct upload *upload, struct error *err)
 {
-    if (!catalog_begin_reading(upload->catalog, err))
+    struct claim claim = {.user = claim_user(upload->draft.name.user)};
+    unsigned turn;
+    if (!catalog_begin_reading(upload->catalog, &claim, &turn, err))
         return false;
     bool ok = content_check_upload(upload->kind, upload->draft.fd, upload->draft.name.file, err);
-    catalog_end_reading(upload->catalog);
+    catalog_end_reading(upload->catalog, turn);
     return ok;
 }
 

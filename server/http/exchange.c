@@ -30,6 +30,15 @@ static bool is_abandoned(void *context)
     return clock_ms() - exchange->started > HANG_UP_GRACE_MS && peer_has_gone(exchange->peer);
 }
 
+bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
+                      struct catalog_hold *hold, struct error *err)
+{
+    query.user = exchange->user->name;
+    query.is_abandoned = is_abandoned;
+    query.context = exchange;
+    return catalog_acquire_wait(exchange->service->catalog, &query, NULL, hold, err);
+}
+
 struct exchange *exchange_create(struct service *service, struct shard *shard,
                                  struct MHD_Connection *connection, struct peer *peer,
                                  const char *target)

@@ -69,6 +69,10 @@ enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *connection
 void exchange_complete(void *unused, struct MHD_Connection *connection, void **state,
                        enum MHD_RequestTerminationCode code);
 
+/* Blocks, as catalog_acquire_wait does, in the user's turn and for as long as the client stays. */
+bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
+                      struct catalog_hold *hold, struct error *err);
+
 /* NULL if memory ran out. */
 struct exchange *exchange_create(struct service *service, struct shard *shard,
                                  struct MHD_Connection *connection, struct peer *peer,

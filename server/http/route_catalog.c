@@ -53,7 +53,7 @@ bool route_scene(struct exchange *exchange, struct error *err)
     struct frame_request request;
     struct catalog_hold hold;
     if (!read_size(exchange->target.query, &request, err) ||
-        !catalog_acquire_wait(catalog, &query, NULL, &hold, err))
+        !exchange_acquire(exchange, query, &hold, err))
         return false;
     struct frame frame;
     bool resolved = frame_resolve(&request.params, hold.info, hold.cameras, &frame, err);

@@ -142,7 +142,7 @@ bool route_render(struct exchange *exchange, struct error *err)
     struct catalog_query query = catalog_query_of(&request.params);
     struct catalog_hold hold;
     double start = clock_ms();
-    if (!catalog_acquire_wait(catalog, &query, NULL, &hold, err))
+    if (!exchange_acquire(exchange, query, &hold, err))
         return false;
     exchange->stage_ms[STAGE_LOAD] = clock_ms() - start;
     bool replied = answer(exchange, &request, &hold, err);

@@ -6,13 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/log.h"
-
 #define DEFAULT_USER "default"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t\r\n"
 
-enum { SAFE_TOKEN_LENGTH = 16 };
+/* Shorter ones can be guessed, and a name whose token was left out would be taken for one. */
+enum { SHORTEST_TOKEN = 16 };
 
 static bool is_user_name(const char *name)
 {
@@ -30,7 +29,7 @@ static bool is_token(const char *token)
     for (const char *byte = token; *byte; byte++)
         if (!isgraph((unsigned char)*byte))
             return false;
-    return strlen(token) < TOKEN_SIZE;
+    return strlen(token) >= SHORTEST_TOKEN && strlen(token) < TOKEN_SIZE;
 }
 
 static bool find_or_add_user(struct users *users, const char *name, size_t *index,
@@ -56,15 +55,12 @@ static bool add_credential(struct users *users, const char *name, const char *to
                          "a user's name is up to %d bytes of UTF-8, with no slash or leading dot",
                          USER_NAME_SIZE - 1);
     if (!is_token(token))
-        return error_set(err, ERROR_INVALID, "a token is up to %d printable ASCII characters",
-                         TOKEN_SIZE - 1);
+        return error_set(
+            err, ERROR_INVALID,
+            "a token is %d to %d printable ASCII characters; `openssl rand -hex 16` makes one",
+            SHORTEST_TOKEN, TOKEN_SIZE - 1);
     if (users->credential_count > 0 && users_find(users, token))
         return error_set(err, ERROR_INVALID, "this token is on an earlier line too");
-
-    if (strlen(token) < SAFE_TOKEN_LENGTH)
-        log_message(LOG_LEVEL_WARNING,
-                    "the token of %s is short enough to guess; use %d random characters or more",
-                    name, SAFE_TOKEN_LENGTH);
 
     struct credential *all =
         reallocarray(users->credentials, users->credential_count + 1, sizeof *all);

@@ -78,19 +78,19 @@ Test(access, with_no_state_folder_the_token_is_kept_in_a_private_temporary_one)
 
 Test(access, token_files_read_as_people_save_them)
 {
-    const char text[] = "\xEF\xBB\xBF# the lab\r\n\r\n  zoë\tone \r\ntwo\r\nzoë three";
+    const char text[] = "\xEF\xBB\xBF# the lab\r\n\r\n  zoë\t" ALICE " \r\n" BOB "\r\nzoë " BOB "2";
     START("--token-file", scratch_write("tokens", text, strlen(text)));
-    const char *const pairs[][2] = {{"one", "zoë"}, {"two", "default"}, {"three", "zoë"}};
+    const char *const pairs[][2] = {{ALICE, "zoë"}, {BOB, "default"}, {BOB "2", "zoë"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         cr_expect_str_eq(http_member(SEND(.path = "/v1/scenes", .token = pairs[i][0]), "user"),
                          pairs[i][1]);
     daemon_stop(&server);
 
-    const char *const faults[][2] = {{"# nobody\n", "no token"},
-                                     {"a same\nb same\n", "line 2"},
-                                     {"../a secret\n", "slash"},
-                                     {"secret #note\n", "comments"},
-                                     {"a b c\n", "USER TOKEN"}};
+    const char *const faults[][2] = {
+        {"# nobody\n", "no token"}, {"a " BOB "\nb " BOB "\n", "line 2"},
+        {"alice \n", "16 to 256"},  {"a 0123456789abcde\n", "16 to 256"},
+        {"../a secret\n", "slash"}, {"secret #note\n", "comments"},
+        {"a b c\n", "USER TOKEN"}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *path = scratch_write("tokens", faults[i][0], strlen(faults[i][0]));
         assert_start_fails((struct daemon_options){.args = {"--token-file", path}}, 2,

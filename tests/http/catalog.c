@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "tests/http/fixtures.h"
@@ -93,5 +94,44 @@ Test(catalog, a_file_cut_while_it_is_read_gives_a_picture_or_a_message)
         else
             http_assert_problem(server.http, 422, "incomplete");
     }
+    daemon_stop(&server);
+}
+
+Test(catalog, a_splat_file_is_incomplete_until_its_writer_closes_it)
+{
+    struct blob next = make_scene(2, 200);
+    const char *paths[] = {write_scene("runs/a.splat", 1), write_scene("runs/b.splat", 1)};
+    START(scratch_path("runs"));
+    const char *before = etag_of(FRAME "runs/a.splat");
+    int writers[COUNT_OF(paths)];
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        writers[i] = open(paths[i], O_WRONLY | O_TRUNC);
+        cr_assert_eq(write(writers[i], next.data, 4096), 4096);
+    }
+    served_settle();
+    cr_expect_str_eq(etag_of(FRAME "runs/a.splat"), before);
+    http_get(server.http, FRAME "runs/b.splat");
+    http_assert_problem(server.http, 422, "incomplete");
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        close(writers[i]);
+    sleep(2);
+    cr_expect_str_neq(etag_of(FRAME "runs/a.splat"), before);
+    etag_of(FRAME "runs/b.splat");
+    daemon_stop(&server);
+}
+
+Test(catalog, a_gltf_given_alone_reaches_only_the_buffers_beside_it)
+{
+    served_gltf_buffer("data/ok.bin", 0);
+    served_gltf_buffer("letter.txt", 0);
+    cr_assert(scratch_run("ln -s letter.txt link.bin"));
+    START(served_gltf("ok.gltf", "data/ok.bin"), served_gltf("direct.gltf", "letter.txt"),
+          served_gltf("linked.gltf", "link.bin"));
+    fetch("/v1/scenes/ok.gltf");
+    http_get(server.http, "/v1/scenes/direct.gltf");
+    http_assert_problem(server.http, 422, "serve its folder");
+    http_get(server.http, "/v1/scenes/linked.gltf");
+    http_assert_problem(server.http, 422, "serve its folder");
     daemon_stop(&server);
 }

@@ -1,0 +1,107 @@
+/* Loads that compete for their turn and for GPU memory. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "tests/http/fixtures.h"
+#include "tests/support/served.h"
+
+TestSuite(loads, .timeout = 180);
+
+/* Sized for the CPU device: a scene and its frame fit, and five scenes alone fill it. */
+#define TIGHT "--gpu-memory=11M", "--device=cpu"
+#define REQUESTS "relightd_queue_requests"
+
+enum { SCENES = 8, SPLATS = 60000, CLIENTS = 6 };
+
+static const char *frame_of(int scene)
+{
+    return scratch_text(TINY "&scene=runs/%d.splat&crop=0,0,0,0.2,0.2,0.2", scene);
+}
+
+static const char *write_scenes(size_t splats)
+{
+    for (int i = 0; i < SCENES; i++) {
+        struct blob scene = make_scene((unsigned)i, splats);
+        scratch_write(scratch_text("runs/%d.splat", i), scene.data, scene.size);
+    }
+    return scratch_path("runs");
+}
+
+Test(loads, scenes_that_wait_for_a_turn_leave_memory_for_frames)
+{
+    START(write_scenes(SPLATS), TIGHT);
+    fetch(frame_of(0));
+    int sockets[2 * SCENES];
+    for (int i = 0; i < 2 * SCENES; i++)
+        sockets[i] = begin_get(frame_of(i % SCENES), server.address.token);
+    for (int i = 0; i < 2 * SCENES; i++) {
+        cr_expect_eq(socket_status(sockets[i]), 200, "request %d", i);
+        close(sockets[i]);
+    }
+    daemon_stop(&server);
+}
+
+static atomic_bool finished;
+static atomic_int refused;
+
+static void *keep_drawing(void *path)
+{
+    struct http *http = http_open(&server.address);
+    while (!finished)
+        refused += http_get(http, path)->status != 200;
+    http_close(http);
+    return NULL;
+}
+
+Test(loads, a_scene_that_is_never_idle_makes_way_for_another)
+{
+    START(write_scenes(SPLATS), TIGHT);
+    const char *busy = frame_of(0);
+    fetch(busy);
+    pthread_t threads[CLIENTS];
+    for (int i = 0; i < CLIENTS; i++)
+        cr_assert_eq(pthread_create(&threads[i], NULL, keep_drawing, (void *)busy), 0);
+    daemon_await_metric(&server, REQUESTS, 2, CLIENTS);
+    fetch(frame_of(1));
+    cr_expect_gt(daemon_metric(&server, "relightd_evictions_total"), 0);
+    finished = true;
+    for (int i = 0; i < CLIENTS; i++)
+        pthread_join(threads[i], NULL);
+    cr_expect_eq(refused, 0);
+    daemon_stop(&server);
+}
+
+Test(loads, one_users_loads_leave_a_turn_free_and_end_with_their_clients)
+{
+    served_splat("runs/past_the_budget.splat", 6 * SPLATS);
+    START_FAULTY(write_scenes(SPLATS), token_option(), TIGHT);
+    snprintf(server.address.token, sizeof server.address.token, BOB);
+    fetch(frame_of(0));
+    double loads = daemon_metric(&server, "relightd_loads_total");
+    inject_fault("slow-device");
+    int sockets[SCENES] = {begin_get(frame_of(0), BOB)};
+    daemon_await_metric(&server, "relightd_lanes_busy", 1, 1);
+    for (int i = 1; i < SCENES; i++)
+        sockets[i] = begin_get(frame_of(i), ALICE);
+    daemon_await_metric(&server, REQUESTS, SCENES, SCENES);
+    daemon_await_metric(&server, "relightd_loads_running", 2, 2);
+    fetch("/v1/scenes/runs/past_the_budget.splat");
+
+    for (int i = 1; i < SCENES; i++)
+        close(sockets[i]);
+    daemon_await_metric(&server, REQUESTS, 1, 1);
+    end_fault("slow-device");
+    cr_expect_eq(socket_status(sockets[0]), 200);
+    daemon_await_metric(&server, "relightd_loads_running", 0, 0);
+    cr_expect_lt(daemon_metric(&server, "relightd_loads_total"), loads + SCENES - 1);
+    fetch(frame_of(SCENES - 1));
+    daemon_stop(&server);
+}
+
+Test(loads, a_first_scene_that_fills_the_budget_does_not_stop_the_start)
+{
+    START(served_splat("a.splat", 280000), TIGHT);
+    fetch(TINY "&scene=ellipsoid");
+    daemon_stop(&server);
+}
