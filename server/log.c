@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "renderer/base/bytes.h"
+#include "server/files.h"
 #include "server/text.h"
 
 enum {
@@ -29,14 +30,6 @@ static struct {
 
 static const char *const level_names[] = {"info", "warning", "error"};
 
-static void write_out(const uint8_t *data, size_t size)
-{
-    for (ssize_t written; size > 0 && (written = write(STDERR_FILENO, data, size)) > 0;) {
-        data += written;
-        size -= (size_t)written;
-    }
-}
-
 static void *write_batches(void *unused)
 {
     for (bool running = true; running;) {
@@ -49,7 +42,7 @@ static void *write_batches(void *unused)
         running = state.running;
         pthread_mutex_unlock(&state.lock);
 
-        write_out(batch.data, batch.size);
+        write_all(STDERR_FILENO, batch.data, batch.size);
         if (running)
             nanosleep(&(struct timespec){.tv_nsec = BATCH_NANOSECONDS}, NULL);
     }

@@ -179,10 +179,8 @@ static void stop(struct server *server)
     struct service *service = &server->service;
     listener_close(&service->listener);
     front_stop(server->front);
-    if (service->catalog)
-        catalog_destroy(service->catalog);
-    if (service->renderer)
-        renderer_destroy(service->renderer);
+    catalog_destroy(service->catalog);
+    renderer_destroy(service->renderer);
     users_free(&service->users);
     close(service->wake_fd);
     close(server->signal_fd);

@@ -16,7 +16,7 @@
 
 #include "renderer/base/numbers.h"
 #include "server/catalog/roots.h"
-#include "server/folders.h"
+#include "server/files.h"
 
 #define TEMPORARY_PREFIX ".incoming-"
 
@@ -205,14 +205,7 @@ bool draft_write(struct draft *draft, const void *data, size_t size, struct erro
     draft->size += size;
     if (atomic_fetch_add(&draft->store->incoming, size) + size > draft->room)
         return over_quota(draft->store, err);
-    for (size_t done = 0; done < size;) {
-        ssize_t written =
-            TEMP_FAILURE_RETRY(write(draft->fd, (const char *)data + done, size - done));
-        if (written < 0)
-            return error_set_errno(err, "cannot store it");
-        done += (size_t)written;
-    }
-    return true;
+    return write_all(draft->fd, data, size) || error_set_errno(err, "cannot store it");
 }
 
 static int open_user(const struct store *store, const char *user)

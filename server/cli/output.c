@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
-#include "server/folders.h"
+#include "server/files.h"
 
 /* A signal that would leave a draft behind waits until that is renamed or removed. */
 static atomic_bool drafting;
@@ -71,21 +71,10 @@ bool output_prepare(const char *path, struct error *err)
     return true;
 }
 
-static bool write_all(int fd, const struct image_file *file)
-{
-    for (size_t done = 0; done < file->size;) {
-        ssize_t count = write(fd, file->data + done, file->size - done);
-        if (count < 0)
-            return false;
-        done += (size_t)count;
-    }
-    return true;
-}
-
 /* NFS may report a full disk only on closing. */
 static bool write_and_close(int fd, const struct image_file *file)
 {
-    bool written = write_all(fd, file);
+    bool written = write_all(fd, file->data, file->size);
     return close(fd) == 0 && written;
 }
 
@@ -153,7 +142,7 @@ static bool write_stream(const char *path, const struct image_file *file)
     static int fd = -1;
     if (fd < 0)
         fd = is_stdout(path) ? STDOUT_FILENO : open(path, O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && write_all(fd, file);
+    return fd >= 0 && write_all(fd, file->data, file->size);
 }
 
 bool output_write(const char *path, const struct image_file *file, struct error *err)

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/folders.h"
+#include "server/files.h"
 
 enum { FOLDER_SIZE = PATH_MAX - 16 };
 

@@ -32,7 +32,7 @@ static bool adopt(struct exchange *exchange, unsigned status, struct MHD_Respons
     return true;
 }
 
-bool reply_content(struct exchange *exchange, unsigned status, struct content content,
+bool reply_content(struct exchange *exchange, unsigned status, struct reply_body content,
                    struct error *err)
 {
     struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
@@ -57,7 +57,8 @@ static bool reply_json_as(struct exchange *exchange, unsigned status, const char
         return error_out_of_memory(err);
     size_t size = strlen(text);
     text[size++] = '\n';
-    if (!reply_content(exchange, status, (struct content){media_type, text, size, text, free}, err))
+    if (!reply_content(exchange, status, (struct reply_body){media_type, text, size, text, free},
+                       err))
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
     return true;

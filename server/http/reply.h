@@ -8,7 +8,7 @@
 
 /* The data is sent where it lies. `allocation`, which holds it, goes to `release` afterwards,
  * also on failure. Both are NULL for static data. */
-struct content {
+struct reply_body {
     const char *media_type;
     const void *data;
     size_t size;
@@ -16,7 +16,7 @@ struct content {
     void (*release)(void *allocation);
 };
 
-bool reply_content(struct exchange *exchange, unsigned status, struct content content,
+bool reply_content(struct exchange *exchange, unsigned status, struct reply_body content,
                    struct error *err);
 /* Takes over `value`. NULL stands for memory that ran out. */
 bool reply_json(struct exchange *exchange, unsigned status, json_t *value, struct error *err);

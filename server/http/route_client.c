@@ -41,7 +41,7 @@ bool route_client_matches(const char *path)
 bool route_client(struct exchange *exchange, struct error *err)
 {
     const struct asset *asset = find_asset(exchange->target.path);
-    struct content content = {media_type_of(asset->name), asset->bytes, asset->size, NULL, NULL};
+    struct reply_body content = {media_type_of(asset->name), asset->bytes, asset->size, NULL, NULL};
     char etag[32];
     snprintf(etag, sizeof etag, "\"%s\"", build_id);
     if (!(reply_is_cached(exchange, etag) ? reply_empty(exchange, MHD_HTTP_NOT_MODIFIED, err)

@@ -5,7 +5,7 @@
 
 static bool reply_word(struct exchange *exchange, const char *word, struct error *err)
 {
-    struct content content = {"text/plain; charset=utf-8", word, strlen(word), NULL, NULL};
+    struct reply_body content = {"text/plain; charset=utf-8", word, strlen(word), NULL, NULL};
     return reply_content(exchange, MHD_HTTP_OK, content, err);
 }
 

@@ -132,6 +132,7 @@ bool route_metrics(struct exchange *exchange, struct error *err)
         free(text);
         return error_out_of_memory(err);
     }
-    struct content content = {"text/plain; version=0.0.4; charset=utf-8", text, size, text, free};
+    struct reply_body content = {"text/plain; version=0.0.4; charset=utf-8", text, size, text,
+                                 free};
     return reply_content(exchange, MHD_HTTP_OK, content, err);
 }

@@ -87,8 +87,8 @@ static bool reply_image(struct exchange *exchange, const struct frame_request *r
     struct production_report report;
     if (!produce_file(&production, &file, &report, err))
         return false;
-    struct content content = {image_formats[request->params.format].media_type, file.data,
-                              file.size, file.allocation, file.release};
+    struct reply_body content = {image_formats[request->params.format].media_type, file.data,
+                                 file.size, file.allocation, file.release};
     if (!reply_content(exchange, MHD_HTTP_OK, content, err))
         return false;
     report_timing(exchange, &report);

@@ -1,10 +1,11 @@
 #include "server/http/users.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "server/catalog/roots.h"
 
 #define DEFAULT_USER "default"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -13,15 +14,11 @@
 /* Shorter ones can be guessed, and a name whose token was left out would be taken for one. */
 enum { SHORTEST_TOKEN = 16 };
 
+/* It becomes a part of ids, and the name of a folder. */
 static bool is_user_name(const char *name)
 {
-    for (const char *byte = name; *byte; byte++)
-        if (iscntrl((unsigned char)*byte) || *byte == '/' || *byte == '\\')
-            return false;
-    json_t *utf8 = json_string(name);
-    bool is_utf8 = utf8 != NULL;
-    json_decref(utf8);
-    return is_utf8 && name[0] != '.' && strlen(name) < USER_NAME_SIZE;
+    return name_is_servable(name, strlen(name)) && !strchr(name, '\\') &&
+           strlen(name) < USER_NAME_SIZE;
 }
 
 static bool is_token(const char *token)

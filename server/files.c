@@ -1,4 +1,4 @@
-#include "server/folders.h"
+#include "server/files.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -23,4 +23,15 @@ bool folders_make(const char *folder, mode_t mode)
         }
     }
     return make_one(folder, mode);
+}
+
+bool write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
 }
