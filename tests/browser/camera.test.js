@@ -123,13 +123,17 @@ test("a double click pivots on the surface under the pointer", async (t) => {
 	await page.mouse.dblclick(30, 30);
 	await notice(page, "Nothing is there").waitFor();
 	await page.mouse.dblclick(PICTURE.width / 2 - 50, PICTURE.height / 2 - 30);
-	await until(async () => (await settled(page)).get("target") !== "0,0,0");
-	const query = await settled(page);
 	// The camera is on -Z with -Y up, so left and up on the screen are -X and -Y.
-	const [x, y, z] = query.get("target").split(",").map(Number);
-	assertNear(Math.hypot(x, y, z), 1, 0.06);
 	const focal = PICTURE.height / 2 / Math.tan(0.4);
-	assertNear((focal * x) / (z + 4), -50, 0.5);
+	const targetOf = (query) => query.get("target").split(",").map(Number);
+	// The target glides there, and the picture may settle on the way.
+	const query = await until(async () => {
+		const now = await settled(page);
+		const [x, , z] = targetOf(now);
+		return Math.abs((focal * x) / (z + 4) + 50) <= 0.5 && now;
+	});
+	const [x, y, z] = targetOf(query);
+	assertNear(Math.hypot(x, y, z), 1, 0.06);
 	assertNear((focal * y) / (z + 4), -30, 0.5);
 	assertNear(Number(query.get("distance")), Math.hypot(x, y, z + 4), 0.01);
 });

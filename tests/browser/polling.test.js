@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startLink } from "./link.js";
-import { button, control, notice, PICTURE, settled, shown, showsExactly, until } from "./page.js";
+import { button, control, notice, settled, shown, showsExactly, until } from "./page.js";
 import { startSuite } from "./suite.js";
 
 const { daemon, open } = await startSuite();
@@ -29,16 +29,17 @@ test("a link that carries PNG gets PNG while the light moves", async (t) => {
 test("a thin link gets smaller JPEGs while moving, and ends on the full-size PNG", async (t) => {
 	const link = await startLink(daemon.address, { megabits: 1, roundTripMs: 20 });
 	t.after(link.stop);
-	const page = await open(t, "", { url: link.url });
+	const page = await open(t, "", { url: link.url, viewport: { width: 1056, height: 300 } });
+	const size = { width: 720, height: 300 };
 	await button(page, "Circle").click();
 	await until(async () => {
 		const query = await shown(page);
-		return query.get("format") === "jpeg" && query.get("width") < PICTURE.width;
+		return query.get("format") === "jpeg" && query.get("width") < size.width;
 	});
 	await page.locator("#readout", { hasText: /^\d+ fps .* JPEG$/ }).waitFor();
 	await button(page, "Circle").click();
 	const azimuth = (await settled(page)).get("azimuth");
-	assert.ok(await showsExactly(page, daemon, { azimuth, ...PICTURE }));
+	assert.ok(await showsExactly(page, daemon, { azimuth, ...size }));
 });
 
 test("requests overlap, no backlog builds, and the newest view wins", async (t) => {
@@ -72,8 +73,10 @@ test("an older frame that arrives late does not replace a newer one", async (t) 
 
 test("no frames are asked for when idle, and nothing at all when hidden", async (t) => {
 	const page = await open(t);
-	await page.waitForResponse("**/v1/scenes/ellipsoid?*");
-	await page.waitForResponse("**/v1/scenes/ellipsoid?*");
+	const poll = "**/v1/scenes/ellipsoid?*";
+	await page.waitForResponse(poll);
+	// The last request of a round is held, so that no other round starts before the page is hidden.
+	const held = await new Promise((resolve) => page.route(poll, resolve, { times: 1 }));
 	assert.equal(page.asked.length, 1);
 	// A headless page is never really hidden.
 	const hide = (value) => {
@@ -81,6 +84,7 @@ test("no frames are asked for when idle, and nothing at all when hidden", async 
 		document.dispatchEvent(new Event("visibilitychange"));
 	};
 	await page.evaluate(hide, true);
+	await held.continue();
 	await button(page, "Circle").click();
 	const requests = [];
 	page.on("request", (request) => requests.push(request.url()));
@@ -92,14 +96,16 @@ test("no frames are asked for when idle, and nothing at all when hidden", async 
 
 test("a frame that a busy server refuses is asked for again", async (t) => {
 	const page = await open(t);
+	let busy = true;
 	const refusal = {
 		status: 429,
 		headers: { "Retry-After": "1" },
 		json: { detail: "The queue is full." },
 	};
-	await page.route("**/v1/render?*", (route) => route.fulfill(refusal), { times: 1 });
+	await page.route("**/v1/render?*", (route) => (busy ? route.fulfill(refusal) : route.continue()));
 	await control(page, "Metallic").press("End");
 	await notice(page, "The queue is full.").waitFor();
+	busy = false;
 	assert.equal((await settled(page)).get("metallic"), "1");
 	assert.equal(await notice(page).count(), 0);
 });
