@@ -56,8 +56,28 @@ static int catch_signals(void)
     sigemptyset(&stops);
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGINT);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler == SIG_DFL) /* not nohup's */
+        sigaddset(&stops, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
     return signalfd(-1, &stops, SFD_CLOEXEC);
+}
+
+/* Tests on loopback may pick a token such as "test"; a server on a network may not. */
+static bool check_token_strength(const struct users *users, bool is_exposed, struct error *err)
+{
+    if (!users->has_short_token)
+        return true;
+    struct error fault;
+    error_set(&fault, ERROR_INVALID,
+              "--token-file holds a token of under %d characters, which can be guessed; "
+              "`openssl rand -hex 16` makes a good one",
+              SAFE_TOKEN_LENGTH);
+    if (is_exposed)
+        *err = fault;
+    else
+        log_message(LOG_LEVEL_WARNING, "%s", fault.message);
+    return !is_exposed;
 }
 
 static bool admit_users(struct server *server, struct error *err)
@@ -66,7 +86,8 @@ static bool admit_users(struct server *server, struct error *err)
     struct users *users = &server->service.users;
     bool is_exposed = server->service.listener.reach == LISTENER_NETWORK;
     if (config->token_file)
-        return users_read(users, config->token_file, err);
+        return users_read(users, config->token_file, err) &&
+               check_token_strength(users, is_exposed, err);
     if (!config->no_auth && (config->path_count > 0 || config->data || is_exposed))
         return own_token_file(server->token_path, err) &&
                users_read(users, server->token_path, err);

@@ -11,9 +11,6 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t\r\n"
 
-/* Shorter ones can be guessed, and a name whose token was left out would be taken for one. */
-enum { SHORTEST_TOKEN = 16 };
-
 /* It becomes a part of ids, and the name of a folder. */
 static bool is_user_name(const char *name)
 {
@@ -26,7 +23,7 @@ static bool is_token(const char *token)
     for (const char *byte = token; *byte; byte++)
         if (!isgraph((unsigned char)*byte))
             return false;
-    return strlen(token) >= SHORTEST_TOKEN && strlen(token) < TOKEN_SIZE;
+    return strlen(token) < TOKEN_SIZE;
 }
 
 static bool find_or_add_user(struct users *users, const char *name, size_t *index,
@@ -54,8 +51,8 @@ static bool add_credential(struct users *users, const char *name, const char *to
     if (!is_token(token))
         return error_set(
             err, ERROR_INVALID,
-            "a token is %d to %d printable ASCII characters; `openssl rand -hex 16` makes one",
-            SHORTEST_TOKEN, TOKEN_SIZE - 1);
+            "a token is up to %d printable ASCII characters; `openssl rand -hex 16` makes one",
+            TOKEN_SIZE - 1);
     if (users->credential_count > 0 && users_find(users, token))
         return error_set(err, ERROR_INVALID, "this token is on an earlier line too");
 
@@ -64,6 +61,7 @@ static bool add_credential(struct users *users, const char *name, const char *to
     if (!all)
         return error_out_of_memory(err);
     users->credentials = all;
+    users->has_short_token |= strlen(token) < SAFE_TOKEN_LENGTH;
     struct credential *added = &all[users->credential_count++];
     *added = (struct credential){0};
     snprintf(added->token, TOKEN_SIZE, "%s", token);

@@ -3,7 +3,7 @@
 
 #include "server/schedule/scheduler.h"
 
-enum { USER_NAME_SIZE = 65, TOKEN_SIZE = 257 };
+enum { USER_NAME_SIZE = 65, TOKEN_SIZE = 257, SAFE_TOKEN_LENGTH = 16 };
 
 struct user {
     char name[USER_NAME_SIZE]; /* UTF-8, and safe as a folder's name */
@@ -19,6 +19,7 @@ struct users {
         size_t user;
     } * credentials;
     size_t credential_count; /* 0 when no token is asked for */
+    bool has_short_token;    /* which could be guessed, or is a name whose token was left out */
 };
 
 /* Each of these two fills in an all-zero `users`, which is to be freed also after a failure. */

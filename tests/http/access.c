@@ -86,11 +86,12 @@ Test(access, token_files_read_as_people_save_them)
                          pairs[i][1]);
     daemon_stop(&server);
 
-    const char *const faults[][2] = {
-        {"# nobody\n", "no token"}, {"a " BOB "\nb " BOB "\n", "line 2"},
-        {"alice \n", "16 to 256"},  {"a 0123456789abcde\n", "16 to 256"},
-        {"../a secret\n", "slash"}, {"secret #note\n", "comments"},
-        {"a b c\n", "USER TOKEN"}};
+    const char *const faults[][2] = {{"# nobody\n", "no token"},
+                                     {"a " BOB "\nb " BOB "\n", "line 2"},
+
+                                     {"../a secret\n", "slash"},
+                                     {"secret #note\n", "comments"},
+                                     {"a b c\n", "USER TOKEN"}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *path = scratch_write("tokens", faults[i][0], strlen(faults[i][0]));
         assert_start_fails((struct daemon_options){.args = {"--token-file", path}}, 2,
@@ -98,6 +99,22 @@ Test(access, token_files_read_as_people_save_them)
     }
     const char *utf16 = scratch_write("tokens", "a\0b\0c\0", 6);
     assert_start_fails((struct daemon_options){.args = {"--token-file", utf16}}, 2, "UTF-8");
+}
+
+Test(access, a_short_token_serves_only_on_loopback)
+{
+    const char *const texts[] = {"alice \n", "a 0123456789abcde\n"};
+    const char *path = NULL;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        path = scratch_write("tokens", texts[i], strlen(texts[i]));
+        assert_start_fails(
+            (struct daemon_options){.args = {"--token-file", path, "--listen=0.0.0.0:0"}}, 2,
+            "under 16 characters");
+    }
+    START("--token-file", path);
+    cr_expect_eq(SEND(.path = "/v1/scenes", .token = "0123456789abcde")->status, 200);
+    daemon_stop(&server);
+    cr_expect_not_null(strstr(daemon_log(&server), "under 16 characters"));
 }
 
 Test(access, with_no_token_only_local_host_names_get_in)

@@ -238,6 +238,14 @@ Test(overload, sigterm_finishes_what_was_accepted_and_refuses_the_rest)
     cr_expect_eq(daemon_wait(&server), 0, "%s", daemon_log(&server));
 }
 
+Test(overload, a_hang_up_stops_it_as_cleanly)
+{
+    signal(SIGHUP, SIG_DFL); /* the tests may run under nohup */
+    START(NULL);
+    kill(server.pid, SIGHUP);
+    cr_expect_eq(daemon_wait(&server), 0, "%s", daemon_log(&server));
+}
+
 Test(overload, a_second_signal_refuses_what_still_waits)
 {
     START_FAULTY(NULL);
