@@ -223,6 +223,11 @@ void gpu_dispatch_indirect(struct gpu_commands *commands, const struct gpu_pass 
     mark_pass(commands, pass);
 }
 
+void gpu_overlap_next(struct gpu_commands *commands)
+{
+    commands->last = NULL;
+}
+
 void gpu_fill(struct gpu_commands *commands, const struct gpu_buffer *buffer, uint64_t offset,
               uint64_t size, uint32_t word)
 {

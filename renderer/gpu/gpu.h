@@ -92,6 +92,8 @@ void gpu_dispatch(struct gpu_commands *commands, const struct gpu_pass *pass, co
 /* Takes three group counts from `counts` at byte `offset`. */
 void gpu_dispatch_indirect(struct gpu_commands *commands, const struct gpu_pass *pass,
                            const void *args, const struct gpu_buffer *counts, uint64_t offset);
+/* Lets the next command, which must be of the same kind, run beside the last one. */
+void gpu_overlap_next(struct gpu_commands *commands);
 void gpu_fill(struct gpu_commands *commands, const struct gpu_buffer *buffer, uint64_t offset,
               uint64_t size, uint32_t word);
 void gpu_copy(struct gpu_commands *commands, const struct gpu_buffer *from, uint64_t from_offset,

@@ -177,6 +177,34 @@ static void record_projection(struct raster *raster, struct gpu_commands *comman
                           offsetof(struct raster_control, chunks));
 }
 
+static void record_round(struct raster *raster, struct gpu_commands *commands,
+                         const struct gpu_pass *pass, struct raster_args *args, size_t counts,
+                         uint32_t round)
+{
+    args->round = round;
+    raster_memory_describe(&raster->memory, args);
+    gpu_dispatch_indirect(commands, pass, args, raster->memory.buffers[RASTER_CONTROL],
+                          counts + round * sizeof(struct work_count));
+}
+
+/* Splitting occupies few workgroups for long, so the short lists are sorted meanwhile. */
+static void record_sorting(struct raster *raster, struct gpu_commands *commands,
+                           struct raster_args *args)
+{
+    const struct passes *passes = raster->passes;
+    size_t splits = offsetof(struct raster_control, splits);
+    size_t sorts = offsetof(struct raster_control, sorts);
+    if (args->split_rounds > 0) {
+        record_round(raster, commands, &passes->split, args, splits, 0);
+        gpu_overlap_next(commands);
+    }
+    record_round(raster, commands, &passes->sort, args, sorts, 0);
+    for (uint32_t round = 1; round < args->split_rounds; round++)
+        record_round(raster, commands, &passes->split, args, splits, round);
+    if (args->split_rounds > 0)
+        record_round(raster, commands, &passes->sort, args, sorts, 1);
+}
+
 static void record_lists(struct raster *raster, struct gpu_commands *commands,
                          struct raster_args *args, uint32_t variant)
 {
@@ -188,14 +216,7 @@ static void record_lists(struct raster *raster, struct gpu_commands *commands,
     gpu_dispatch(commands, &passes->plan, args, 1, 1);
     gpu_dispatch_indirect(commands, &passes->bin, args, control,
                           offsetof(struct raster_control, batches));
-    for (args->round = 0; args->round < args->split_rounds; args->round++) {
-        raster_memory_describe(&raster->memory, args);
-        gpu_dispatch_indirect(commands, &passes->split, args, control,
-                              offsetof(struct raster_control, splits) +
-                                  args->round * sizeof(struct work_count));
-    }
-    gpu_dispatch_indirect(commands, &passes->sort, args, control,
-                          offsetof(struct raster_control, sorts));
+    record_sorting(raster, commands, args);
 }
 
 static void record_blending(struct raster *raster, struct gpu_commands *commands,

@@ -4,15 +4,18 @@
 
 enum { VECTOR_BYTES = 16, ENTRY_BYTES = 8 };
 
-enum { COUNTS_OFFSET = 256, COUNTS_BYTES = REGION_TILE_LIMIT * sizeof(uint32_t) };
+enum {
+    COUNTS_OFFSET = 256,
+    COUNTS_BYTES = REGION_TILE_LIMIT * sizeof(uint32_t),
+    TILE_LIST_BYTES = REGION_TILE_LIMIT * VECTOR_BYTES,
+};
 _Static_assert(sizeof(struct raster_control) <= COUNTS_OFFSET, "the counts follow it");
 
 /* A round cuts a stretch, which is longer than a step, into at most two parts for each step begun.
  */
 static uint64_t stretch_list_bytes(struct raster_room room)
 {
-    return (REGION_TILE_LIMIT + (uint64_t)room.entries / SORT_PART_STEP * 4 * SPLIT_ROUND_LIMIT) *
-           VECTOR_BYTES;
+    return (uint64_t)room.entries / SORT_PART_STEP * 4 * SPLIT_ROUND_LIMIT * VECTOR_BYTES;
 }
 
 bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
@@ -27,7 +30,7 @@ bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
     const uint64_t sizes[RASTER_BUFFER_COUNT] = {
         [RASTER_CONTROL] = COUNTS_OFFSET + 2 * COUNTS_BYTES,
         [RASTER_SHOWN_CHUNKS] = (uint64_t)view->chunk_count * VECTOR_BYTES,
-        [RASTER_TILES] = (uint64_t)REGION_TILE_LIMIT * VECTOR_BYTES,
+        [RASTER_TILES] = 2 * TILE_LIST_BYTES,
         [RASTER_RECORDS] = 2 * vector_for_each_splat,
         [RASTER_EXTRAS] = view->layer_kind == LAYER_SURFACE ? vector_for_each_splat : 0,
         [RASTER_SURFEL_RECORDS] = view->surfels ? 3 * vector_for_each_splat : 0,
@@ -79,5 +82,6 @@ void raster_memory_describe(const struct raster_memory *memory, struct raster_ar
     uint64_t lists = address_of(memory, RASTER_STRETCHES), size = stretch_list_bytes(memory->room);
     args->stretches = args->round == 0 ? args->tiles : lists + args->round % 2 * size;
     args->next_stretches = lists + (args->round + 1) % 2 * size;
-    args->short_stretches = lists + 2 * size;
+    args->short_parts = lists + 2 * size;
+    args->short_lists = args->tiles + TILE_LIST_BYTES;
 }

@@ -8,7 +8,7 @@
 enum raster_buffer {
     RASTER_CONTROL, /* with the tile counts and cursors after it */
     RASTER_SHOWN_CHUNKS,
-    RASTER_TILES,
+    RASTER_TILES, /* all of them, then those with short lists */
     RASTER_RECORDS,
     RASTER_EXTRAS,
     RASTER_SURFEL_RECORDS,

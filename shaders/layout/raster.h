@@ -66,14 +66,14 @@ GPU_SIZE(raster_report, 16)
 struct raster_control {
     GPU_STRUCT(raster_report) report;
     GPU_STRUCT(work_count) batches;
-    GPU_STRUCT(work_count) sorts;
+    GPU_STRUCT(work_count) sorts[2];     /* of whole lists, and of the parts of split ones */
     GPU_STRUCT(work_count) drawn_blocks; /* on a CPU device: tiles that are not empty, by blocks */
     GPU_STRUCT(work_count) splits[SPLIT_ROUND_LIMIT + 1];
     /* These are zero between regions, as the tile counts are. */
     GPU_STRUCT(work_count) chunks;
     uint32_t batches_taken;
 };
-GPU_SIZE(raster_control, 84 + 16 * (SPLIT_ROUND_LIMIT + 1))
+GPU_SIZE(raster_control, 100 + 16 * (SPLIT_ROUND_LIMIT + 1))
 
 #define CULL_THREADS 64
 #define CULL_PLANES 6
@@ -132,7 +132,8 @@ struct raster_args {
     GPU_PTR(Words4) tiles;     /* tile, first entry, count; longest first */
     GPU_PTR(Words4) stretches; /* the same, for this round of splitting */
     GPU_PTR(Words4) next_stretches;
-    GPU_PTR(Words4) short_stretches; /* ready to sort */
+    GPU_PTR(Words4) short_lists; /* ready to sort */
+    GPU_PTR(Words4) short_parts;
     GPU_PTR(Floats) carry;
     GPU_PTR(Words) layer;
     GPU_PTR(Report) report;

@@ -54,7 +54,8 @@ void announce(uint thread, uint batch_count, uint entry_count, bool fits)
     if (thread == 0) {
         args.control.it.report = raster_report(batch_count, entry_count, longest_list, 0);
         args.control.it.batches = work_for(fits ? batch_count : 0);
-        args.control.it.sorts = work_for(fits ? drawn_tiles - long_tiles : 0);
+        args.control.it.sorts[0] = work_for(fits ? drawn_tiles - long_tiles : 0);
+        args.control.it.sorts[1] = work_for(0);
         if (ON_CPU)
             args.control.it.drawn_blocks = work_count(fits ? drawn_tiles : 0, TILE_BLOCKS, 1, 0);
         args.control.it.chunks = work_for(0);
@@ -69,7 +70,7 @@ void place_tile(uint tile, uint count, uint arrival, uint first_entry, bool fits
     uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.tiles_wide, row)), first_entry, fits ? count : 0, 0);
     args.tiles.at[place] = list;
     if (size >= LONG_CLASSES && count > 0)
-        args.short_stretches.at[place - class_starts[LONG_CLASSES]] = list;
+        args.short_lists.at[place - class_starts[LONG_CLASSES]] = list;
     args.tile_cursors.at[tile] = first_entry;
     args.tile_counts.at[tile] = 0;
 }

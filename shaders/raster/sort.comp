@@ -63,9 +63,9 @@ void write_entries(Stretch s, uint thread)
 
 void main()
 {
-    if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.sorts.count)
+    if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.sorts[args.round].count)
         return;
-    Stretch s = stretch_from(args.short_stretches.at[folded_group_index()]);
+    Stretch s = stretch_from((args.round == 0 ? args.short_lists : args.short_parts).at[folded_group_index()]);
     uint thread = thread_index();
     uvec2 keys[KEYS];
     Pairs own = Pairs(uint64_t(keys_of(s)) + 8 * uint64_t(s.first + thread));

@@ -49,8 +49,8 @@ void hand_on(Stretch whole, uint start, uint end)
         EXTEND_WORK(args.control.it.splits[args.round + 1], 1, slot);
         args.next_stretches.at[slot] = part;
     } else if (part.z > 0) {
-        EXTEND_WORK(args.control.it.sorts, 1, slot);
-        args.short_stretches.at[slot] = part;
+        EXTEND_WORK(args.control.it.sorts[1], 1, slot);
+        args.short_parts.at[slot] = part;
     }
 }
 
