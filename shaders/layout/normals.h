@@ -32,7 +32,6 @@ struct cloud {
 GPU_SIZE(cloud, 36)
 
 #ifdef VULKAN
-#include "shaders/lib/splat.glsl"
 ARRAY_VIEW(CellBoxes, cell_box, 4);
 ARRAY_VIEW(Clouds, cloud, 4);
 #endif

@@ -4,6 +4,8 @@
 // scene. Variant 1 starts from the cells' boxes.
 #include "shaders/lib/prelude.glsl"
 
+#include "shaders/lib/splat.glsl"
+
 #include "shaders/layout/normals.h"
 
 layout(local_size_x = NORMALS_GROUP_SIZE) in;

@@ -5,6 +5,8 @@
 // stays where a capture has a crisp surface, and a fuzzy, glossy one comes out smooth.
 #include "shaders/lib/prelude.glsl"
 
+#include "shaders/lib/splat.glsl"
+
 #include "shaders/layout/normals.h"
 #include "shaders/lib/estimated_normal.glsl"
 #include "shaders/normals/spread.glsl"

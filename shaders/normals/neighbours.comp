@@ -3,6 +3,8 @@
 // Finds the cells whose boxes are nearest to the middle of each cell's own.
 #include "shaders/lib/prelude.glsl"
 
+#include "shaders/lib/splat.glsl"
+
 #include "shaders/layout/normals.h"
 
 layout(local_size_x = NORMALS_GROUP_SIZE) in;

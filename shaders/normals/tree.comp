@@ -3,6 +3,8 @@
 // One level of the tree of boxes.
 #include "shaders/lib/prelude.glsl"
 
+#include "shaders/lib/splat.glsl"
+
 #include "shaders/layout/normals.h"
 
 layout(local_size_x = NORMALS_GROUP_SIZE) in;
