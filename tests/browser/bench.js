@@ -71,6 +71,7 @@ async function circle(page, ms) {
 }
 
 function print(frames, readout) {
+	if (frames.length < 2) throw new Error("too few frames arrived: give more --seconds");
 	const lags = frames.map(({ lag }) => lag).sort((a, b) => a - b);
 	const lagAt = (share) => lags[Math.floor(share * (lags.length - 1))].toFixed(0);
 	const rate = (1000 * (frames.length - 1)) / (frames.at(-1).at - frames[0].at);
