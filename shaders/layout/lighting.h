@@ -12,7 +12,6 @@
 #define FEATURE_EXTRA_LIGHTS 1
 #define FEATURE_SHADOWS 2
 #define FEATURE_MAP 4
-#define FEATURE_ALL 7
 
 /* LAYER_SHADOW holds, for each of these transmittances, the depth where it is first passed, or
  * SHADOW_UNREACHED. Each stands for a quarter of the light. */

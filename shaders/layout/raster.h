@@ -110,7 +110,7 @@ struct projection {
     uint32_t facing;                       /* SPLAT_FACING_* */
     uint32_t linear_color;
     uint32_t tile_side;
-    uint32_t unused;
+    uint32_t unused; /* stands where padding would, so that every compared byte is set */
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;
