@@ -3,9 +3,9 @@
 
 #include "renderer/draw/request.h"
 #include "renderer/env/map.h"
-#include "renderer/frame/frame.h"
 #include "renderer/gpu/gpu.h"
 #include "renderer/image/image.h"
+#include "renderer/plan/frame.h"
 #include "renderer/scene/scene.h"
 
 struct renderer;

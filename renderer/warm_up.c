@@ -1,7 +1,7 @@
 /* Builds pipelines by drawing with them: lavapipe compiles a shader only at its first dispatch. */
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 #include "renderer/renderer.h"
 
 /* A CPU device, where compiling is slow and start-up is what matters, draws only the first two. */

@@ -1,8 +1,8 @@
 /* What a draw takes, and what it tells of its cost. */
 #pragma once
 
-#include "renderer/frame/frame.h"
 #include "renderer/gpu/gpu.h"
+#include "renderer/plan/frame.h"
 
 struct gpu_scene;
 struct gpu_env;

@@ -1,9 +1,9 @@
 /* From a finished frame to the bytes of a file. Thread safe. */
 #pragma once
 
-#include "renderer/frame/params.h"
 #include "renderer/image/file.h"
 #include "renderer/image/image.h"
+#include "renderer/params/params.h"
 
 /* May take over the image's data. */
 typedef bool image_encoder(struct image *image, const struct frame_params *params,

@@ -1,7 +1,7 @@
 /* From the host's doubles to GPU_VEC3 and GPU_MAT3. */
 #pragma once
 
-#include "renderer/frame/geometry.h"
+#include "renderer/base/geometry.h"
 
 static inline void gpu_store_vector(float to[3], struct v3 v)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/frame/frame.h"
+#include "renderer/plan/frame.h"
 
 /* Where a layer is seen from, at its size in samples. */
 struct raster_view {

@@ -1,7 +1,7 @@
 /* Where a distant light looks from, and how shaders find a point in what it saw. */
 #pragma once
 
-#include "renderer/frame/geometry.h"
+#include "renderer/base/geometry.h"
 #include "renderer/passes/gpu_scene.h"
 #include "renderer/passes/raster_view.h"
 #include "shaders/layout/lighting.h"

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "renderer/frame/camera_set.h"
+#include "renderer/camera/camera_set.h"
 #include "server/catalog/locate.h"
 
 enum { CAMERA_FILES_LIMIT = 64 };

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/frame/describe.h"
+#include "renderer/plan/defaults.h"
 #include "server/catalog/state.h"
 #include "server/text.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "renderer/frame/param_value.h"
+#include "renderer/params/param_value.h"
 
 enum { LINE_WIDTH = 80, OPTION_INDENT = 8, PARAM_INDENT = 18 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "renderer/frame/param_value.h"
+#include "renderer/params/param_value.h"
 #include "server/cli/commands.h"
 #include "server/version.h"
 

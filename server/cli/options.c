@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "renderer/base/spelling.h"
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 
 enum { SECONDS_LIMIT = 24 * 60 * 60 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 #include "server/catalog/builtins.h"
 #include "server/catalog/roots.h"
 #include "server/cli/output.h"

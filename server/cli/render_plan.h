@@ -1,7 +1,7 @@
 /* What `relightd render` was asked for, checked before any file or device is opened. */
 #pragma once
 
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 #include "server/cli/options.h"
 
 struct render_plan {

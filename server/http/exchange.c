@@ -5,7 +5,7 @@
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 #include "server/http/access.h"
 #include "server/http/head.h"
 #include "server/http/record.h"

@@ -1,8 +1,8 @@
 /* The routes that list, describe, store and remove scenes and maps. */
 #include <string.h>
 
-#include "renderer/frame/param_table.h"
-#include "renderer/frame/request.h"
+#include "renderer/params/param_table.h"
+#include "renderer/params/request.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/text.h"

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/frame/describe.h"
 #include "renderer/image/encode.h"
+#include "renderer/params/describe.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/version.h"

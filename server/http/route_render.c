@@ -5,7 +5,7 @@
 #include "renderer/base/clock.h"
 #include "renderer/base/hash.h"
 #include "renderer/base/numbers.h"
-#include "renderer/frame/query.h"
+#include "renderer/params/query.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/schedule/produce.h"

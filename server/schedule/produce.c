@@ -3,8 +3,8 @@
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
-#include "renderer/frame/query.h"
 #include "renderer/image/apng.h"
+#include "renderer/params/query.h"
 #include "server/schedule/scheduler.h"
 
 enum {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "renderer/base/progress.h"
-#include "renderer/frame/request.h"
 #include "renderer/image/encode.h"
+#include "renderer/params/request.h"
 #include "renderer/renderer.h"
 
 enum { ANIMATION_FRAME_LIMIT = 3600 };

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "renderer/frame/params.h"
+#include "renderer/params/params.h"
 #include "tests/bench/rows.h"
 
 enum { EXIT_USAGE = 2 };

@@ -1,4 +1,4 @@
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 #include "server/cli/commands.h"
 #include "server/version.h"
 #include "tests/cli/shell.h"

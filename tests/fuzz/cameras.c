@@ -1,5 +1,5 @@
-#include "renderer/frame/camera_set.h"
-#include "renderer/frame/param_table.h"
+#include "renderer/camera/camera_set.h"
+#include "renderer/params/param_table.h"
 #include "tests/fuzz/frame_checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

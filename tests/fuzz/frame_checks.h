@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/frame/frame.h"
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/query.h"
+#include "renderer/base/geometry.h"
+#include "renderer/params/query.h"
+#include "renderer/plan/frame.h"
 
 static inline void require(bool condition)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 #include "server/http/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 #include "server/http/assets.h"
 #include "tests/http/fixtures.h"
 

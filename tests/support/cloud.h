@@ -1,7 +1,7 @@
 /* Made-up scenes at full precision, for the renderer and the reference alike. */
 #pragma once
 
-#include "renderer/frame/geometry.h"
+#include "renderer/base/geometry.h"
 #include "renderer/scene/splat.h"
 
 /* The splats last as long as the test. */

@@ -3,8 +3,8 @@
  * maps, shadows, estimated normals, and tone curves other than Reinhard's. */
 #pragma once
 
-#include "renderer/frame/frame.h"
 #include "renderer/image/image.h"
+#include "renderer/plan/frame.h"
 #include "tests/support/cloud.h"
 
 /* IMAGE_FLOAT for a float format, else IMAGE_RGBA8. It lasts as long as the test. */

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "renderer/frame/query.h"
+#include "renderer/params/query.h"
 #include "tests/support/scratch.h"
 
 bool request_try(const char *text, struct frame_request *request, struct error *err)

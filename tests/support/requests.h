@@ -1,9 +1,9 @@
 /* Requests and frames from text, for tests that need no device. Every function asserts. */
 #pragma once
 
-#include "renderer/frame/camera_set.h"
-#include "renderer/frame/frame.h"
-#include "renderer/frame/request.h"
+#include "renderer/camera/camera_set.h"
+#include "renderer/params/request.h"
+#include "renderer/plan/frame.h"
 
 /* `text` is a JSON body if it starts with a brace, else a query. */
 bool request_try(const char *text, struct frame_request *request, struct error *err);

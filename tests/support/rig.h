@@ -5,7 +5,7 @@
  * Every function asserts, and all that they return lasts until rig_close(). */
 #pragma once
 
-#include "renderer/frame/camera_set.h"
+#include "renderer/camera/camera_set.h"
 #include "renderer/renderer.h"
 #include "tests/support/cloud.h"
 

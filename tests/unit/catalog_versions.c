@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "renderer/frame/camera_set.h"
+#include "renderer/camera/camera_set.h"
 #include "tests/support/scratch.h"
 #include "tests/support/served.h"
 

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/frame/describe.h"
+#include "renderer/params/describe.h"
+#include "renderer/plan/defaults.h"
 #include "tests/support/requests.h"
 #include "tests/support/scratch.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/frame/param_value.h"
+#include "renderer/params/param_value.h"
 #include "tests/support/random.h"
 #include "tests/support/requests.h"
 #include "tests/support/scratch.h"

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
+#include "renderer/base/geometry.h"
 #include "renderer/base/numbers.h"
-#include "renderer/frame/geometry.h"
 #include "tests/support/requests.h"
 #include "tests/support/scratch.h"
 

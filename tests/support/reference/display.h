@@ -1,9 +1,9 @@
 /* From blended samples to the pixels of a file. */
 #pragma once
 
-#include "renderer/frame/frame.h"
-#include "renderer/frame/geometry.h"
+#include "renderer/base/geometry.h"
 #include "renderer/image/image.h"
+#include "renderer/plan/frame.h"
 
 struct reference_pixel {
     struct v3 color; /* times coverage; a mode with one number has it in x */

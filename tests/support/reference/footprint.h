@@ -1,7 +1,7 @@
 /* Where a splat falls on the screen, and how strongly. */
 #pragma once
 
-#include "renderer/frame/frame.h"
+#include "renderer/plan/frame.h"
 #include "tests/support/cloud.h"
 
 struct footprint {

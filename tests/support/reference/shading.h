@@ -1,7 +1,7 @@
 /* Colour: harmonics, the material and the lights. Colours are vectors of red, green and blue. */
 #pragma once
 
-#include "renderer/frame/frame.h"
+#include "renderer/plan/frame.h"
 #include "tests/support/cloud.h"
 
 struct reference_surface {

@@ -1,12 +1,12 @@
-#include "renderer/frame/param_value.h"
+#include "renderer/params/param_value.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "renderer/base/geometry.h"
+#include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/json_text.h"
 
 enum { QUOTE_LIMIT = 80, HEX_DIGITS = 6 };
 

@@ -1,4 +1,4 @@
-#include "renderer/frame/geometry.h"
+#include "renderer/base/geometry.h"
 
 #include <stddef.h>
 

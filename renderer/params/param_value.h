@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 
 enum { VALUE_NUMBER_LIMIT = 16, VALUE_TEXT_SIZE = ID_SIZE, RANGE_TEXT_SIZE = 256 };
 

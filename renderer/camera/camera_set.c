@@ -1,10 +1,10 @@
-#include "renderer/frame/camera_set.h"
+#include "renderer/camera/camera_set.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/json_text.h"
+#include "renderer/base/geometry.h"
+#include "renderer/base/json_text.h"
 
 void camera_set_destroy(struct camera_set *set)
 {

@@ -1,12 +1,12 @@
-#include "renderer/frame/lights.h"
+#include "renderer/params/lights.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/json_text.h"
-#include "renderer/frame/param_value.h"
+#include "renderer/base/geometry.h"
+#include "renderer/base/json_text.h"
+#include "renderer/params/param_value.h"
 
 #define INNER_SHARE 0.75
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "renderer/frame/params.h"
+#include "renderer/params/params.h"
 
 bool lights_read_text(const char *text, size_t size, struct extra_lights *lights,
                       struct error *err);

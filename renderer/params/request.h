@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #include "renderer/base/bytes.h"
-#include "renderer/frame/params.h"
+#include "renderer/params/params.h"
 
 enum { REQUEST_JSON_LIMIT = 64 * 1024, SWEEP_FRAME_LIMIT = 1000000, RANGE_NUMBER_LIMIT = 12 };
 

@@ -1,4 +1,4 @@
-#include "renderer/frame/json_text.h"
+#include "renderer/base/json_text.h"
 
 #include "renderer/base/json_parse.h"
 

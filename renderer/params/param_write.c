@@ -1,4 +1,4 @@
-#include "renderer/frame/param_value.h"
+#include "renderer/params/param_value.h"
 
 #include <float.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/frame/json_text.h"
+#include "renderer/base/json_text.h"
 
 /* The fewest digits, of 15 to 17, that read back as the same double. */
 static size_t write_number(double number, char *text, size_t size)

@@ -4,9 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "renderer/frame/camera_set.h"
-#include "renderer/frame/param_table.h"
-#include "renderer/scene/info.h"
+#include "renderer/params/param_table.h"
 
 /* A JSON Schema of one value: `type`, `description`, and where they apply `minimum` (or
  * `exclusiveMinimum`), `maximum`, `enum`, `pattern`, `items` and `default`. Beside them:
@@ -17,12 +15,6 @@
  *   x-default   words on a default that depends on the scene or on other parameters
  *   x-relights  true if naming it turns a capture from `captured` to `combined` */
 json_t *param_schema(const struct param *param);
-
-/* A scene's `defaults`: an object from parameter names to the values that a request naming only
- * the scene is drawn with. Those with no such value (`camera`, `pose`, `fx`, `crop`, `env`,
- * stored materials and the like) are absent. `up` is an axis's name or else a vector, and colours
- * are RRGGBB. `cameras` may be NULL. */
-json_t *frame_defaults_json(const struct scene_info *scene, const struct camera_set *cameras);
 
 /* Writes docs/parameters.md. */
 void param_table_write_markdown(FILE *out);

@@ -1,8 +1,8 @@
-#include "renderer/frame/frame.h"
+#include "renderer/plan/frame.h"
 
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/param_table.h"
-#include "renderer/frame/view.h"
+#include "renderer/base/geometry.h"
+#include "renderer/params/param_table.h"
+#include "renderer/plan/view.h"
 
 static bool asks_for_light(const struct frame_params *params)
 {

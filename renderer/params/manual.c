@@ -1,14 +1,14 @@
-#include "renderer/frame/describe.h"
+#include "renderer/params/describe.h"
 
 #include <string.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/frame/param_value.h"
+#include "renderer/params/param_value.h"
 
 static const char introduction[] =
     "# Frame parameters\n"
     "\n"
-    "<!-- Generated from renderer/frame/param_table.c and manual.c.\n"
+    "<!-- Generated from renderer/params/param_table.c and manual.c.\n"
     "     To refresh: UPDATE_DOCS=1 make test-unit FILTER='describe/*' -->\n"
     "\n"
     "The query, a JSON body and the command line take the same names.\n"

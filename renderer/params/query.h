@@ -2,7 +2,7 @@
  * exactly the same values when it is read back. It is percent-encoded ASCII with no leading "?". */
 #pragma once
 
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 
 /* Both append to `query` and leave a terminator after it, which `size` does not count. */
 

@@ -1,4 +1,4 @@
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 
 #include <stdio.h>
 #include <string.h>

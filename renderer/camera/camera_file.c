@@ -1,15 +1,15 @@
-#include "renderer/frame/camera_set.h"
+#include "renderer/camera/camera_set.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "renderer/base/geometry.h"
 #include "renderer/base/json_parse.h"
+#include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
-#include "renderer/frame/camera_survey.h"
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/json_text.h"
-#include "renderer/frame/params.h"
+#include "renderer/camera/camera_survey.h"
+#include "renderer/params/params.h"
 
 enum { CAMERA_SIDE_LIMIT = 1000000, NERF_SIDE = 800, VALUE_LIMIT_MILLIONS = 2 };
 

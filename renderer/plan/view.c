@@ -1,7 +1,7 @@
-#include "renderer/frame/view.h"
+#include "renderer/plan/view.h"
 
-#include "renderer/frame/camera_set.h"
-#include "renderer/frame/geometry.h"
+#include "renderer/base/geometry.h"
+#include "renderer/camera/camera_set.h"
 
 #define ORBIT_FOV (M_PI / 4)
 #define ORBIT_PITCH 0.25

@@ -1,7 +1,7 @@
 /* Places the camera: the part of frame_resolve() that looks at the scene from somewhere. */
 #pragma once
 
-#include "renderer/frame/frame.h"
+#include "renderer/plan/frame.h"
 
 /* Fills in `upright`, `camera`, `notice` and the parameters that they follow from. */
 bool view_resolve(const struct scene_info *scene, const struct camera_set *cameras,

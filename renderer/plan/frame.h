@@ -1,7 +1,7 @@
 /* One frame with nothing left open: every default filled in, and the camera placed. */
 #pragma once
 
-#include "renderer/frame/params.h"
+#include "renderer/params/params.h"
 #include "renderer/scene/info.h"
 
 /* "World" is the file's coordinates, after `time` and `scale` have moved the splats. Matrices are

@@ -1,8 +1,8 @@
-#include "renderer/frame/param_table.h"
+#include "renderer/params/param_table.h"
 
 #include <math.h>
 
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 
 _Static_assert(PARAM_COUNT <= 64, "`given` has one bit for each parameter");
 

@@ -1,13 +1,13 @@
-#include "renderer/frame/request.h"
+#include "renderer/params/request.h"
 
 #include <pthread.h>
 #include <string.h>
 
+#include "renderer/base/geometry.h"
+#include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
-#include "renderer/frame/geometry.h"
-#include "renderer/frame/json_text.h"
-#include "renderer/frame/lights.h"
-#include "renderer/frame/param_value.h"
+#include "renderer/params/lights.h"
+#include "renderer/params/param_value.h"
 
 static struct frame_params initial_params;
 

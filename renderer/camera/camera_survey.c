@@ -1,9 +1,9 @@
-#include "renderer/frame/camera_survey.h"
+#include "renderer/camera/camera_survey.h"
 
 #include <stdlib.h>
 
+#include "renderer/base/geometry.h"
 #include "renderer/base/sort.h"
-#include "renderer/frame/geometry.h"
 
 /* Below this, the cameras' mean up is no more than chance leaves of random rolls. */
 #define LEAST_AGREEMENT 0.1

@@ -1,12 +1,12 @@
-#include "renderer/frame/query.h"
+#include "renderer/params/query.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/percent.h"
-#include "renderer/frame/lights.h"
-#include "renderer/frame/param_value.h"
+#include "renderer/params/lights.h"
+#include "renderer/params/param_value.h"
 
 bool frame_request_set_query(struct frame_request *request, const char *query, struct error *err)
 {

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "renderer/frame/params.h"
+#include "renderer/params/params.h"
 
 enum param_kind {
     KIND_INTEGER,    /* int */

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <jansson.h>
+
+#include "renderer/plan/frame.h"
+
+/* A scene's `defaults`: an object from parameter names to the values that a request naming only
+ * the scene is drawn with. Those with no such value (`camera`, `pose`, `fx`, `crop`, `env`,
+ * stored materials and the like) are absent. `up` is an axis's name or else a vector, and colours
+ * are RRGGBB. `cameras` may be NULL. */
+json_t *frame_defaults_json(const struct scene_info *scene, const struct camera_set *cameras);
