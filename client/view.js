@@ -21,12 +21,6 @@ export const view = {
 // The page chooses these for each request.
 export const OWN = "width height format quality bits compression frames frame".split(" ");
 
-// Setting a parameter drops those on the other sides of its conflict.
-const CONFLICTS = [
-	[["yaw", "pitch", "distance"], ["camera"], ["camera_name"], ["pose"]],
-	[["fov"], ["fx", "fy"]],
-];
-
 /** @type {(() => void)[]} */
 const listeners = [];
 let addressTimer = 0;
@@ -63,9 +57,8 @@ export const anyGiven = (...names) => names.some((name) => view.given.has(name))
 export function text(name) {
 	const { given, scene } = view;
 	if (given.has(name)) return `${given.get(name)}`;
-	if (name === "mode" && [...given.keys()].some(relights)) return "combined";
-	if (name === "intensity" && anyGiven("env", "lights"))
-		if (!anyGiven("azimuth", "elevation", "light_color")) return "0";
+	const rule = view.schemas[name]?.["x-default-rule"];
+	if (rule && anyGiven(...rule.with) && !anyGiven(...rule.unless)) return rule.value;
 	return `${scene?.defaults[name] ?? ""}`;
 }
 
@@ -87,8 +80,7 @@ export function set(changes) {
 			given.delete(name);
 			continue;
 		}
-		for (const sides of CONFLICTS.filter((sides) => sides.flat().includes(name)))
-			for (const rival of sides.filter((side) => !side.includes(name)).flat()) given.delete(rival);
+		for (const rival of view.schemas[name]?.["x-conflicts"] ?? []) given.delete(rival);
 		if (relights(name) && given.get("mode") === "captured") given.set("mode", "combined");
 		if (name === "camera") given.delete("fov");
 		given.set(name, `${value}`);

@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdbool.h>
 
+/* Beyond this, squares of lengths leave the range of the shaders' floats. */
+#define LENGTH_LIMIT 1e15
+#define PIXEL_LIMIT 1e9
+
 struct v3 {
     double x, y, z;
 };

@@ -1,6 +1,9 @@
 #include "renderer/base/json_parse.h"
 
+#include <ctype.h>
 #include <string.h>
+
+#include "renderer/base/numbers.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -18,6 +21,25 @@ json_t *json_parse(const void *data, size_t size, size_t flags, json_error_t *fa
     json_t *root = json_loadb(text + skip, size - skip, flags, fault);
     fault->position += (int)skip;
     return root;
+}
+
+/* The length of the NaN, Infinity or -Infinity that `text` starts with, or 0. */
+static size_t non_finite_length(const char *text, size_t size)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (size >= strlen(words[i]) && memcmp(text, words[i], strlen(words[i])) == 0)
+            return strlen(words[i]);
+    return 0;
+}
+
+bool json_fault_is_non_finite(const void *data, size_t size, const json_error_t *fault)
+{
+    const char *text = data;
+    size_t start = min_u64((size_t)fault->position, size); /* jansson is past the token */
+    while (start > 0 && (isalpha((unsigned char)text[start - 1]) || text[start - 1] == '-'))
+        start--;
+    return non_finite_length(text + start, size - start) > 0;
 }
 
 bool json_check_value_count(const void *data, size_t size, unsigned millions, struct error *err)

@@ -9,7 +9,6 @@
 #include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
 #include "renderer/camera/camera_survey.h"
-#include "renderer/params/params.h"
 
 enum { CAMERA_SIDE_LIMIT = 1000000, NERF_SIDE = 800, VALUE_LIMIT_MILLIONS = 2 };
 

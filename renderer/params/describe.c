@@ -1,6 +1,7 @@
 #include "renderer/params/describe.h"
 
 #include "renderer/params/param_value.h"
+#include "renderer/params/rules.h"
 
 #define COLOR_PATTERN "^#?[0-9A-Fa-f]{6}$"
 
@@ -102,6 +103,32 @@ static json_t *light_schema(void)
                      properties, "additionalProperties", false);
 }
 
+static json_t *with_rules(json_t *schema, enum param_id id)
+{
+    const struct default_rule *rule = default_rule_of(id);
+    json_t *rivals = json_array(), *causes = json_array(), *exceptions = json_array();
+    for (enum param_id other = 0; other < PARAM_COUNT; other++) {
+        json_t *name = json_string(param_table[other].name);
+        if (params_conflict(id, other))
+            json_array_append(rivals, name);
+        if (rule && default_rule_applies_with(rule, other))
+            json_array_append(causes, name);
+        if (rule && default_rule_yields_to(rule, other))
+            json_array_append(exceptions, name);
+        json_decref(name);
+    }
+    if (json_array_size(rivals) > 0)
+        schema = with(schema, "x-conflicts", json_incref(rivals));
+    if (rule)
+        schema = with(
+            schema, "x-default-rule",
+            json_pack("{ss sO sO}", "value", rule->value, "with", causes, "unless", exceptions));
+    json_decref(rivals);
+    json_decref(causes);
+    json_decref(exceptions);
+    return schema;
+}
+
 json_t *param_schema(const struct param *param)
 {
     json_t *schema = row_schema(param, frame_params_initial());
@@ -109,5 +136,6 @@ json_t *param_schema(const struct param *param)
         schema = with(schema, "items", light_schema());
     if (param->relights)
         schema = with(schema, "x-relights", json_true());
+    schema = with_rules(schema, (enum param_id)(param - param_table));
     return with(schema, "x-group", json_string(param->group));
 }

@@ -13,7 +13,10 @@
  *               background, text or lights
  *   x-words     the words that a direction or a background may also be
  *   x-default   words on a default that depends on the scene or on other parameters
- *   x-relights  true if naming it turns a capture from `captured` to `combined` */
+ *   x-relights  true if naming it turns a capture from `captured` to `combined`
+ *   x-conflicts the parameters that a request may not name beside it
+ *   x-default-rule  {value, with, unless}: its default is `value`, as text, if a request names any
+ *               of `with` and none of `unless` */
 json_t *param_schema(const struct param *param);
 
 /* Writes docs/parameters.md. */

@@ -40,7 +40,8 @@ static const char closing[] =
     "With `frames=N`, frame k of a range `a..b` has a + (b - a) k / N. The end is never reached,\n"
     "so a full turn does not repeat its first frame, and `camera=0..96&frames=96` plays 96\n"
     "cameras. Whole numbers are rounded towards the start. Each end carries its own unit:\n"
-    "`-90deg..90deg`. `frame=K` gives the same file as the single request with frame K's values.\n";
+    "`-90deg..90deg`. `frame=K` gives the same file as the single request with frame K's values.\n"
+    "An angle round the up axis may run past a full turn, as in `yaw=90deg..450deg`.\n";
 
 static const struct {
     const char *group, *title;

@@ -13,47 +13,15 @@ enum { QUOTE_LIMIT = 80, HEX_DIGITS = 6 };
 bool param_refuse(const struct param *param, const char *text, size_t size, struct error *err)
 {
     char range[RANGE_TEXT_SIZE];
-    param_range_text(param, range);
+    bool in_degrees = false;
+    for (size_t i = 0; i + 3 <= size; i++)
+        in_degrees = in_degrees || strncasecmp(text + i, "deg", 3) == 0;
+    if (param->kind == KIND_ANGLE && in_degrees)
+        param_degrees_text(param, range);
+    else
+        param_range_text(param, range);
     return error_set_field(err, param->name, "%s must be %s, not \"%.*s%s\"", param->name, range,
                            (int)min_u64(size, QUOTE_LIMIT), text, size > QUOTE_LIMIT ? "..." : "");
-}
-
-size_t param_number_count(const struct param *param)
-{
-    switch (param->kind) {
-    case KIND_INTEGER:
-    case KIND_NUMBER:
-    case KIND_ANGLE:
-        return 1;
-    case KIND_VECTOR:
-        return param->size;
-    case KIND_SCALE:
-    case KIND_DIRECTION:
-        return 3;
-    case KIND_POSE:
-        return 12;
-    default:
-        return 0;
-    }
-}
-
-void param_get_numbers(const struct param *param, const void *record, double *numbers)
-{
-    if (param->kind == KIND_INTEGER)
-        numbers[0] = *(const int *)param_value(param, record);
-    else
-        memcpy(numbers, param_value(param, record), param_number_count(param) * sizeof *numbers);
-}
-
-void param_put_numbers(const struct param *param, const double *numbers, void *record)
-{
-    if (param->kind == KIND_INTEGER) {
-        *(int *)param_place(param, record) = (int)numbers[0];
-        return;
-    }
-    double *place = param_place(param, record);
-    for (size_t i = 0; i < param_number_count(param); i++)
-        place[i] = numbers[i] + 0.0; /* so that zero has one spelling */
 }
 
 static bool in_range(const struct param *param, double number)

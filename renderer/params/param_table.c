@@ -4,14 +4,12 @@
 
 #include "renderer/params/request.h"
 
-_Static_assert(PARAM_COUNT <= 64, "`given` has one bit for each parameter");
-
 #define PARAM(member) .name = #member, .offset = offsetof(struct frame_params, member)
 #define FIELD(member) .name = #member, .offset = offsetof(struct light_fields, light.member)
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 
-#define ANY_TURN .kind = KIND_ANGLE, .min = -2 * M_PI, .max = 2 * M_PI
-#define ANY_TILT .kind = KIND_ANGLE, .min = -1.57, .max = 1.57
+#define ANY_TURN .kind = KIND_ANGLE, .min = -2 * M_PI, .max = 2 * M_PI, .wraps = true
+#define ANY_TILT .kind = KIND_ANGLE, .min = -M_PI / 2, .max = M_PI / 2
 #define ANY_LENGTH .kind = KIND_NUMBER, .above_min = true, .max = LENGTH_LIMIT
 #define ANY_COORDINATE .min = -LENGTH_LIMIT, .max = LENGTH_LIMIT
 #define ANY_POINT .kind = KIND_VECTOR, .size = 3, ANY_COORDINATE
@@ -26,11 +24,11 @@ const struct param param_table[PARAM_COUNT] = {
         .help = "The scene's id."},
     [PARAM_WIDTH] = {PARAM(width), .kind = KIND_INTEGER, .min = 1, .max = FRAME_SIDE_LIMIT,
         .initial = "960", .group = "output",
-        .default_note = "960; with `camera`, its width, scaled to `height` if that is given",
+        .default_note = "960, or with `camera` its width; scaled to `height` if that is given",
         .help = "Image width in pixels."},
     [PARAM_HEIGHT] = {PARAM(height), .kind = KIND_INTEGER, .min = 1, .max = FRAME_SIDE_LIMIT,
         .initial = "540", .group = "output",
-        .default_note = "540; with `camera`, its height, scaled to `width` if that is given",
+        .default_note = "540, or with `camera` its height; scaled to `width` if that is given",
         .help = "Image height in pixels."},
     [PARAM_MODE] = {PARAM(mode), .kind = KIND_WORD, .numbered_words = MODE_BASE_COLOR + 1,
         WORDS("combined", "diffuse", "specular", "normals", "base_color", "captured", "depth",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <string.h>
 
 #include "renderer/params/param_table.h"
 
@@ -18,18 +19,52 @@ static inline const void *param_value(const struct param *param, const void *rec
     return (const char *)record + param->offset;
 }
 
+/* How many numbers the stored value has; 0 for the kinds that are not numbers. */
+static inline size_t param_number_count(const struct param *param)
+{
+    switch (param->kind) {
+    case KIND_INTEGER:
+    case KIND_NUMBER:
+    case KIND_ANGLE:
+        return 1;
+    case KIND_VECTOR:
+        return param->size;
+    case KIND_SCALE:
+    case KIND_DIRECTION:
+        return 3;
+    case KIND_POSE:
+        return 12;
+    default:
+        return 0;
+    }
+}
+
+static inline void param_get_numbers(const struct param *param, const void *record, double *numbers)
+{
+    if (param->kind == KIND_INTEGER)
+        numbers[0] = *(const int *)param_value(param, record);
+    else
+        memcpy(numbers, param_value(param, record), param_number_count(param) * sizeof *numbers);
+}
+
+/* Stores them unchecked. */
+static inline void param_put_numbers(const struct param *param, const double *numbers, void *record)
+{
+    if (param->kind == KIND_INTEGER) {
+        *(int *)param_place(param, record) = (int)numbers[0];
+        return;
+    }
+    double *place = param_place(param, record);
+    for (size_t i = 0; i < param_number_count(param); i++)
+        place[i] = numbers[i] + 0.0; /* so that zero has one spelling */
+}
+
 bool param_read_text(const struct param *param, const char *text, size_t size, void *record,
                      struct error *err);
 bool param_read_json(const struct param *param, const json_t *value, void *record,
                      struct error *err);
 /* Gives every row that has an `initial` that value. */
 void param_set_initial(const struct param *table, size_t count, void *record);
-
-/* How many numbers the stored value has; 0 for the kinds that are not numbers. */
-size_t param_number_count(const struct param *param);
-void param_get_numbers(const struct param *param, const void *record, double *numbers);
-/* Stores them unchecked. */
-void param_put_numbers(const struct param *param, const double *numbers, void *record);
 
 /* The one spelling of a value, which reads back exactly. */
 void param_write_text(const struct param *param, const void *record, char text[VALUE_TEXT_SIZE]);
@@ -38,5 +73,7 @@ json_t *param_write_json(const struct param *param, const void *record);
 
 /* The range in words, such as "a number from 0 to 12". */
 void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE]);
-/* Blames the parameter and gives its range. Returns false. */
+/* The range of an angle, in degrees. */
+void param_degrees_text(const struct param *param, char text[RANGE_TEXT_SIZE]);
+/* Blames the parameter and gives its range, in the unit of `text`. Returns false. */
 bool param_refuse(const struct param *param, const char *text, size_t size, struct error *err);

@@ -104,9 +104,19 @@ static void describe_bounds(const struct param *param, char *text, size_t size)
 {
     if (param->kind == KIND_ANGLE && param->max == 2 * M_PI)
         snprintf(text, size, "from -2 pi to 2 pi");
+    else if (param->kind == KIND_ANGLE && param->min == -M_PI / 2)
+        snprintf(text, size, "from -pi/2 to pi/2");
     else
         snprintf(text, size, param->above_min ? "above %.7g, up to %.7g" : "from %.7g to %.7g",
                  param->min, param->max);
+}
+
+void param_degrees_text(const struct param *param, char text[RANGE_TEXT_SIZE])
+{
+    snprintf(text, RANGE_TEXT_SIZE,
+             param->above_min ? "an angle above %gdeg, up to %gdeg"
+                              : "an angle from %gdeg to %gdeg",
+             param->min / M_PI * 180, param->max / M_PI * 180);
 }
 
 void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])

@@ -4,13 +4,10 @@
 #include <stdint.h>
 
 #include "renderer/base/error.h"
+#include "renderer/base/geometry.h"
 #include "shaders/layout/choices.h"
 
 enum { ID_SIZE = 1024, EXTRA_LIGHT_LIMIT = 8, FRAME_SIDE_LIMIT = 8192 };
-
-/* Beyond this, squares of lengths leave the range of the shaders' floats. */
-#define LENGTH_LIMIT 1e15
-#define PIXEL_LIMIT 1e9
 
 enum param_id {
     PARAM_SCENE,
@@ -66,8 +63,6 @@ enum param_id {
     PARAM_COUNT,
 };
 
-#define PARAM_BIT(id) ((uint64_t)1 << (id))
-
 enum shading { SHADING_SPLAT, SHADING_PIXEL };
 enum camera_axes { AXES_OPENCV, AXES_OPENGL };
 enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR, FORMAT_NPY };
@@ -100,7 +95,7 @@ struct extra_lights {
 };
 
 struct frame_params {
-    uint64_t given; /* bit `id` is set for each parameter that the request named */
+    bool given[PARAM_COUNT]; /* whether the request named it */
     char scene[ID_SIZE];
     int width, height;
     int mode; /* MODE_* */
@@ -138,5 +133,5 @@ struct frame_params {
 
 static inline bool param_given(const struct frame_params *params, enum param_id id)
 {
-    return (params->given & PARAM_BIT(id)) != 0;
+    return params->given[id];
 }

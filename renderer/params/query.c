@@ -71,14 +71,14 @@ static bool goes_without_saying(const struct param *param, const struct frame_pa
     return strcmp(text, param->initial) == 0;
 }
 
-/* `ends` holds the far end of each parameter in `ranged`. */
-static bool append_query(struct bytes *query, const struct frame_params *params, uint64_t ranged,
+/* `ends` holds the far end of each parameter that `ranged` marks, which may be NULL. */
+static bool append_query(struct bytes *query, const struct frame_params *params, const bool *ranged,
                          const struct frame_params *ends, struct error *err)
 {
     const char *separator = "";
     for (enum param_id id = 0; id < PARAM_COUNT; id++) {
         const struct param *param = &param_table[id];
-        bool is_range = (ranged & PARAM_BIT(id)) != 0;
+        bool is_range = ranged && ranged[id];
         if (!param_given(params, id) || (!is_range && goes_without_saying(param, params)))
             continue;
         if (!append_plain(query, separator, err) || !append_plain(query, param->name, err) ||
@@ -96,7 +96,7 @@ static bool append_query(struct bytes *query, const struct frame_params *params,
 
 bool frame_params_query(const struct frame_params *params, struct bytes *query, struct error *err)
 {
-    return append_query(query, params, 0, params, err);
+    return append_query(query, params, NULL, params, err);
 }
 
 bool frame_request_query(const struct frame_request *request, struct bytes *query,
@@ -107,7 +107,7 @@ bool frame_request_query(const struct frame_request *request, struct bytes *quer
     if (!frame_request_is_sweep(request))
         return frame_params_query(&params, query, err);
     for (int id = 0; id < PARAM_COUNT; id++)
-        if (request->ranged & PARAM_BIT(id))
+        if (request->ranged[id])
             param_put_numbers(&param_table[id], request->range_ends[id], &params);
     return append_query(query, &request->params, request->ranged, &params, err);
 }

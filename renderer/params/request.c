@@ -4,10 +4,14 @@
 #include <string.h>
 
 #include "renderer/base/geometry.h"
+#include "renderer/base/json_parse.h"
 #include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
 #include "renderer/params/lights.h"
 #include "renderer/params/param_value.h"
+#include "renderer/params/rules.h"
+
+enum { SWEEP_TURN_LIMIT = 1000 };
 
 static struct frame_params initial_params;
 
@@ -26,7 +30,7 @@ const struct frame_params *frame_params_initial(void)
 void frame_request_init(struct frame_request *request)
 {
     request->params = *frame_params_initial();
-    request->ranged = 0;
+    memset(request->ranged, 0, sizeof request->ranged);
 }
 
 static enum param_id id_of(const struct param *param)
@@ -39,9 +43,8 @@ static bool refuse_repeat(const struct param *param, struct error *err)
     return error_set_field(err, param->name, "%s is given more than once", param->name);
 }
 
-/* Finds the row and marks it as given. */
-static const struct param *claim(struct frame_request *request, const char *name, size_t name_size,
-                                 struct error *err)
+static const struct param *mark_given(struct frame_request *request, const char *name,
+                                      size_t name_size, struct error *err)
 {
     const struct param *param = param_find(param_table, PARAM_COUNT, name, name_size, err);
     if (!param)
@@ -50,7 +53,7 @@ static const struct param *claim(struct frame_request *request, const char *name
         refuse_repeat(param, err);
         return NULL;
     }
-    request->params.given |= PARAM_BIT(id_of(param));
+    request->params.given[id_of(param)] = true;
     return param;
 }
 
@@ -66,11 +69,16 @@ static bool set_range(struct frame_request *request, const struct param *param, 
         return error_set_field(err, param->name,
                                "a range of %s has two dots between whole values, as in 0..0.5",
                                param->name);
-    if (!param_read_text(param, end, end_size, &request->params, err))
+    struct param widened = *param;
+    if (param->wraps) {
+        widened.max = SWEEP_TURN_LIMIT * 2 * M_PI;
+        widened.min = -widened.max;
+    }
+    if (!param_read_text(&widened, end, end_size, &request->params, err))
         return false;
     param_get_numbers(param, &request->params, request->range_ends[id]);
-    request->ranged |= PARAM_BIT(id);
-    return param_read_text(param, text, split, &request->params, err);
+    request->ranged[id] = true;
+    return param_read_text(&widened, text, split, &request->params, err);
 }
 
 static bool set_text(struct frame_request *request, const struct param *param, const char *text,
@@ -87,14 +95,14 @@ static bool set_text(struct frame_request *request, const struct param *param, c
 bool frame_request_set(struct frame_request *request, const char *name, size_t name_size,
                        const char *value, size_t value_size, struct error *err)
 {
-    const struct param *param = claim(request, name, name_size, err);
+    const struct param *param = mark_given(request, name, name_size, err);
     return param && set_text(request, param, value ? value : "", value ? value_size : 0, err);
 }
 
 static bool set_member(struct frame_request *request, const char *name, const json_t *value,
                        struct error *err)
 {
-    const struct param *param = claim(request, name, strlen(name), err);
+    const struct param *param = mark_given(request, name, strlen(name), err);
     if (!param)
         return false;
     if (json_is_string(value))
@@ -105,7 +113,7 @@ static bool set_member(struct frame_request *request, const char *name, const js
 }
 
 /* jansson stops at a repeated key, a NaN or 1e999 without naming the member: it is the last
- * string before that place. */
+ * string before that place. Any other fault is one of syntax, and no member's. */
 static bool refuse_json(const char *body, size_t size, const json_error_t *fault, struct error *err)
 {
     size_t stop = min_u64((size_t)fault->position, size);
@@ -114,16 +122,18 @@ static bool refuse_json(const char *body, size_t size, const json_error_t *fault
     const struct param *param =
         open ? param_find(param_table, PARAM_COUNT, open + 1, (size_t)(close - open - 1), err)
              : NULL;
-    if (!param)
-        return error_set(err, ERROR_INVALID, "the body is not a JSON object: line %d: %s",
-                         fault->line, fault->text);
-    if (json_error_code(fault) == json_error_duplicate_key)
+    if (param && json_error_code(fault) == json_error_duplicate_key)
         return refuse_repeat(param, err);
-    char range[RANGE_TEXT_SIZE];
-    param_range_text(param, range);
-    return error_set_field(err, param->name,
-                           "the body is not valid JSON after \"%s\", which must be %s: %s",
-                           param->name, range, fault->text);
+    if (param && (json_error_code(fault) == json_error_numeric_overflow ||
+                  json_fault_is_non_finite(body, size, fault))) {
+        char range[RANGE_TEXT_SIZE];
+        param_range_text(param, range);
+        return error_set_field(err, param->name,
+                               "the body is not valid JSON after \"%s\", which must be %s: %s",
+                               param->name, range, fault->text);
+    }
+    return error_set(err, ERROR_INVALID, "the body is not a JSON object: line %d, column %d: %s",
+                     fault->line, fault->column, fault->text);
 }
 
 bool frame_request_set_json(struct frame_request *request, const void *body, size_t size,
@@ -148,36 +158,12 @@ bool frame_request_set_json(struct frame_request *request, const void *body, siz
     return set;
 }
 
-static const char *first_name(uint64_t ids)
+const char *frame_request_first_range(const struct frame_request *request)
 {
-    return param_table[__builtin_ctzll(ids)].name;
-}
-
-static bool check_camera(const struct frame_params *params, struct error *err)
-{
-    static const uint64_t ways[] = {
-        PARAM_BIT(PARAM_YAW) | PARAM_BIT(PARAM_PITCH) | PARAM_BIT(PARAM_DISTANCE),
-        PARAM_BIT(PARAM_CAMERA),
-        PARAM_BIT(PARAM_CAMERA_NAME),
-        PARAM_BIT(PARAM_POSE),
-    };
-    const char *earlier = NULL;
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        if (!(params->given & ways[i]))
-            continue;
-        const char *name = first_name(params->given & ways[i]);
-        if (earlier)
-            return error_set_field(err, name,
-                                   "%s conflicts with %s: place the camera by only one of the "
-                                   "orbit (yaw, pitch, distance), camera, camera_name and pose",
-                                   name, earlier);
-        earlier = name;
-    }
-    uint64_t focal = params->given & (PARAM_BIT(PARAM_FX) | PARAM_BIT(PARAM_FY));
-    if (focal && param_given(params, PARAM_FOV))
-        return error_set_field(err, "fov", "fov conflicts with %s: give only one of them",
-                               first_name(focal));
-    return true;
+    for (int id = 0; id < PARAM_COUNT; id++)
+        if (request->ranged[id])
+            return param_table[id].name;
+    return NULL;
 }
 
 static bool check_background(const struct frame_params *params, struct error *err)
@@ -198,10 +184,10 @@ static bool check_sweep(const struct frame_request *request, struct error *err)
 {
     const struct frame_params *params = &request->params;
     bool has_frames = param_given(params, PARAM_FRAMES);
-    if (request->ranged && !has_frames)
-        return error_set_field(err, first_name(request->ranged),
-                               "%s is a range, which needs frames, as in frames=60",
-                               first_name(request->ranged));
+    const char *range = frame_request_first_range(request);
+    if (range && !has_frames)
+        return error_set_field(err, range, "%s is a range, which needs frames, as in frames=60",
+                               range);
     if (params->frame > 0 && !has_frames)
         return error_set_field(err, "frame", "frame needs frames, the length of the sweep");
     if (has_frames && params->frame >= params->frames)
@@ -229,10 +215,9 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
         !frame_request_set(request, "scene", strlen("scene"), default_scene, strlen(default_scene),
                            err))
         return false;
-    if ((request->ranged & PARAM_BIT(PARAM_CROP)) &&
-        !check_box(request->range_ends[PARAM_CROP], err))
+    if (request->ranged[PARAM_CROP] && !check_box(request->range_ends[PARAM_CROP], err))
         return false;
-    return check_camera(params, err) && check_background(params, err) &&
+    return params_check_conflicts(params, err) && check_background(params, err) &&
            check_sweep(request, err) && check_box(params->crop, err);
 }
 
@@ -256,6 +241,8 @@ static void advance(const struct param *param, const double *ends, int step, int
         double travel = (ends[i] - numbers[i]) * step / steps;
         numbers[i] += param->kind == KIND_INTEGER ? trunc(travel) : travel;
     }
+    if (param->wraps && fabs(numbers[0]) > param->max)
+        numbers[0] = fmod(numbers[0], 2 * M_PI);
     if (param->kind == KIND_POSE) {
         /* A blend of two rotations is none. Where it is flat, frame_resolve() refuses it. */
         struct m3 axes = pose_axes(numbers);
@@ -269,9 +256,9 @@ void frame_request_at(const struct frame_request *request, int index, struct fra
 {
     *params = request->params;
     int step = params->frame + index;
-    for (int id = 0; id < PARAM_COUNT && step > 0; id++)
-        if (request->ranged & PARAM_BIT(id))
+    for (int id = 0; id < PARAM_COUNT; id++)
+        if (request->ranged[id] && (step > 0 || param_table[id].wraps))
             advance(&param_table[id], request->range_ends[id], step, params->frames, params);
-    params->given &= ~(PARAM_BIT(PARAM_FRAMES) | PARAM_BIT(PARAM_FRAME));
+    params->given[PARAM_FRAMES] = params->given[PARAM_FRAME] = false;
     params->frames = params->frame = 0;
 }

@@ -12,7 +12,7 @@ enum { REQUEST_JSON_LIMIT = 64 * 1024, SWEEP_FRAME_LIMIT = 1000000, RANGE_NUMBER
 /* Plain data: it may be copied. */
 struct frame_request {
     struct frame_params params; /* with each range at its start */
-    uint64_t ranged;            /* bit `id` is set for each parameter given as a range */
+    bool ranged[PARAM_COUNT];   /* whether it was given as a range */
     double range_ends[PARAM_COUNT][RANGE_NUMBER_LIMIT];
 };
 
@@ -36,6 +36,8 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
 
 /* Whether it asks for a whole sweep: `frames` with no `frame`. */
 bool frame_request_is_sweep(const struct frame_request *request);
+/* The first parameter that was given as a range, or NULL. */
+const char *frame_request_first_range(const struct frame_request *request);
 /* `frames` for a whole sweep, else 1. */
 int frame_request_count(const struct frame_request *request);
 /* Frame `index` of those, as the equivalent single request would have it. */

@@ -1,28 +1,16 @@
 #include "renderer/plan/frame.h"
 
 #include "renderer/base/geometry.h"
-#include "renderer/params/param_table.h"
+#include "renderer/params/rules.h"
 #include "renderer/plan/view.h"
-
-static bool asks_for_light(const struct frame_params *params)
-{
-    for (enum param_id id = 0; id < PARAM_COUNT; id++)
-        if (param_given(params, id) && param_table[id].relights)
-            return true;
-    return false;
-}
 
 static void resolve_look(struct frame_params *params, const struct scene_info *scene)
 {
-    const uint64_t main_light = PARAM_BIT(PARAM_AZIMUTH) | PARAM_BIT(PARAM_ELEVATION) |
-                                PARAM_BIT(PARAM_INTENSITY) | PARAM_BIT(PARAM_LIGHT_COLOR);
-    const uint64_t other_light = PARAM_BIT(PARAM_ENV) | PARAM_BIT(PARAM_LIGHTS);
     bool is_capture = scene->kind == SCENE_FILE && !scene->header.has_materials;
 
-    if (!param_given(params, PARAM_MODE) && is_capture && !asks_for_light(params))
+    if (!param_given(params, PARAM_MODE) && is_capture)
         params->mode = MODE_CAPTURED;
-    if ((params->given & other_light) && !(params->given & main_light))
-        params->intensity = 0;
+    params_apply_default_rules(params);
     if (!param_given(params, PARAM_SHADING) && scene->kind == SCENE_ELLIPSOID)
         params->shading = SHADING_SPLAT;
     if (!param_given(params, PARAM_SHADOW_RANGE))

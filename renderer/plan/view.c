@@ -2,6 +2,7 @@
 
 #include "renderer/base/geometry.h"
 #include "renderer/camera/camera_set.h"
+#include "renderer/params/param_table.h"
 
 #define ORBIT_FOV (M_PI / 4)
 #define ORBIT_PITCH 0.25
@@ -134,21 +135,22 @@ static const struct camera *choose_camera(const struct frame_params *params,
     return camera;
 }
 
-static bool size_from_camera(struct frame_params *params, const struct camera *camera,
-                             struct error *err)
+/* A side that is not given follows the other, in the shape of the default size. */
+static bool resolve_size(struct frame_params *params, int default_width, int default_height,
+                         struct error *err)
 {
     bool has_width = param_given(params, PARAM_WIDTH);
     bool has_height = param_given(params, PARAM_HEIGHT);
     double zoom = 1;
     if (has_width || has_height)
-        zoom = has_width ? (double)params->width / camera->width
-                         : (double)params->height / camera->height;
-    double width = has_width ? params->width : fmax(round(camera->width * zoom), 1);
-    double height = has_height ? params->height : fmax(round(camera->height * zoom), 1);
+        zoom = has_width ? (double)params->width / default_width
+                         : (double)params->height / default_height;
+    double width = has_width ? params->width : fmax(round(default_width * zoom), 1);
+    double height = has_height ? params->height : fmax(round(default_height * zoom), 1);
     if (fmax(width, height) > FRAME_SIDE_LIMIT)
         return error_set_field(err, has_height ? "height" : "width",
-                               "this camera would be %.0fx%.0f, past the limit of %d pixels a "
-                               "side: give a smaller width or height",
+                               "this frame would be %.0fx%.0f, past the limit of %d pixels a "
+                               "side: give a smaller width or height, or both",
                                width, height, FRAME_SIDE_LIMIT);
     params->width = (int)width;
     params->height = (int)height;
@@ -225,11 +227,14 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
     const struct camera *camera = NULL;
     if (names_a_camera(params)) {
         camera = choose_camera(params, cameras, err);
-        if (!camera || !size_from_camera(params, camera, err))
+        if (!camera)
             return false;
         frame->notice = camera_lens_notice(camera->lens);
     }
-    if (!resolve_up(scene, cameras, frame, err))
+    const struct frame_params *initial = frame_params_initial();
+    if (!resolve_size(params, camera ? camera->width : initial->width,
+                      camera ? camera->height : initial->height, err) ||
+        !resolve_up(scene, cameras, frame, err))
         return false;
     fill_orbit(params, first_orbit(scene, cameras, (double)params->width / params->height));
     if (!param_given(params, PARAM_NEAR))

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct frame_params params = *frame_params_initial();
     check_frame(&params, set);
-    params.given = PARAM_BIT(PARAM_CAMERA) | PARAM_BIT(PARAM_WIDTH);
+    params.given[PARAM_CAMERA] = params.given[PARAM_WIDTH] = true;
     check_frame(&params, set);
     camera_set_destroy(set);
     return 0;

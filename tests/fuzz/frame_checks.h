@@ -39,7 +39,7 @@ static inline void check_request(struct frame_request *request)
     struct frame_params params;
     frame_request_at(request, frame_request_count(request) / 2, &params);
     check_frame(&params, NULL);
-    if (request->ranged && !frame_request_is_sweep(request))
+    if (frame_request_first_range(request) && !frame_request_is_sweep(request))
         return; /* a range of directions or poses may pass through one that is none */
 
     struct bytes first = {0};

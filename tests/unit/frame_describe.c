@@ -67,6 +67,18 @@ Test(describe, a_default_that_depends_on_the_scene_is_not_offered_as_a_constant)
     cr_expect(strstr(text_of(param_schema(&param_table[PARAM_QUALITY])), "\"default\":85"));
 }
 
+Test(describe, the_schema_has_the_conflicts_and_defaults_that_requests_follow)
+{
+    cr_expect(
+        strstr(text_of(param_schema(&param_table[PARAM_FOV])), "\"x-conflicts\":[\"fx\",\"fy\"]"));
+    cr_expect(strstr(text_of(param_schema(&param_table[PARAM_YAW])),
+                     "\"x-conflicts\":[\"camera\",\"camera_name\",\"pose\"]"));
+    cr_expect(strstr(text_of(param_schema(&param_table[PARAM_INTENSITY])),
+                     "{\"value\":\"0\",\"with\":[\"lights\",\"env\"],\"unless\":[\"azimuth\","));
+    cr_expect(strstr(text_of(param_schema(&param_table[PARAM_MODE])),
+                     "{\"value\":\"combined\",\"with\":[\"azimuth\","));
+}
+
 Test(describe, sending_a_scenes_defaults_back_gives_its_default_frame)
 {
     static const struct scene_info scenes[] = {
@@ -80,7 +92,7 @@ Test(describe, sending_a_scenes_defaults_back_gives_its_default_frame)
             request_resolve(text_of(frame_defaults_json(&scenes[i], NULL)), &scenes[i], NULL);
         cr_expect_eq(param_given(&named.params, PARAM_ROUGHNESS), i != 1);
         cr_expect(param_given(&named.params, PARAM_TARGET));
-        named.params.given = 0;
+        memset(named.params.given, 0, sizeof named.params.given);
         cr_expect_arr_eq(&named, &plain, sizeof plain, "scene %zu", i);
     }
 }

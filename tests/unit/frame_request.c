@@ -146,7 +146,10 @@ Test(request, faults_name_the_parameter_and_what_would_be_right)
     static const char *const cases[][3] = {
         {"width=1&width=1", "width", "more than once"},
         {"{\"yaw\": 1, \"width\": 2, \"yaw\": 1}", "yaw", "more than once"},
-        {"{\"width\": 1,", "width", "not valid JSON"},
+        {"{\"width\": 1,", "", "line 1, column 12"},
+        {"{\"width\": 1,\n\"intensity\": 2,}", "", "line 2, column 16"},
+        {"pitch=90.1deg", "pitch", "from -90deg to 90deg"},
+        {"pitch=2", "pitch", "from -pi/2 to pi/2 radians"},
         {"{nope}", "", "not a JSON object"},
         {"width=1.5", "width", "whole number from 1 to 8192"},
         {"intensity=3deg", "intensity", "from 0 to 12"},
@@ -174,7 +177,7 @@ Test(request, faults_name_the_parameter_and_what_would_be_right)
         {"background=transparent&format=jpeg", "background", "jpeg"},
         {"background=env", "background", "env=studio"},
         {"yaw=0..1", "yaw", "needs frames"},
-        {"yaw=0..9&frames=2", "yaw", "angle"},
+        {"pitch=0..2&frames=2", "pitch", "angle"},
         {"time=0...5&frames=2", "time", "two dots"},
         {"time=..1&frames=2", "time", "number"},
         {"frames=1..4", "frames", "cannot be a range"},
@@ -208,6 +211,9 @@ Test(request, a_frame_of_a_sweep_is_the_equivalent_single_request)
 {
     static const char *const cases[][2] = {
         {"azimuth=0..360deg&frames=8&frame=2", "azimuth=90deg"},
+        {"yaw=180deg..900deg&frames=2&frame=1", "yaw=180deg"},
+        {"yaw=-720deg..0&frames=2&frame=0", "yaw=0"},
+        {"pitch=90deg..-90deg&frames=2&frame=0", "pitch=1.5707963267948966"},
         {"camera=0..96&frames=96&frame=95", "camera=95"},
         {"camera=0..2&frames=5&frame=2", "camera=0"},
         {"camera=9..0&frames=4&frame=3", "camera=3"},

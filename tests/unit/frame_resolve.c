@@ -139,7 +139,8 @@ Test(resolve, size_and_intrinsics_follow_the_camera_unless_given)
         {"camera=0&fov=90deg&cx=3", 1001, 500, 500, 250, 3, 250},
         {"camera=0&fx=100", 1001, 500, 100, 50, 520.5, 250},
         {"fx=100", 960, 540, 100, 100, 480, 270},
-        {"width=100&fy=7&fx=9&cy=-1", 100, 540, 9, 7, 50, -1},
+        {"width=160&fy=7&fx=9&cy=-1", 160, 90, 9, 7, 80, -1},
+        {"height=1080&fx=9", 1920, 1080, 9, 9, 960, 540},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct pinhole camera = of_capture(cases[i].query).camera;

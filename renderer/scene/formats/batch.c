@@ -5,8 +5,8 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
+#include "renderer/base/source.h"
 #include "renderer/scene/formats/decode.h"
-#include "renderer/scene/formats/source.h"
 
 struct run {
     uint32_t count;

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 
 /* Parses the whole source. The caller owns the result. */
 json_t *document_read(const struct source *source, struct error *err);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 
 static const char checkpoint[] =
     "this is a PyTorch checkpoint, not a splat file; have the trainer save a PLY (often "

@@ -1,7 +1,7 @@
 /* One reader for each row of the table in reader.c. */
 #pragma once
 
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 #include "renderer/scene/reader.h"
 
 struct scene_input {

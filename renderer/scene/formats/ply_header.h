@@ -1,7 +1,7 @@
 /* The text at the start of a PLY file. It knows nothing of splats. */
 #pragma once
 
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 
 enum { PLY_ELEMENT_LIMIT = 64, PLY_PROPERTY_LIMIT = 2048, PLY_COMMENT_LIMIT = 1024 };
 

@@ -1,7 +1,7 @@
 /* Files that a scene file names. */
 #pragma once
 
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 #include "renderer/scene/reader.h"
 
 /* On success the caller closes `source->fd`. Errors name the sibling. */

@@ -1,7 +1,7 @@
 /* Niantic's SPZ: an array for each attribute, compressed. glTF files may hold it too. */
 #pragma once
 
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 #include "renderer/scene/splat.h"
 
 enum spz_array {

@@ -1,4 +1,4 @@
-#include "renderer/scene/formats/base64.h"
+#include "renderer/base/base64.h"
 
 #include <pthread.h>
 #include <string.h>

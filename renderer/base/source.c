@@ -1,4 +1,4 @@
-#include "renderer/scene/formats/source.h"
+#include "renderer/base/source.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "renderer/base/base64.h"
 #include "renderer/base/numbers.h"
-#include "renderer/scene/formats/base64.h"
 
 bool source_of_file(int fd, struct source *source, struct error *err)
 {

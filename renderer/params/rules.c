@@ -1,0 +1,116 @@
+#include "renderer/params/rules.h"
+
+#include "renderer/base/numbers.h"
+#include "renderer/params/param_value.h"
+
+#define IDS(...) ((const enum param_id[]){__VA_ARGS__, PARAM_COUNT})
+
+enum { WAY_LIMIT = 4 };
+
+/* Ways of saying one thing, of which a request takes one. */
+static const struct conflict {
+    const enum param_id *ways[WAY_LIMIT];
+    const char *advice;
+} conflicts[] = {
+    {{IDS(PARAM_YAW, PARAM_PITCH, PARAM_DISTANCE), IDS(PARAM_CAMERA), IDS(PARAM_CAMERA_NAME),
+      IDS(PARAM_POSE)},
+     "place the camera by only one of the orbit (yaw, pitch, distance), camera, camera_name and "
+     "pose"},
+    {{IDS(PARAM_FX, PARAM_FY), IDS(PARAM_FOV)}, "give only one of them"},
+};
+
+static const struct default_rule default_rules[] = {
+    {.id = PARAM_MODE, .value = "combined"},
+    {.id = PARAM_INTENSITY,
+     .value = "0",
+     .with = IDS(PARAM_ENV, PARAM_LIGHTS),
+     .unless = IDS(PARAM_AZIMUTH, PARAM_ELEVATION, PARAM_LIGHT_COLOR)},
+};
+
+static bool lists(const enum param_id *list, enum param_id id)
+{
+    for (; list && *list != PARAM_COUNT; list++)
+        if (*list == id)
+            return true;
+    return false;
+}
+
+static int way_of(const struct conflict *conflict, enum param_id id)
+{
+    for (int way = 0; way < WAY_LIMIT; way++)
+        if (lists(conflict->ways[way], id))
+            return way;
+    return -1;
+}
+
+bool params_conflict(enum param_id a, enum param_id b)
+{
+    for (size_t i = 0; i < COUNT_OF(conflicts); i++) {
+        int way_a = way_of(&conflicts[i], a), way_b = way_of(&conflicts[i], b);
+        if (way_a >= 0 && way_b >= 0 && way_a != way_b)
+            return true;
+    }
+    return false;
+}
+
+static const char *first_given(const struct frame_params *params, const enum param_id *list)
+{
+    for (; list && *list != PARAM_COUNT; list++)
+        if (param_given(params, *list))
+            return param_table[*list].name;
+    return NULL;
+}
+
+bool params_check_conflicts(const struct frame_params *params, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(conflicts); i++) {
+        const char *earlier = NULL;
+        for (int way = 0; way < WAY_LIMIT; way++) {
+            const char *name = first_given(params, conflicts[i].ways[way]);
+            if (name && earlier)
+                return error_set_field(err, name, "%s conflicts with %s: %s", name, earlier,
+                                       conflicts[i].advice);
+            earlier = name ? name : earlier;
+        }
+    }
+    return true;
+}
+
+const struct default_rule *default_rule_of(enum param_id id)
+{
+    for (size_t i = 0; i < COUNT_OF(default_rules); i++)
+        if (default_rules[i].id == id)
+            return &default_rules[i];
+    return NULL;
+}
+
+bool default_rule_applies_with(const struct default_rule *rule, enum param_id id)
+{
+    return rule->with ? lists(rule->with, id) : param_table[id].relights;
+}
+
+bool default_rule_yields_to(const struct default_rule *rule, enum param_id id)
+{
+    return lists(rule->unless, id);
+}
+
+static bool applies(const struct default_rule *rule, const struct frame_params *params)
+{
+    if (param_given(params, rule->id) || first_given(params, rule->unless))
+        return false;
+    for (enum param_id id = 0; id < PARAM_COUNT; id++)
+        if (param_given(params, id) && default_rule_applies_with(rule, id))
+            return true;
+    return false;
+}
+
+void params_apply_default_rules(struct frame_params *params)
+{
+    for (size_t i = 0; i < COUNT_OF(default_rules); i++) {
+        const struct default_rule *rule = &default_rules[i];
+        struct error never;
+        if (applies(rule, params))
+            param_read_text(&param_table[rule->id], rule->value, strlen(rule->value), params,
+                            &never);
+    }
+}

@@ -1,0 +1,25 @@
+/* How parameters bear on each other. Requests are checked and completed by these rules, and the
+ * schema publishes them. */
+#pragma once
+
+#include "renderer/params/params.h"
+
+/* Whether a request may name only one of the two. */
+bool params_conflict(enum param_id a, enum param_id b);
+bool params_check_conflicts(const struct frame_params *params, struct error *err);
+
+/* A default that follows from what else a request names. Lists end with PARAM_COUNT. */
+struct default_rule {
+    enum param_id id;
+    const char *value;
+    const enum param_id *with; /* any of these; NULL stands for all that relight */
+    const enum param_id *unless;
+};
+
+/* NULL if the parameter has none. */
+const struct default_rule *default_rule_of(enum param_id id);
+bool default_rule_applies_with(const struct default_rule *rule, enum param_id id);
+bool default_rule_yields_to(const struct default_rule *rule, enum param_id id);
+
+/* Applies every rule. It goes after the scene's own defaults, and wins over them. */
+void params_apply_default_rules(struct frame_params *params);
