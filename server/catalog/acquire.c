@@ -43,18 +43,31 @@ struct catalog_query catalog_query_of(const struct frame_params *params)
                                                    param_given(params, PARAM_CAMERA_NAME)};
 }
 
+static double age_at(const struct entry *entry, double time)
+{
+    return entry->is_builtin ? 0 : time - entry->checked;
+}
+
+static enum entry_state state_at(const struct entry *entry, double time)
+{
+    if (!entry->snapshot)
+        return ENTRY_UNREAD;
+    if (age_at(entry, time) > TRUST_MS)
+        return ENTRY_STALE;
+    return entry->resident && !entry_is_closed(entry) ? ENTRY_RESIDENT : ENTRY_DESCRIBED;
+}
+
 static bool pin_if_current(struct entry *entry, const struct need *need, struct catalog_pin *pin)
 {
-    double age = entry->is_builtin ? 0 : need->asked - entry->checked;
-    if (!entry->edition || (need->on_gpu && !entry->resident) || age > TRUST_MS ||
-        entry->checked < entry->invalidated || (need->on_gpu && entry_is_closed(entry)))
+    enum entry_state state = state_at(entry, need->asked);
+    if (state != ENTRY_RESIDENT && (state != ENTRY_DESCRIBED || need->on_gpu))
         return false;
     struct error ignored;
-    if (age > RECHECK_MS)
+    if (age_at(entry, need->asked) > RECHECK_MS)
         refresh_start(entry, &ignored);
     entry->asked = need->asked;
-    pin->edition = entry->edition;
-    pin->edition->references++;
+    pin->snapshot = entry->snapshot;
+    pin->snapshot->references++;
     if (need->on_gpu) {
         entry->used = fmax(entry->used, need->asked);
         pin->resident = entry->resident;
@@ -74,7 +87,7 @@ static struct entry *entry_add(struct catalog *catalog, const struct need *need,
     entry->kind = need->kind;
     snprintf(entry->id, sizeof entry->id, "%s", need->id);
     entry->is_builtin = is_builtin_id(need->kind, need->id);
-    entry->checked = entry->invalidated = -INFINITY;
+    entry->checked = -INFINITY;
     entry->next = catalog->entries;
     catalog->entries = entry;
     return entry;
@@ -131,7 +144,7 @@ static bool take(struct catalog *catalog, const struct need *need, struct waitin
     uint64_t user = claim_user(waiting->query->user);
     entry->claim =
         (struct claim){entry->waiters == 0 || entry->claim.user == user ? user : 0, false};
-    if (entry->refreshing)
+    if (entry->refresh != REFRESH_IDLE)
         pthread_cond_broadcast(&catalog->changed);
     entry->waiters++;
     entry->gpu_waiters += need->on_gpu;
@@ -156,15 +169,15 @@ static void take_all(struct catalog *catalog, const struct catalog_query *query,
     bool ok = !env.id[0] || take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
     if (ok && !scene.id[0])
         ok = take(catalog, &(struct need){CATALOG_SCENE, "", false, now}, waiting, &first, err);
-    if (first.edition)
-        scene.id = first.edition->id;
+    if (first.snapshot)
+        scene.id = first.snapshot->id;
     if (ok)
         take(catalog, &scene, waiting, &hold->pins[CATALOG_SCENE], err);
     pthread_mutex_unlock(&catalog->lock);
-    edition_release(first.edition);
+    snapshot_release(first.snapshot);
 }
 
-static bool no_such_camera_file(const struct edition *scene, const char *name, struct error *err)
+static bool no_such_camera_file(const struct snapshot *scene, const char *name, struct error *err)
 {
     char names[sizeof err->message / 2] = "";
     for (size_t i = 0; i < scene->cameras.count; i++) {
@@ -177,7 +190,7 @@ static bool no_such_camera_file(const struct edition *scene, const char *name, s
                            name, names[0] ? names : "none");
 }
 
-static bool choose_cameras(const struct catalog_query *query, const struct edition *scene,
+static bool choose_cameras(const struct catalog_query *query, const struct snapshot *scene,
                            const struct camera_set **set, struct error *err)
 {
     const char *name = or_empty(query->camera_file);
@@ -199,16 +212,16 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
     *hold = (struct catalog_hold){0};
     const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
     take_all(catalog, query, &(struct waiting){progress, clock_ms(), query}, hold, err);
-    if (!scene->edition || !choose_cameras(query, scene->edition, &hold->cameras, err)) {
+    if (!scene->snapshot || !choose_cameras(query, scene->snapshot, &hold->cameras, err)) {
         catalog_release(catalog, hold);
         return false;
     }
-    hold->scene_id = scene->edition->id;
-    hold->scene_version = scene->edition->version;
-    hold->info = &scene->edition->info;
+    hold->scene_id = scene->snapshot->id;
+    hold->scene_version = scene->snapshot->version;
+    hold->info = &scene->snapshot->info;
     hold->scene = scene->resident ? scene->resident->scene : NULL;
     hold->env = env->resident ? env->resident->env : NULL;
-    hold->env_version = env->edition ? env->edition->version : "";
+    hold->env_version = env->snapshot ? env->snapshot->version : "";
     return true;
 }
 
@@ -216,7 +229,7 @@ void catalog_release(struct catalog *catalog, struct catalog_hold *hold)
 {
     for (size_t kind = 0; kind < CATALOG_KINDS; kind++) {
         resident_release(hold->pins[kind].resident);
-        edition_release(hold->pins[kind].edition);
+        snapshot_release(hold->pins[kind].snapshot);
     }
     *hold = (struct catalog_hold){0};
     if (catalog->short_of_room > 0) {

@@ -43,7 +43,7 @@ struct catalog_query {
     const char *env;
     bool needs_cameras; /* a default camera file that cannot be read is then an error */
     bool info_only;     /* needs nothing on the GPU, and does not count as a use of the scene */
-    const char *user;   /* users take turns at loading */
+    const char *user;   /* users share the loads fairly */
     /* Asked now and then during a wait, unless NULL. True ends it with ERROR_CANCELLED. */
     bool (*is_abandoned)(void *context);
     void *context;
@@ -63,7 +63,7 @@ struct catalog_hold {
     const struct gpu_env *env;        /* NULL without a map */
     const char *env_version;          /* "" without a map */
     struct catalog_pin {
-        struct edition *edition;
+        struct snapshot *snapshot;
         struct resident *resident;
     } pins[CATALOG_KINDS]; /* private */
 };

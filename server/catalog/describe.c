@@ -59,7 +59,7 @@ json_t *catalog_describe(const struct catalog_hold *hold)
         {"bounds", box_json(info->bounds_min, info->bounds_max)},
         {"subject", box_json(info->subject_min, info->subject_max)},
         {"defaults", defaults},
-        {"camera_files", camera_files_json(&hold->pins[CATALOG_SCENE].edition->cameras)},
+        {"camera_files", camera_files_json(&hold->pins[CATALOG_SCENE].snapshot->cameras)},
         {"cameras", camera_set_json(hold->cameras)},
     };
     json_t *scene = json_object();

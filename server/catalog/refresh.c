@@ -9,7 +9,7 @@
 #include "server/catalog/residency.h"
 #include "server/catalog/scan.h"
 
-/* Only this thread replaces the entry's edition, so it reads that without the lock. */
+/* Only this thread replaces the entry's snapshot, so it reads that without the lock. */
 struct refresh {
     struct entry *entry;
     struct catalog *catalog;
@@ -32,48 +32,48 @@ static struct demand demand_of(const struct refresh *refresh)
     return demand;
 }
 
-/* Takes over `edition`, which may be NULL. The GPU's copy goes unless it shows the same. */
-static void replace_edition(const struct refresh *refresh, struct edition *edition)
+/* Takes over `snapshot`, which may be NULL. The GPU's copy goes unless it shows the same. */
+static void replace_snapshot(const struct refresh *refresh, struct snapshot *snapshot)
 {
     struct entry *entry = refresh->entry;
-    struct edition *old = entry->edition;
+    struct snapshot *old = entry->snapshot;
     struct resident *resident = NULL;
     pthread_mutex_lock(&refresh->catalog->lock);
-    if (!edition || !old || edition->digest != old->digest) {
+    if (!snapshot || !old || snapshot->digest != old->digest) {
         resident = entry->resident;
         entry->resident = NULL;
     }
-    entry->edition = edition;
+    entry->snapshot = snapshot;
     pthread_mutex_unlock(&refresh->catalog->lock);
-    edition_release(old);
+    snapshot_release(old);
     resident_release(resident);
 }
 
-/* Makes an edition of the given content and the camera files as they are now. */
+/* Makes a snapshot of the given content and the camera files as they are now. */
 static bool publish(const struct refresh *refresh, const char *id, uint64_t digest,
                     const struct scene_info *info, struct error *err)
 {
     static const struct camera_files none;
     const struct entry *entry = refresh->entry;
-    struct edition *edition = calloc(1, sizeof *edition);
-    if (!edition)
+    struct snapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot)
         return error_out_of_memory(err);
-    edition->references = 1;
-    edition->digest = digest;
-    snprintf(edition->id, sizeof edition->id, "%s", id);
+    snapshot->references = 1;
+    snapshot->digest = digest;
+    snprintf(snapshot->id, sizeof snapshot->id, "%s", id);
     if (info) {
-        edition->info = *info;
-        edition->cameras = camera_files_share(&refresh->catalog->cameras);
+        snapshot->info = *info;
+        snapshot->cameras = camera_files_share(&refresh->catalog->cameras);
     }
     if (info && refresh->location &&
-        !camera_files_read(refresh->location, entry->edition ? &entry->edition->cameras : &none,
-                           &edition->cameras, err)) {
-        edition_release(edition);
+        !camera_files_read(refresh->location, entry->snapshot ? &entry->snapshot->cameras : &none,
+                           &snapshot->cameras, err)) {
+        snapshot_release(snapshot);
         return false;
     }
-    snprintf(edition->version, sizeof edition->version, "%016" PRIx64,
-             camera_files_digest(&edition->cameras, digest));
-    replace_edition(refresh, edition);
+    snprintf(snapshot->version, sizeof snapshot->version, "%016" PRIx64,
+             camera_files_digest(&snapshot->cameras, digest));
+    replace_snapshot(refresh, snapshot);
     return true;
 }
 
@@ -81,7 +81,7 @@ static bool keep_content(const struct refresh *refresh, struct error *err)
 {
     const struct entry *entry = refresh->entry;
     return entry->kind == CATALOG_ENV ||
-           publish(refresh, entry->id, entry->edition->digest, &entry->edition->info, err);
+           publish(refresh, entry->id, entry->snapshot->digest, &entry->snapshot->info, err);
 }
 
 static void swap_sources(struct entry *entry)
@@ -118,7 +118,7 @@ static bool make_resident(const struct refresh *refresh, bool was_resident, stru
     struct entry *entry = refresh->entry;
     struct demand demand = demand_of(refresh);
     if (demand.is_resident || !(demand.wants_gpu || was_resident ||
-                                residency_has_room(refresh->catalog, &entry->edition->info)))
+                                residency_has_room(refresh->catalog, &entry->snapshot->info)))
         return true;
     struct resident *resident = resident_create(refresh->catalog, &refresh->content, err);
     pthread_mutex_lock(&refresh->catalog->lock);
@@ -153,11 +153,11 @@ static bool refresh_file(struct refresh *refresh, struct error *err)
     struct entry *entry = refresh->entry;
     struct demand demand = demand_of(refresh);
     enum freshness freshness = sources_compare(&entry->loaded, refresh->location);
-    if (entry->edition && freshness == SOURCES_SAME) {
+    if (entry->snapshot && freshness == SOURCES_SAME) {
         if (demand.is_resident || !demand.wants_gpu)
             return keep_content(refresh, err);
         return keep_content(refresh, err) &&
-               residency_could_fit(refresh->catalog, &entry->edition->info, err) &&
+               residency_could_fit(refresh->catalog, &entry->snapshot->info, err) &&
                load(refresh, false, err);
     }
     if (demand.is_resident && freshness == SOURCES_CHANGING)
@@ -168,10 +168,10 @@ static bool refresh_file(struct refresh *refresh, struct error *err)
     else if (load(refresh, demand.is_resident, err))
         return true;
     /* The last good version outlives a bad file for as long as it is in memory. */
-    if (entry->edition && demand_of(refresh).is_resident)
+    if (entry->snapshot && demand_of(refresh).is_resident)
         return keep_content(refresh, err);
-    if (entry->edition && sources_compare(&entry->loaded, refresh->location) != SOURCES_SAME)
-        replace_edition(refresh, NULL);
+    if (entry->snapshot && sources_compare(&entry->loaded, refresh->location) != SOURCES_SAME)
+        replace_snapshot(refresh, NULL);
     return false;
 }
 
@@ -190,7 +190,7 @@ static bool refresh_id(struct refresh *refresh, struct error *err)
     if (err->kind != ERROR_NOT_FOUND && err->kind != ERROR_UNREADABLE)
         return demand_of(refresh).is_resident;
     entry->rejection.kind = ERROR_NONE;
-    replace_edition(refresh, NULL);
+    replace_snapshot(refresh, NULL);
     return false;
 }
 
@@ -228,11 +228,12 @@ static void run(void *argument)
         blame(entry, &err);
 
     pthread_mutex_lock(&catalog->lock);
-    entry->refreshing = false;
-    /* An edition that did not fit on the GPU is still the current one. */
-    if (ok || !entry->resident)
+    bool counts = entry->refresh == REFRESH_RUNNING;
+    entry->refresh = REFRESH_IDLE;
+    /* A snapshot that did not fit on the GPU is still the current one. */
+    if (counts && (ok || !entry->resident))
         entry->checked = refresh.started;
-    if (!ok && err.kind != ERROR_CANCELLED && refresh.started > entry->invalidated) {
+    if (counts && !ok && err.kind != ERROR_CANCELLED) {
         entry->failure = err;
         entry->failures++;
     }
@@ -248,7 +249,7 @@ static void run(void *argument)
 
 bool refresh_start(struct entry *entry, struct error *err)
 {
-    if (!entry->refreshing)
-        entry->refreshing = catalog_spawn(entry->catalog, run, entry, err);
-    return entry->refreshing;
+    if (entry->refresh == REFRESH_IDLE && catalog_spawn(entry->catalog, run, entry, err))
+        entry->refresh = REFRESH_RUNNING;
+    return entry->refresh != REFRESH_IDLE;
 }

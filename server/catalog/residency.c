@@ -42,7 +42,7 @@ static bool would_crowd_frames(struct catalog *catalog, const struct scene_info 
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
         if (entry->resident && entry->resident->scene) {
             largest = max_u64(largest, entry->resident->scene_bytes);
-            count = max_u64(count, entry->edition->info.count);
+            count = max_u64(count, entry->snapshot->info.count);
         }
     }
     pthread_mutex_unlock(&catalog->lock);
@@ -90,7 +90,7 @@ bool entry_is_closed(const struct entry *entry)
 static bool is_evictable(const struct entry *entry)
 {
     return entry->resident && entry->resident->references == 1 &&
-           (entry->gpu_waiters == 0 || entry->refreshing || entry_is_closed(entry));
+           (entry->gpu_waiters == 0 || entry->refresh != REFRESH_IDLE || entry_is_closed(entry));
 }
 
 /* Needs the lock. Takes the least recently used of those that were last used by `time`. */
@@ -130,7 +130,7 @@ void catalog_trim(struct catalog *catalog, double idle_ms)
         continue;
     pthread_mutex_lock(&catalog->lock);
     for (struct entry **link = &catalog->entries, *entry; (entry = *link);) {
-        if (entry->resident || entry->refreshing || entry->waiters > 0 || entry->asked > time) {
+        if (entry->resident || entry_is_in_use(entry) || entry->asked > time) {
             link = &entry->next;
             continue;
         }

@@ -1,16 +1,17 @@
 #include "server/catalog/state.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/clock.h"
 
-void edition_release(struct edition *edition)
+void snapshot_release(struct snapshot *snapshot)
 {
-    if (!edition || atomic_fetch_sub(&edition->references, 1) > 1)
+    if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) > 1)
         return;
-    camera_files_release(&edition->cameras);
-    free(edition);
+    camera_files_release(&snapshot->cameras);
+    free(snapshot);
 }
 
 void resident_release(struct resident *resident)
@@ -44,15 +45,20 @@ struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const 
 void entry_destroy(struct entry *entry)
 {
     resident_release(entry->resident);
-    edition_release(entry->edition);
+    snapshot_release(entry->snapshot);
     bytes_free(&entry->loaded.siblings);
     bytes_free(&entry->rejected.siblings);
     free(entry);
 }
 
+bool entry_is_in_use(const struct entry *entry)
+{
+    return entry->waiters > 0 || entry->refresh != REFRESH_IDLE;
+}
+
 void entry_drop_if_empty(struct entry *entry)
 {
-    if (entry->waiters > 0 || entry->refreshing || entry->edition || entry->rejection.kind)
+    if (entry_is_in_use(entry) || entry->snapshot || entry->rejection.kind)
         return;
     struct entry **link = &entry->catalog->entries;
     while (*link != entry)
@@ -113,6 +119,8 @@ void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const c
     pthread_mutex_lock(&catalog->lock);
     struct entry *entry = entry_find(catalog, kind, id);
     if (entry)
-        entry->invalidated = clock_ms();
+        entry->checked = -INFINITY;
+    if (entry && entry->refresh == REFRESH_RUNNING)
+        entry->refresh = REFRESH_OUTDATED;
     pthread_mutex_unlock(&catalog->lock);
 }

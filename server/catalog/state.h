@@ -8,7 +8,7 @@
 #include "server/catalog/readers.h"
 
 /* One version of a scene or a map, without its GPU memory. It never changes. */
-struct edition {
+struct snapshot {
     atomic_uint references;
     char id[ID_SIZE];
     char version[17];
@@ -26,7 +26,21 @@ struct resident {
     uint64_t scene_bytes; /* with the normals that it may come to need; 0 for a map */
 };
 
-/* An id that has been asked for. The scene "" stands for the default: its edition has only an id.
+/* What an entry can give to a request. */
+enum entry_state {
+    ENTRY_UNREAD,    /* nothing: its files have not been read, or cannot be */
+    ENTRY_STALE,     /* nothing, until its files have been looked at again */
+    ENTRY_DESCRIBED, /* its snapshot */
+    ENTRY_RESIDENT,  /* its snapshot and its GPU memory */
+};
+
+enum refresh_state {
+    REFRESH_IDLE,
+    REFRESH_RUNNING,
+    REFRESH_OUTDATED, /* running, but an upload has changed the files since it began */
+};
+
+/* An id that has been asked for. The scene "" stands for the default: its snapshot has only an id.
  */
 struct entry {
     struct entry *next;
@@ -36,15 +50,14 @@ struct entry {
     bool is_builtin;
 
     /* Under the catalogue's lock. Times are those of clock_ms. */
-    struct edition *edition;
+    struct snapshot *snapshot;
     struct resident *resident;
-    double checked;     /* when the files were last seen to match the edition */
-    double invalidated; /* checks that began before this do not count */
+    double checked;     /* when the files were last seen to match the snapshot */
     double asked, used; /* for anything; for the GPU */
     unsigned waiters, gpu_waiters;
     struct claim claim;  /* of its next load */
     double closed_until; /* it takes no new frames, so that a load can have its memory */
-    bool refreshing;
+    enum refresh_state refresh;
     uint64_t failures; /* how many refreshes have failed; the last one left `failure` */
     struct error failure;
 
@@ -83,11 +96,12 @@ struct catalog {
 };
 
 /* These accept NULL. A resident is released without the lock. */
-void edition_release(struct edition *edition);
+void snapshot_release(struct snapshot *snapshot);
 void resident_release(struct resident *resident);
 
-/* The next four need the lock. */
+/* The next five need the lock. */
 struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const char *id);
+bool entry_is_in_use(const struct entry *entry);
 /* Frees an entry that holds nothing worth keeping and that nobody is using. */
 void entry_drop_if_empty(struct entry *entry);
 /* Runs a job on a thread that catalog_destroy waits for. */

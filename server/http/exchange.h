@@ -59,17 +59,11 @@ struct exchange {
     size_t reply_size;
     struct bytes query; /* canonical, for the log */
     bool rendered;
-    double stage_ms[STAGE_COUNT];
+    double timing_ms[TIMING_COUNT];
 };
 
-/* These two are libmicrohttpd's access handler and completion notice. `*state` is an exchange. */
-enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *connection, const char *url,
-                                 const char *method, const char *version, const char *data,
-                                 size_t *size, void **state);
-void exchange_complete(void *unused, struct MHD_Connection *connection, void **state,
-                       enum MHD_RequestTerminationCode code);
-
-/* Blocks, as catalog_acquire_wait does, in the user's turn and for as long as the client stays. */
+/* Blocks, as catalog_acquire_wait does, on the user's behalf and for as long as the client stays.
+ */
 bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
                       struct catalog_hold *hold, struct error *err);
 
@@ -77,3 +71,5 @@ bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
 struct exchange *exchange_create(struct service *service, struct shard *shard,
                                  struct MHD_Connection *connection, struct peer *peer,
                                  const char *target);
+/* Takes an exchange, as a job does. */
+void exchange_destroy(void *context);

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 
 #include "renderer/base/numbers.h"
-#include "server/http/exchange.h"
+#include "server/http/handler.h"
 
 enum {
     SHARD_COUNT = 16, /* so many replies can be written at once */
@@ -16,7 +16,8 @@ enum {
     ACCEPT_BATCH = 64,
 };
 
-struct outlet {
+/* What the library's callbacks for one shard are given. */
+struct shard_context {
     struct front *front;
     struct shard shard;
 };
@@ -25,8 +26,8 @@ struct front {
     struct service *service;
     char *certificate, *key;
     unsigned connection_limit;
-    unsigned outlet_count;
-    struct outlet outlets[SHARD_COUNT];
+    unsigned shard_count;
+    struct shard_context contexts[SHARD_COUNT];
     bool started;
     char start_fault[256]; /* the library's first message */
 };
@@ -45,26 +46,25 @@ keep_start_fault(void *context, const char *format, va_list arguments)
 static void track_connection(void *context, struct MHD_Connection *connection, void **peer,
                              enum MHD_ConnectionNotificationCode code)
 {
-    struct outlet *outlet = context;
+    struct shard_context *own = context;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         peer_remove(*peer);
-        outlet->shard.connections--;
+        own->shard.connections--;
         return;
     }
     int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     const struct sockaddr *address =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    *peer = peers_add(&outlet->front->service->peers, fd, address);
+    *peer = peers_add(&own->front->service->peers, fd, address);
 }
 
 static void *begin_request(void *context, const char *target, struct MHD_Connection *connection)
 {
-    struct outlet *outlet = context;
+    struct shard_context *own = context;
     struct peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     struct exchange *exchange =
-        peer ? exchange_create(outlet->front->service, &outlet->shard, connection, peer, target)
-             : NULL;
+        peer ? exchange_create(own->front->service, &own->shard, connection, peer, target) : NULL;
     /* The text lies in the library's read buffer. An empty query keeps its parser out of it. */
     char *mark = strchr(target, '?');
     if (mark)
@@ -72,10 +72,10 @@ static void *begin_request(void *context, const char *target, struct MHD_Connect
     return exchange;
 }
 
-static bool add_outlet(struct front *front, struct error *err)
+static bool add_shard(struct front *front, struct error *err)
 {
     struct service *service = front->service;
-    struct outlet *outlet = &front->outlets[front->outlet_count];
+    struct shard_context *own = &front->contexts[front->shard_count];
     unsigned flags = MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_TURBO |
                      MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG | (front->key ? MHD_USE_TLS : 0);
     struct MHD_OptionItem options[] = {
@@ -88,21 +88,21 @@ static bool add_outlet(struct front *front, struct error *err)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
         {MHD_OPTION_END, 0, NULL},
     };
-    outlet->front = front;
+    own->front = front;
     struct MHD_Daemon *daemon = MHD_start_daemon(
-        flags, 0, NULL, NULL, exchange_advance, NULL, MHD_OPTION_EXTERNAL_LOGGER, keep_start_fault,
-        front, MHD_OPTION_NOTIFY_CONNECTION, track_connection, outlet, MHD_OPTION_URI_LOG_CALLBACK,
-        begin_request, outlet, MHD_OPTION_NOTIFY_COMPLETED, exchange_complete, NULL,
-        MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+        flags, 0, NULL, NULL, handler_advance, NULL, MHD_OPTION_EXTERNAL_LOGGER, keep_start_fault,
+        front, MHD_OPTION_NOTIFY_CONNECTION, track_connection, own, MHD_OPTION_URI_LOG_CALLBACK,
+        begin_request, own, MHD_OPTION_NOTIFY_COMPLETED, handler_complete, NULL, MHD_OPTION_ARRAY,
+        options, MHD_OPTION_END);
     if (!daemon)
         return error_set(err, ERROR_SYSTEM, "cannot serve %s: %s",
                          front->key ? "HTTPS with this --tls-cert and --tls-key" : "HTTP",
                          front->start_fault);
-    if (!shard_open(&outlet->shard, daemon, &service->workers, err)) {
+    if (!shard_open(&own->shard, daemon, &service->workers, err)) {
         MHD_stop_daemon(daemon);
         return false;
     }
-    front->outlet_count++;
+    front->shard_count++;
     return true;
 }
 
@@ -117,7 +117,7 @@ static bool read_pem(const char *path, char **text, struct error *err)
 }
 
 /* Connections may have half of the descriptors, so that files can always be opened. */
-static unsigned claim_descriptors(void)
+static unsigned raise_descriptor_limit(void)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -135,12 +135,12 @@ struct front *front_start(struct service *service, const char *tls_cert, const c
         return NULL;
     }
     front->service = service;
-    front->connection_limit = claim_descriptors();
+    front->connection_limit = raise_descriptor_limit();
     bool ok = !tls_key ||
               (read_pem(tls_cert, &front->certificate, err) && read_pem(tls_key, &front->key, err));
     ok = ok && workers_start(&service->workers, err);
-    while (ok && front->outlet_count < SHARD_COUNT)
-        ok = add_outlet(front, err);
+    while (ok && front->shard_count < SHARD_COUNT)
+        ok = add_shard(front, err);
     front->started = true;
     if (ok)
         return front;
@@ -151,10 +151,10 @@ struct front *front_start(struct service *service, const char *tls_cert, const c
 /* Also gives the number of all connections. */
 static struct shard *quietest_shard(struct front *front, unsigned *open)
 {
-    struct shard *quietest = &front->outlets[0].shard;
+    struct shard *quietest = &front->contexts[0].shard;
     *open = 0;
-    for (unsigned i = 0; i < front->outlet_count; i++) {
-        struct shard *shard = &front->outlets[i].shard;
+    for (unsigned i = 0; i < front->shard_count; i++) {
+        struct shard *shard = &front->contexts[i].shard;
         *open += shard->connections;
         if (shard->connections < quietest->connections)
             quietest = shard;
@@ -187,8 +187,8 @@ bool front_accept(struct front *front)
 void front_keep_time(struct front *front)
 {
     peers_drop_late(&front->service->peers);
-    for (unsigned i = 0; i < front->outlet_count; i++)
-        shard_keep_time(&front->outlets[i].shard);
+    for (unsigned i = 0; i < front->shard_count; i++)
+        shard_keep_time(&front->contexts[i].shard);
 }
 
 /* The library aborts if it is stopped while a connection is suspended. */
@@ -196,11 +196,11 @@ void front_stop(struct front *front)
 {
     if (!front)
         return;
-    for (unsigned i = 0; i < front->outlet_count; i++)
-        shard_close(&front->outlets[i].shard);
+    for (unsigned i = 0; i < front->shard_count; i++)
+        shard_close(&front->contexts[i].shard);
     workers_stop(&front->service->workers);
-    for (unsigned i = 0; i < front->outlet_count; i++)
-        MHD_stop_daemon(front->outlets[i].shard.daemon);
+    for (unsigned i = 0; i < front->shard_count; i++)
+        MHD_stop_daemon(front->contexts[i].shard.daemon);
     free(front->certificate);
     free(front->key);
     free(front);

@@ -6,17 +6,18 @@
 
 enum { METRICS_ROUTE_LIMIT = 24, METRICS_STATUS_LIMIT = 600, METRICS_BUCKET_COUNT = 16 };
 
-enum stage {
-    STAGE_LOAD,
-    STAGE_QUEUE,
-    STAGE_SPLAT,
-    STAGE_SHADE,
-    STAGE_ENCODE,
-    STAGE_TOTAL,
-    STAGE_COUNT
+/* The entries of the Server-Timing header. */
+enum server_timing {
+    TIMING_LOAD,
+    TIMING_QUEUE,
+    TIMING_SPLAT,
+    TIMING_SHADE,
+    TIMING_ENCODE,
+    TIMING_TOTAL,
+    TIMING_COUNT
 };
 
-extern const char *const stage_names[STAGE_COUNT];
+extern const char *const timing_names[TIMING_COUNT];
 /* Upper bounds. The last is infinite. */
 extern const double metrics_bucket_ms[METRICS_BUCKET_COUNT];
 
@@ -26,7 +27,7 @@ struct metrics {
     struct histogram {
         atomic_uint_fast64_t buckets[METRICS_BUCKET_COUNT]; /* not cumulative */
         atomic_uint_fast64_t microseconds;
-    } stages[STAGE_COUNT];
+    } stages[TIMING_COUNT];
 };
 
-void metrics_observe(struct metrics *metrics, const double stage_ms[STAGE_COUNT]);
+void metrics_observe(struct metrics *metrics, const double timing_ms[TIMING_COUNT]);

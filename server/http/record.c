@@ -39,8 +39,9 @@ static void log_exchange(const struct exchange *exchange, unsigned status)
     log_count(&line, "bytes", exchange->reply_size);
     log_ms(&line, "ms", clock_ms() - exchange->started);
     if (exchange->rendered) {
-        log_ms(&line, "queue_ms", exchange->stage_ms[STAGE_QUEUE]);
-        log_ms(&line, "gpu_ms", exchange->stage_ms[STAGE_SPLAT] + exchange->stage_ms[STAGE_SHADE]);
+        log_ms(&line, "queue_ms", exchange->timing_ms[TIMING_QUEUE]);
+        log_ms(&line, "gpu_ms",
+               exchange->timing_ms[TIMING_SPLAT] + exchange->timing_ms[TIMING_SHADE]);
     }
     if (exchange->err.kind != ERROR_NONE)
         log_redacted(&line, "error", exchange->err.message);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/http/routes.h"
 #include "server/text.h"
 
 static const unsigned status_of_kind[] = {
@@ -108,9 +107,6 @@ void reply_problem(struct exchange *exchange)
         reply_header(exchange, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer realm=\"relightd\"");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
         reply_header(exchange, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    char methods[METHOD_LIST_SIZE];
-    if (status == MHD_HTTP_METHOD_NOT_ALLOWED && route_methods(exchange->target.path, methods))
-        reply_header(exchange, MHD_HTTP_HEADER_ALLOW, methods);
 }
 
 void reply_header(struct exchange *exchange, const char *name, const char *value)

@@ -41,7 +41,7 @@ static void write_requests(FILE *out, const struct metrics *metrics)
 static void write_stages(FILE *out, const struct metrics *metrics)
 {
     introduce(out, "stage_seconds", "histogram", "Time that rendered requests spent, by stage.");
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+    for (int stage = 0; stage < TIMING_COUNT; stage++) {
         const struct histogram *histogram = &metrics->stages[stage];
         unsigned long long count = 0;
         for (int bucket = 0; bucket < METRICS_BUCKET_COUNT; bucket++) {
@@ -50,11 +50,11 @@ static void write_stages(FILE *out, const struct metrics *metrics)
                 snprintf(bound, sizeof bound, "%g", metrics_bucket_ms[bucket] / 1e3);
             count += histogram->buckets[bucket];
             fprintf(out, "relightd_stage_seconds_bucket{stage=\"%s\",le=\"%s\"} %llu\n",
-                    stage_names[stage], bound, count);
+                    timing_names[stage], bound, count);
         }
-        write_labelled(out, "stage_seconds_sum", "stage", stage_names[stage],
+        write_labelled(out, "stage_seconds_sum", "stage", timing_names[stage],
                        (double)histogram->microseconds / 1e6);
-        write_labelled(out, "stage_seconds_count", "stage", stage_names[stage], (double)count);
+        write_labelled(out, "stage_seconds_count", "stage", timing_names[stage], (double)count);
     }
 }
 

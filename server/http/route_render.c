@@ -12,7 +12,7 @@
 #include "server/text.h"
 #include "server/version.h"
 
-enum { ETAG_SIZE = 19, TIMING_SIZE = 80 * (STAGE_COUNT + GPU_TIMING_LIMIT) };
+enum { ETAG_SIZE = 19, HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + GPU_TIMING_LIMIT) };
 
 static bool read_request(const struct exchange *exchange, struct frame_request *request,
                          struct error *err)
@@ -44,27 +44,27 @@ static size_t append_timing(char *text, size_t size, const char *prefix, const c
                             double ms)
 {
     char duration[MS_TEXT_SIZE];
-    return size + (size_t)snprintf(text + size, TIMING_SIZE - size, "%s%s%.40s;dur=%s",
+    return size + (size_t)snprintf(text + size, HEADER_TEXT_SIZE - size, "%s%s%.40s;dur=%s",
                                    size ? ", " : "", prefix, name, text_of_ms(ms, duration));
 }
 
 static void report_timing(struct exchange *exchange, const struct production_report *report)
 {
-    double *ms = exchange->stage_ms;
-    ms[STAGE_QUEUE] += report->queue;
-    ms[STAGE_SPLAT] = report->gpu.splat;
-    ms[STAGE_SHADE] = report->gpu.shade;
-    ms[STAGE_ENCODE] = report->gpu.encode + report->host_encode;
-    ms[STAGE_TOTAL] = clock_ms() - exchange->started;
+    double *ms = exchange->timing_ms;
+    ms[TIMING_QUEUE] += report->queue;
+    ms[TIMING_SPLAT] = report->gpu.splat;
+    ms[TIMING_SHADE] = report->gpu.shade;
+    ms[TIMING_ENCODE] = report->gpu.encode + report->host_encode;
+    ms[TIMING_TOTAL] = clock_ms() - exchange->started;
     exchange->rendered = true;
     metrics_observe(&exchange->service->metrics, ms);
     exchange->user->gpu_microseconds +=
         (uint64_t)llround((report->gpu.splat + report->gpu.shade + report->gpu.encode) * 1e3);
 
-    char text[TIMING_SIZE];
+    char text[HEADER_TEXT_SIZE];
     size_t size = 0;
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        size = append_timing(text, size, "", stage_names[stage], ms[stage]);
+    for (int stage = 0; stage < TIMING_COUNT; stage++)
+        size = append_timing(text, size, "", timing_names[stage], ms[stage]);
     for (size_t i = 0; i < report->gpu.pass_count; i++)
         size = append_timing(text, size, "pass.", report->gpu.passes[i].name,
                              report->gpu.passes[i].ms);
@@ -144,7 +144,7 @@ bool route_render(struct exchange *exchange, struct error *err)
     double start = clock_ms();
     if (!exchange_acquire(exchange, query, &hold, err))
         return false;
-    exchange->stage_ms[STAGE_LOAD] = clock_ms() - start;
+    exchange->timing_ms[TIMING_LOAD] = clock_ms() - start;
     bool replied = answer(exchange, &request, &hold, err);
     catalog_release(catalog, &hold);
     return replied;

@@ -1,14 +1,16 @@
 #include "server/http/target.h"
 
-#include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "renderer/base/percent.h"
 
 #define TOKEN_PAIR "token="
 
 static bool decode(char *text)
 {
-    size_t size = MHD_http_unescape(text);
+    size_t size = percent_decode(text, strlen(text), '+');
+    text[size] = '\0';
     return size == strlen(text);
 }
 
