@@ -159,6 +159,7 @@ void log_message(enum log_level level, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     if (!state.running) {
+        text_make_printable(message);
         fprintf(stderr, "relightd: %s\n", message);
         return;
     }

@@ -5,6 +5,10 @@
 /* A JSON string of any bytes. If they are not UTF-8, each one beyond ASCII becomes "?". */
 json_t *text_to_json(const char *text);
 
+/* Replaces with "?" what could command a terminal: control characters, those of U+0080 to U+009F
+ * too, and bytes that are not UTF-8. */
+void text_make_printable(char *text);
+
 enum { MS_TEXT_SIZE = 32 };
 
 /* As "%.3f" of a duration, several times faster. Returns `text`. */

@@ -25,10 +25,23 @@ static bool print_query(const char *path, struct error *err)
     return true;
 }
 
+/* jansson leaves U+007F to U+009F as they are, and a terminal may obey them. */
+static int print_escaped(const char *text, size_t size, void *unused)
+{
+    (void)unused;
+    const unsigned char *bytes = (const unsigned char *)text;
+    for (size_t i = 0; i < size; i++) {
+        bool is_wide = bytes[i] == 0xC2 && i + 1 < size && bytes[i + 1] < 0xA0;
+        i += is_wide;
+        printf(is_wide || bytes[i] == 0x7F ? "\\u%04X" : "%c", bytes[i]);
+    }
+    return 0;
+}
+
 static void print_value(const json_t *value)
 {
     /* With all 17 digits, 0.4 would print as 0.40000000000000002. */
-    json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    json_dump_callback(value, print_escaped, NULL, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
 /* A line for each member and each camera, which a person can take in. */

@@ -101,7 +101,7 @@ static bool check_request(const struct render_plan *plan, struct error *err)
     if (plan->frame_by_frame || produce_file_check(&trial, err))
         return true;
     struct error cause = *err;
-    return error_set(err, ERROR_INVALID, "%s\nA name with %%04d gives a file for each frame.",
+    return error_set(err, ERROR_INVALID, "%s. A name with %%04d gives a file for each frame.",
                      cause.message);
 }
 

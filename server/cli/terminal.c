@@ -1,12 +1,12 @@
 #include "server/cli/terminal.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "renderer/base/clock.h"
+#include "server/text.h"
 
 enum { BAR_WIDTH = 30, BAR_DELAY_MS = 500, BAR_PERIOD_NS = 100000000, LOAD_STEPS = 1000 };
 
@@ -19,9 +19,7 @@ void terminal_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    for (char *letter = message; *letter; letter++)
-        if (iscntrl((unsigned char)*letter) && *letter != '\n')
-            *letter = '?';
+    text_make_printable(message);
     fprintf(stderr, "relightd: %s\n", message);
 }
 

@@ -33,6 +33,15 @@ Test(info, one_bad_file_does_not_hide_the_others)
     assert_holds(outcome.err, "runs/d.ply");
 }
 
+Test(info, no_control_character_reaches_the_terminal)
+{
+    write_scene_folder("runs/a\xC2\x9B\xC3\xA9");
+    assert_holds(succeeds("relightd info runs"), "runs/a\\u009B\xC3\xA9");
+    fails(1, "relightd info $'a\\e[2J\\n\\xc2\\x9b\\x9b\\xc3\\xa9.ply'", "a?[2J????\xC3\xA9.ply");
+    fails(1, "printf 'ply\\nformat \\xc2\\x9bK 1.0\\nend_header\\n' >a.ply; relightd info a.ply",
+          "??K");
+}
+
 Test(info, says_when_there_is_nothing_to_describe)
 {
     fails(1, "mkdir empty; relightd info empty", "no scene in empty");
