@@ -81,7 +81,8 @@ static bool add_shard(struct front *front, struct error *err)
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_CONNECTION_LIMIT, 2 * CONNECTION_LIMIT, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)(service->peers.patience_ms / 1e3), NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT,
+         peers_silence_limit(&service->peers, service->listener.reach != LISTENER_UNIX), NULL},
         {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, NULL},
         {front->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, front->key},
         {MHD_OPTION_HTTPS_MEM_CERT, 0, front->certificate},

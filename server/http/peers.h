@@ -11,6 +11,8 @@ enum { PEER_SLOWEST_RATE = 16 * 1024 };
 struct peer {
     struct peers *peers;
     int fd;
+    bool is_tcp;
+    uint64_t acknowledged; /* bytes sent to it, when its deadline last passed */
     char address[HOST_TEXT_SIZE];
     struct account account;
     _Atomic double deadline; /* by clock_ms; infinite while the server is at work */
@@ -35,6 +37,10 @@ void peer_remove(struct peer *peer);
 void peers_drop_late(struct peers *peers);
 /* Makes room: of the peers that are not being served, drops the one with the least time left. */
 void peers_drop_idlest(struct peers *peers);
+
+/* Seconds for libmicrohttpd's own time-out, which notices a stalled reader where TCP cannot; 0 for
+ * none. */
+unsigned peers_silence_limit(const struct peers *peers, bool is_tcp);
 
 /* Starts the clock for a request's head, or for sending `size` bytes. */
 void peer_expect(struct peer *peer, uint64_t size);

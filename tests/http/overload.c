@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "tests/http/fixtures.h"
@@ -160,6 +161,23 @@ Test(overload, at_the_limit_of_descriptors_idle_connections_make_way)
     cr_expect_gt(daemon_metric(&server, "relightd_connections_dropped_total"), 800 - 256);
     for (int i = 0; i < 800; i++)
         close(sockets[i]);
+    daemon_stop(&server);
+}
+
+Test(overload, a_slow_and_steady_reader_is_not_dropped)
+{
+    START("--timeout=1");
+    int fd = begin_get("/v1/render?width=1024&height=1024&format=npy&distance=100", NULL);
+    char part[6 * KIB];
+    size_t received = 0;
+    for (int quarter_second = 0; quarter_second < 14; quarter_second++) {
+        received += (size_t)recv(fd, part, sizeof part, MSG_WAITALL);
+        usleep(250 * 1000);
+    }
+    for (ssize_t size; received < 16 * MIB && (size = recv(fd, part, sizeof part, 0)) > 0;)
+        received += (size_t)size;
+    cr_expect_geq(received, 16 * MIB);
+    close(fd);
     daemon_stop(&server);
 }
 
