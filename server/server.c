@@ -33,7 +33,7 @@ static bool check_config(const struct server_config *config, struct error *err)
         return error_set(err, ERROR_INVALID, "--tls-cert and --tls-key go together; give both");
     if (config->max_upload > UPLOAD_LIMIT)
         return error_set(err, ERROR_INVALID, "--max-upload can be at most 16G");
-    if (!config->data && (config->max_upload || config->max_data))
+    if (!config->data && (config->max_upload || config->max_data || config->max_user_data))
         log_message(LOG_LEVEL_WARNING, "uploads stay off, whatever their limits, without --data");
     return access_check_cors_option(config->cors, err);
 }
@@ -114,6 +114,8 @@ static bool open_catalog(struct server *server, struct error *err)
                                       .data = config->data,
                                       .max_upload = config->max_upload,
                                       .max_data = config->max_data,
+                                      .max_user_data = config->max_user_data,
+                                      .has_several_users = server->service.users.count > 1,
                                       .leaves_room_for_frames = true,
                                       .on_load = log_load};
     server->service.catalog = catalog_create(&options, err);
@@ -191,7 +193,7 @@ static bool start(struct server *server, struct error *err)
         getentropy(&service->instance, sizeof service->instance) != 0)
         return error_set_errno(err, "cannot start");
     server->front = front_start(service, config->tls_cert, config->tls_key, err);
-    return server->front && open_catalog(server, err) && admit_users(server, err) &&
+    return server->front && admit_users(server, err) && open_catalog(server, err) &&
            open_device(server, err);
 }
 

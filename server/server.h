@@ -19,6 +19,7 @@ struct server_config {
     const char *data; /* the folder for uploads */
     uint64_t max_upload;
     uint64_t max_data;
+    uint64_t max_user_data;
     uint64_t gpu_memory;
     const char *cors; /* origins separated by commas, or "*" */
     const char *tls_cert;

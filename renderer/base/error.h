@@ -9,13 +9,13 @@ enum error_kind {
     ERROR_UNAUTHORIZED, /* no valid token */
     ERROR_FORBIDDEN,
     ERROR_NOT_FOUND,
-    ERROR_EXISTS,     /* asked not to replace something that is there */
-    ERROR_TOO_LARGE,  /* a body or upload past its limit */
-    ERROR_UNREADABLE, /* a scene, map or camera file that cannot be used */
-    ERROR_THROTTLED,  /* this user has too much waiting */
-    ERROR_BUSY,       /* the server has too much waiting, or is stopping */
-    ERROR_MEMORY,     /* does not fit in memory or on disk */
-    ERROR_DEVICE,     /* no usable Vulkan device, or it was lost */
+    ERROR_PRECONDITION, /* If-Match or If-None-Match does not hold */
+    ERROR_TOO_LARGE,    /* a body or upload past its limit */
+    ERROR_UNREADABLE,   /* a scene, map or camera file that cannot be used */
+    ERROR_THROTTLED,    /* this user has too much waiting */
+    ERROR_BUSY,         /* the server has too much waiting, or is stopping */
+    ERROR_MEMORY,       /* does not fit in memory or on disk */
+    ERROR_DEVICE,       /* no usable Vulkan device, or it was lost */
     ERROR_SYSTEM,
     ERROR_CANCELLED,
 };

@@ -218,6 +218,7 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
     }
     hold->scene_id = scene->snapshot->id;
     hold->scene_version = scene->snapshot->version;
+    hold->upload_etag = &scene->snapshot->upload_etag;
     hold->info = &scene->snapshot->info;
     hold->scene = scene->resident ? scene->resident->scene : NULL;
     hold->env = env->resident ? env->resident->env : NULL;

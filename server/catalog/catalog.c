@@ -35,7 +35,9 @@ static bool open_paths(struct catalog *catalog, struct error *err)
         return false;
     if (!options->data)
         return true;
-    catalog->store = store_open(options->data, options->max_data, err);
+    struct store_limits limits = {options->max_data, options->max_user_data,
+                                  options->has_several_users};
+    catalog->store = store_open(options->data, limits, err);
     return catalog->store && roots_add_uploads(roots, store_folder(catalog->store), err);
 }
 

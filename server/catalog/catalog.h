@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "renderer/renderer.h"
+#include "server/etag.h"
 
 #define UPLOAD_LIMIT ((uint64_t)16 << 30)
 
@@ -17,10 +18,12 @@ enum catalog_kind { CATALOG_SCENE, CATALOG_ENV, CATALOG_KINDS };
 struct catalog_options {
     const char *const *paths; /* each PATH or NAME:PATH */
     size_t path_count;
-    const char *cameras;         /* a camera file that becomes every scene's default set; or NULL */
-    const char *data;            /* the folder for uploads, made if missing; NULL turns them off */
-    uint64_t max_upload;         /* bytes in one upload; 0 means the limit of 16 GiB */
-    uint64_t max_data;           /* bytes in all of them; 0 means no limit */
+    const char *cameras;    /* a camera file that becomes every scene's default set; or NULL */
+    const char *data;       /* the folder for uploads, made if missing; NULL turns them off */
+    uint64_t max_upload;    /* bytes in one upload; 0 means the limit of 16 GiB */
+    uint64_t max_data;      /* bytes in all of them; 0 means no limit */
+    uint64_t max_user_data; /* bytes in those of one user; 0 means a fair share */
+    bool has_several_users;
     bool leaves_room_for_frames; /* for a process that draws several scenes at once */
     /* Told of each load from disk, on a catalogue thread, unless NULL. `err` is NULL on success. */
     void (*on_load)(void *context, const char *id, double ms, const struct error *err);
@@ -56,7 +59,8 @@ struct catalog_query catalog_query_of(const struct frame_params *params);
  * whatever happens to the files. All zeros holds nothing. */
 struct catalog_hold {
     const char *scene_id;
-    const char *scene_version; /* from the content of the scene and its camera files */
+    const char *scene_version;      /* from the content of the scene and its camera files */
+    const struct etag *upload_etag; /* of the stored file; empty if it is no upload */
     const struct scene_info *info;
     const struct camera_set *cameras; /* NULL if the scene has none */
     struct gpu_scene *scene;          /* NULL with `info_only` */
@@ -113,19 +117,24 @@ struct upload;
 
 struct upload_target {
     enum catalog_kind kind;
-    const char *id;     /* uploads/USER/NAME */
-    const char *user;   /* who asks: another's id is ERROR_FORBIDDEN */
-    uint64_t size;      /* as declared, to refuse early; 0 if unknown */
-    bool keep_existing; /* If-None-Match: * */
+    const char *id;               /* uploads/USER/NAME */
+    const char *user;             /* who asks: another's id is ERROR_FORBIDDEN */
+    uint64_t size;                /* as declared, to refuse early; 0 if unknown */
+    struct conditions conditions; /* their strings must last until the upload is committed */
 };
 
-/* Blocks. Refuses all that can be refused before the body. The strings are copied. */
+struct upload_result {
+    bool replaced;
+    struct etag etag;
+};
+
+/* Blocks. Refuses all that can be refused before the body. */
 struct upload *upload_begin(struct catalog *catalog, const struct upload_target *target,
                             struct error *err);
 /* Blocks. After a failure, abort. */
 bool upload_write(struct upload *upload, const void *data, size_t size, struct error *err);
 /* Blocks: validates, syncs and renames. Frees the upload either way. */
-bool upload_commit(struct upload *upload, bool *replaced, struct error *err);
+bool upload_commit(struct upload *upload, struct upload_result *result, struct error *err);
 /* Frees the upload and leaves no trace of it. Accepts NULL. */
 void upload_abort(struct upload *upload);
 /* Blocks. */

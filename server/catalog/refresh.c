@@ -8,6 +8,7 @@
 #include "renderer/base/clock.h"
 #include "server/catalog/residency.h"
 #include "server/catalog/scan.h"
+#include "server/catalog/store.h"
 
 /* Only this thread replaces the entry's snapshot, so it reads that without the lock. */
 struct refresh {
@@ -61,6 +62,8 @@ static bool publish(const struct refresh *refresh, const char *id, uint64_t dige
     snapshot->references = 1;
     snapshot->digest = digest;
     snprintf(snapshot->id, sizeof snapshot->id, "%s", id);
+    if (refresh->location && refresh->location->file.root->uploads)
+        snapshot->upload_etag = store_etag(&refresh->location->status);
     if (info) {
         snapshot->info = *info;
         snapshot->cameras = camera_files_share(&refresh->catalog->cameras);

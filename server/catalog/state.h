@@ -12,6 +12,7 @@ struct snapshot {
     atomic_uint references;
     char id[ID_SIZE];
     char version[17];
+    struct etag upload_etag;
     uint64_t digest;        /* of the content */
     struct scene_info info; /* for a scene, as are the cameras */
     struct camera_files cameras;

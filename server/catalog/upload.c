@@ -79,10 +79,9 @@ struct upload *upload_begin(struct catalog *catalog, const struct upload_target 
         error_out_of_memory(err);
         return NULL;
     }
-    *upload =
-        (struct upload){.catalog = catalog,
-                        .kind = target->kind,
-                        .draft = {.store = catalog->store, .keep_existing = target->keep_existing}};
+    *upload = (struct upload){.catalog = catalog,
+                              .kind = target->kind,
+                              .draft = {.store = catalog->store, .conditions = target->conditions}};
     snprintf(upload->id, sizeof upload->id, "%s", target->id);
     if (open_draft(upload, target, err))
         return upload;
@@ -107,10 +106,11 @@ static bool validate(struct upload *upload, struct error *err)
     return ok;
 }
 
-bool upload_commit(struct upload *upload, bool *replaced, struct error *err)
+bool upload_commit(struct upload *upload, struct upload_result *result, struct error *err)
 {
     struct catalog *catalog = upload->catalog;
-    bool ok = validate(upload, err) && draft_commit(&upload->draft, replaced, err);
+    bool ok = validate(upload, err) &&
+              draft_commit(&upload->draft, &result->replaced, &result->etag, err);
     if (ok) {
         catalog_invalidate(catalog, upload->kind, upload->id);
         pthread_mutex_lock(&catalog->lock);
@@ -138,7 +138,7 @@ bool upload_delete(struct catalog *catalog, const struct upload_target *target, 
         return false;
     if (!has_right_extension(target->kind, &name))
         return error_set(err, ERROR_NOT_FOUND, "%s: there is no such upload", target->id);
-    if (!store_remove(catalog->store, &name, err))
+    if (!store_remove(catalog->store, &name, &target->conditions, err))
         return error_prefix(err, "%s", target->id);
     catalog_invalidate(catalog, target->kind, target->id);
     return true;

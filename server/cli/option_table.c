@@ -49,6 +49,10 @@ const struct option_row option_table[] = {
     {.name = "max-data", .kind = OPTION_SIZE, .offset = FIELD(server.max_data),
      .commands = SERVE, .argument = "SIZE", .variable = "RELIGHTD_MAX_DATA",
      .help = "The most that all uploads may take together. Default: no limit."},
+    {.name = "max-user-data", .kind = OPTION_SIZE, .offset = FIELD(server.max_user_data),
+     .commands = SERVE, .argument = "SIZE", .variable = "RELIGHTD_MAX_USER_DATA",
+     .help = "The most that one user's uploads may take. Default: with several users, as much as "
+             "is left free."},
     {.name = "cors", .kind = OPTION_TEXT, .offset = FIELD(server.cors),
      .commands = SERVE, .argument = "ORIGIN", .variable = "RELIGHTD_CORS",
      .help = "Let pages from these origins, separated by commas, read replies; * allows all."},

@@ -13,6 +13,12 @@ static bool is_abandoned(void *context)
     return clock_ms() - exchange->started > HANG_UP_GRACE_MS && peer_has_gone(exchange->peer);
 }
 
+struct conditions exchange_conditions(const struct exchange *exchange)
+{
+    return (struct conditions){exchange->headers[HEADER_IF_MATCH],
+                               exchange->headers[HEADER_IF_NONE_MATCH]};
+}
+
 bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
                       struct catalog_hold *hold, struct error *err)
 {

@@ -17,7 +17,9 @@ enum header {
     HEADER_HOST,
     HEADER_TRANSFER_ENCODING,
     HEADER_ACCESS_CONTROL_REQUEST_METHOD,
+    HEADER_CONTENT_RANGE,
     HEADER_EXPECT,
+    HEADER_IF_MATCH,
     HEADER_IF_NONE_MATCH,
     HEADER_ORIGIN,
     HEADER_PROFILE,
@@ -61,6 +63,8 @@ struct exchange {
     bool rendered;
     double timing_ms[TIMING_COUNT];
 };
+
+struct conditions exchange_conditions(const struct exchange *exchange);
 
 /* Blocks, as catalog_acquire_wait does, on the user's behalf and for as long as the client stays.
  */

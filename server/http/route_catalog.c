@@ -23,7 +23,7 @@ bool route_list(struct exchange *exchange, struct error *err)
     json_object_set_new(list, "uploads",
                         exchange->service->takes_uploads ? json_sprintf("uploads/%s", user)
                                                          : json_null());
-    return reply_json(exchange, MHD_HTTP_OK, list, err);
+    return reply_cacheable_json(exchange, list, err);
 }
 
 static bool read_size(const char *query, struct frame_request *request, struct error *err)
@@ -58,24 +58,32 @@ bool route_scene(struct exchange *exchange, struct error *err)
     struct frame frame;
     bool resolved = frame_resolve(&request.params, hold.info, hold.cameras, &frame, err);
     json_t *description = resolved ? catalog_describe(&hold) : NULL;
+    struct etag etag = *hold.upload_etag;
     catalog_release(catalog, &hold);
     if (description)
         fit_defaults(json_object_get(description, "defaults"), &frame.params);
-    return resolved && reply_json(exchange, MHD_HTTP_OK, description, err);
+    if (!resolved || !reply_json(exchange, MHD_HTTP_OK, description, err))
+        return false;
+    if (etag.text[0])
+        reply_header(exchange, MHD_HTTP_HEADER_ETAG, etag.text);
+    return true;
 }
 
 static struct upload_target upload_target_of(const struct exchange *exchange)
 {
-    const char *condition = exchange->headers[HEADER_IF_NONE_MATCH];
     return (struct upload_target){.kind = exchange->route->kind,
                                   .id = id_in_path(exchange),
                                   .user = exchange->user->name,
                                   .size = exchange->declared_size,
-                                  .keep_existing = condition && strcmp(condition, "*") == 0};
+                                  .conditions = exchange_conditions(exchange)};
 }
 
 bool route_upload_begin(struct exchange *exchange, struct error *err)
 {
+    if (exchange->headers[HEADER_CONTENT_RANGE])
+        return error_set(err, ERROR_INVALID,
+                         "an upload cannot be resumed or sent in parts: send the whole file, with "
+                         "no Content-Range");
     struct upload_target target = upload_target_of(exchange);
     exchange->upload = upload_begin(exchange->service->catalog, &target, err);
     return exchange->upload != NULL;
@@ -99,10 +107,13 @@ bool route_upload_commit(struct exchange *exchange, struct error *err)
         return false;
     struct upload *upload = exchange->upload;
     exchange->upload = NULL;
-    bool replaced;
-    return upload_commit(upload, &replaced, err) &&
-           reply_json(exchange, replaced ? MHD_HTTP_OK : MHD_HTTP_CREATED,
-                      json_pack("{s:o}", "id", text_to_json(id_in_path(exchange))), err);
+    struct upload_result result;
+    if (!upload_commit(upload, &result, err) ||
+        !reply_json(exchange, result.replaced ? MHD_HTTP_OK : MHD_HTTP_CREATED,
+                    json_pack("{s:o}", "id", text_to_json(id_in_path(exchange))), err))
+        return false;
+    reply_header(exchange, MHD_HTTP_HEADER_ETAG, result.etag.text);
+    return true;
 }
 
 bool route_upload_delete(struct exchange *exchange, struct error *err)

@@ -4,7 +4,6 @@
 #include "server/http/assets.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
-#include "server/version.h"
 
 #define CONTENT_SECURITY_POLICY                                                                    \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "              \
@@ -42,12 +41,8 @@ bool route_client(struct exchange *exchange, struct error *err)
 {
     const struct asset *asset = find_asset(exchange->target.path);
     struct reply_body content = {media_type_of(asset->name), asset->bytes, asset->size, NULL, NULL};
-    char etag[32];
-    snprintf(etag, sizeof etag, "\"%s\"", build_id);
-    if (!(reply_is_cached(exchange, etag) ? reply_empty(exchange, MHD_HTTP_NOT_MODIFIED, err)
-                                          : reply_content(exchange, MHD_HTTP_OK, content, err)))
+    if (!reply_cacheable(exchange, content, err))
         return false;
-    reply_etag(exchange, etag);
     reply_header(exchange, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
     reply_header(exchange, "Referrer-Policy", "no-referrer");
     return true;

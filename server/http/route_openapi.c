@@ -121,6 +121,8 @@ static json_t *parameters_of(const struct route *route)
                                         "in", "path", "required", true, "schema", typed("string")));
     if (route->begin)
         json_array_append_new(list, header_parameter("If-None-Match", "`*` refuses to replace."));
+    if (route->begin || route->answer == route_upload_delete)
+        json_array_append_new(list, header_parameter("If-Match", "The stored file's ETag."));
     for (int id = PARAM_WIDTH; id <= PARAM_HEIGHT && route->answer == route_scene; id++)
         json_array_append_new(list, frame_parameter(&param_table[id]));
     if (route->answer != route_render)

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +11,7 @@
 #include "server/text.h"
 #include "server/version.h"
 
-enum { ETAG_SIZE = 19, HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + GPU_TIMING_LIMIT) };
+enum { HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + GPU_TIMING_LIMIT) };
 
 static bool read_request(const struct exchange *exchange, struct frame_request *request,
                          struct error *err)
@@ -27,8 +26,7 @@ static bool read_request(const struct exchange *exchange, struct frame_request *
 }
 
 /* A hash of all that the bytes depend on, each part with its terminator. */
-static void make_etag(const struct exchange *exchange, const struct catalog_hold *hold,
-                      char etag[ETAG_SIZE])
+static uint64_t image_hash(const struct exchange *exchange, const struct catalog_hold *hold)
 {
     const struct gpu_info *device = renderer_status(exchange->service->renderer).device;
     const char *const parts[] = {build_id, device->name, hold->scene_version, hold->env_version,
@@ -37,7 +35,26 @@ static void make_etag(const struct exchange *exchange, const struct catalog_hold
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         for (size_t at = 0, size = strlen(parts[i]); at <= size; at++)
             hash = hash_word(hash, (uint8_t)parts[i][at]);
-    snprintf(etag, ETAG_SIZE, "\"%016" PRIx64 "\"", hash);
+    return hash;
+}
+
+/* A 304 may state only the image's true length, and without a length its connection must close.
+ * So the sizes of recent images are kept: a slot has the top of the hash above the size. */
+static atomic_uint_fast64_t *size_slot(const struct exchange *exchange, uint64_t hash)
+{
+    return &exchange->service->image_sizes[hash % COUNT_OF(exchange->service->image_sizes)];
+}
+
+static void keep_size(const struct exchange *exchange, uint64_t hash)
+{
+    if (exchange->reply_size <= UINT32_MAX)
+        *size_slot(exchange, hash) = hash >> 32 << 32 | exchange->reply_size;
+}
+
+static size_t known_size(const struct exchange *exchange, uint64_t hash)
+{
+    uint64_t slot = *size_slot(exchange, hash);
+    return slot >> 32 == hash >> 32 ? slot & UINT32_MAX : 0;
 }
 
 static size_t append_timing(char *text, size_t size, const char *prefix, const char *name,
@@ -105,7 +122,7 @@ static bool reply_to_head(struct exchange *exchange, const struct frame_request 
     struct frame frame;
     frame_request_at(request, 0, &params);
     if (!frame_resolve(&params, hold->info, hold->cameras, &frame, err) ||
-        !reply_unknown_length(exchange, err))
+        !reply_without_body(exchange, MHD_HTTP_OK, 0, err))
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, image_formats[params.format].media_type);
     return true;
@@ -117,18 +134,22 @@ static bool answer(struct exchange *exchange, struct frame_request *request,
     if (!frame_request_finish(request, hold->scene_id, err) ||
         !frame_request_query(request, &exchange->query, err))
         return false;
-    char etag[ETAG_SIZE];
-    make_etag(exchange, hold, etag);
+    uint64_t hash = image_hash(exchange, hold);
+    struct etag etag = etag_of_hash(hash);
+    bool is_cached = false;
+    if (!reply_check_conditions(exchange, &etag, &is_cached, err))
+        return false;
 
     bool replied;
-    if (reply_is_cached(exchange, etag))
-        replied = reply_empty(exchange, MHD_HTTP_NOT_MODIFIED, err);
+    if (is_cached)
+        replied =
+            reply_without_body(exchange, MHD_HTTP_NOT_MODIFIED, known_size(exchange, hash), err);
     else if (strcmp(exchange->method, "HEAD") == 0)
         replied = reply_to_head(exchange, request, hold, err);
-    else
-        replied = reply_image(exchange, request, hold, err);
+    else if ((replied = reply_image(exchange, request, hold, err)))
+        keep_size(exchange, hash);
     if (replied)
-        reply_etag(exchange, etag);
+        reply_etag(exchange, &etag);
     return replied;
 }
 

@@ -12,22 +12,23 @@
     .begin = route_upload_begin, .store = route_upload_store, .answer = route_upload_commit,       \
     .blocks = true
 #define DELETE_ROUTE                                                                               \
-    .method = "DELETE", .statuses = {204, 400, 404}, .answer = route_upload_delete, .blocks = true
+    .method = "DELETE", .statuses = {204, 400, 404, 412}, .answer = route_upload_delete,           \
+    .blocks = true
 
 static exchange_step route_preflight;
 
 const struct route routes[] = {
     {RENDER_ROUTE, .method = "GET", .name = "render", .summary = "Render one image",
-     .statuses = {200, 304, 400, 404, 413, 422, 507}},
+     .statuses = {200, 304, 400, 404, 412, 413, 422, 507}},
     {RENDER_ROUTE, .method = "POST", .name = "render_json",
      .summary = "Render one image from parameters in a JSON object",
-     .statuses = {200, 304, 400, 404, 413, 422, 507}},
+     .statuses = {200, 400, 404, 412, 413, 422, 507}},
     {.method = "GET",
      .path = "/v1/scenes",
      .name = "list_scenes",
      .summary = "List the scenes",
      .schema = "Scenes",
-     .statuses = {200},
+     .statuses = {200, 304},
      .answer = route_list,
      .blocks = true,
      .kind = CATALOG_SCENE},
@@ -48,7 +49,7 @@ const struct route routes[] = {
      .name = "list_environments",
      .summary = "List the environment maps",
      .schema = "Environments",
-     .statuses = {200},
+     .statuses = {200, 304},
      .answer = route_list,
      .blocks = true,
      .kind = CATALOG_ENV},
@@ -160,8 +161,9 @@ static bool route_preflight(struct exchange *exchange, struct error *err)
     if (!reply_empty(exchange, MHD_HTTP_NO_CONTENT, err))
         return false;
     reply_header(exchange, "Access-Control-Allow-Methods", methods);
-    reply_header(exchange, "Access-Control-Allow-Headers",
-                 "Authorization, Content-Type, If-None-Match, Relightd-Profile, X-Request-Id");
+    reply_header(
+        exchange, "Access-Control-Allow-Headers",
+        "Authorization, Content-Type, If-Match, If-None-Match, Relightd-Profile, X-Request-Id");
     reply_header(exchange, "Access-Control-Max-Age", "7200");
     return true;
 }

@@ -27,6 +27,7 @@ struct service {
     atomic_uint open_requests;
     uint32_t instance; /* random: the first half of each request id */
     atomic_uint_fast64_t request_count;
+    atomic_uint_fast64_t image_sizes[4096]; /* by ETag; see route_render.c */
 };
 
 /* Fails, for a 503, once the daemon is stopping. */

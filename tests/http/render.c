@@ -93,9 +93,40 @@ Test(render, a_matching_etag_and_head_draw_nothing)
     daemon_stop(&server);
 }
 
+Test(render, a_304_states_the_true_length_or_none)
+{
+    START(NULL);
+    cr_expect_eq(SEND(.path = TINY, .headers = {"If-None-Match: *"})->status, 304);
+    cr_expect_str_empty(http_header(server.http, "Content-Length"));
+    const char *const paths[] = {TINY, "/", "/v1/scenes", "/v1/environments"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *size = scratch_text("%zu", fetch(paths[i]).size);
+        const char *condition = scratch_text("If-None-Match: %s", http_header(server.http, "ETag"));
+        cr_expect_eq(SEND(.path = paths[i], .headers = {condition})->status, 304, "%s", paths[i]);
+        cr_expect_str_eq(http_header(server.http, "Content-Length"), size);
+        cr_expect(SEND(.path = "/healthz")->reused_connection);
+    }
+    daemon_stop(&server);
+}
+
+Test(render, a_condition_that_fails_on_a_post_is_412)
+{
+    START(NULL);
+    fetch(TINY);
+    const char *etag = scratch_text("%s", http_header(server.http, "ETag"));
+    SEND(.method = "POST", .path = TINY, .body = "{}",
+         .headers = {scratch_text("If-None-Match: %s", etag)});
+    http_assert_problem(server.http, 412, "If-None-Match");
+    SEND(.path = TINY, .headers = {scratch_text("If-Match: W/%s", etag)});
+    http_assert_problem(server.http, 412, "If-Match");
+    cr_expect_eq(SEND(.path = TINY, .headers = {scratch_text("If-Match: %s", etag)})->status, 200);
+    daemon_stop(&server);
+}
+
 Test(render, replies_with_no_body_end_with_their_head)
 {
     START(NULL);
+    fetch(TINY);
     int fd =
         socket_open(server.port, "GET " TINY " HTTP/1.1\r\n" HOST "If-None-Match: *\r\n\r\n"
                                  "HEAD " TINY " HTTP/1.1\r\n" HOST "Connection: close\r\n\r\n");

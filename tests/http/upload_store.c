@@ -99,8 +99,8 @@ Test(upload_store, a_bad_file_leaves_the_earlier_one)
 Test(upload_store, two_daemons_share_the_folder_and_its_quota)
 {
     struct daemon other;
-    start(&server, "--max-data=15000", NULL);
-    start(&other, "--max-data=15000", NULL);
+    start(&server, "--max-data=15000", "RELIGHTD_MAX_USER_DATA=1M");
+    start(&other, "--max-data=15000", "RELIGHTD_MAX_USER_DATA=1M");
     const char *file = served_ply("a.ply", 100); /* 6 KB */
     cr_assert_eq(put(SCENES "a.ply", file), 201);
     cr_expect_eq(splats_at(&other, SCENES "a.ply"), 100);
@@ -125,8 +125,55 @@ static int start_replacing(void)
                                                    "\r\nContent-Length: %zu\r\n\r\n",
                                                    size));
     cr_assert(socket_send(fd, body, size / 2));
-    cr_assert(scratch_run("until find state -size +1000k | grep -q .; do sleep 0.02; done"));
+    cr_assert(scratch_run("until find -L /proc/%d/fd -maxdepth 1 -mmin -1 -size +1000k 2>&- | "
+                          "grep -q .; do sleep 0.02; done",
+                          server.pid));
     return fd;
+}
+
+static int put_as_bob(const char *file)
+{
+    snprintf(server.address.token, sizeof server.address.token, BOB);
+    return put("/v1/scenes/uploads/bob/b.ply", file);
+}
+
+Test(upload_store, a_file_that_is_being_replaced_counts_once)
+{
+    start(&server, "--max-data=12000000", NULL);
+    cr_assert_eq(put(SCENES "a.ply", served_ply("a.ply", 100000)), 201); /* 5.6 MB */
+    cr_assert(scratch_run("touch -d '-1 hour' state/data/uploads/alice/a.ply"));
+    int fd = start_replacing();
+    cr_expect_eq(put_as_bob(served_ply("b.ply", 55000)), 201);
+    close(fd);
+    daemon_stop(&server);
+}
+
+Test(upload_store, one_user_leaves_room_for_the_others)
+{
+    start(&server, "--max-data=30000", NULL);
+    const char *file = served_ply("a.ply", 100); /* 6 KB */
+    cr_assert_eq(put(SCENES "a.ply", file), 201);
+    cr_assert_eq(put(SCENES "b.ply", file), 201);
+    put(SCENES "c.ply", file);
+    http_assert_problem(server.http, 507, "a user may hold as much as is left");
+    cr_expect_eq(put_to(&server, SCENES "c.ply", file, "Transfer-Encoding: chunked"), 507);
+    cr_expect_eq(put_as_bob(file), 201);
+    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    cr_expect_eq(put(SCENES "b.ply", file), 200);
+    daemon_stop(&server);
+
+    start(&server, "--max-user-data=20000", NULL);
+    cr_expect_eq(put(SCENES "c.ply", file), 201);
+    put(SCENES "d.ply", file);
+    http_assert_problem(server.http, 507, "--max-user-data");
+    daemon_stop(&server);
+}
+
+Test(upload_store, an_only_user_has_all_of_it)
+{
+    START("--data", scratch_path("data"), "--max-data=7000");
+    cr_expect_eq(put("/v1/scenes/uploads/default/a.ply", served_ply("a.ply", 100)), 201);
+    daemon_stop(&server);
 }
 
 static void kill_during_an_upload(void)

@@ -114,6 +114,52 @@ Test(uploads, refusals_leave_the_stored_file_whole)
     daemon_stop(&server);
 }
 
+Test(uploads, a_part_of_a_file_never_replaces_it)
+{
+    start_with(NULL);
+    struct blob first = store_first();
+    struct blob tail = {first.data + first.size / 2, first.size / 2};
+    PUT(tail, .headers = {"Content-Range: bytes 3200-6399/6400"});
+    http_assert_problem(server.http, 400, "Content-Range");
+    assert_only_file_is(first);
+    daemon_stop(&server);
+}
+
+static const char *if_match_last_reply(void)
+{
+    return scratch_text("If-Match: %s", http_header(server.http, "ETag"));
+}
+
+Test(uploads, if_match_guards_against_a_lost_update)
+{
+    start_with(NULL);
+    struct blob second = make_scene(2, 200), third = make_scene(3, 200);
+    PUT(second, .headers = {"If-Match: *"});
+    http_assert_problem(server.http, 412, "does not exist");
+    store_first();
+    const char *first_tag = if_match_last_reply();
+    fetch(OWN);
+    cr_expect_str_eq(if_match_last_reply(), first_tag);
+
+    /* The condition holds when this one begins, and no longer when it ends. */
+    int late = socket_open(server.port, scratch_text("PUT " OWN "?token=" ALICE " HTTP/1.1\r\n" HOST
+                                                     "%s\r\nContent-Length: %zu\r\n\r\n",
+                                                     first_tag, third.size));
+    daemon_await_metric(&server, "relightd_uploads_running", 1, 1);
+    cr_expect_eq(PUT(second, .headers = {first_tag})->status, 200);
+    const char *second_tag = if_match_last_reply();
+    cr_assert(socket_send(late, third.data, third.size));
+    cr_expect_eq(socket_status(late), 412);
+    close(late);
+
+    PUT(third, .headers = {first_tag});
+    http_assert_problem(server.http, 412, "it has changed");
+    cr_expect_eq(SEND(.method = "DELETE", .path = OWN, .headers = {first_tag})->status, 412);
+    assert_only_file_is(second);
+    cr_expect_eq(SEND(.method = "DELETE", .path = OWN, .headers = {second_tag})->status, 204);
+    daemon_stop(&server);
+}
+
 Test(uploads, a_full_disk_is_507_and_loses_nothing)
 {
     start_with(NULL);
