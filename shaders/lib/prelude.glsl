@@ -32,3 +32,10 @@ layout(constant_id = 2) const bool ON_CPU = false;
 // Constant 3 is the workgroup size that the pass's description asks for: `layout(local_size_x_id = 3) in`.
 
 const float PI = 3.14159265358979;
+
+// From Mesa 25.2, lavapipe runs a load whose address is the same in all lanes even where a branch,
+// `break` or `return` has left no lane active. So a test does not guard such a load: this does.
+uint in_bounds(uint index, uint count)
+{
+    return min(index, max(count, 1) - 1);
+}

@@ -33,7 +33,7 @@ void main()
         uint other = args.neighbours.at[cell * CELL_NEIGHBOURS + count];
         if (other == NO_CELL)
             break;
-        cloud theirs = cloud_of(other);
+        cloud theirs = cloud_of(in_bounds(other, args.cell_count));
         vec3 offset = clamp(theirs.centre - origin, -1e17, 1e17);
         offsets += offset;
         add_spread(sum, theirs.shape, 1.0);

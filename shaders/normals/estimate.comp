@@ -51,6 +51,7 @@ uint neighbour(uint rank)
 // Each lane takes one splat of a part of the cell.
 Shape load(uint cell, uint part, out vec3 centre)
 {
+    cell = in_bounds(cell, args.cell_count);
     Words planes = args.chunks.at[cell / CHUNK_CELLS].planes;
     uint splat = cell % CHUNK_CELLS * CELL_SPLATS + part * WIDTH + gl_SubgroupInvocationID % WIDTH;
     centre = clamp((splat_position(planes, splat) - origin) * per_unit, -1e6, 1e6);

@@ -12,9 +12,9 @@ layout(local_size_x = CHUNK_SPLATS) in;
 
 void main()
 {
-    uint batch = folded_group_index(), thread = gl_LocalInvocationIndex;
-    if (gl_WorkGroupID.y > 0 && batch >= args.control.it.batches.count)
+    if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.batches.count)
         return;
+    uint batch = folded_item(args.control.it.batches.count), thread = gl_LocalInvocationIndex;
     uvec2 header = args.batch_headers.at[batch];
     uvec2 window = unpack_tile(header.y);
     Words own = Words(uint64_t(args.batches) + 4 * uint64_t(batch * BATCH_WORDS + thread));

@@ -37,6 +37,12 @@ uint folded_group_index()
     return gl_WorkGroupID.y * GROUPS_ROW + gl_WorkGroupID.x;
 }
 
+// The same, safe to load with in the workgroups that only fill up the last row of `count` items.
+uint folded_item(uint count)
+{
+    return ON_CPU ? in_bounds(folded_group_index(), count) : folded_group_index();
+}
+
 work_count work_for(uint count)
 {
     return work_count(min(count, GROUPS_ROW), (count + GROUPS_ROW - 1) / GROUPS_ROW, 1, count);

@@ -52,12 +52,12 @@ bool find_chunk(out Words planes, out uint index)
 {
     index = folded_group_index();
     if (uint64_t(args.shown_chunks) == 0) {
-        planes = args.view.chunks.at[index].planes;
+        planes = args.view.chunks.at[folded_item(args.view.chunk_count)].planes;
         return true;
     }
     if (gl_WorkGroupID.y > 0 && index >= args.control.it.chunks.count)
         return false;
-    uvec4 shown = args.shown_chunks.at[index];
+    uvec4 shown = args.shown_chunks.at[folded_item(args.control.it.chunks.count)];
     planes = Words(packUint2x32(shown.xy));
     index = shown.z;
     return true;

@@ -65,7 +65,8 @@ void main()
 {
     if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.sorts[args.round].count)
         return;
-    Stretch s = stretch_from((args.round == 0 ? args.short_lists : args.short_parts).at[folded_group_index()]);
+    uint item = folded_item(args.control.it.sorts[args.round].count);
+    Stretch s = stretch_from((args.round == 0 ? args.short_lists : args.short_parts).at[item]);
     uint thread = thread_index();
     uvec2 keys[KEYS];
     Pairs own = Pairs(uint64_t(keys_of(s)) + 8 * uint64_t(s.first + thread));

@@ -58,7 +58,7 @@ void main()
 {
     if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.splits[args.round].count)
         return;
-    Stretch s = stretch_from(args.stretches.at[folded_group_index()]);
+    Stretch s = stretch_from(args.stretches.at[folded_item(args.control.it.splits[args.round].count)]);
     Pairs keys = keys_of(s), parted = s.in_spare != 0 ? args.entries : args.spare_entries;
     uint thread = thread_index();
     for (uint i = thread; i <= BINS; i += THREADS)
