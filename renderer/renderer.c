@@ -5,23 +5,23 @@
 
 #include "renderer/base/clock.h"
 #include "renderer/draw/draw.h"
-#include "renderer/passes/environment.h"
-#include "renderer/passes/normals.h"
+#include "renderer/resources/gpu_env.h"
 
 struct renderer {
-    struct gpu *gpu;
-    struct lane_pool *lanes;
-    struct layer_cache *cache;
+    struct runner runner;
     bool (*reclaim)(void *context);
     void *reclaim_context;
 };
 
-/* Cheapest to bring back first: working memory, then layers, then whole scenes. */
+/* Cheapest to bring back first. */
 static bool reclaim(void *context)
 {
     struct renderer *renderer = context;
-    return lane_pool_trim(renderer->lanes, INFINITY) || layer_cache_evict(renderer->cache) ||
-           (renderer->reclaim && renderer->reclaim(renderer->reclaim_context));
+    struct runner *runner = &renderer->runner;
+    return workspace_pool_trim(runner->workspaces, INFINITY) || layer_cache_evict(runner->cache) ||
+           derived_evict(runner->derived, true) ||
+           (renderer->reclaim && renderer->reclaim(renderer->reclaim_context)) ||
+           derived_evict(runner->derived, false);
 }
 
 struct renderer *renderer_create(const struct gpu_options *options, struct error *err)
@@ -36,10 +36,12 @@ struct renderer *renderer_create(const struct gpu_options *options, struct error
     struct gpu_options own = *options;
     own.reclaim = reclaim;
     own.context = renderer;
-    renderer->gpu = gpu_create(&own, err);
-    renderer->lanes = renderer->gpu ? lane_pool_create(renderer->gpu, err) : NULL;
-    renderer->cache = renderer->lanes ? layer_cache_create(renderer->gpu, err) : NULL;
-    if (renderer->cache)
+    struct runner *runner = &renderer->runner;
+    runner->gpu = gpu_create(&own, err);
+    runner->workspaces = runner->gpu ? workspace_pool_create(runner->gpu, err) : NULL;
+    runner->cache = runner->workspaces ? layer_cache_create(runner->gpu, err) : NULL;
+    runner->derived = runner->cache ? derived_store_create(runner->gpu, err) : NULL;
+    if (runner->derived)
         return renderer;
     renderer_destroy(renderer);
     return NULL;
@@ -49,19 +51,20 @@ void renderer_destroy(struct renderer *renderer)
 {
     if (!renderer)
         return;
-    layer_cache_destroy(renderer->cache);
-    lane_pool_destroy(renderer->lanes);
-    gpu_destroy(renderer->gpu);
+    derived_store_destroy(renderer->runner.derived);
+    layer_cache_destroy(renderer->runner.cache);
+    workspace_pool_destroy(renderer->runner.workspaces);
+    gpu_destroy(renderer->runner.gpu);
     free(renderer);
 }
 
 struct renderer_status renderer_status(struct renderer *renderer)
 {
-    struct layer_cache_counts cache = layer_cache_counts(renderer->cache);
-    return (struct renderer_status){.device = gpu_info(renderer->gpu),
-                                    .lost = gpu_is_lost(renderer->gpu),
-                                    .lanes = lane_pool_size(renderer->lanes),
-                                    .memory_used = gpu_memory_used(renderer->gpu),
+    struct layer_cache_counts cache = layer_cache_counts(renderer->runner.cache);
+    return (struct renderer_status){.device = gpu_info(renderer->runner.gpu),
+                                    .lost = gpu_is_lost(renderer->runner.gpu),
+                                    .lanes = workspace_pool_size(renderer->runner.workspaces),
+                                    .memory_used = gpu_memory_used(renderer->runner.gpu),
                                     .cache_bytes = cache.bytes,
                                     .cache_hits = cache.hits,
                                     .cache_misses = cache.misses};
@@ -70,27 +73,29 @@ struct renderer_status renderer_status(struct renderer *renderer)
 void renderer_trim(struct renderer *renderer, double idle_ms)
 {
     double since = clock_ms() - idle_ms;
-    lane_pool_trim(renderer->lanes, since);
-    layer_cache_drop_unused_since(renderer->cache, since);
+    workspace_pool_trim(renderer->runner.workspaces, since);
+    layer_cache_drop_unused_since(renderer->runner.cache, since);
 }
 
 struct gpu_scene *renderer_upload_scene(struct renderer *renderer, const struct scene *scene,
                                         struct error *err)
 {
-    return gpu_scene_create(renderer->gpu, scene, err);
+    return gpu_scene_create(renderer->runner.gpu, scene, err);
 }
 
 void renderer_release_scene(struct renderer *renderer, struct gpu_scene *scene)
 {
-    if (scene)
-        layer_cache_drop_scene(renderer->cache, scene->serial);
+    if (!scene)
+        return;
+    layer_cache_drop_scene(renderer->runner.cache, scene->serial);
+    derived_drop_scene(renderer->runner.derived, scene);
     gpu_scene_destroy(scene);
 }
 
 struct gpu_env *renderer_upload_env(struct renderer *renderer, const struct env_map *map,
                                     struct error *err)
 {
-    return gpu_env_create(renderer->gpu, map, err);
+    return gpu_env_create(renderer->runner.gpu, map, err);
 }
 
 void renderer_release_env(struct renderer *renderer, struct gpu_env *env)
@@ -99,43 +104,20 @@ void renderer_release_env(struct renderer *renderer, struct gpu_env *env)
     gpu_env_destroy(env);
 }
 
-static bool ensure_normals(struct gpu *gpu, struct gpu_scene *scene, struct error *err)
+const char *renderer_preparing(struct renderer *renderer, const struct gpu_scene *scene,
+                               double *share)
 {
-    pthread_mutex_lock(&scene->normals_lock);
-    if (!scene->normals)
-        scene->normals = normals_estimate(gpu, scene, err);
-    bool has_normals = scene->normals != NULL;
-    pthread_mutex_unlock(&scene->normals_lock);
-    return has_normals;
-}
-
-/* Roughly the bytes of working memory. */
-static uint64_t weight_of(const struct draw_request *request)
-{
-    const struct frame *frame = request->frame;
-    uint64_t samples = (uint64_t)frame->camera.width * frame->camera.height *
-                       frame->params.samples * frame->params.samples;
-    return 24 * samples + 56 * (uint64_t)request->scene->info.count;
+    return derived_progress(renderer->runner.derived, scene, share);
 }
 
 bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
-                   struct image *image, struct draw_timing *timing, struct error *err)
+                   struct image *image, struct job_timing *timing, struct error *err)
 {
-    *timing = (struct draw_timing){0};
-    if (draw_needs_estimated_normals(request) &&
-        !ensure_normals(renderer->gpu, request->scene, err))
-        return false;
-    struct lane *lane = lane_take(renderer->lanes, weight_of(request), err);
-    if (!lane)
-        return false;
-    struct error failure = {0};
-    bool drawn = draw_frame(lane, renderer->cache, request, image, timing, &failure);
-    if (!drawn && failure.kind == ERROR_MEMORY) {
-        lane_wait_for_memory(renderer->lanes, lane);
-        drawn = draw_frame(lane, renderer->cache, request, image, timing, &failure);
-    }
-    lane_give_back(renderer->lanes, lane);
-    if (!drawn)
-        *err = failure;
-    return drawn;
+    struct plan_sources sources = {.info = &request->scene->info,
+                                   .chunks = request->scene->host_chunks,
+                                   .sun = request->env ? &request->env->sun : NULL};
+    struct frame_plan plan;
+    frame_plan_make(request->frame, &sources, &plan);
+    *timing = (struct job_timing){0};
+    return draw_plan(&renderer->runner, &plan, request, image, timing, err);
 }

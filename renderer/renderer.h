@@ -40,7 +40,12 @@ struct gpu_env *renderer_upload_env(struct renderer *renderer, const struct env_
                                     struct error *err);
 void renderer_release_env(struct renderer *renderer, struct gpu_env *env);
 
+/* The name of the derived data that is being built for the scene, and how far it is from 0 to 1; or
+ * NULL. */
+const char *renderer_preparing(struct renderer *renderer, const struct gpu_scene *scene,
+                               double *share);
+
 /* Does the GPU's part of a frame and waits for it. The image is of the kind that the frame's
  * format needs, and the caller owns its data. */
 bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
-                   struct image *image, struct draw_timing *timing, struct error *err);
+                   struct image *image, struct job_timing *timing, struct error *err);

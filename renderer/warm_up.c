@@ -33,7 +33,7 @@ static bool draw_one(void *context, size_t index, unsigned worker, struct error 
         !frame_resolve(&request.params, warm_up->info, NULL, &frame, err))
         return false;
     struct draw_request draw = {.frame = &frame, .scene = warm_up->scene};
-    struct draw_timing timing;
+    struct job_timing timing;
     struct image image;
     if (!renderer_draw(warm_up->renderer, &draw, &image, &timing, err))
         return false;

@@ -1,255 +1,277 @@
 #include "renderer/draw/draw.h"
 
-#include "renderer/draw/submit.h"
-#include "renderer/image/encode.h"
-#include "renderer/passes/deflate.h"
-#include "renderer/passes/projection.h"
+#include "renderer/encode/encoder.h"
+#include "renderer/passes/normals.h"
 #include "renderer/passes/shade.h"
+#include "renderer/passes/splat_layers.h"
 
-enum { LAYER_LIMIT = SHADOW_MAP_LIMIT + 1 };
-_Static_assert((int)LAYER_LIMIT <= (int)RASTER_SLOTS, "a frame is one submission");
+static const struct derived_builder *const builders[DERIVED_KIND_COUNT] = {
+    [DERIVED_NORMALS] = &normals_builder,
+};
+
+static const struct layer_pass *const layer_passes[] = {
+    [LAYER_CAPTURED] = &color_layer_pass,
+    [LAYER_SHADED] = &color_layer_pass,
+    [LAYER_SURFACE] = &geometry_layer_pass,
+    [LAYER_SHADOW] = &geometry_layer_pass,
+};
 
 struct layer {
-    struct raster_job job;
-    struct layer_lease lease; /* only `is_drawn` is used where the lane holds the layer */
+    struct bytes key;         /* empty unless it is cached */
+    struct layer_lease lease; /* only `is_drawn` is used unless it is cached */
 };
 
 struct draw {
-    struct lane *lane;
-    struct layer_cache *cache;
+    const struct runner *runner;
+    const struct frame_plan *plan;
     const struct draw_request *request;
-    struct draw_timing *timing;
+    struct bound_plan bound;
+    struct workspace *workspace;
+    struct gpu_job job;
 
-    unsigned layer_count;
-    struct layer layers[LAYER_LIMIT]; /* the camera's comes last, as it may read the others */
-    struct lighting lighting;
-    struct display display;
-    struct shade_job shade;
-    bool blending_displays; /* so that there is no layer and no shading pass */
-
-    struct image image; /* but for its data */
-    uint64_t pixel_bytes;
-    struct deflate_job deflate;
+    struct layer layers[LAYER_LIMIT];
+    struct encoding encodings[OUTPUT_LIMIT];
+    unsigned layers_recorded;
+    bool has_overflowed;
 };
 
-static unsigned layer_kind_for(const struct frame_params *params)
+static const struct layer_pass *pass_of(const struct draw *draw, unsigned layer)
 {
-    if (params->mode == MODE_CAPTURED)
-        return LAYER_CAPTURED;
-    bool per_splat = params->shading == SHADING_SPLAT && params->mode <= MODE_BASE_COLOR;
-    return per_splat ? LAYER_SHADED : LAYER_SURFACE;
+    return layer_passes[draw->plan->layers[layer].kind];
 }
 
-bool draw_needs_estimated_normals(const struct draw_request *request)
+static bool acquire_derived(struct draw *draw, unsigned instance, struct error *err)
 {
-    int mode = request->frame->params.mode;
-    return !request->scene->info.header.has_normals &&
-           (mode <= MODE_NORMALS || mode == MODE_SHADOW);
-}
-
-static bool reserve(struct draw *draw, enum lane_buffer buffer, uint64_t size, struct error *err)
-{
-    if (buffer == LANE_READBACK)
-        loans_reuse(draw->lane->loans, size, &draw->lane->buffers[buffer]);
-    return gpu_buffer_reserve(draw->lane->gpu,
-                              buffer == LANE_READBACK ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE, size,
-                              &draw->lane->buffers[buffer], err);
-}
-
-/* Sets `shade.output`: device memory if the GPU goes on to compress it, else the host's. */
-static bool prepare_output(struct draw *draw, struct error *err)
-{
-    const struct frame *frame = draw->request->frame;
-    struct gpu_buffer *const *buffers = draw->lane->buffers;
-    struct image *image = &draw->image;
-    *image = (struct image){.kind = image_kind_needed(&frame->params),
-                            .width = frame->camera.width,
-                            .height = frame->camera.height,
-                            .channels = shade_channel_count(&frame->params)};
-    uint64_t words = image->kind == IMAGE_FLOAT    ? image->channels
-                     : image->kind == IMAGE_RGBA16 ? 2
-                                                   : 1;
-    draw->pixel_bytes = words * sizeof(uint32_t) * image->width * image->height;
-    bool deflates = image->kind == IMAGE_DEFLATED;
-    enum lane_buffer target = deflates ? LANE_PIXELS : LANE_READBACK;
-    if (!reserve(draw, target, draw->pixel_bytes, err))
-        return false;
-    draw->shade.output = buffers[target]->address;
-    draw->shade.output_kind = deflates ? IMAGE_RGBA8 : image->kind;
-    if (!deflates)
-        return true;
-
-    struct deflate_job *job = &draw->deflate;
-    *job = (struct deflate_job){
-        .width = image->width, .height = image->height, .channels = image->channels};
-    if (!reserve(draw, LANE_DEFLATE, deflate_scratch_size(job), err) ||
-        !reserve(draw, LANE_READBACK, deflate_output_size(job), err))
-        return false;
-    job->pixels = buffers[LANE_PIXELS];
-    job->scratch = buffers[LANE_DEFLATE];
-    job->output = buffers[LANE_READBACK];
-    return true;
-}
-
-static struct layer *add_layer(struct draw *draw, const struct raster_view *view, unsigned kind)
-{
-    struct layer *layer = &draw->layers[draw->layer_count++];
-    layer->job.lighting = &draw->lighting;
-    projection_describe(draw->request->frame, draw->request->scene, view, kind, &layer->job.view);
-    return layer;
-}
-
-static bool place_in_cache(struct draw *draw, struct layer *layer, struct error *err)
-{
-    struct layer_key key = {draw->request->scene->serial, layer->job.view};
-    if (!layer_cache_lease(draw->cache, &key, raster_layer_size(&key.view), &layer->lease, err))
-        return false;
-    layer->job.layer = layer->lease.address;
-    return true;
-}
-
-static bool prepare_lighting(struct draw *draw, struct error *err)
-{
-    const struct draw_request *request = draw->request;
-    struct shadow_plan plan;
-    lighting_plan_shadows(request->frame, request->scene, request->env, &plan);
-    for (unsigned i = 0; i < plan.count; i++) {
-        struct layer *layer = add_layer(draw, &plan.views[i], LAYER_SHADOW);
-        if (!place_in_cache(draw, layer, err))
-            return false;
-        plan.maps[i] = layer->job.layer;
-    }
-    lighting_describe(request->frame, request->scene, request->env, &plan, &draw->lighting);
-    return true;
-}
-
-static struct raster_view supersampled_view(const struct frame *frame)
-{
-    struct pinhole camera = frame->camera;
-    int samples = frame->params.samples;
-    camera.width *= samples;
-    camera.height *= samples;
-    camera.fx *= samples;
-    camera.fy *= samples;
-    camera.cx *= samples;
-    camera.cy *= samples;
-    return (struct raster_view){.camera = camera};
-}
-
-static bool prepare_camera_layer(struct draw *draw, struct error *err)
-{
-    const struct draw_request *request = draw->request;
-    struct shade_job *shade = &draw->shade;
-    shade->frame = request->frame;
-    shade->scene = &request->scene->info;
-    shade->lighting = &draw->lighting;
-    shade->layer_kind = layer_kind_for(&request->frame->params);
-    struct raster_view view = supersampled_view(request->frame);
-    struct layer *layer = add_layer(draw, &view, shade->layer_kind);
-    if (draw_needs_estimated_normals(request))
-        layer->job.view.estimated_normals = request->scene->normals->address;
-
-    /* Blending writes block by block, which only device memory takes well. */
-    draw->blending_displays =
-        draw->image.kind == IMAGE_DEFLATED && shade_is_display_only(shade, &draw->display);
-    if (draw->blending_displays) {
-        layer->job.display = &draw->display;
-        layer->job.layer = shade->output;
-    } else if (shade->layer_kind == LAYER_SURFACE) {
-        if (!place_in_cache(draw, layer, err))
-            return false;
-    } else {
-        if (!reserve(draw, LANE_LAYER, raster_layer_size(&layer->job.view), err))
-            return false;
-        layer->job.layer = draw->lane->buffers[LANE_LAYER]->address;
-    }
-    shade->layer = layer->job.layer;
-    return true;
-}
-
-/* One submission: the layers that are still missing, and all that follows them. */
-static bool submit_rest(struct draw *draw, struct error *err)
-{
-    struct lane *lane = draw->lane;
-    for (unsigned i = 0; i < draw->layer_count; i++)
-        if (!draw->layers[i].lease.is_drawn &&
-            !raster_reserve(lane->raster, &draw->layers[i].job, err))
-            return false;
-    gpu_commands_begin(lane->commands, draw->request->time_passes);
-    for (unsigned i = 0; i < draw->layer_count; i++) {
-        const struct raster_job *job = &draw->layers[i].job;
-        if (draw->layers[i].lease.is_drawn)
+    struct bound_instance *bound = &draw->bound.instances[instance];
+    for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++) {
+        struct derived_request request = {.builder = builders[kind],
+                                          .scene = bound->scene,
+                                          .need = &draw->plan->instances[instance].derived[kind],
+                                          .earlier = bound->derived,
+                                          .pacing = draw->job.pacing,
+                                          .time_passes = draw->job.time_passes,
+                                          .timing = draw->job.timing};
+        if (!request.need->is_needed)
             continue;
-        raster_record(lane->raster, lane->commands, job, raster_whole_layer(&job->view), i);
-        submit_end_stage(lane, STAGE_SPLAT);
+        bound->derived[kind] = derived_acquire(draw->runner->derived, &request, err);
+        if (!bound->derived[kind])
+            return false;
     }
-    if (!draw->blending_displays) {
-        shade_record(lane->commands, &draw->shade);
-        submit_end_stage(lane, STAGE_SHADE);
-    }
-    if (draw->image.kind == IMAGE_DEFLATED) {
-        deflate_record(lane->commands, &draw->deflate);
-        submit_end_stage(lane, STAGE_ENCODE);
-    }
-    return submit_run(lane, draw->timing, err);
+    return true;
 }
 
-/* Stops at the first layer that is not drawn, since the camera's may have read it. */
-static enum raster_outcome review_layers(struct draw *draw, struct error *err)
+static bool reserve(struct draw *draw, enum gpu_memory memory, uint64_t size,
+                    struct gpu_buffer **buffer, struct error *err)
 {
-    for (unsigned i = 0; i < draw->layer_count; i++) {
-        struct layer *layer = &draw->layers[i];
-        enum raster_outcome outcome = layer->lease.is_drawn
-                                          ? RASTER_DRAWN
-                                          : raster_review(draw->lane->raster, &layer->job, i, err);
-        if (outcome != RASTER_DRAWN)
-            return outcome;
-        layer->lease.is_drawn = true;
+    return size == 0 || gpu_buffer_reserve(draw->runner->gpu, memory, size, buffer, err);
+}
+
+static bool place_output(struct draw *draw, unsigned index, struct error *err)
+{
+    const struct image *image = &draw->plan->outputs[index].image;
+    struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
+    struct output_buffers *buffers = &draw->workspace->outputs[index];
+    loans_reuse(draw->workspace->loans, sizes.readback, &buffers->readback);
+    if (!reserve(draw, GPU_MEMORY_DEVICE, sizes.pixels, &buffers->pixels, err) ||
+        !reserve(draw, GPU_MEMORY_DEVICE, sizes.scratch, &buffers->scratch, err) ||
+        !reserve(draw, GPU_MEMORY_HOST, sizes.readback, &buffers->readback, err))
+        return false;
+    draw->encodings[index] =
+        (struct encoding){.image = *image,
+                          .pixels = sizes.pixels ? buffers->pixels : buffers->readback,
+                          .scratch = buffers->scratch,
+                          .readback = buffers->readback};
+    return true;
+}
+
+static bool make_key(struct draw *draw, unsigned index, struct error *err)
+{
+    const struct plan_layer *layer = &draw->plan->layers[index];
+    struct bytes *key = &draw->layers[index].key;
+    bool made = bytes_append(key, &layer->kind, sizeof layer->kind, err) &&
+                pass_of(draw, index)->key(&draw->bound, index, key, err);
+    for (unsigned i = 0; made && i < index; i++)
+        if (layer->inputs >> i & 1)
+            made = bytes_append(key, draw->layers[i].key.data, draw->layers[i].key.size, err);
+    return made;
+}
+
+static bool place_layer(struct draw *draw, unsigned index, struct error *err)
+{
+    uint64_t *address = &draw->bound.layers[index];
+    const struct plan_output *output = frame_plan_output_that_is(draw->plan, index);
+    if (output) {
+        *address = draw->encodings[output - draw->plan->outputs].pixels->address;
+        return true;
     }
-    return RASTER_DRAWN;
+    uint64_t size = pass_of(draw, index)->size(&draw->bound, index);
+    if (!pass_of(draw, index)->key) {
+        struct gpu_buffer **buffer = &draw->workspace->layers[index];
+        if (!gpu_buffer_reserve(draw->runner->gpu, GPU_MEMORY_DEVICE, size, buffer, err))
+            return false;
+        *address = (*buffer)->address;
+        return true;
+    }
+    struct layer *layer = &draw->layers[index];
+    uint64_t scene = draw->bound.instances[draw->plan->layers[index].instance].scene->serial;
+    if (!make_key(draw, index, err) ||
+        !layer_cache_lease(draw->runner->cache, scene, &layer->key, size, &layer->lease, err))
+        return false;
+    *address = layer->lease.address;
+    return true;
+}
+
+static bool place_all(struct draw *draw, struct error *err)
+{
+    bool placed = true;
+    for (unsigned i = 0; placed && i < draw->plan->output_count; i++)
+        placed = place_output(draw, i, err);
+    for (unsigned i = 0; placed && i < draw->plan->layer_count; i++)
+        placed = place_layer(draw, i, err);
+    return placed;
+}
+
+static bool confirm_layers(void *context, struct error *err)
+{
+    struct draw *draw = context;
+    draw->has_overflowed = !raster_confirm(draw->bound.raster);
+    if (draw->has_overflowed)
+        return error_set(err, ERROR_SYSTEM, "a layer overflowed its lists");
+    for (unsigned i = 0; i < draw->layers_recorded; i++)
+        draw->layers[i].lease.is_drawn = true;
+    return true;
+}
+
+static bool record_output(struct draw *draw, unsigned index, struct error *err)
+{
+    const struct plan_output *output = &draw->plan->outputs[index];
+    const struct encoding *encoding = &draw->encodings[index];
+    const struct encoder *encoder = encoder_of(output->image.kind);
+    if (!output->is_its_layer) {
+        job_set_phase(&draw->job, PHASE_SHADE);
+        if (!shade_record(&draw->job, &draw->bound, output, encoder->pixel_kind,
+                          encoding->pixels->address, err))
+            return false;
+    }
+    if (!encoder->record)
+        return true;
+    job_set_phase(&draw->job, PHASE_ENCODE);
+    return encoder->record(&draw->job, encoding, err);
+}
+
+/* The layers that are still missing, and all that follows them. */
+static bool run_rest(struct draw *draw, struct error *err)
+{
+    draw->has_overflowed = false;
+    job_begin(&draw->job);
+    for (draw->layers_recorded = 0; draw->layers_recorded < draw->plan->layer_count;
+         draw->layers_recorded++) {
+        unsigned index = draw->layers_recorded;
+        if (draw->layers[index].lease.is_drawn)
+            continue;
+        job_set_phase(&draw->job, pass_of(draw, index)->phase);
+        if (!pass_of(draw, index)->record(&draw->job, &draw->bound, index, err))
+            return false;
+    }
+    for (unsigned i = 0; i < draw->plan->output_count; i++)
+        if (!record_output(draw, i, err))
+            return false;
+    return job_finish(&draw->job, err);
 }
 
 static bool run(struct draw *draw, struct error *err)
 {
-    bool fits_one_submission = true;
-    for (unsigned i = 0; i < draw->layer_count; i++)
-        fits_one_submission &= raster_region_is_recordable(
-            draw->lane->raster, raster_whole_layer(&draw->layers[i].job.view));
-    if (fits_one_submission) {
-        enum raster_outcome outcome =
-            submit_rest(draw, err) ? review_layers(draw, err) : RASTER_FAILED;
-        if (outcome == RASTER_DRAWN || outcome == RASTER_FAILED)
-            return outcome == RASTER_DRAWN;
+    raster_begin(draw->bound.raster);
+    bool drawn = place_all(draw, err) &&
+                 (run_rest(draw, err) || (draw->has_overflowed && run_rest(draw, err)));
+    for (unsigned i = 0; i < draw->plan->layer_count; i++) {
+        layer_cache_give_back(draw->runner->cache, &draw->layers[i].lease);
+        bytes_free(&draw->layers[i].key);
+        draw->layers[i] = (struct layer){0};
     }
-    for (unsigned i = 0; i < draw->layer_count; i++) {
-        struct layer *layer = &draw->layers[i];
-        if (!layer->lease.is_drawn &&
-            !submit_in_slices(draw->lane, draw->request, &layer->job, draw->timing, err))
+    return drawn;
+}
+
+static bool collect_image(struct draw *draw, unsigned index, struct image *image, struct error *err)
+{
+    const struct encoding *encoding = &draw->encodings[index];
+    struct gpu_buffer **readback = &draw->workspace->outputs[index].readback;
+    *image = encoding->image;
+    return encoder_of(image->kind)->collect(encoding, &image->data, err) &&
+           ((draw->request->may_borrow && loans_lend(draw->workspace->loans, readback, image)) ||
+            image_copy_data(image, err));
+}
+
+static bool collect(struct draw *draw, struct image *images, struct error *err)
+{
+    for (unsigned i = 0; i < draw->plan->output_count; i++)
+        if (!collect_image(draw, i, &images[i], err)) {
+            while (i > 0)
+                image_free(&images[--i]);
             return false;
-        layer->lease.is_drawn = true;
-    }
-    return submit_rest(draw, err);
+        }
+    return true;
 }
 
-static bool collect(const struct draw *draw, struct image *image, struct error *err)
+/* Roughly the bytes of working memory. */
+static uint64_t weight_of(const struct frame_plan *plan)
 {
-    struct gpu_buffer **readback = &draw->lane->buffers[LANE_READBACK];
-    *image = draw->image;
-    if (image->kind != IMAGE_DEFLATED)
-        image->data = (struct bytes){(*readback)->mapped, draw->pixel_bytes, draw->pixel_bytes};
-    else if (!deflate_collect(&draw->deflate, image, err))
+    const struct pinhole *camera = &plan->layers[plan->outputs[0].layer].view.camera;
+    return 24 * (uint64_t)camera->width * camera->height +
+           56 * (uint64_t)plan->instances[0].info->count;
+}
+
+static bool run_in_workspace(struct draw *draw, struct image *images, struct error *err)
+{
+    struct workspace_pool *pool = draw->runner->workspaces;
+    draw->workspace = workspace_take(pool, weight_of(draw->plan), err);
+    if (!draw->workspace)
         return false;
-    return (draw->request->may_borrow && loans_lend(draw->lane->loans, readback, image)) ||
-           image_copy_data(image, err);
+    draw->job.commands = draw->workspace->commands;
+    draw->bound.raster = draw->workspace->raster;
+    bool drawn = run(draw, err);
+    if (!drawn && err->kind == ERROR_MEMORY) {
+        workspace_wait_for_memory(pool, draw->workspace);
+        drawn = run(draw, err);
+    }
+    drawn = drawn && collect(draw, images, err);
+    workspace_give_back(pool, draw->workspace);
+    return drawn;
 }
 
-bool draw_frame(struct lane *lane, struct layer_cache *cache, const struct draw_request *request,
-                struct image *image, struct draw_timing *timing, struct error *err)
+static bool run_in_turn(struct draw *draw, struct image *images, struct error *err)
 {
-    struct draw draw = {.lane = lane, .cache = cache, .request = request, .timing = timing};
-    bool drawn = prepare_output(&draw, err) && prepare_lighting(&draw, err) &&
-                 prepare_camera_layer(&draw, err) && run(&draw, err);
-    for (unsigned i = 0; i < draw.layer_count; i++)
-        layer_cache_give_back(cache, &draw.layers[i].lease);
-    return drawn && collect(&draw, image, err);
+    const struct pacing *pacing = draw->job.pacing;
+    if (pacing && !pacing->enter(pacing->context, weight_of(draw->plan), err))
+        return false;
+    bool drawn = run_in_workspace(draw, images, err);
+    if (pacing)
+        pacing->leave(pacing->context, draw->job.unpaced_ms);
+    return drawn;
+}
+
+bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
+               const struct draw_request *request, struct image *images, struct job_timing *timing,
+               struct error *err)
+{
+    struct draw draw = {
+        .runner = runner,
+        .plan = plan,
+        .request = request,
+        .bound = {.plan = plan, .instances = {{.scene = request->scene}}, .env = request->env},
+        .job = {.gpu = runner->gpu,
+                .pacing = request->pacing,
+                .time_passes = request->time_passes,
+                .timing = timing,
+                .after_submission = confirm_layers,
+                .context = &draw},
+    };
+    bool drawn = true;
+    for (unsigned i = 0; drawn && i < plan->instance_count; i++)
+        drawn = acquire_derived(&draw, i, err);
+    drawn = drawn && run_in_turn(&draw, images, err);
+    for (unsigned i = 0; i < plan->instance_count; i++)
+        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+            derived_release(runner->derived, draw.bound.instances[i].derived[kind]);
+    return drawn;
 }

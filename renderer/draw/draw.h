@@ -1,13 +1,20 @@
-/* One frame's way through the GPU: shadow maps, the layer, shading and compression. */
+/* Runs any plan: its derived data, its layers and its outputs. Thread safe. */
 #pragma once
 
-#include "renderer/draw/lanes.h"
 #include "renderer/draw/layer_cache.h"
 #include "renderer/draw/request.h"
-#include "renderer/image/image.h"
+#include "renderer/draw/workspaces.h"
+#include "renderer/resources/derived.h"
 
-/* Whether the frame needs `scene->normals`, which the caller must then see to. */
-bool draw_needs_estimated_normals(const struct draw_request *request);
+/* What all draws share. */
+struct runner {
+    struct gpu *gpu;
+    struct workspace_pool *workspaces;
+    struct layer_cache *cache;
+    struct derived_store *derived;
+};
 
-bool draw_frame(struct lane *lane, struct layer_cache *cache, const struct draw_request *request,
-                struct image *image, struct draw_timing *timing, struct error *err);
+/* Gives an image for each of the plan's outputs, and adds to `timing`. */
+bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
+               const struct draw_request *request, struct image *images, struct job_timing *timing,
+               struct error *err);

@@ -4,24 +4,28 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 
 enum {
-    SLOTS = 128,
+    COUNT_LIMIT = 256, /* passed only while more are leased */
     PROBATION_LIMIT = 4,
     /* Hashes of layers drawn lately. One that comes again was pushed out too soon. */
     GHOSTS = 4096,
 };
 
 struct cached_layer {
-    struct layer_key key;
+    uint64_t scene_serial;
+    struct bytes key;
+    uint32_t hash; /* of both */
     struct gpu_buffer *buffer;
-    uint64_t size; /* 0 in a free slot */
+    uint64_t size;
     unsigned holders;
     bool is_drawn, is_proven;
     double used_ms;
+    LIST_ENTRY(cached_layer) link;
 };
 
 struct layer_cache {
@@ -29,7 +33,8 @@ struct layer_cache {
     pthread_mutex_t lock;
     uint64_t byte_limit;
     struct layer_cache_counts counts;
-    struct cached_layer layers[SLOTS];
+    unsigned count;
+    LIST_HEAD(, cached_layer) layers;
     uint32_t ghosts[GHOSTS];
 };
 
@@ -59,14 +64,17 @@ void layer_cache_destroy(struct layer_cache *cache)
 
 static bool is_idle(const struct cached_layer *layer)
 {
-    return layer->size > 0 && layer->holders == 0;
+    return layer->holders == 0;
 }
 
 static void drop(struct layer_cache *cache, struct cached_layer *layer)
 {
     gpu_buffer_destroy(layer->buffer);
     cache->counts.bytes -= layer->size;
-    *layer = (struct cached_layer){0};
+    cache->count--;
+    LIST_REMOVE(layer, link);
+    bytes_free(&layer->key);
+    free(layer);
 }
 
 static bool is_worth_less(const struct cached_layer *layer, const struct cached_layer *other)
@@ -78,7 +86,8 @@ static bool is_worth_less(const struct cached_layer *layer, const struct cached_
 static bool drop_least_worth(struct layer_cache *cache)
 {
     struct cached_layer *least = NULL;
-    for (struct cached_layer *layer = cache->layers; layer < cache->layers + SLOTS; layer++)
+    for (struct cached_layer *layer = LIST_FIRST(&cache->layers); layer;
+         layer = LIST_NEXT(layer, link))
         if (is_idle(layer) && is_worth_less(layer, least))
             least = layer;
     if (least)
@@ -86,11 +95,13 @@ static bool drop_least_worth(struct layer_cache *cache)
     return least != NULL;
 }
 
-static struct cached_layer *find_drawn(struct layer_cache *cache, const struct layer_key *key)
+static struct cached_layer *find_drawn(struct layer_cache *cache, const struct cached_layer *wanted)
 {
-    for (struct cached_layer *layer = cache->layers; layer < cache->layers + SLOTS; layer++)
-        /* NOLINTNEXTLINE(*-memory-comparison,cert-*): equal bits give equal pixels */
-        if (layer->is_drawn && memcmp(&layer->key, key, sizeof *key) == 0)
+    for (struct cached_layer *layer = LIST_FIRST(&cache->layers); layer;
+         layer = LIST_NEXT(layer, link))
+        if (layer->hash == wanted->hash && layer->is_drawn &&
+            layer->scene_serial == wanted->scene_serial && layer->key.size == wanted->key.size &&
+            memcmp(layer->key.data, wanted->key.data, wanted->key.size) == 0)
             return layer;
     return NULL;
 }
@@ -100,7 +111,8 @@ static struct cached_layer *find_reusable(struct layer_cache *cache, uint64_t si
 {
     struct cached_layer *oldest = NULL;
     unsigned on_probation = 0;
-    for (struct cached_layer *layer = cache->layers; layer < cache->layers + SLOTS; layer++) {
+    for (struct cached_layer *layer = LIST_FIRST(&cache->layers); layer;
+         layer = LIST_NEXT(layer, link)) {
         if (!is_idle(layer) || layer->is_proven || layer->size < size || layer->size > 2 * size)
             continue;
         on_probation++;
@@ -111,53 +123,72 @@ static struct cached_layer *find_reusable(struct layer_cache *cache, uint64_t si
     return is_full ? oldest : NULL;
 }
 
-/* There are more slots than draws can hold, so one can always be freed. */
-static struct cached_layer *take_free_slot(struct layer_cache *cache, uint64_t size)
+static struct cached_layer *add_layer(struct layer_cache *cache, uint64_t size, struct error *err)
 {
-    while (cache->counts.bytes + size > cache->byte_limit && drop_least_worth(cache))
+    while ((cache->counts.bytes + size > cache->byte_limit || cache->count >= COUNT_LIMIT) &&
+           drop_least_worth(cache))
         continue;
-    for (;; drop_least_worth(cache))
-        for (struct cached_layer *layer = cache->layers; layer < cache->layers + SLOTS; layer++)
-            if (layer->size == 0) {
-                layer->size = size;
-                cache->counts.bytes += size;
-                return layer;
-            }
-}
-
-static struct cached_layer *admit(struct layer_cache *cache, const struct layer_key *key,
-                                  uint64_t size)
-{
-    struct cached_layer *layer = find_reusable(cache, size);
-    if (!layer)
-        layer = take_free_slot(cache, size);
-    uint32_t hash = libdeflate_crc32(0, key, sizeof *key);
-    layer->key = *key;
-    layer->is_drawn = false;
-    layer->is_proven = cache->ghosts[hash % GHOSTS] == hash;
-    cache->ghosts[hash % GHOSTS] = hash;
+    struct cached_layer *layer = calloc(1, sizeof *layer);
+    if (!layer) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    layer->size = size;
+    cache->counts.bytes += size;
+    cache->count++;
+    LIST_INSERT_HEAD(&cache->layers, layer, link);
     return layer;
 }
 
-bool layer_cache_lease(struct layer_cache *cache, const struct layer_key *key, uint64_t size,
-                       struct layer_lease *lease, struct error *err)
+static struct cached_layer *admit(struct layer_cache *cache, const struct cached_layer *wanted,
+                                  struct error *err)
 {
+    struct cached_layer *layer = find_reusable(cache, wanted->size);
+    if (!layer)
+        layer = add_layer(cache, wanted->size, err);
+    if (!layer)
+        return NULL;
+    layer->key.size = 0;
+    if (!bytes_append(&layer->key, wanted->key.data, wanted->key.size, err)) {
+        drop(cache, layer);
+        return NULL;
+    }
+    layer->scene_serial = wanted->scene_serial;
+    layer->hash = wanted->hash;
+    layer->is_drawn = false;
+    layer->is_proven = cache->ghosts[layer->hash % GHOSTS] == layer->hash;
+    cache->ghosts[layer->hash % GHOSTS] = layer->hash;
+    return layer;
+}
+
+bool layer_cache_lease(struct layer_cache *cache, uint64_t scene_serial, const struct bytes *key,
+                       uint64_t size, struct layer_lease *lease, struct error *err)
+{
+    uint32_t scene_hash = libdeflate_crc32(0, &scene_serial, sizeof scene_serial);
+    struct cached_layer wanted = {.scene_serial = scene_serial,
+                                  .key = *key,
+                                  .hash = libdeflate_crc32(scene_hash, key->data, key->size),
+                                  .size = size};
     pthread_mutex_lock(&cache->lock);
-    struct cached_layer *layer = find_drawn(cache, key);
+    struct cached_layer *layer = find_drawn(cache, &wanted);
     if (layer) {
         layer->is_proven = true;
         cache->counts.hits++;
     } else {
-        layer = admit(cache, key, size);
+        layer = admit(cache, &wanted, err);
         cache->counts.misses++;
     }
-    layer->holders++;
-    *lease = (struct layer_lease){.layer = layer, .is_drawn = layer->is_drawn};
+    if (layer) {
+        layer->holders++;
+        *lease = (struct layer_lease){.layer = layer, .is_drawn = layer->is_drawn};
+    }
     pthread_mutex_unlock(&cache->lock);
+    if (!layer)
+        return false;
 
     /* Unlocked, since allocating may evict. Nobody else holds a layer that is not drawn. */
     if (!lease->is_drawn &&
-        !gpu_buffer_reserve(cache->gpu, GPU_MEMORY_DEVICE, size, &layer->buffer, err)) {
+        !gpu_buffer_reserve(cache->gpu, GPU_MEMORY_DEVICE, layer->size, &layer->buffer, err)) {
         layer_cache_give_back(cache, lease);
         return false;
     }
@@ -192,10 +223,11 @@ bool layer_cache_evict(struct layer_cache *cache)
 static void drop_matching(struct layer_cache *cache, double before_ms, uint64_t scene_serial)
 {
     pthread_mutex_lock(&cache->lock);
-    for (struct cached_layer *layer = cache->layers; layer < cache->layers + SLOTS; layer++)
-        if (is_idle(layer) &&
-            (layer->used_ms <= before_ms || layer->key.scene_serial == scene_serial))
+    for (struct cached_layer *layer = LIST_FIRST(&cache->layers), *next; layer; layer = next) {
+        next = LIST_NEXT(layer, link);
+        if (is_idle(layer) && (layer->used_ms <= before_ms || layer->scene_serial == scene_serial))
             drop(cache, layer);
+    }
     pthread_mutex_unlock(&cache->lock);
 }
 

@@ -1,18 +1,13 @@
-/* Keeps G-buffers and shadow maps, so that a change of light or material needs no splatting. A
- * layer is kept on probation until it is asked for again: a moving camera then cycles through a
- * few buffers and pushes out nobody's view. Thread safe. */
+/* Keeps layers such as G-buffers and shadow maps, so that a change of light or material needs no
+ * splatting. A layer is kept on probation until it is asked for again: a moving camera then cycles
+ * through a few buffers and pushes out nobody's view. Thread safe. */
 #pragma once
 
+#include "renderer/base/bytes.h"
 #include "renderer/gpu/gpu.h"
-#include "shaders/layout/raster.h"
 
 struct layer_cache;
 struct cached_layer;
-
-struct layer_key {
-    uint64_t scene_serial;
-    struct projection view;
-};
 
 struct layer_lease {
     struct cached_layer *layer;
@@ -27,8 +22,8 @@ struct layer_cache_counts {
 struct layer_cache *layer_cache_create(struct gpu *gpu, struct error *err);
 void layer_cache_destroy(struct layer_cache *cache);
 
-bool layer_cache_lease(struct layer_cache *cache, const struct layer_key *key, uint64_t size,
-                       struct layer_lease *lease, struct error *err);
+bool layer_cache_lease(struct layer_cache *cache, uint64_t scene_serial, const struct bytes *key,
+                       uint64_t size, struct layer_lease *lease, struct error *err);
 /* Does nothing to a lease of all zeros. */
 void layer_cache_give_back(struct layer_cache *cache, struct layer_lease *lease);
 

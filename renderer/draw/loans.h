@@ -1,5 +1,5 @@
 /* Lends read-back buffers to finished images, so that a reply is sent from where the GPU wrote it.
- * What is lent is bounded, and never stops a lane: past the bound, images are copied. Thread safe.
+ * What is lent is bounded, and never stops a frame: past the bound, images are copied. Thread safe.
  */
 #pragma once
 

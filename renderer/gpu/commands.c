@@ -1,12 +1,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderer/base/bytes.h"
 #include "renderer/base/numbers.h"
 #include "renderer/gpu/buffer.h"
 #include "renderer/gpu/pipelines.h"
 
 enum {
-    ARGS_SPACE = 256 << 10,
+    ARGS_BLOCK_SIZE = 256 << 10,
+    TIMESTAMP_BLOCK_SIZE = 64,
     /* Submissions take milliseconds on a GPU; a CPU device may really need minutes. */
     GPU_DEADLINE_SECONDS = 30,
     CPU_DEADLINE_SECONDS = 1800,
@@ -27,23 +29,26 @@ static const struct command_kind transfer = {
 static const struct command_kind host_read = {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT,
                                               0};
 
+struct args_block {
+    struct gpu_buffer *buffer;
+    VkDescriptorPool descriptors;
+    VkDescriptorSet set;
+};
+
 struct gpu_commands {
     struct gpu *gpu;
     struct queue *queue;
     VkCommandPool pool;
     VkCommandBuffer handle;
     VkFence fence;
-    VkQueryPool timestamps;
-    VkDescriptorPool descriptors;
-    VkDescriptorSet args_set;
-    struct gpu_buffer *args;
+    struct bytes args_blocks;      /* of struct args_block */
+    struct bytes timestamp_blocks; /* of VkQueryPool */
 
     const struct command_kind *last;
-    uint32_t args_used;
+    uint32_t args_block, args_used; /* the block in hand, and its bytes */
     bool time_passes;
     struct error fault;
-    uint32_t timing_count;
-    struct gpu_timing timings[GPU_TIMING_LIMIT];
+    struct bytes timings; /* of struct gpu_timing: one for each timestamp but the first */
 };
 
 static VkResult create_recording(struct gpu_commands *commands)
@@ -53,9 +58,6 @@ static VkResult create_recording(struct gpu_commands *commands)
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                     .queueFamilyIndex = commands->gpu->queue_family};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                     .queryCount = GPU_TIMING_LIMIT + 1};
     VkResult result = vkCreateCommandPool(device, &pool, NULL, &commands->pool);
     VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                           .commandPool = commands->pool,
@@ -64,36 +66,77 @@ static VkResult create_recording(struct gpu_commands *commands)
         result = vkAllocateCommandBuffers(device, &buffer, &commands->handle);
     if (result == VK_SUCCESS)
         result = vkCreateFence(device, &fence, NULL, &commands->fence);
-    if (result == VK_SUCCESS)
-        result = vkCreateQueryPool(device, &queries, NULL, &commands->timestamps);
     return result;
 }
 
-static VkResult create_args_set(struct gpu_commands *commands)
+static VkResult create_args_set(struct gpu *gpu, struct args_block *block)
 {
-    VkDevice device = commands->gpu->device;
+    VkDevice device = gpu->device;
     VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1};
     VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                        .maxSets = 1,
                                        .poolSizeCount = 1,
                                        .pPoolSizes = &size};
-    VkResult result = vkCreateDescriptorPool(device, &pool, NULL, &commands->descriptors);
+    VkResult result = vkCreateDescriptorPool(device, &pool, NULL, &block->descriptors);
     VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                       .descriptorPool = commands->descriptors,
+                                       .descriptorPool = block->descriptors,
                                        .descriptorSetCount = 1,
-                                       .pSetLayouts = &commands->gpu->args_layout};
+                                       .pSetLayouts = &gpu->args_layout};
     if (result == VK_SUCCESS)
-        result = vkAllocateDescriptorSets(device, &set, &commands->args_set);
+        result = vkAllocateDescriptorSets(device, &set, &block->set);
     if (result != VK_SUCCESS)
         return result;
-    VkDescriptorBufferInfo window = {buffer_handle(commands->args), 0, GPU_ARGS_LIMIT};
+    VkDescriptorBufferInfo window = {buffer_handle(block->buffer), 0, GPU_ARGS_LIMIT};
     VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                  .dstSet = commands->args_set,
+                                  .dstSet = block->set,
                                   .descriptorCount = 1,
                                   .descriptorType = size.type,
                                   .pBufferInfo = &window};
     vkUpdateDescriptorSets(device, 1, &write, 0, NULL);
     return VK_SUCCESS;
+}
+
+static void destroy_args_block(struct gpu *gpu, struct args_block *block)
+{
+    if (!gpu->hung)
+        vkDestroyDescriptorPool(gpu->device, block->descriptors, NULL);
+    gpu_buffer_destroy(block->buffer);
+}
+
+static bool add_args_block(struct gpu_commands *commands, struct error *err)
+{
+    struct gpu *gpu = commands->gpu;
+    struct args_block block = {
+        .buffer = gpu_buffer_create(gpu, GPU_MEMORY_WRITE_ONLY, ARGS_BLOCK_SIZE, err)};
+    if (block.buffer && vk_check(gpu, create_args_set(gpu, &block), "create descriptors", err) &&
+        bytes_append(&commands->args_blocks, &block, sizeof block, err))
+        return true;
+    destroy_args_block(gpu, &block);
+    return false;
+}
+
+static bool add_timestamp_block(struct gpu_commands *commands, struct error *err)
+{
+    VkQueryPoolCreateInfo create = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                    .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                    .queryCount = TIMESTAMP_BLOCK_SIZE};
+    VkQueryPool block = VK_NULL_HANDLE;
+    return bytes_reserve(&commands->timestamp_blocks, sizeof(VkQueryPool), err) &&
+           vk_check(commands->gpu, vkCreateQueryPool(commands->gpu->device, &create, NULL, &block),
+                    "create timestamps", err) &&
+           bytes_append(&commands->timestamp_blocks, &block, sizeof(VkQueryPool), err);
+}
+
+static struct args_block *args_block_at(const struct gpu_commands *commands, size_t index)
+{
+    size_t count = commands->args_blocks.size / sizeof(struct args_block);
+    return index < count ? (struct args_block *)commands->args_blocks.data + index : NULL;
+}
+
+static VkQueryPool timestamp_block_at(const struct gpu_commands *commands, size_t index)
+{
+    size_t count = commands->timestamp_blocks.size / sizeof(VkQueryPool);
+    return index < count ? ((VkQueryPool *)commands->timestamp_blocks.data)[index] : VK_NULL_HANDLE;
 }
 
 struct gpu_commands *gpu_commands_create(struct gpu *gpu, unsigned queue, struct error *err)
@@ -105,9 +148,7 @@ struct gpu_commands *gpu_commands_create(struct gpu *gpu, unsigned queue, struct
     }
     commands->gpu = gpu;
     commands->queue = &gpu->queues[queue % gpu->info.queue_count];
-    commands->args = gpu_buffer_create(gpu, GPU_MEMORY_WRITE_ONLY, ARGS_SPACE, err);
-    if (commands->args && vk_check(gpu, create_recording(commands), "create commands", err) &&
-        vk_check(gpu, create_args_set(commands), "create descriptors", err))
+    if (vk_check(gpu, create_recording(commands), "create commands", err))
         return commands;
     gpu_commands_destroy(commands);
     return NULL;
@@ -120,11 +161,15 @@ void gpu_commands_destroy(struct gpu_commands *commands)
     VkDevice device = commands->gpu->device;
     if (!commands->gpu->hung) {
         vkDestroyCommandPool(device, commands->pool, NULL);
-        vkDestroyDescriptorPool(device, commands->descriptors, NULL);
-        vkDestroyQueryPool(device, commands->timestamps, NULL);
         vkDestroyFence(device, commands->fence, NULL);
+        for (size_t i = 0; timestamp_block_at(commands, i); i++)
+            vkDestroyQueryPool(device, timestamp_block_at(commands, i), NULL);
     }
-    gpu_buffer_destroy(commands->args);
+    for (size_t i = 0; args_block_at(commands, i); i++)
+        destroy_args_block(commands->gpu, args_block_at(commands, i));
+    bytes_free(&commands->args_blocks);
+    bytes_free(&commands->timestamp_blocks);
+    bytes_free(&commands->timings);
     free(commands);
 }
 
@@ -133,17 +178,28 @@ static bool has_failed(const struct gpu_commands *commands)
     return commands->fault.kind != ERROR_NONE;
 }
 
+static size_t timing_count(const struct gpu_commands *commands)
+{
+    return commands->timings.size / sizeof(struct gpu_timing);
+}
+
 static void write_timestamp(struct gpu_commands *commands)
 {
-    vkCmdWriteTimestamp(commands->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                        commands->timestamps, commands->timing_count);
+    size_t block = timing_count(commands) / TIMESTAMP_BLOCK_SIZE;
+    uint32_t query = timing_count(commands) % TIMESTAMP_BLOCK_SIZE;
+    if (!timestamp_block_at(commands, block) && !add_timestamp_block(commands, &commands->fault))
+        return;
+    VkQueryPool pool = timestamp_block_at(commands, block);
+    if (query == 0)
+        vkCmdResetQueryPool(commands->handle, pool, 0, TIMESTAMP_BLOCK_SIZE);
+    vkCmdWriteTimestamp(commands->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, query);
 }
 
 void gpu_commands_begin(struct gpu_commands *commands, bool time_passes)
 {
     commands->last = NULL;
-    commands->args_used = 0;
-    commands->timing_count = 0;
+    commands->args_block = commands->args_used = 0;
+    commands->timings.size = 0;
     commands->time_passes = time_passes;
     commands->fault.kind = ERROR_NONE;
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
@@ -153,10 +209,8 @@ void gpu_commands_begin(struct gpu_commands *commands, bool time_passes)
                           : vkResetCommandPool(commands->gpu->device, commands->pool, 0);
     if (result == VK_SUCCESS)
         result = vkBeginCommandBuffer(commands->handle, &begin);
-    if (!vk_check(commands->gpu, result, "record commands", &commands->fault))
-        return;
-    vkCmdResetQueryPool(commands->handle, commands->timestamps, 0, GPU_TIMING_LIMIT + 1);
-    write_timestamp(commands);
+    if (vk_check(commands->gpu, result, "record commands", &commands->fault))
+        write_timestamp(commands);
 }
 
 /* Every command comes through here: validation layers cannot see hazards behind addresses. The
@@ -183,25 +237,32 @@ static bool bind_pass(struct gpu_commands *commands, const struct command_kind *
     struct gpu *gpu = commands->gpu;
     if (!follow_earlier_commands(commands, kind))
         return false;
-    uint32_t offset = commands->args_used;
-    if (pass->args_size > GPU_ARGS_LIMIT || offset + GPU_ARGS_LIMIT > ARGS_SPACE)
-        return error_set(&commands->fault, ERROR_SYSTEM, "%s: no room for its arguments",
+    if (pass->args_size > GPU_ARGS_LIMIT)
+        return error_set(&commands->fault, ERROR_SYSTEM, "%s: its arguments are too large",
                          pass->name);
+    if (commands->args_used + GPU_ARGS_LIMIT > ARGS_BLOCK_SIZE) {
+        commands->args_block++;
+        commands->args_used = 0;
+    }
+    if (!args_block_at(commands, commands->args_block) &&
+        !add_args_block(commands, &commands->fault))
+        return false;
+    const struct args_block *block = args_block_at(commands, commands->args_block);
+    uint32_t offset = commands->args_used;
     VkPipeline pipeline = pipeline_of(gpu, pass, &commands->fault);
     if (!pipeline)
         return false;
-    memcpy((char *)commands->args->mapped + offset, args, pass->args_size);
+    memcpy((char *)block->buffer->mapped + offset, args, pass->args_size);
     commands->args_used += round_up(pass->args_size, gpu->limits.minUniformBufferOffsetAlignment);
     vkCmdBindPipeline(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(commands->handle, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->pipeline_layout,
-                            0, 1, &commands->args_set, 1, &offset);
+                            0, 1, &block->set, 1, &offset);
     return true;
 }
 
-/* Leaves marks over for the stages, which are always timed. */
 static void mark_pass(struct gpu_commands *commands, const struct gpu_pass *pass)
 {
-    if (commands->time_passes && commands->timing_count + 8 < GPU_TIMING_LIMIT)
+    if (commands->time_passes)
         gpu_mark(commands, pass->name);
 }
 
@@ -245,10 +306,15 @@ void gpu_copy(struct gpu_commands *commands, const struct gpu_buffer *from, uint
 
 void gpu_mark(struct gpu_commands *commands, const char *name)
 {
-    if (has_failed(commands) || commands->timing_count == GPU_TIMING_LIMIT)
-        return;
-    commands->timings[commands->timing_count++].name = name;
-    write_timestamp(commands);
+    struct gpu_timing timing = {.name = name};
+    if (!has_failed(commands) &&
+        bytes_append(&commands->timings, &timing, sizeof timing, &commands->fault))
+        write_timestamp(commands);
+}
+
+bool gpu_commands_are_empty(const struct gpu_commands *commands)
+{
+    return !commands->last && !has_failed(commands);
 }
 
 static VkResult submit_and_wait(struct gpu_commands *commands)
@@ -274,14 +340,24 @@ static VkResult submit_and_wait(struct gpu_commands *commands)
 static VkResult read_timings(struct gpu_commands *commands)
 {
     const struct gpu *gpu = commands->gpu;
-    uint64_t ticks[GPU_TIMING_LIMIT + 1];
-    VkResult result = vkGetQueryPoolResults(
-        gpu->device, commands->timestamps, 0, commands->timing_count + 1, sizeof ticks, ticks,
-        sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    for (uint32_t i = 0; result == VK_SUCCESS && i < commands->timing_count; i++)
-        commands->timings[i].ms = (double)((ticks[i + 1] - ticks[i]) & gpu->timestamp_mask) *
-                                  gpu->limits.timestampPeriod * 1e-6;
-    return result;
+    struct gpu_timing *timings = (struct gpu_timing *)commands->timings.data;
+    size_t count = timing_count(commands) + 1;
+    uint64_t ticks[TIMESTAMP_BLOCK_SIZE], previous = 0;
+    for (size_t first = 0; first < count; first += TIMESTAMP_BLOCK_SIZE) {
+        uint32_t queries = min_u64(count - first, TIMESTAMP_BLOCK_SIZE);
+        VkResult result = vkGetQueryPoolResults(
+            gpu->device, timestamp_block_at(commands, first / TIMESTAMP_BLOCK_SIZE), 0, queries,
+            sizeof ticks, ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+        if (result != VK_SUCCESS)
+            return result;
+        for (uint32_t i = 0; i < queries; i++) {
+            if (first + i > 0)
+                timings[first + i - 1].ms = (double)((ticks[i] - previous) & gpu->timestamp_mask) *
+                                            gpu->limits.timestampPeriod * 1e-6;
+            previous = ticks[i];
+        }
+    }
+    return VK_SUCCESS;
 }
 
 bool gpu_commands_run(struct gpu_commands *commands, struct error *err)
@@ -291,13 +367,13 @@ bool gpu_commands_run(struct gpu_commands *commands, struct error *err)
         return false;
     }
     VkResult result = submit_and_wait(commands);
-    if (result == VK_SUCCESS && commands->timing_count > 0)
+    if (result == VK_SUCCESS && timing_count(commands) > 0)
         result = read_timings(commands);
     return vk_check(commands->gpu, result, "run GPU work", err);
 }
 
 size_t gpu_commands_timings(const struct gpu_commands *commands, const struct gpu_timing **timings)
 {
-    *timings = commands->timings;
-    return commands->timing_count;
+    *timings = (const struct gpu_timing *)commands->timings.data;
+    return timing_count(commands);
 }

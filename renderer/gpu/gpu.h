@@ -69,7 +69,7 @@ struct gpu_pass {
     uint32_t subgroups, threads;
 };
 
-enum { GPU_ARGS_LIMIT = 4096, GPU_TIMING_LIMIT = 64 };
+enum { GPU_ARGS_LIMIT = 16384 }; /* the least that Vulkan promises */
 
 struct gpu_timing {
     const char *name;
@@ -77,7 +77,7 @@ struct gpu_timing {
 };
 
 /* A reusable recording for one thread at a time. Each command waits for all that came before it.
- * Recording cannot fail: a fault is kept, and gpu_commands_run reports it. */
+ * It grows as needed. Recording cannot fail: a fault is kept, and gpu_commands_run reports it. */
 struct gpu_commands;
 
 /* `queue` is taken modulo the device's queue count. */
@@ -100,6 +100,8 @@ void gpu_copy(struct gpu_commands *commands, const struct gpu_buffer *from, uint
               const struct gpu_buffer *to, uint64_t to_offset, uint64_t size);
 /* Gives `name` (static text) to the GPU time since the last mark. */
 void gpu_mark(struct gpu_commands *commands, const char *name);
+
+bool gpu_commands_are_empty(const struct gpu_commands *commands);
 
 /* Submits and waits. The host then sees what was written to its memory. */
 bool gpu_commands_run(struct gpu_commands *commands, struct error *err);

@@ -19,109 +19,112 @@ static const struct gpu_pass first_clouds = PASS("clouds", spirv_normals_diffuse
 static const struct gpu_pass wider_clouds = PASS("clouds", spirv_normals_diffuse, .variant = 0);
 static const struct gpu_pass estimate = PASS("estimate", spirv_normals_estimate, .subgroups = 1);
 
-/* Cells to a submission: few enough that other users' frames pass between them. */
-enum { GPU_SLICE = 32768, CPU_SLICE = 1024 };
-enum { CLOUD_ROUNDS = 8 };
+enum { CLOUD_ROUNDS = 8, DISPATCH_CELL_LIMIT = 32768 };
+
+/* For each cell, from timings. */
+#define TREE_COST 2e3
+#define NEIGHBOURS_COST 2e4
+#define CLOUD_COST 2e3
+#define ESTIMATE_COST 5e5
 
 struct estimation {
-    struct gpu_commands *commands;
-    const struct gpu_info *device;
+    struct build *build;
     struct normals_args args;
+    const struct gpu_pass *pass;
+    uint32_t first_item;
 };
 
-static void dispatch_each(struct estimation *work, const struct gpu_pass *pass, uint32_t count)
+static void record_items(void *context, struct gpu_commands *commands, uint32_t first,
+                         uint32_t count)
 {
-    gpu_dispatch(work->commands, pass, &work->args, divide_up(count, NORMALS_GROUP_SIZE), 1);
-}
-
-static bool build_tree(struct estimation *work, struct error *err)
-{
-    gpu_commands_begin(work->commands, false);
-    for (uint32_t level = work->args.leaf_count; level > 0; level /= 2) {
-        work->args.first = work->args.count = level;
-        dispatch_each(work, &tree, level);
+    struct estimation *work = context;
+    work->args.first = work->first_item + first;
+    work->args.count = count;
+    if (work->pass == &estimate) {
+        unsigned lanes = gpu_info(work->build->job.gpu)->subgroup_lanes;
+        gpu_dispatch(commands, &estimate, &work->args, divide_up(CELL_SPLATS, lanes), count);
+        work->build->progress->done = first;
+    } else {
+        gpu_dispatch(commands, work->pass, &work->args, divide_up(count, NORMALS_GROUP_SIZE), 1);
     }
-    return gpu_commands_run(work->commands, err);
 }
 
-static bool spread_clouds(struct estimation *work, struct error *err)
+static bool run_pass(struct estimation *work, const struct gpu_pass *pass, uint32_t first,
+                     uint32_t count, double cost, struct error *err)
 {
-    gpu_commands_begin(work->commands, false);
-    for (int round = 0; round < CLOUD_ROUNDS; round++) {
-        dispatch_each(work, round == 0 ? &first_clouds : &wider_clouds, work->args.cell_count);
-        uint64_t written = work->args.wider_clouds;
-        work->args.wider_clouds = work->args.clouds;
-        work->args.clouds = written;
-    }
-    return gpu_commands_run(work->commands, err);
+    work->pass = pass;
+    work->first_item = first;
+    struct gpu_work items = {count, cost, DISPATCH_CELL_LIMIT, record_items, work};
+    return job_record(&work->build->job, &items, err);
 }
 
-static void find_neighbours(struct estimation *work)
-{
-    dispatch_each(work, &neighbours, work->args.count);
-}
-
-static void estimate_cells(struct estimation *work)
-{
-    gpu_dispatch(work->commands, &estimate, &work->args,
-                 divide_up(CELL_SPLATS, work->device->subgroup_lanes), work->args.count);
-}
-
-static bool run_in_slices(struct estimation *work, void (*record)(struct estimation *work),
-                          struct error *err)
+static bool run_passes(struct estimation *work, struct error *err)
 {
     struct normals_args *args = &work->args;
-    for (args->first = 0; args->first < args->cell_count; args->first += args->count) {
-        args->count =
-            min_u64(work->device->is_cpu ? CPU_SLICE : GPU_SLICE, args->cell_count - args->first);
-        gpu_commands_begin(work->commands, false);
-        record(work);
-        if (!gpu_commands_run(work->commands, err))
+    for (uint32_t level = args->leaf_count; level > 0; level /= 2)
+        if (!run_pass(work, &tree, level, level, TREE_COST, err))
             return false;
+    if (!run_pass(work, &neighbours, 0, args->cell_count, NEIGHBOURS_COST, err))
+        return false;
+    for (int round = 0; round < CLOUD_ROUNDS; round++) {
+        const struct gpu_pass *pass = round == 0 ? &first_clouds : &wider_clouds;
+        if (!run_pass(work, pass, 0, args->cell_count, CLOUD_COST, err))
+            return false;
+        uint64_t written = args->wider_clouds;
+        args->wider_clouds = args->clouds;
+        args->clouds = written;
     }
-    return true;
+    return run_pass(work, &estimate, 0, args->cell_count, ESTIMATE_COST, err);
 }
 
-static bool fill(struct gpu *gpu, const struct gpu_scene *scene, uint64_t normals,
-                 struct error *err)
+/* Lays the working arrays out from `scratch`, and returns their end. */
+static uint64_t lay_out(const struct scene_info *info, uint64_t scratch, struct normals_args *args)
 {
-    struct estimation work = {.device = gpu_info(gpu),
-                              .args = {.chunks = scene->chunks->address,
-                                       .normals = normals,
-                                       .cell_count = scene->chunk_count * CHUNK_CELLS,
-                                       .leaf_count = 1}};
-    struct normals_args *args = &work.args;
+    args->cell_count = info->chunk_count * CHUNK_CELLS;
+    args->leaf_count = 1;
     while (args->leaf_count < args->cell_count)
         args->leaf_count *= 2;
     uint64_t clouds_size = sizeof(struct cloud) * args->cell_count;
-    uint64_t lists_size = sizeof(uint32_t) * CELL_NEIGHBOURS * args->cell_count;
-    uint64_t tree_size = 2 * sizeof(struct cell_box) * args->leaf_count;
-    struct gpu_buffer *scratch =
-        gpu_buffer_create(gpu, GPU_MEMORY_DEVICE, 2 * clouds_size + lists_size + tree_size, err);
-    if (!scratch)
-        return false;
-    args->clouds = scratch->address;
+    args->clouds = scratch;
     args->wider_clouds = args->clouds + clouds_size;
     args->neighbours = args->wider_clouds + clouds_size;
-    args->tree = args->neighbours + lists_size;
-
-    work.commands = gpu_commands_create(gpu, 0, err);
-    bool ok = work.commands && build_tree(&work, err) &&
-              run_in_slices(&work, find_neighbours, err) && spread_clouds(&work, err) &&
-              run_in_slices(&work, estimate_cells, err);
-    gpu_commands_destroy(work.commands);
-    gpu_buffer_destroy(scratch);
-    return ok;
+    args->tree = args->neighbours + sizeof(uint32_t) * CELL_NEIGHBOURS * args->cell_count;
+    return args->tree + 2 * sizeof(struct cell_box) * args->leaf_count;
 }
 
-struct gpu_buffer *normals_estimate(struct gpu *gpu, const struct gpu_scene *scene,
-                                    struct error *err)
+static uint64_t scratch_size(const struct scene_info *info)
 {
-    struct gpu_buffer *normals = gpu_buffer_create(
-        gpu, GPU_MEMORY_DEVICE, sizeof(uint32_t) * CHUNK_SPLATS * scene->chunk_count, err);
-    if (normals && !fill(gpu, scene, normals->address, err)) {
-        gpu_buffer_destroy(normals);
-        return NULL;
-    }
-    return normals;
+    return lay_out(info, 0, &(struct normals_args){0});
 }
+
+static uint64_t words_size(const struct scene_info *info)
+{
+    return sizeof(uint32_t) * CHUNK_SPLATS * info->chunk_count;
+}
+
+static uint64_t memory_needed(const struct scene_info *info)
+{
+    return words_size(info) + scratch_size(info);
+}
+
+static bool build_normals(struct build *build, struct error *err)
+{
+    const struct scene_info *info = &build->scene->info;
+    struct gpu_buffer *words = build_keep(build, words_size(info), err);
+    struct gpu_buffer *scratch =
+        words ? build_scratch(build, GPU_MEMORY_DEVICE, scratch_size(info), err) : NULL;
+    if (!scratch)
+        return false;
+    ((struct estimated_normals *)build->layout)->words = words->address;
+    struct estimation work = {
+        .build = build,
+        .args = {.chunks = build->scene->chunks->address, .normals = words->address}};
+    lay_out(info, scratch->address, &work.args);
+    build->progress->total = work.args.cell_count;
+    return run_passes(&work, err);
+}
+
+const struct derived_builder normals_builder = {.name = "normals",
+                                                .layout_size = sizeof(struct estimated_normals),
+                                                .memory = memory_needed,
+                                                .build = build_normals};

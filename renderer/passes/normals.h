@@ -1,9 +1,12 @@
 /* Estimates the normals of a capture from its splats and their neighbours. */
 #pragma once
 
-#include "renderer/passes/gpu_scene.h"
+#include "renderer/resources/derived.h"
 
-/* Gives a word for each splat in chunk order (shaders/lib/estimated_normal.glsl), on the file's
- * axes. The same scene always gives the same words. The caller owns the result. */
-struct gpu_buffer *normals_estimate(struct gpu *gpu, const struct gpu_scene *scene,
-                                    struct error *err);
+struct estimated_normals {
+    /* A word for each splat in chunk order (shaders/lib/estimated_normal.glsl), on the file's axes.
+     */
+    uint64_t words;
+};
+
+extern const struct derived_builder normals_builder;

@@ -4,6 +4,7 @@
 #include <float.h>
 
 #include "renderer/passes/gpu_vectors.h"
+#include "renderer/passes/normals.h"
 
 _Static_assert(FACING_TURNED == SPLAT_FACING_TURNED && FACING_KEPT == SPLAT_FACING_KEPT &&
                    FACING_CULLED == SPLAT_FACING_CULLED,
@@ -27,24 +28,25 @@ static void describe_scene(const struct gpu_scene *scene, struct projection *pro
     projection->linear_color = header->linear_color;
 }
 
-static void describe_transforms(const struct frame *frame, const double origin[3],
-                                const struct raster_view *view, struct projection *projection)
+static void describe_transforms(const struct instance *instance, const struct layer_view *view,
+                                struct projection *projection)
 {
-    struct m3 model = m3_load(frame->model), axes = m3_load(view->camera.axes);
+    struct m3 model = instance->model, axes = m3_load(view->camera.axes);
     gpu_store_matrix(projection->view_from_scene, m3_multiply(axes, model));
     gpu_store_matrix(projection->world_from_scene, model);
-    gpu_store_matrix(projection->normal_from_scene, m3_load(frame->normal_model));
+    gpu_store_matrix(projection->normal_from_scene, instance->normal_model);
 
-    struct v3 eye = v3_load(view->camera.eye), pivot = v3_load(frame->pivot);
+    struct v3 eye = v3_load(view->camera.eye), pivot = instance->pivot;
+    struct v3 origin = v3_load(instance->info->header.origin);
     struct v3 in_scene =
-        v3_add(m3_apply(m3_inverse(model), v3_sub(eye, pivot)), v3_sub(pivot, v3_load(origin)));
+        v3_add(m3_apply(m3_inverse(model), v3_sub(eye, pivot)), v3_sub(pivot, origin));
     gpu_store_vector(projection->eye, in_scene);
     const float *rounded = projection->eye;
     gpu_store_vector(projection->eye_remainder,
                      v3_sub(in_scene, (struct v3){rounded[0], rounded[1], rounded[2]}));
-    if (view->orthographic)
+    if (view->caster_radius > 0)
         gpu_store_vector(projection->caster_centre,
-                         m3_apply(axes, v3_sub(v3_load(view->caster_centre), eye)));
+                         m3_apply(axes, v3_sub(view->caster_centre, eye)));
 }
 
 static void describe_lens(const struct pinhole *camera, struct projection *projection)
@@ -67,44 +69,51 @@ static void describe_lens(const struct pinhole *camera, struct projection *proje
  * longest. Fine tiles shorten them at the price of more entries: that pays where the subject covers
  * too few samples to fill the GPU, or where splats far outnumber samples. */
 static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_scene *scene,
-                                 const struct raster_view *view)
+                                 const struct plan_layer *layer)
 {
-    const struct pinhole *camera = &view->camera;
+    const struct pinhole *camera = &layer->view.camera;
     double radius = scene->info.radius *
                     cbrt(frame->params.scale[0] * frame->params.scale[1] * frame->params.scale[2]);
     struct v3 to_subject = v3_sub(v3_load(scene->info.centre), v3_load(camera->eye));
     double disc = M_PI * camera->fx * camera->fy * radius * radius / v3_dot(to_subject, to_subject);
     double samples = (double)camera->width * camera->height,
-           covered = view->orthographic ? samples / 2 : fmin(samples, disc);
+           covered = layer->kind == LAYER_SHADOW ? samples / 2 : fmin(samples, disc);
     double density = scene->info.count / covered;
     bool fits_one_region = samples <= REGION_TILE_LIMIT * FINE_TILE_SIDE * FINE_TILE_SIDE;
     bool is_dense = density > (covered < 640e3 && fits_one_region ? 0.5 : 8);
     return is_dense ? FINE_TILE_SIDE : TILE_SIDE;
 }
 
-void projection_describe(const struct frame *frame, const struct gpu_scene *scene,
-                         const struct raster_view *view, unsigned layer_kind,
+void projection_describe(const struct bound_plan *bound, unsigned index,
                          struct projection *projection)
 {
-    const struct frame_params *params = &frame->params;
+    const struct frame *frame = bound->plan->frame;
+    const struct plan_layer *layer = &bound->plan->layers[index];
+    const struct instance *instance = &bound->plan->instances[layer->instance];
+    const struct gpu_scene *scene = bound->instances[layer->instance].scene;
+    const struct derived *normals = bound->instances[layer->instance].derived[DERIVED_NORMALS];
     const struct splat_header *header = &scene->info.header;
+    bool is_orthographic = layer->view.lens == LENS_ORTHOGRAPHIC;
     *projection = (struct projection){
-        .layer_kind = layer_kind,
-        .tile_side = choose_tile_side(frame, scene, view),
-        /* With no perspective, a flat Gaussian's projection is already exact. */
-        .surfels = header->surfels && !view->orthographic,
-        .antialias = params->antialias,
-        .dilation = params->antialias ? header->antialias_variance : STANDARD_DILATION,
-        .caster_radius = view->orthographic ? (float)view->caster_radius : 0,
+        .layer_kind = layer->kind,
+        .orthographic = is_orthographic,
+        .tile_side = choose_tile_side(frame, scene, layer),
+        /* With no perspective a flat Gaussian's projection is exact, and for a shadow near enough.
+         */
+        .surfels = header->surfels && !is_orthographic && layer->kind != LAYER_SHADOW,
+        .antialias = frame->params.antialias,
+        .dilation = frame->params.antialias ? header->antialias_variance : STANDARD_DILATION,
+        .caster_radius = (float)layer->view.caster_radius,
     };
+    if (normals && (layer->kind == LAYER_SURFACE || layer->kind == LAYER_SHADED))
+        projection->estimated_normals = ((const struct estimated_normals *)normals->layout)->words;
     describe_scene(scene, projection);
-    describe_transforms(frame, header->origin, view, projection);
-    describe_lens(&view->camera, projection);
-    bool crops = param_given(params, PARAM_CROP);
+    describe_transforms(instance, &layer->view, projection);
+    describe_lens(&layer->view.camera, projection);
+    const double *crop = instance->crop;
     for (int i = 0; i < 3; i++) {
-        projection->crop_low[i] = crops ? (float)(params->crop[i] - header->origin[i]) : -FLT_MAX;
-        projection->crop_high[i] =
-            crops ? (float)(params->crop[3 + i] - header->origin[i]) : FLT_MAX;
+        projection->crop_low[i] = crop ? (float)(crop[i] - header->origin[i]) : -FLT_MAX;
+        projection->crop_high[i] = crop ? (float)(crop[3 + i] - header->origin[i]) : FLT_MAX;
     }
 }
 
@@ -124,7 +133,7 @@ static struct cull_plane side_plane(const struct projection *projection, int axi
     /* Dilation and the surfels' filter widen even a point. */
     float margin = SPLAT_REACH * sqrtf(fmaxf(projection->dilation, 0.5F)) + 1;
     float slope = (edge + side * margin - projection->principal[axis]) / projection->focal[axis];
-    float perspective = projection->layer_kind == LAYER_SHADOW ? 0.0F : 1.0F;
+    float perspective = projection->orthographic ? 0.0F : 1.0F;
     struct cull_plane plane = {.offset = (perspective - 1) * side * slope};
     pull_back(projection, axis, side, -perspective * side * slope, plane.normal);
     /* A splat is widest on the screen at one of the slopes that its Jacobian can take. */

@@ -1,13 +1,10 @@
-/* From a frame and a view, in doubles, to what the projection shader reads. */
+/* From a plan's layer, in doubles, to what the projection shader reads. */
 #pragma once
 
-#include "renderer/passes/gpu_scene.h"
-#include "renderer/passes/raster_view.h"
+#include "renderer/passes/pass.h"
 #include "shaders/layout/raster.h"
 
-/* Leaves `estimated_normals` null. */
-void projection_describe(const struct frame *frame, const struct gpu_scene *scene,
-                         const struct raster_view *view, unsigned layer_kind,
+void projection_describe(const struct bound_plan *bound, unsigned index,
                          struct projection *projection);
 
 /* The frustum of the samples from `low` to `high`. */

@@ -23,6 +23,24 @@ enum {
     CPU_LIST_LIMIT = 16 << 20,
 };
 
+enum { REPORT_SLOTS = 32 };
+
+/* Of a splat in a layer, and of a sample, from timings. */
+#define SPLAT_COST 1500.0
+#define SAMPLE_COST 100.0
+
+/* In tiles. */
+struct raster_region {
+    uint32_t x, y, width, height;
+};
+
+enum raster_outcome {
+    RASTER_DRAWN,
+    RASTER_REDO,  /* there is room now */
+    RASTER_SPLIT, /* draw it in halves */
+    RASTER_FAILED,
+};
+
 struct passes {
     struct gpu_pass project[RASTER_VARIANTS], blend[RASTER_VARIANTS], clear[RASTER_VARIANTS];
     struct gpu_pass cull, plan, bin, split, sort;
@@ -37,6 +55,8 @@ struct raster {
     struct raster_memory memory;
     struct gpu_buffer *reports;
     uint32_t split_rounds, blend_rounds;
+    unsigned unconfirmed; /* layers in the recording, each with a report */
+    bool is_hopeful;
 };
 
 static struct gpu_pass describe_pass(const char *name, const struct spirv *spirv, uint32_t variant,
@@ -80,7 +100,7 @@ struct raster *raster_create(struct gpu *gpu, struct error *err)
     raster->passes = &passes_by_device[gpu_info(gpu)->is_cpu];
     raster_free_memory(raster);
     raster->reports =
-        gpu_buffer_create(gpu, GPU_MEMORY_HOST, RASTER_SLOTS * sizeof(struct raster_report), err);
+        gpu_buffer_create(gpu, GPU_MEMORY_HOST, REPORT_SLOTS * sizeof(struct raster_report), err);
     if (raster->reports)
         return raster;
     raster_destroy(raster);
@@ -102,19 +122,20 @@ void raster_free_memory(struct raster *raster)
     raster->split_rounds = raster->blend_rounds = 1;
 }
 
-uint64_t raster_layer_size(const struct projection *view)
+void raster_begin(struct raster *raster)
 {
-    uint64_t words = view->layer_kind == LAYER_SURFACE ? 6 : 4;
-    return words * sizeof(uint32_t) * view->width * view->height;
+    raster->blend_rounds = 1;
+    raster->unconfirmed = 0;
+    raster->is_hopeful = true;
 }
 
-struct raster_region raster_whole_layer(const struct projection *view)
+static struct raster_region raster_whole_layer(const struct projection *view)
 {
     return (struct raster_region){.width = divide_up(view->width, view->tile_side),
                                   .height = divide_up(view->height, view->tile_side)};
 }
 
-bool raster_region_is_recordable(const struct raster *raster, struct raster_region region)
+static bool raster_region_is_recordable(const struct raster *raster, struct raster_region region)
 {
     uint32_t limit = gpu_info(raster->gpu)->is_cpu ? CPU_REGION_TILES : REGION_TILE_LIMIT;
     return region.width <= REGION_SIDE_LIMIT && region.height <= REGION_SIDE_LIMIT &&
@@ -128,44 +149,46 @@ static struct raster_room least_room(const struct projection *view)
                                 .entries = (view->chunk_count + 1024) * CHUNK_SPLATS};
 }
 
-bool raster_reserve(struct raster *raster, const struct raster_job *job, struct error *err)
+static bool raster_reserve(struct raster *raster, const struct raster_target *target,
+                           struct error *err)
 {
-    return raster_memory_reserve(raster->gpu, &raster->memory, &job->view, least_room(&job->view),
-                                 err);
+    return raster_memory_reserve(raster->gpu, &raster->memory, &target->view,
+                                 least_room(&target->view), err);
 }
 
-static void describe_job(const struct raster *raster, const struct raster_job *job,
+static void describe_job(const struct raster *raster, const struct raster_target *target,
                          struct raster_region region, unsigned slot, struct raster_args *args)
 {
     *args = (struct raster_args){
-        .layer = job->layer,
+        .layer = target->layer,
         .report = raster->reports->address + slot * sizeof(struct raster_report),
-        .view = job->view,
+        .view = target->view,
         .first_tile_x = region.x,
         .first_tile_y = region.y,
         .tiles_wide = region.width,
         .tiles_high = region.height,
         /* A small scene has no list to split. */
         .split_rounds =
-            job->view.chunk_count * CHUNK_SPLATS > SORT_CAPACITY ? raster->split_rounds : 0,
+            target->view.chunk_count * CHUNK_SPLATS > SORT_CAPACITY ? raster->split_rounds : 0,
     };
-    if (job->view.layer_kind == LAYER_SHADED)
-        args->lighting = *job->lighting;
-    if (job->display)
-        args->display = *job->display;
-    float side = (float)job->view.tile_side;
+    if (target->view.layer_kind == LAYER_SHADED)
+        args->lighting = *target->lighting;
+    if (target->display)
+        args->display = *target->display;
+    float side = (float)target->view.tile_side;
     const float low[2] = {(float)region.x * side, (float)region.y * side};
     const float high[2] = {low[0] + (float)region.width * side,
                            low[1] + (float)region.height * side};
-    projection_cull_planes(&job->view, low, high, args->planes);
+    projection_cull_planes(&target->view, low, high, args->planes);
     raster_memory_describe(&raster->memory, args);
 }
 
 static void record_projection(struct raster *raster, struct gpu_commands *commands,
                               struct raster_args *args, uint32_t variant)
 {
-    const struct gpu_pass *project =
-        &raster->passes->project[variant | (args->lighting.features ? RASTER_FULL_LIGHTING : 0)];
+    variant |= args->lighting.features ? RASTER_FULL_LIGHTING : 0;
+    variant |= args->view.orthographic ? RASTER_ORTHOGRAPHIC : 0;
+    const struct gpu_pass *project = &raster->passes->project[variant];
     uint32_t chunks = args->view.chunk_count;
     if (chunks <= FEW_CHUNKS && !gpu_info(raster->gpu)->is_cpu) {
         args->shown_chunks = 0;
@@ -234,22 +257,23 @@ static void record_blending(struct raster *raster, struct gpu_commands *commands
                               offsetof(struct raster_control, drawn_blocks));
 }
 
-void raster_record(struct raster *raster, struct gpu_commands *commands,
-                   const struct raster_job *job, struct raster_region region, unsigned slot)
+static void raster_record(struct raster *raster, struct gpu_commands *commands,
+                          const struct raster_target *target, struct raster_region region,
+                          unsigned slot)
 {
     struct raster_args args;
-    describe_job(raster, job, region, slot, &args);
-    uint32_t variant = job->view.layer_kind | (job->view.surfels ? RASTER_SURFELS : 0);
+    describe_job(raster, target, region, slot, &args);
+    uint32_t variant = target->view.layer_kind | (target->view.surfels ? RASTER_SURFELS : 0);
     record_lists(raster, commands, &args, variant);
 
-    if (job->view.layer_kind == LAYER_SURFACE && job->view.material_plane)
+    if (target->view.layer_kind == LAYER_SURFACE && target->view.material_plane)
         variant |= RASTER_MATERIALS;
-    if (job->view.tile_side == FINE_TILE_SIDE)
+    if (target->view.tile_side == FINE_TILE_SIDE)
         variant |= RASTER_FINE;
-    record_blending(raster, commands, &args, variant | (job->display ? RASTER_DISPLAY : 0));
+    record_blending(raster, commands, &args, variant | (target->display ? RASTER_DISPLAY : 0));
 }
 
-static enum raster_outcome make_room(struct raster *raster, const struct raster_job *job,
+static enum raster_outcome make_room(struct raster *raster, const struct raster_target *target,
                                      const struct raster_report *report, struct error *err)
 {
     /* Both copies of the entries may take an eighth of the budget. */
@@ -259,26 +283,26 @@ static enum raster_outcome make_room(struct raster *raster, const struct raster_
     struct raster_room wanted = {report->batch_count + report->batch_count / 4,
                                  report->entry_count + report->entry_count / 4};
     struct error failure = {0};
-    if (raster_memory_reserve(raster->gpu, &raster->memory, &job->view, wanted, &failure))
+    if (raster_memory_reserve(raster->gpu, &raster->memory, &target->view, wanted, &failure))
         return RASTER_REDO;
-    return raster_reserve(raster, job, err) ? RASTER_SPLIT : RASTER_FAILED;
+    return raster_reserve(raster, target, err) ? RASTER_SPLIT : RASTER_FAILED;
 }
 
-enum raster_outcome raster_review(struct raster *raster, const struct raster_job *job,
-                                  unsigned slot, struct error *err)
+static enum raster_outcome raster_review(struct raster *raster, const struct raster_target *target,
+                                         unsigned slot, struct error *err)
 {
     const struct raster_report *report = (struct raster_report *)raster->reports->mapped + slot;
     raster->memory.counters_are_zero = true;
     struct raster_room room = raster->memory.room;
     if (report->entry_count > room.entries || report->batch_count > room.batches)
-        return make_room(raster, job, report, err);
+        return make_room(raster, target, report, err);
     bool on_cpu = gpu_info(raster->gpu)->is_cpu;
     if ((on_cpu && report->longest_list > CPU_LIST_LIMIT) ||
         (report->unsorted && raster->split_rounds == SPLIT_ROUND_LIMIT)) {
         error_set(err, ERROR_INVALID,
                   "%u splats on one %ux%u tile are more than this device can order: move the "
                   "camera closer or ask for a larger image",
-                  report->longest_list, job->view.tile_side, job->view.tile_side);
+                  report->longest_list, target->view.tile_side, target->view.tile_side);
         return RASTER_FAILED;
     }
     uint32_t blend_rounds = on_cpu ? divide_up(report->longest_list, BLEND_ROUND_ENTRIES) : 1;
@@ -287,4 +311,91 @@ enum raster_outcome raster_review(struct raster *raster, const struct raster_job
     raster->split_rounds += report->unsorted != 0;
     raster->blend_rounds = max_u64(raster->blend_rounds, blend_rounds);
     return RASTER_REDO;
+}
+
+/* Keeps the first half in `region`. */
+static struct raster_region split_off_half(struct raster_region *region)
+{
+    struct raster_region rest = *region;
+    if (region->width > region->height) {
+        region->width /= 2;
+        rest.x += region->width;
+        rest.width -= region->width;
+    } else {
+        region->height /= 2;
+        rest.y += region->height;
+        rest.height -= region->height;
+    }
+    return rest;
+}
+
+static enum raster_outcome try_region(struct raster *raster, struct gpu_job *job,
+                                      const struct raster_target *target,
+                                      struct raster_region region, struct error *err)
+{
+    if (!raster_region_is_recordable(raster, region))
+        return RASTER_SPLIT;
+    if (!raster_reserve(raster, target, err))
+        return RASTER_FAILED;
+    raster_record(raster, job->commands, target, region, 0);
+    return job_submit(job, err) ? raster_review(raster, target, 0, err) : RASTER_FAILED;
+}
+
+static bool draw_by_regions(struct raster *raster, struct gpu_job *job,
+                            const struct raster_target *target, struct error *err)
+{
+    /* Each halving adds one, and 32 bits of tiles allow no more than this. */
+    struct raster_region pending[32] = {raster_whole_layer(&target->view)};
+    for (size_t count = 1; count > 0;) {
+        switch (try_region(raster, job, target, pending[count - 1], err)) {
+        case RASTER_DRAWN:
+            count--;
+            break;
+        case RASTER_SPLIT:
+            pending[count] = split_off_half(&pending[count - 1]);
+            count++;
+            break;
+        case RASTER_REDO:
+            break;
+        case RASTER_FAILED:
+            return false;
+        }
+    }
+    return true;
+}
+
+bool raster_draw(struct raster *raster, struct gpu_job *job, const struct raster_target *target,
+                 struct error *err)
+{
+    const struct projection *view = &target->view;
+    struct raster_region whole = raster_whole_layer(view);
+    if (!raster->is_hopeful || !raster_region_is_recordable(raster, whole))
+        return job_submit(job, err) && draw_by_regions(raster, job, target, err);
+    /* Memory that recorded commands use must not be replaced. */
+    bool must_grow = !raster_memory_holds(raster->gpu, &raster->memory, view, least_room(view));
+    if ((raster->unconfirmed == REPORT_SLOTS || (must_grow && raster->unconfirmed > 0)) &&
+        !job_submit(job, err))
+        return false;
+    double cost =
+        SPLAT_COST * view->chunk_count * CHUNK_SPLATS + SAMPLE_COST * view->width * view->height;
+    if (!job_make_room(job, cost, err) || !raster_reserve(raster, target, err))
+        return false;
+    raster_record(raster, job->commands, target, whole, raster->unconfirmed++);
+    return true;
+}
+
+bool raster_confirm(struct raster *raster)
+{
+    const struct raster_report *reports = raster->reports->mapped;
+    struct raster_room room = raster->memory.room;
+    bool on_cpu = gpu_info(raster->gpu)->is_cpu, all_drawn = true;
+    for (unsigned i = 0; i < raster->unconfirmed; i++) {
+        raster->memory.counters_are_zero = true;
+        all_drawn &= reports[i].entry_count <= room.entries &&
+                     reports[i].batch_count <= room.batches && !reports[i].unsorted &&
+                     !(on_cpu && reports[i].longest_list > BLEND_ROUND_ENTRIES);
+    }
+    raster->unconfirmed = 0;
+    raster->is_hopeful &= all_drawn;
+    return all_drawn;
 }

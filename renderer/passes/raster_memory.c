@@ -18,16 +18,23 @@ static uint64_t stretch_list_bytes(struct raster_room room)
     return (uint64_t)room.entries / SORT_PART_STEP * 4 * SPLIT_ROUND_LIMIT * VECTOR_BYTES;
 }
 
-bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
-                           const struct projection *view, struct raster_room wanted,
-                           struct error *err)
+struct sizes {
+    uint64_t of[RASTER_BUFFER_COUNT];
+};
+
+static struct raster_room grown(const struct raster_memory *memory, struct raster_room wanted)
 {
-    struct raster_room room = {max_u64(wanted.batches, memory->room.batches),
-                               max_u64(wanted.entries, memory->room.entries)};
+    return (struct raster_room){max_u64(wanted.batches, memory->room.batches),
+                                max_u64(wanted.entries, memory->room.entries)};
+}
+
+static struct sizes sizes_for(const struct gpu *gpu, const struct projection *view,
+                              struct raster_room room)
+{
     uint64_t vector_for_each_splat = (uint64_t)view->chunk_count * CHUNK_SPLATS * VECTOR_BYTES;
     uint64_t entry_bytes = ((uint64_t)room.entries + ENTRY_OVERREAD) * ENTRY_BYTES;
     uint64_t carried_tiles = gpu_info(gpu)->is_cpu ? room.entries / BLEND_ROUND_ENTRIES + 1 : 0;
-    const uint64_t sizes[RASTER_BUFFER_COUNT] = {
+    return (struct sizes){{
         [RASTER_CONTROL] = COUNTS_OFFSET + 2 * COUNTS_BYTES,
         [RASTER_SHOWN_CHUNKS] = (uint64_t)view->chunk_count * VECTOR_BYTES,
         [RASTER_TILES] = 2 * TILE_LIST_BYTES,
@@ -39,10 +46,28 @@ bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
         [RASTER_SPARE] = max_u64(entry_bytes, sizeof(uint32_t) * room.batches * BATCH_WORDS),
         [RASTER_STRETCHES] = 3 * stretch_list_bytes(room),
         [RASTER_CARRY] = carried_tiles * TILE_SIDE * TILE_SIDE * CARRY_FLOATS * sizeof(float),
-    };
+    }};
+}
+
+bool raster_memory_holds(const struct gpu *gpu, const struct raster_memory *memory,
+                         const struct projection *view, struct raster_room wanted)
+{
+    struct sizes sizes = sizes_for(gpu, view, grown(memory, wanted));
     for (int i = 0; i < RASTER_BUFFER_COUNT; i++)
-        if (sizes[i] > 0 &&
-            !gpu_buffer_reserve(gpu, GPU_MEMORY_DEVICE, sizes[i], &memory->buffers[i], err)) {
+        if (sizes.of[i] > (memory->buffers[i] ? memory->buffers[i]->size : 0))
+            return false;
+    return true;
+}
+
+bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
+                           const struct projection *view, struct raster_room wanted,
+                           struct error *err)
+{
+    struct raster_room room = grown(memory, wanted);
+    struct sizes sizes = sizes_for(gpu, view, room);
+    for (int i = 0; i < RASTER_BUFFER_COUNT; i++)
+        if (sizes.of[i] > 0 &&
+            !gpu_buffer_reserve(gpu, GPU_MEMORY_DEVICE, sizes.of[i], &memory->buffers[i], err)) {
             raster_memory_free(memory);
             return false;
         }

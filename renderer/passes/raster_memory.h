@@ -35,6 +35,9 @@ struct raster_memory {
 bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
                            const struct projection *view, struct raster_room wanted,
                            struct error *err);
+/* Whether that would replace no buffer. */
+bool raster_memory_holds(const struct gpu *gpu, const struct raster_memory *memory,
+                         const struct projection *view, struct raster_room wanted);
 void raster_memory_free(struct raster_memory *memory);
 
 /* Fills in the addresses and capacities, with `args->round` choosing the lists of stretches. */

@@ -1,11 +1,19 @@
 #include "renderer/passes/shade.h"
 
+#include <pthread.h>
+
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
-#include "renderer/passes/shadows.h"
+#include "renderer/passes/lighting.h"
 #include "shaders/layout/shade.h"
 
 extern const struct spirv spirv_shade_pixels;
+
+/* For each sample, from timings. */
+#define DISPLAY_COST 100.0
+#define LIGHT_COST 100.0
+#define MAP_COST 700.0
+#define SHADOW_COST 1000.0
 
 static struct gpu_pass variants[SHADE_VARIANTS];
 
@@ -19,34 +27,22 @@ static void describe_variants(void)
                                         .subgroups = SHADE_SUBGROUPS};
 }
 
-static bool is_one_number(int mode)
+static uint32_t kind_of_values(const struct frame_plan *plan)
 {
-    return mode > MODE_CAPTURED;
-}
-
-unsigned shade_channel_count(const struct frame_params *params)
-{
-    if (params->format == FORMAT_EXR || params->format == FORMAT_NPY)
-        return is_one_number(params->mode) ? 1 : 4;
-    return params->background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
-}
-
-static uint32_t kind_of_values(const struct shade_job *job)
-{
-    int mode = job->frame->params.mode;
-    if (mode <= MODE_SPECULAR)
+    if (plan->mode->is_lit)
         return VALUES_RADIANCE;
-    if (is_one_number(mode) || (mode == MODE_CAPTURED && !job->scene->header.linear_color))
+    bool is_linear = plan->instances[0].info->header.linear_color;
+    if (plan->mode->is_one_number || (plan->mode->is_captured && !is_linear))
         return VALUES_ENCODED;
     return VALUES_LINEAR;
 }
 
-static struct display describe_display(const struct shade_job *job)
+struct display shade_describe_display(const struct frame_plan *plan)
 {
     static const float slate[3] = {0.006F, 0.008F, 0.014F};
-    const struct frame_params *params = &job->frame->params;
+    const struct frame_params *params = &plan->frame->params;
     struct display display = {
-        .values = kind_of_values(job),
+        .values = kind_of_values(plan),
         .tonemap = params->tonemap,
         .background = params->background.kind,
         .gain = exp2(params->exposure),
@@ -78,58 +74,84 @@ static void describe_camera(const struct frame *frame, double radius, struct sha
     args->depth_range = radius;
 }
 
-static uint32_t kind_of_output(const struct shade_job *job)
+static uint32_t kind_of_output(const struct frame_plan *plan, enum image_kind kind)
 {
-    if (job->output_kind == IMAGE_FLOAT)
-        return is_one_number(job->frame->params.mode) ? OUTPUT_FLOAT1 : OUTPUT_FLOAT4;
-    return job->output_kind == IMAGE_RGBA16 ? OUTPUT_RGBA16 : OUTPUT_RGBA8;
+    if (kind == IMAGE_FLOAT)
+        return plan->mode->is_one_number ? OUTPUT_FLOAT1 : OUTPUT_FLOAT4;
+    return kind == IMAGE_RGBA16 ? OUTPUT_RGBA16 : OUTPUT_RGBA8;
 }
 
-static uint32_t choose_variant(const struct shade_job *job, const struct shade_args *args)
+static uint32_t choose_variant(const struct frame_plan *plan, const struct plan_layer *layer,
+                               const struct shade_args *args)
 {
     uint32_t variant = 0;
-    if (job->layer_kind == LAYER_SURFACE)
+    if (layer->kind == LAYER_SURFACE)
         variant |= SHADE_SURFACE | args->lighting.features;
     if (args->lighting.ground.drop > 0 || args->display.background == BACKGROUND_ENV)
         variant |= SHADE_BACKDROP | args->lighting.features;
-    if (args->output_kind != OUTPUT_RGBA8 || args->samples > 1 ||
-        is_one_number(job->frame->params.mode) || args->display.tonemap != TONEMAP_REINHARD)
+    if (args->output_kind != OUTPUT_RGBA8 || args->samples > 1 || plan->mode->is_one_number ||
+        args->display.tonemap != TONEMAP_REINHARD)
         variant |= SHADE_GENERAL;
     return variant;
 }
 
-bool shade_is_display_only(const struct shade_job *job, struct display *display)
+static double sample_cost(const struct frame_plan *plan, uint32_t variant)
 {
-    *display = describe_display(job);
-    struct shade_args args = {.lighting = *job->lighting,
-                              .display = *display,
-                              .samples = job->frame->params.samples,
-                              .output_kind = kind_of_output(job)};
-    bool curve_is_known = job->layer_kind != LAYER_CAPTURED || display->values == VALUES_ENCODED;
-    return curve_is_known && choose_variant(job, &args) == 0;
+    double cost = DISPLAY_COST + (variant & FEATURE_MAP ? MAP_COST : 0);
+    for (unsigned i = 0; i < plan->light_count && (variant & (SHADE_SURFACE | SHADE_BACKDROP)); i++)
+        cost += LIGHT_COST + (plan->lights[i].shadow_layer != NO_LAYER ? SHADOW_COST : 0);
+    return cost;
 }
 
-void shade_record(struct gpu_commands *commands, const struct shade_job *job)
+struct shade_work {
+    const struct gpu_pass *pass;
+    struct shade_args args;
+};
+
+static void record_tile_rows(void *context, struct gpu_commands *commands, uint32_t first,
+                             uint32_t count)
+{
+    struct shade_work *shading = context;
+    shading->args.first_tile_row = first;
+    gpu_dispatch(commands, shading->pass, &shading->args,
+                 divide_up(shading->args.width, SHADE_TILE_WIDTH), count);
+}
+
+bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
+                  const struct plan_output *output, enum image_kind kind, uint64_t pixels,
+                  struct error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, describe_variants);
 
-    const struct frame *frame = job->frame;
-    struct shade_args args = {
-        .layer = job->layer,
-        .pixels = job->output,
-        .lighting = *job->lighting,
-        .display = describe_display(job),
-        .width = frame->camera.width,
-        .height = frame->camera.height,
-        .samples = frame->params.samples,
-        .output_kind = kind_of_output(job),
-        .tile_height = frame->params.samples > 1 ? SHADE_LOW_TILE_HEIGHT : SHADE_TILE_HEIGHT,
-        .splat_size = splat_size(frame, job->scene),
-    };
-    args.sample_count = args.width * args.height * args.samples * args.samples;
-    args.depths = job->layer + sizeof(GPU_VEC4) * args.sample_count;
-    describe_camera(frame, job->scene->radius, &args);
-    gpu_dispatch(commands, &variants[choose_variant(job, &args)], &args,
-                 divide_up(args.width, SHADE_TILE_WIDTH), divide_up(args.height, args.tile_height));
+    const struct frame_plan *plan = bound->plan;
+    const struct plan_layer *layer = &plan->layers[output->layer];
+    const struct instance *instance = &plan->instances[layer->instance];
+    int samples = plan->frame->params.samples;
+    struct shade_work shading = {
+        .args = {
+            .layer = bound->layers[output->layer],
+            .pixels = pixels,
+            .display = shade_describe_display(plan),
+            .width = output->image.width,
+            .height = output->image.height,
+            .samples = samples,
+            .output_kind = kind_of_output(plan, kind),
+            .tile_height = samples > 1 ? SHADE_LOW_TILE_HEIGHT : SHADE_TILE_HEIGHT,
+            .splat_size = instance->splat_size,
+            .sample_count = layer->view.camera.width * layer->view.camera.height,
+        }};
+    struct shade_args *args = &shading.args;
+    args->depths = args->layer + sizeof(GPU_VEC4) * args->sample_count;
+    lighting_describe(bound, &args->lighting);
+    describe_camera(plan->frame, instance->info->radius, args);
+    uint32_t variant = choose_variant(plan, layer, args);
+    shading.pass = &variants[variant];
+
+    uint32_t rows = divide_up(args->height, args->tile_height);
+    struct gpu_work work = {.count = rows,
+                            .cost = sample_cost(plan, variant) * args->sample_count / rows,
+                            .record = record_tile_rows,
+                            .context = &shading};
+    return job_record(job, &work, err);
 }

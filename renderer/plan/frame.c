@@ -2,6 +2,7 @@
 
 #include "renderer/base/geometry.h"
 #include "renderer/params/rules.h"
+#include "renderer/plan/modes.h"
 #include "renderer/plan/view.h"
 
 static void resolve_look(struct frame_params *params, const struct scene_info *scene)
@@ -19,7 +20,7 @@ static void resolve_look(struct frame_params *params, const struct scene_info *s
         params->antialias = scene->header.antialiased;
     if (!param_given(params, PARAM_BACKGROUND)) {
         bool is_float = params->format == FORMAT_EXR || params->format == FORMAT_NPY;
-        bool is_slate = params->mode <= MODE_BASE_COLOR && !is_float;
+        bool is_slate = modes[params->mode].is_on_slate && !is_float;
         params->background.kind = is_slate ? BACKGROUND_SLATE : BACKGROUND_COLOR;
     }
 }

@@ -11,7 +11,7 @@
 #include "server/text.h"
 #include "server/version.h"
 
-enum { HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + GPU_TIMING_LIMIT) };
+enum { HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + TIMED_PASS_LIMIT) };
 
 static bool read_request(const struct exchange *exchange, struct frame_request *request,
                          struct error *err)
@@ -69,14 +69,16 @@ static void report_timing(struct exchange *exchange, const struct production_rep
 {
     double *ms = exchange->timing_ms;
     ms[TIMING_QUEUE] += report->queue;
-    ms[TIMING_SPLAT] = report->gpu.splat;
-    ms[TIMING_SHADE] = report->gpu.shade;
-    ms[TIMING_ENCODE] = report->gpu.encode + report->host_encode;
+    ms[TIMING_SPLAT] = report->gpu.phases[PHASE_SPLAT];
+    ms[TIMING_SHADE] = report->gpu.phases[PHASE_SHADE];
+    ms[TIMING_ENCODE] = report->gpu.phases[PHASE_ENCODE] + report->host_encode;
     ms[TIMING_TOTAL] = clock_ms() - exchange->started;
     exchange->rendered = true;
     metrics_observe(&exchange->service->metrics, ms);
     exchange->user->gpu_microseconds +=
-        (uint64_t)llround((report->gpu.splat + report->gpu.shade + report->gpu.encode) * 1e3);
+        (uint64_t)llround((report->gpu.phases[PHASE_SPLAT] + report->gpu.phases[PHASE_SHADE] +
+                           report->gpu.phases[PHASE_ENCODE]) *
+                          1e3);
 
     char text[HEADER_TEXT_SIZE];
     size_t size = 0;

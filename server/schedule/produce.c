@@ -36,32 +36,49 @@ static bool take_turn(struct work *work, enum resource resource, bool heavy, str
     return entered;
 }
 
-static bool let_others_pass(void *context)
+static bool enter_gpu(void *context, uint64_t memory, struct error *err)
 {
+    (void)memory;
+    struct work *work = context;
+    return take_turn(work, RESOURCE_LANE, work->heavy, &work->lane, err);
+}
+
+static bool let_others_pass(void *context, double gpu_ms, struct error *err)
+{
+    (void)gpu_ms;
     struct work *work = context;
     double start = clock_ms();
     bool go_on = ticket_pause(work->production->ticket, RESOURCE_LANE, &work->lane);
     work->report->queue += clock_ms() - start;
-    return go_on;
+    return go_on || error_set(err, ERROR_CANCELLED, "the frame is no longer wanted");
+}
+
+static void leave_gpu(void *context, double gpu_ms)
+{
+    (void)gpu_ms;
+    struct work *work = context;
+    ticket_leave(work->production->ticket, RESOURCE_LANE, &work->lane);
+}
+
+static bool is_abandoned(void *context)
+{
+    const struct ticket *ticket = ((struct work *)context)->production->ticket;
+    return ticket->is_abandoned(ticket->context);
 }
 
 static bool draw_and_encode(struct work *work, const char *query, struct image_file *file,
                             struct error *err)
 {
     const struct production *production = work->production;
+    struct pacing pacing = {enter_gpu, let_others_pass, leave_gpu, is_abandoned, work};
     struct draw_request request = {.frame = &work->frame,
                                    .scene = production->scene,
                                    .env = production->env,
                                    .time_passes = production->time_passes,
                                    .may_borrow = true,
-                                   .between_slices = let_others_pass,
-                                   .context = work};
+                                   .pacing = production->ticket ? &pacing : NULL};
     struct image image = {0};
-    if (!take_turn(work, RESOURCE_LANE, work->heavy, &work->lane, err))
-        return false;
-    bool drawn = renderer_draw(production->renderer, &request, &image, &work->report->gpu, err);
-    ticket_leave(production->ticket, RESOURCE_LANE, &work->lane);
-    if (!drawn)
+    if (!renderer_draw(production->renderer, &request, &image, &work->report->gpu, err))
         return false;
 
     double start = clock_ms();
@@ -132,9 +149,8 @@ static void add_report(struct production_report *sum, const struct production_re
     *sum = *frame;
     sum->queue += before.queue;
     sum->host_encode += before.host_encode;
-    sum->gpu.splat += before.gpu.splat;
-    sum->gpu.shade += before.gpu.shade;
-    sum->gpu.encode += before.gpu.encode;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        sum->gpu.phases[phase] += before.gpu.phases[phase];
     if (!sum->notice)
         sum->notice = before.notice;
 }

@@ -27,7 +27,7 @@ struct production {
 struct production_report {
     double queue;
     double host_encode;
-    struct draw_timing gpu;
+    struct job_timing gpu;
     const char *notice; /* static text for the user, or NULL */
 };
 

@@ -6,7 +6,7 @@
 #include "shaders/layout/choices.h"
 #include "shaders/layout/environment.h"
 
-#define LIGHTING_EXTRA_LIMIT 8
+#define LIGHT_LIMIT 10
 
 /* What a frame uses beyond the main light. A pass variant can leave out the code of the rest. */
 #define FEATURE_EXTRA_LIGHTS 1
@@ -29,24 +29,16 @@ struct shadow_map {
 };
 GPU_SIZE(shadow_map, 72)
 
-/* A distant light that can cast shadows. */
-struct sun {
+struct light {
     GPU_STRUCT(shadow_map) shadow;
-    GPU_VEC3 direction; /* towards it */
-    GPU_VEC3 irradiance;
-    float variance; /* of its directions each way, in square radians */
-    uint32_t padding;
-};
-GPU_SIZE(sun, 104)
-
-struct lamp {
     GPU_VEC3 place; /* a position, or the direction towards a distant light */
     float is_near;  /* 1 for a position, else 0 */
     GPU_VEC3 irradiance;
+    float variance; /* of its directions each way, in square radians */
     GPU_VEC3 cone; /* a spot's axis, scaled so that the offset below gives 0 to 1 across its edge */
     float cone_offset;
 };
-GPU_SIZE(lamp, 44)
+GPU_SIZE(light, 120)
 
 /* The plane that catches shadows. */
 struct ground {
@@ -56,12 +48,11 @@ struct ground {
 GPU_SIZE(ground, 16)
 
 struct lighting {
-    GPU_STRUCT(sun) main_light;
-    GPU_STRUCT(sun) map_sun;
+    /* The main light; with FEATURE_MAP, the map's sun; then the lamps. */
+    GPU_STRUCT(light) lights[LIGHT_LIMIT];
     GPU_STRUCT(environment) map;
-    GPU_STRUCT(lamp) lamps[LIGHTING_EXTRA_LIMIT];
     GPU_STRUCT(ground) ground;
-    uint32_t lamp_count;
+    uint32_t light_count;
     uint32_t features;       /* FEATURE_* */
     uint32_t scene_receives; /* 0 if only the ground shows shadows */
     uint32_t mode;           /* MODE_* */
@@ -70,6 +61,6 @@ struct lighting {
     float metallic;
     uint32_t padding;
 };
-GPU_SIZE(lighting, 816)
+GPU_SIZE(lighting, 256 + 120 * LIGHT_LIMIT)
 
 #endif

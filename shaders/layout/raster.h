@@ -41,7 +41,8 @@
 #define RASTER_DISPLAY 16       /* blend: write finished pixels in place of the layer */
 #define RASTER_FULL_LIGHTING 32 /* project: there is more than the main light */
 #define RASTER_FINE 32          /* blend: tiles are FINE_TILE_SIDE */
-#define RASTER_VARIANTS 64
+#define RASTER_ORTHOGRAPHIC 64  /* project: the lens; else a pinhole */
+#define RASTER_VARIANTS 128
 
 #define SPLAT_FACING_TURNED 0
 #define SPLAT_FACING_KEPT 1
@@ -110,7 +111,7 @@ struct projection {
     uint32_t facing;                       /* SPLAT_FACING_* */
     uint32_t linear_color;
     uint32_t tile_side;
-    uint32_t unused; /* stands where padding would, so that every compared byte is set */
+    uint32_t orthographic;
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;

@@ -39,7 +39,9 @@ struct shade_args {
     float splat_size;     /* a typical deviation */
     uint32_t sample_count;
     uint32_t tile_height;
+    uint32_t first_tile_row; /* of this dispatch */
+    uint32_t padding;
 };
-GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 112)
+GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 120)
 
 #endif

@@ -36,29 +36,29 @@ Surface with_overrides(Surface s)
     return s;
 }
 
-float sun_visibility(sun light, vec3 position, vec3 normal)
+float sun_visibility(light source, vec3 position, vec3 normal)
 {
-    float visibility = dot(normal, light.direction) > 0.0 ? 1.0 : 0.0;
+    float visibility = dot(normal, source.place) > 0.0 ? 1.0 : 0.0;
     if (has_feature(FEATURE_SHADOWS) && visibility > 0.0 && args.lighting.scene_receives != 0)
-        visibility = shadow_visibility(light.shadow, position, normal);
+        visibility = shadow_visibility(source.shadow, position, normal);
     return visibility;
 }
 
 // The shares of the main light and of the map's sun that arrive.
 vec2 suns_seen_from(vec3 position, vec3 normal)
 {
-    return vec2(sun_visibility(args.lighting.main_light, position, normal),
-                has_feature(FEATURE_MAP) ? sun_visibility(args.lighting.map_sun, position, normal) : 0.0);
+    return vec2(sun_visibility(args.lighting.lights[0], position, normal),
+                has_feature(FEATURE_MAP) ? sun_visibility(args.lighting.lights[1], position, normal) : 0.0);
 }
 
 // Gives the irradiance on a surface that faces the lamp, and the direction towards it.
-vec3 lamp_irradiance(lamp light, vec3 position, out vec3 direction)
+vec3 lamp_irradiance(light source, vec3 position, out vec3 direction)
 {
-    vec3 towards = light.place - light.is_near * position;
+    vec3 towards = source.place - source.is_near * position;
     float inverse_distance = inversesqrt(max(dot(towards, towards), 1e-20));
     direction = towards * inverse_distance;
-    float cone = smoothstep(0.0, 1.0, light.cone_offset - dot(light.cone, direction));
-    return light.irradiance * (cone * inverse_distance * inverse_distance);
+    float cone = smoothstep(0.0, 1.0, source.cone_offset - dot(source.cone, direction));
+    return source.irradiance * (cone * inverse_distance * inverse_distance);
 }
 
 float ggx_alpha2(Surface s)
@@ -67,26 +67,26 @@ float ggx_alpha2(Surface s)
 }
 
 // A source of some size widens its highlight as that much more roughness would.
-void reflect_sun(inout Reflected sum, Surface s, vec3 v, sun light, float seen)
+void reflect_sun(inout Reflected sum, Surface s, vec3 v, light source, float seen)
 {
-    if (light.irradiance != vec3(0.0))
-        reflect_light(sum, s.normal, v, light.direction,
-                      min(ggx_alpha2(s) + 0.5 * light.variance, 1.0),
-                      light.irradiance * seen);
+    if (source.irradiance != vec3(0.0))
+        reflect_light(sum, s.normal, v, source.place,
+                      min(ggx_alpha2(s) + 0.5 * source.variance, 1.0),
+                      source.irradiance * seen);
 }
 
 Reflected reflect_all_lights(Surface s, vec3 v, vec2 suns_seen)
 {
     Reflected sum = Reflected(vec3(0.0), vec3(0.0), vec3(0.0));
-    reflect_sun(sum, s, v, args.lighting.main_light, suns_seen.x);
+    reflect_sun(sum, s, v, args.lighting.lights[0], suns_seen.x);
     if (has_feature(FEATURE_MAP)) {
-        reflect_sun(sum, s, v, args.lighting.map_sun, suns_seen.y);
+        reflect_sun(sum, s, v, args.lighting.lights[1], suns_seen.y);
         reflect_map(sum, s.normal, v, s.roughness);
     }
     if (has_feature(FEATURE_EXTRA_LIGHTS)) {
-        for (uint i = 0; i < args.lighting.lamp_count; i++) {
+        for (uint i = has_feature(FEATURE_MAP) ? 2 : 1; i < args.lighting.light_count; i++) {
             vec3 direction;
-            vec3 irradiance = lamp_irradiance(args.lighting.lamps[i], s.position, direction);
+            vec3 irradiance = lamp_irradiance(args.lighting.lights[i], s.position, direction);
             reflect_light(sum, s.normal, v, direction, ggx_alpha2(s), irradiance);
         }
     }
@@ -109,7 +109,7 @@ vec3 shade_surface_seeing(Surface stored, vec2 suns_seen)
            (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s.base_color, s.metallic));
 }
 
-// The linear value of the modes from MODE_COMBINED to MODE_BASE_COLOR.
+// The linear value of a lit mode, MODE_NORMALS or MODE_BASE_COLOR.
 vec3 shade_surface(Surface s)
 {
     return shade_surface_seeing(s, suns_seen_from(s.position, s.normal));

@@ -23,9 +23,9 @@ cloud cloud_of(uint cell)
 
 void main()
 {
-    uint cell = gl_GlobalInvocationID.x;
-    if (cell >= args.cell_count)
+    if (gl_GlobalInvocationID.x >= args.count)
         return;
+    uint cell = args.first + gl_GlobalInvocationID.x;
     vec3 origin = cloud_of(cell).centre, offsets = vec3(0.0);
     spread sum = NO_SPREAD, mean = NO_SPREAD;
     uint count = 0;

@@ -1,6 +1,6 @@
 // From a splat in the scene to its ellipse on the screen.
 
-const bool ORTHOGRAPHIC = LAYER == LAYER_SHADOW;
+const bool ORTHOGRAPHIC = (VARIANT & RASTER_ORTHOGRAPHIC) != 0;
 
 // A splat as the camera sees it.
 struct Seen {
@@ -43,7 +43,7 @@ bool see_splat(Words planes, uint index, uint id, out Seen s)
     s.axes = args.view.view_from_scene * s.shape.rotation;
     [[unroll]] for (uint i = 0; i < 3; i++)
         s.axes[i] *= s.shape.scale[i];
-    if (ORTHOGRAPHIC && distance(s.position, args.view.caster_centre) > args.view.caster_radius)
+    if (LAYER == LAYER_SHADOW && distance(s.position, args.view.caster_centre) > args.view.caster_radius)
         return false;
     return s.position.z > args.view.near && !is_outside_crop(stored, stored);
 }
@@ -57,11 +57,15 @@ void screen_rows(Seen s, vec2 slope, out vec3 x_row, out vec3 y_row)
     y_row = scale.y * (ORTHOGRAPHIC ? rows[1] : rows[1] - slope.y * rows[2]);
 }
 
+vec2 clamped_slope(Seen s)
+{
+    return clamp(s.position.xy / s.position.z, args.view.least_slope, args.view.greatest_slope);
+}
+
 Ellipse project_gaussian(Seen s)
 {
     vec3 x_row, y_row;
-    screen_rows(s, clamp(s.position.xy / s.position.z, args.view.least_slope, args.view.greatest_slope),
-                x_row, y_row);
+    screen_rows(s, clamped_slope(s), x_row, y_row);
     float kept;
     Ellipse e = ellipse_from_rows(to_screen(s.position), x_row, y_row, args.view.dilation, kept);
     e.peak = log2(max(s.shape.opacity, 1e-6));

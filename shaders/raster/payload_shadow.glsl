@@ -4,7 +4,7 @@
 uvec2 shadow_payload(Seen s, Ellipse e)
 {
     vec3 x_row, y_row;
-    screen_rows(s, vec2(0.0), x_row, y_row);
+    screen_rows(s, clamped_slope(s), x_row, y_row);
     vec3 depth_row = transpose(s.axes)[2];
     vec2 covariance = vec2(dot(x_row, depth_row), dot(y_row, depth_row));
     float along = e.a * covariance.x + e.b * covariance.y;

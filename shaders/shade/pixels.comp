@@ -53,14 +53,14 @@ vec4 sample_value(uvec2 place)
     Surface s = surface_from(words, position_at(place, depth));
     uint mode = args.lighting.mode;
     vec3 value = vec3(1.0);
-    if (!GENERAL || mode <= MODE_BASE_COLOR || mode == MODE_SHADOW)
-        value = lit_value(Sample(place, depth), s);
-    else if (mode == MODE_DEPTH)
+    if (GENERAL && mode == MODE_DEPTH)
         value = vec3(depth);
-    else if (mode == MODE_ROUGHNESS)
+    else if (GENERAL && mode == MODE_ROUGHNESS)
         value = vec3(with_overrides(s).roughness);
-    else if (mode == MODE_METALLIC)
+    else if (GENERAL && mode == MODE_METALLIC)
         value = vec3(with_overrides(s).metallic);
+    else if (!GENERAL || mode != MODE_ALPHA)
+        value = lit_value(Sample(place, depth), s);
     return vec4(value, 1.0) * coverage;
 }
 
@@ -81,19 +81,19 @@ float luminance(vec3 rgb)
 }
 
 // Of a sun's light on a point of the ground: what is kept from it, and what there would be.
-vec2 ground_light(sun light, vec3 position)
+vec2 ground_light(light source, vec3 position)
 {
     vec3 up = args.lighting.ground.up;
-    float irradiance = luminance(light.irradiance) * max(dot(up, light.direction), 0.0);
-    return irradiance * vec2(1.0 - shadow_visibility(light.shadow, position, up), 1.0);
+    float irradiance = luminance(source.irradiance) * max(dot(up, source.place), 0.0);
+    return irradiance * vec2(1.0 - shadow_visibility(source.shadow, position, up), 1.0);
 }
 
 // The share of the distant lights that the scene keeps from a point on the ground.
 float ground_shadow(vec3 position)
 {
-    vec2 light = ground_light(args.lighting.main_light, position);
+    vec2 light = ground_light(args.lighting.lights[0], position);
     if (has_feature(FEATURE_MAP) && args.lighting.mode != MODE_SHADOW) {
-        light += ground_light(args.lighting.map_sun, position);
+        light += ground_light(args.lighting.lights[1], position);
         light.y += PI * luminance(map_diffuse(args.lighting.ground.up));
     }
     return light.x / max(light.y, 1e-30);
@@ -163,11 +163,16 @@ void draw(uvec2 pixel)
     store(pixel, encode(d, value, GROUND_OPACITY * shadow));
 }
 
-// Neighbouring lanes take patches of 8x4 pixels, which tend to branch alike.
-uvec2 pixel_of(uint turn)
+uvec2 own_tile()
 {
-    uint place = turn * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
-    return gl_WorkGroupID.xy * uvec2(SHADE_TILE_WIDTH, args.tile_height) +
+    return gl_WorkGroupID.xy + uvec2(0, args.first_tile_row);
+}
+
+// Neighbouring lanes take patches of 8x4 pixels, which tend to branch alike.
+uvec2 pixel_of(uint share)
+{
+    uint place = share * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+    return own_tile() * uvec2(SHADE_TILE_WIDTH, args.tile_height) +
            uvec2(place & 7 | place >> 2 & 24, place >> 3 & 3 | place >> 7 << 2);
 }
 
@@ -175,18 +180,18 @@ uvec2 pixel_of(uint turn)
 // there. Loops do end early: the first fills the empty pixels, and the second visits the others.
 void main()
 {
-    const uint TURNS = SHADE_TILE_WIDTH * SHADE_TILE_HEIGHT / (SHADE_SUBGROUPS * LANES);
+    const uint SHARES = SHADE_TILE_WIDTH * SHADE_TILE_HEIGHT / (SHADE_SUBGROUPS * LANES);
     bool fills_empty = !BACKDROP && samples_per_side() == 1;
     uvec4 empty = encode(display_settings(), vec4(0.0), 0.0);
-    uint bottom = min((gl_WorkGroupID.y + 1) * args.tile_height, args.height);
+    uint bottom = min((own_tile().y + 1) * args.tile_height, args.height);
     uint pending = 0;
-    [[unroll]] for (uint turn = 0; turn < TURNS; turn++) {
-        uvec2 pixel = pixel_of(turn);
+    [[unroll]] for (uint share = 0; share < SHARES; share++) {
+        uvec2 pixel = pixel_of(share);
         bool is_inside = pixel.x < args.width && pixel.y < bottom;
         if (is_inside && fills_empty && !sample_is_drawn(pixel))
             store(pixel, empty);
         else if (is_inside)
-            pending |= 1u << turn;
+            pending |= 1u << share;
     }
     for (; pending != 0; pending &= pending - 1)
         draw(pixel_of(findLSB(pending)));

@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/encode/deflate.h"
 #include "renderer/image/apng.h"
 #include "renderer/image/big_endian.h"
+#include "renderer/image/encode.h"
 #include "renderer/image/png_read.h"
-#include "renderer/passes/deflate.h"
 #include "tests/support/fixture.h"
 #include "tests/support/patterns.h"
 #include "tests/support/scratch.h"
@@ -54,27 +55,27 @@ static void check_guard_and_destroy(struct gpu_buffer *buffer, uint64_t size, ui
 /* Every buffer starts full of `litter`. */
 static struct image_file encode_on_gpu(const struct image *image, const char *query, uint8_t litter)
 {
-    struct deflate_job job = {
-        .width = image->width, .height = image->height, .channels = image->channels};
+    struct image deflated = {IMAGE_DEFLATED,  image->width, image->height,
+                             image->channels, {0},          {0}};
+    struct encoder_sizes sizes = deflate_encoder.sizes(&deflated);
     struct gpu_buffer *pixels = littered_buffer(image->data.size, litter);
-    struct gpu_buffer *scratch = littered_buffer(deflate_scratch_size(&job), litter);
-    struct gpu_buffer *output = littered_buffer(deflate_output_size(&job), litter);
+    struct gpu_buffer *scratch = littered_buffer(sizes.scratch, litter);
+    struct gpu_buffer *output = littered_buffer(sizes.readback, litter);
     memcpy(pixels->mapped, image->data.data, image->data.size);
-    job.pixels = pixels;
-    job.scratch = scratch;
-    job.output = output;
+    struct encoding encoding = {deflated, pixels, scratch, output};
 
-    gpu_commands_begin(commands, false);
-    deflate_record(commands, &job);
-    struct image deflated;
+    struct job_timing timing = {0};
+    struct gpu_job job = {.gpu = gpu, .commands = commands, .timing = &timing};
+    job_begin(&job);
     struct image_file file;
-    cr_assert(gpu_commands_run(commands, &err) && deflate_collect(&job, &deflated, &err) &&
+    cr_assert(deflate_encoder.record(&job, &encoding, &err) && job_finish(&job, &err) &&
+                  deflate_encoder.collect(&encoding, &deflated.data, &err) &&
                   image_copy_data(&deflated, &err) &&
                   image_encode(&deflated, &(struct frame_params){0}, query, &file, &err),
               "%s", err.message);
     check_guard_and_destroy(pixels, image->data.size, litter);
-    check_guard_and_destroy(scratch, deflate_scratch_size(&job), litter);
-    check_guard_and_destroy(output, deflate_output_size(&job), litter);
+    check_guard_and_destroy(scratch, sizes.scratch, litter);
+    check_guard_and_destroy(output, sizes.readback, litter);
     return file;
 }
 

@@ -4,7 +4,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/env/texels.h"
-#include "renderer/passes/environment.h"
+#include "renderer/resources/gpu_env.h"
 #include "tests/support/fixture.h"
 #include "tests/support/pictures.h"
 #include "tests/support/reference/shading.h"

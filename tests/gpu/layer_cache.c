@@ -32,9 +32,9 @@ static void close_cache(void)
 
 static struct layer_lease lease_view(uint64_t scene, int view)
 {
-    struct layer_key key = {scene, {.eye = {(float)view}}};
+    struct bytes key = {.data = (uint8_t *)&view, .size = sizeof view};
     struct layer_lease lease;
-    cr_assert(layer_cache_lease(cache, &key, LAYER_SIZE, &lease, &err), "%s", err.message);
+    cr_assert(layer_cache_lease(cache, scene, &key, LAYER_SIZE, &lease, &err), "%s", err.message);
     return lease;
 }
 

@@ -13,7 +13,7 @@ static struct image draw(const struct rig_scene *scene, const struct frame *fram
 {
     struct draw_request request = {.frame = frame, .scene = scene->gpu, .may_borrow = may_borrow};
     struct image image;
-    struct draw_timing timing;
+    struct job_timing timing;
     cr_assert(renderer_draw(rig_renderer(), &request, &image, &timing, &err), "%s", err.message);
     return image;
 }

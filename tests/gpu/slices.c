@@ -15,10 +15,27 @@ struct pauses {
     unsigned count, allowed;
 };
 
+static bool enter_at_once(void *context, uint64_t memory, struct error *err)
+{
+    (void)context, (void)memory, (void)err;
+    return true;
+}
+
+static bool go_on_at_once(void *context, double gpu_ms, struct error *err)
+{
+    (void)context, (void)gpu_ms, (void)err;
+    return true;
+}
+
+static void leave(void *context, double gpu_ms)
+{
+    (void)context, (void)gpu_ms;
+}
+
 static bool count_pause(void *context)
 {
     struct pauses *pauses = context;
-    return ++pauses->count <= pauses->allowed;
+    return ++pauses->count > pauses->allowed;
 }
 
 /* Each splat covers most of the view, which makes about a million entries. */
@@ -33,9 +50,9 @@ static bool draw(const struct rig_scene *scene, const char *query, struct pauses
                  uint32_t *checksum, struct error *err)
 {
     struct frame frame = rig_frame(scene, "%s", query);
-    struct draw_request request = {
-        .frame = &frame, .scene = scene->gpu, .between_slices = count_pause, .context = pauses};
-    struct draw_timing timing;
+    struct pacing pacing = {enter_at_once, go_on_at_once, leave, count_pause, pauses};
+    struct draw_request request = {.frame = &frame, .scene = scene->gpu, .pacing = &pacing};
+    struct job_timing timing;
     struct image image;
     struct image_file file;
     if (!renderer_draw(rig_renderer(), &request, &image, &timing, err) ||

@@ -152,7 +152,7 @@ struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
         .frame = &frame, .scene = scene->gpu, .env = frame.params.env[0] ? scene->env : NULL};
     struct error err;
     struct image image = {0};
-    struct draw_timing timing;
+    struct job_timing timing;
     cr_assert(renderer_draw(renderer, &request, &image, &timing, &err), "%s: %s", query,
               err.message);
     keep((struct belonging){.pixels = image.data.data});

@@ -1,11 +1,11 @@
-#include "renderer/passes/gpu_scene.h"
+#include "renderer/resources/gpu_scene.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
+#include "renderer/resources/serial.h"
 
 /* A slab goes up in one copy, and a block is one buffer. Both are small because NVIDIA's driver
  * stops every other thread while it allocates: 0.5 ms a MiB of host memory, 0.03 on the card. */
@@ -91,16 +91,14 @@ static bool allocate(struct upload *upload, struct error *err)
 
 struct gpu_scene *gpu_scene_create(struct gpu *gpu, const struct scene *scene, struct error *err)
 {
-    static atomic_uint_fast64_t last_serial;
     struct gpu_scene *result = calloc(1, sizeof *result);
     if (!result) {
         error_out_of_memory(err);
         return NULL;
     }
     result->info = *scene_info(scene);
-    result->serial = ++last_serial;
+    result->serial = serial_next();
     result->chunk_count = result->info.chunk_count;
-    pthread_mutex_init(&result->normals_lock, NULL);
     struct upload upload = {
         .gpu = gpu,
         .source = scene,
@@ -124,8 +122,6 @@ void gpu_scene_destroy(struct gpu_scene *scene)
     for (size_t i = 0; i < scene->block_count; i++)
         gpu_buffer_destroy(scene->blocks[i]);
     gpu_buffer_destroy(scene->chunks);
-    gpu_buffer_destroy(scene->normals);
-    pthread_mutex_destroy(&scene->normals_lock);
     free(scene->blocks);
     free(scene->host_chunks);
     free(scene);

@@ -6,6 +6,7 @@
 #include "shaders/layout/environment.h"
 
 struct gpu_env {
+    uint64_t serial; /* from serial_next() */
     struct gpu_buffer *buffer;
     struct environment layout; /* all but what a frame sets: `from_world` and `intensity` */
     struct env_sun sun;

@@ -1,4 +1,4 @@
-#include "renderer/passes/deflate.h"
+#include "renderer/encode/deflate.h"
 
 #include <pthread.h>
 
@@ -52,9 +52,9 @@ static void fill_crc_steps(void)
         step = fill_place(crc_steps.high[place], DEFLATE_HIGH_DIGITS, step);
 }
 
-static uint32_t section_count(const struct deflate_job *job)
+static uint32_t section_count(const struct image *image)
 {
-    uint64_t spans = divide_up(job->width, DEFLATE_SPAN_PIXELS) * job->height;
+    uint64_t spans = divide_up(image->width, DEFLATE_SPAN_PIXELS) * image->height;
     return (uint32_t)divide_up(spans, DEFLATE_SECTION_SPANS);
 }
 
@@ -66,77 +66,79 @@ static uint64_t take_words(uint64_t *address, uint64_t words)
 }
 
 /* Lays the arrays out from `*address`, the counts first, and leaves it at their end. */
-static struct deflate_args lay_out(const struct deflate_job *job, uint64_t *address)
+static struct deflate_args lay_out(const struct image *image, uint64_t *address)
 {
     struct deflate_args args = {
-        .width = job->width,
-        .row_spans = (uint32_t)divide_up(job->width, DEFLATE_SPAN_PIXELS),
-        .filtered_size = job->height * (1 + job->width * job->channels),
+        .width = image->width,
+        .row_spans = (uint32_t)divide_up(image->width, DEFLATE_SPAN_PIXELS),
+        .filtered_size = image->height * (1 + image->width * image->channels),
     };
-    args.span_count = args.row_spans * job->height;
-    uint64_t spans = (uint64_t)section_count(job) * DEFLATE_SECTION_SPANS;
+    args.span_count = args.row_spans * image->height;
+    uint64_t spans = (uint64_t)section_count(image) * DEFLATE_SECTION_SPANS;
     args.counts = take_words(address, DEFLATE_COUNTS);
     args.codes = take_words(address, DEFLATE_CODES);
     args.header = take_words(address, DEFLATE_HEADER_WORDS);
-    args.section_bits = take_words(address, section_count(job));
+    args.section_bits = take_words(address, section_count(image));
     args.extents = take_words(address, spans);
     args.plans = take_words(address, spans * 4);
-    args.slots = take_words(address, spans * job->channels * DEFLATE_SLOT_WORDS_PER_CHANNEL);
+    args.slots = take_words(address, spans * image->channels * DEFLATE_SLOT_WORDS_PER_CHANNEL);
     return args;
 }
 
-uint64_t deflate_scratch_size(const struct deflate_job *job)
-{
-    uint64_t size = 0;
-    lay_out(job, &size);
-    return size;
-}
-
 /* The code is optimal, so it does no worse than one with 9 bits for every symbol. */
-static uint64_t most_body_bits(const struct deflate_job *job)
+static uint64_t most_body_bits(const struct image *image)
 {
-    uint64_t symbols = (uint64_t)job->height * (1 + job->width * job->channels) + 1;
+    uint64_t symbols = (uint64_t)image->height * (1 + image->width * image->channels) + 1;
     return 9 * symbols;
 }
 
-static uint64_t section_crcs_offset(const struct deflate_job *job)
+static uint64_t section_crcs_offset(const struct image *image)
 {
-    uint64_t words = DEFLATE_OUTPUT_BODY + divide_up(most_body_bits(job), 32);
+    uint64_t words = DEFLATE_OUTPUT_BODY + divide_up(most_body_bits(image), 32);
     return OUTPUT_OFFSET + words * WORD + STREAM_TRAILER_SIZE;
 }
 
-uint64_t deflate_output_size(const struct deflate_job *job)
+static struct encoder_sizes sizes(const struct image *image)
 {
-    return section_crcs_offset(job) + (uint64_t)section_count(job) * WORD;
+    struct encoder_sizes sizes = {.pixels = (uint64_t)WORD * image->width * image->height,
+                                  .readback = section_crcs_offset(image) +
+                                              (uint64_t)section_count(image) * WORD};
+    lay_out(image, &sizes.scratch);
+    return sizes;
 }
 
-void deflate_record(struct gpu_commands *commands, const struct deflate_job *job)
+static bool record(struct gpu_job *job, const struct encoding *encoding, struct error *err)
 {
-    uint64_t address = job->scratch->address;
-    struct deflate_args args = lay_out(job, &address);
-    args.pixels = job->pixels->address;
-    args.output_words = job->output->address + OUTPUT_OFFSET;
-    args.section_crcs = job->output->address + section_crcs_offset(job);
+    (void)err;
+    struct gpu_commands *commands = job->commands;
+    const struct image *image = &encoding->image;
+    uint64_t address = encoding->scratch->address;
+    struct deflate_args args = lay_out(image, &address);
+    args.pixels = encoding->pixels->address;
+    args.output_words = encoding->readback->address + OUTPUT_OFFSET;
+    args.section_crcs = encoding->readback->address + section_crcs_offset(image);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_crc_steps);
     args.crc_steps = crc_steps;
-    uint32_t alpha = job->channels == 4 ? DEFLATE_WITH_ALPHA : 0;
-    uint32_t aligned = job->width % 4 == 0 ? DEFLATE_ROWS_ALIGNED : 0;
-    uint32_t sections = section_count(job);
+    uint32_t alpha = image->channels == 4 ? DEFLATE_WITH_ALPHA : 0;
+    uint32_t aligned = image->width % 4 == 0 ? DEFLATE_ROWS_ALIGNED : 0;
+    uint32_t sections = section_count(image);
 
-    gpu_fill(commands, job->scratch, 0, DEFLATE_COUNTS * WORD, 0);
+    gpu_fill(commands, encoding->scratch, 0, DEFLATE_COUNTS * WORD, 0);
     gpu_dispatch(commands, &filter_passes[alpha | aligned], &args, sections, 1);
     gpu_dispatch(commands, &table_pass, &args, 1, 1);
     gpu_dispatch(commands, &pack_passes[alpha], &args, sections, 1);
     gpu_dispatch(commands, &gather_passes[alpha], &args, sections, 1);
+    return true;
 }
 
-bool deflate_collect(const struct deflate_job *job, struct image *image, struct error *err)
+static bool collect(const struct encoding *encoding, struct bytes *data, struct error *err)
 {
-    uint8_t *memory = job->output->mapped;
+    const struct image *image = &encoding->image;
+    uint8_t *memory = encoding->readback->mapped;
     const uint32_t *words = (const uint32_t *)(memory + OUTPUT_OFFSET);
     uint32_t body_bits = words[DEFLATE_OUTPUT_BITS];
-    if (body_bits > most_body_bits(job))
+    if (body_bits > most_body_bits(image))
         return error_set(err, ERROR_DEVICE, "the device returned a damaged PNG stream");
     struct png_stream stream = {
         .size = DEFLATE_HEADER_WORDS * WORD + divide_up(body_bits, 8),
@@ -144,13 +146,12 @@ bool deflate_collect(const struct deflate_job *job, struct image *image, struct 
         .crc_covers = (size_t)(DEFLATE_HEADER_WORDS + body_bits / 32) * WORD,
         .crc = UINT32_MAX, /* a CRC is its register inverted */
     };
-    const uint32_t *shares = (const uint32_t *)(memory + section_crcs_offset(job));
-    for (uint32_t section = section_count(job); section > 0; section--)
+    const uint32_t *shares = (const uint32_t *)(memory + section_crcs_offset(image));
+    for (uint32_t section = section_count(image); section > 0; section--)
         stream.crc ^= shares[section - 1];
-    *image = (struct image){.kind = IMAGE_DEFLATED,
-                            .width = job->width,
-                            .height = job->height,
-                            .channels = job->channels,
-                            .data = png_close_stream(memory, stream)};
+    *data = png_close_stream(memory, stream);
     return true;
 }
+
+const struct encoder deflate_encoder = {
+    .pixel_kind = IMAGE_RGBA8, .sizes = sizes, .record = record, .collect = collect};

@@ -1,10 +1,11 @@
-#include "renderer/passes/environment.h"
+#include "renderer/resources/gpu_env.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/resources/serial.h"
 
 extern const struct spirv spirv_environment_blur, spirv_environment_diffuse,
     spirv_environment_lobes;
@@ -144,6 +145,7 @@ struct gpu_env *gpu_env_create(struct gpu *gpu, const struct env_map *map, struc
     if (!env) {
         error_out_of_memory(err);
     } else if (fill(gpu, env, map, light, err)) {
+        env->serial = serial_next();
         env->sun = light->sun;
     } else {
         gpu_env_destroy(env);

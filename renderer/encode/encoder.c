@@ -1,0 +1,38 @@
+#include "renderer/encode/encoder.h"
+
+#include "renderer/encode/deflate.h"
+
+static struct encoder_sizes plain_sizes(const struct image *image)
+{
+    uint64_t words = image->kind == IMAGE_FLOAT    ? image->channels
+                     : image->kind == IMAGE_RGBA16 ? 2
+                                                   : 1;
+    return (struct encoder_sizes){.readback =
+                                      words * sizeof(uint32_t) * image->width * image->height};
+}
+
+static bool collect_plain(const struct encoding *encoding, struct bytes *data, struct error *err)
+{
+    (void)err;
+    uint64_t size = plain_sizes(&encoding->image).readback;
+    *data = (struct bytes){encoding->readback->mapped, size, size};
+    return true;
+}
+
+#define PLAIN(kind)                                                                                \
+    [kind] = &(const struct encoder)                                                               \
+    {                                                                                              \
+        .pixel_kind = (kind), .sizes = plain_sizes, .collect = collect_plain                       \
+    }
+
+static const struct encoder *const encoders[] = {
+    PLAIN(IMAGE_RGBA8),
+    PLAIN(IMAGE_RGBA16),
+    PLAIN(IMAGE_FLOAT),
+    [IMAGE_DEFLATED] = &deflate_encoder,
+};
+
+const struct encoder *encoder_of(enum image_kind kind)
+{
+    return encoders[kind];
+}

@@ -1,0 +1,20 @@
+/* What each `mode` needs and gives. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "shaders/layout/choices.h"
+
+struct mode {
+    bool is_captured; /* the colours as stored, for which no surface is worked out */
+    bool is_lit;      /* radiance under the frame's lights, due an exposure and a tone curve */
+    bool is_shadow;   /* the share of the main light that arrives, whatever `shadows` says */
+    bool is_one_number;
+    bool needs_normals;
+    bool may_shade_splats; /* `shading=splat` applies */
+    bool may_show_ground;
+    bool is_on_slate; /* by default; else on black */
+};
+
+/* Indexed by MODE_*. */
+extern const struct mode modes[];

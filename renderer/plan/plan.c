@@ -1,0 +1,96 @@
+#include "renderer/plan/plan.h"
+
+#include "renderer/image/encode.h"
+#include "renderer/plan/lights.h"
+
+static void add_instance(struct frame_plan *plan, const struct plan_sources *sources)
+{
+    const struct frame *frame = plan->frame;
+    const double *scale = frame->params.scale;
+    struct instance *instance = &plan->instances[plan->instance_count++];
+    *instance = (struct instance){
+        .info = sources->info,
+        .chunks = sources->chunks,
+        .model = m3_load(frame->model),
+        .pivot = v3_load(frame->pivot),
+        .normal_model = m3_load(frame->normal_model),
+        .crop = param_given(&frame->params, PARAM_CROP) ? frame->params.crop : NULL,
+        .splat_size = sources->info->typical_scale * fmax(fmax(scale[0], scale[1]), scale[2]),
+    };
+    instance->derived[DERIVED_NORMALS].is_needed =
+        plan->mode->needs_normals && !sources->info->header.has_normals;
+}
+
+static struct layer_view supersampled_view(const struct frame *frame)
+{
+    struct pinhole camera = frame->camera;
+    int samples = frame->params.samples;
+    camera.width *= samples;
+    camera.height *= samples;
+    camera.fx *= samples;
+    camera.fy *= samples;
+    camera.cx *= samples;
+    camera.cy *= samples;
+    return (struct layer_view){.lens = LENS_PINHOLE, .camera = camera};
+}
+
+static unsigned add_camera_layer(struct frame_plan *plan)
+{
+    struct plan_layer layer = {.kind = LAYER_SURFACE, .view = supersampled_view(plan->frame)};
+    if (plan->mode->is_captured) {
+        layer.kind = LAYER_CAPTURED;
+    } else if (plan->mode->may_shade_splats && plan->frame->params.shading == SHADING_SPLAT) {
+        layer.kind = LAYER_SHADED;
+        layer.inputs = (1U << plan->layer_count) - 1;
+    }
+    return frame_plan_add_layer(plan, layer);
+}
+
+static unsigned channel_count(const struct frame_plan *plan, enum image_kind kind)
+{
+    if (kind == IMAGE_FLOAT)
+        return plan->mode->is_one_number ? 1 : 4;
+    return plan->frame->params.background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
+}
+
+/* Blending knows one tone curve, and no backdrop but a plain colour. */
+static bool blending_can_display(const struct frame_plan *plan, const struct plan_layer *layer)
+{
+    const struct frame_params *params = &plan->frame->params;
+    bool is_linear = plan->instances[layer->instance].info->header.linear_color;
+    return (layer->kind == LAYER_SHADED || (layer->kind == LAYER_CAPTURED && !is_linear)) &&
+           params->samples == 1 && params->tonemap == TONEMAP_REINHARD &&
+           params->background.kind != BACKGROUND_ENV && plan->ground_drop == 0;
+}
+
+static void add_output(struct frame_plan *plan, unsigned layer)
+{
+    const struct frame *frame = plan->frame;
+    enum image_kind kind = image_kind_needed(&frame->params);
+    plan->outputs[plan->output_count++] = (struct plan_output){
+        .layer = layer,
+        /* Blending writes block by block, which only device memory takes well. */
+        .is_its_layer = kind == IMAGE_DEFLATED && blending_can_display(plan, &plan->layers[layer]),
+        .image = {.kind = kind,
+                  .width = frame->camera.width,
+                  .height = frame->camera.height,
+                  .channels = channel_count(plan, kind)},
+    };
+}
+
+void frame_plan_make(const struct frame *frame, const struct plan_sources *sources,
+                     struct frame_plan *plan)
+{
+    *plan = (struct frame_plan){.frame = frame, .mode = &modes[frame->params.mode]};
+    add_instance(plan, sources);
+    plan_lights(plan, sources->sun);
+    add_output(plan, add_camera_layer(plan));
+}
+
+const struct plan_output *frame_plan_output_that_is(const struct frame_plan *plan, unsigned layer)
+{
+    for (unsigned i = 0; i < plan->output_count; i++)
+        if (plan->outputs[i].layer == layer && plan->outputs[i].is_its_layer)
+            return &plan->outputs[i];
+    return NULL;
+}

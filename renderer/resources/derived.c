@@ -1,0 +1,334 @@
+#include "renderer/resources/derived.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+#include "renderer/base/clock.h"
+#include "renderer/resources/serial.h"
+
+enum {
+    VARIANT_LIMIT = 4, /* keys that a scene keeps of one kind */
+    HANG_UP_CHECK_MS = 50,
+};
+
+struct entry {
+    struct derived public;
+    const struct derived_builder *builder;
+    const struct gpu_scene *scene;
+    struct derived_need need;
+    enum { ENTRY_BUILDING, ENTRY_READY, ENTRY_FAILED } state;
+    unsigned holders; /* the builder and those who wait count too */
+    struct progress progress;
+    struct bytes buffers;
+    TAILQ_ENTRY(entry) link;
+};
+
+struct derived_store {
+    struct gpu *gpu;
+    pthread_mutex_t lock;
+    pthread_cond_t built;
+    TAILQ_HEAD(entry_list, entry) entries; /* the least recently used first */
+};
+
+#define FOR_EACH_ENTRY(name, first)                                                                \
+    for (struct entry *name = (first); name; name = TAILQ_NEXT(name, link))
+
+static struct gpu_buffer *add_buffer(struct build *build, struct bytes *list,
+                                     enum gpu_memory memory, uint64_t size, struct error *err)
+{
+    struct gpu_buffer *buffer = gpu_buffer_create(build->job.gpu, memory, size, err);
+    if (buffer && bytes_append(list, &buffer, sizeof(struct gpu_buffer *), err))
+        return buffer;
+    gpu_buffer_destroy(buffer);
+    return NULL;
+}
+
+struct gpu_buffer *build_keep(struct build *build, uint64_t size, struct error *err)
+{
+    return add_buffer(build, &build->kept, GPU_MEMORY_DEVICE, size, err);
+}
+
+struct gpu_buffer *build_scratch(struct build *build, enum gpu_memory memory, uint64_t size,
+                                 struct error *err)
+{
+    return add_buffer(build, &build->scratch, memory, size, err);
+}
+
+void build_free(struct build *build, struct gpu_buffer *scratch)
+{
+    struct gpu_buffer **buffers = (struct gpu_buffer **)build->scratch.data;
+    for (size_t i = 0; i < build->scratch.size / sizeof(struct gpu_buffer *); i++)
+        if (buffers[i] == scratch)
+            buffers[i] = NULL;
+    gpu_buffer_destroy(scratch);
+}
+
+static void free_buffers(struct bytes *list)
+{
+    for (size_t i = 0; i < list->size / sizeof(struct gpu_buffer *); i++)
+        gpu_buffer_destroy(((struct gpu_buffer **)list->data)[i]);
+    bytes_free(list);
+}
+
+struct derived_store *derived_store_create(struct gpu *gpu, struct error *err)
+{
+    struct derived_store *store = malloc(sizeof *store);
+    if (!store) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    *store = (struct derived_store){
+        .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER, .built = PTHREAD_COND_INITIALIZER};
+    TAILQ_INIT(&store->entries);
+    return store;
+}
+
+void derived_store_destroy(struct derived_store *store)
+{
+    while (store && derived_evict(store, false))
+        continue;
+    free(store);
+}
+
+static void drop(struct derived_store *store, struct entry *entry)
+{
+    TAILQ_REMOVE(&store->entries, entry, link);
+    free_buffers(&entry->buffers);
+    free(entry->public.layout);
+    free(entry);
+}
+
+static unsigned later_variants(const struct entry *entry)
+{
+    unsigned count = 0;
+    FOR_EACH_ENTRY (other, TAILQ_NEXT(entry, link))
+        count += other->scene == entry->scene && other->builder == entry->builder;
+    return count;
+}
+
+/* Drops the first idle entry that has at least so many later variants. */
+static bool drop_outdated(struct derived_store *store, unsigned variants)
+{
+    FOR_EACH_ENTRY (entry, TAILQ_FIRST(&store->entries))
+        if (entry->holders == 0 && later_variants(entry) >= variants) {
+            drop(store, entry);
+            return true;
+        }
+    return false;
+}
+
+static bool matches(const struct entry *entry, const struct derived_request *request)
+{
+    bool same = entry->scene == request->scene && entry->builder == request->builder &&
+                entry->state != ENTRY_FAILED;
+    for (int i = 0; same && i < DERIVED_KEY_NUMBERS; i++)
+        same = entry->need.key[i] == request->need->key[i];
+    return same;
+}
+
+static struct entry *hold_existing(struct derived_store *store,
+                                   const struct derived_request *request)
+{
+    FOR_EACH_ENTRY (entry, TAILQ_FIRST(&store->entries))
+        if (matches(entry, request)) {
+            entry->holders++;
+            TAILQ_REMOVE(&store->entries, entry, link);
+            TAILQ_INSERT_TAIL(&store->entries, entry, link);
+            return entry;
+        }
+    return NULL;
+}
+
+static struct entry *hold_new(struct derived_store *store, const struct derived_request *request,
+                              struct error *err)
+{
+    struct entry *entry = malloc(sizeof *entry);
+    void *layout = calloc(1, request->builder->layout_size);
+    if (!entry || !layout) {
+        free(entry);
+        free(layout);
+        error_out_of_memory(err);
+        return NULL;
+    }
+    *entry = (struct entry){.public = {serial_next(), layout},
+                            .builder = request->builder,
+                            .scene = request->scene,
+                            .need = *request->need,
+                            .state = ENTRY_BUILDING,
+                            .holders = 1};
+    TAILQ_INSERT_TAIL(&store->entries, entry, link);
+    drop_outdated(store, VARIANT_LIMIT);
+    return entry;
+}
+
+static void let_go(struct derived_store *store, struct entry *entry)
+{
+    if (--entry->holders == 0 && entry->state == ENTRY_FAILED)
+        drop(store, entry);
+}
+
+/* The building request's pacing, but abandoned only when nobody else waits. */
+struct shared_pacing {
+    struct derived_store *store;
+    const struct entry *entry;
+    const struct pacing *own;
+};
+
+static bool yield_shared(void *context, double gpu_ms, struct error *err)
+{
+    const struct pacing *own = ((struct shared_pacing *)context)->own;
+    return own->yield(own->context, gpu_ms, err);
+}
+
+static bool is_abandoned_by_all(void *context)
+{
+    const struct shared_pacing *shared = context;
+    pthread_mutex_lock(&shared->store->lock);
+    bool is_alone = shared->entry->holders == 1;
+    pthread_mutex_unlock(&shared->store->lock);
+    return is_alone && shared->own->is_abandoned(shared->own->context);
+}
+
+static bool run_builder(struct derived_store *store, struct entry *entry,
+                        const struct derived_request *request, double *unpaced_ms,
+                        struct error *err)
+{
+    struct shared_pacing shared = {store, entry, request->pacing};
+    struct pacing pacing = {
+        .yield = yield_shared, .is_abandoned = is_abandoned_by_all, .context = &shared};
+    struct gpu *gpu = store->gpu;
+    struct build build = {
+        .job = {.gpu = gpu,
+                .commands = gpu_commands_create(gpu, gpu_info(gpu)->queue_count - 1, err),
+                .pacing = request->pacing ? &pacing : NULL,
+                .time_passes = request->time_passes,
+                .timing = request->timing,
+                .phase = PHASE_PREPARE},
+        .scene = request->scene,
+        .key = entry->need.key,
+        .earlier = request->earlier,
+        .layout = entry->public.layout,
+        .progress = &entry->progress,
+    };
+    if (!build.job.commands)
+        return false;
+    job_begin(&build.job);
+    bool is_built = request->builder->build(&build, err) && job_finish(&build.job, err);
+    gpu_commands_destroy(build.job.commands);
+    free_buffers(&build.scratch);
+    if (!is_built)
+        free_buffers(&build.kept);
+    entry->buffers = build.kept;
+    *unpaced_ms = build.job.unpaced_ms;
+    return is_built;
+}
+
+/* Ends with the entry ready or failed. Needs the lock, but works without it. */
+static void build_entry(struct derived_store *store, struct entry *entry,
+                        const struct derived_request *request, struct error *err)
+{
+    pthread_mutex_unlock(&store->lock);
+    double unpaced_ms = 0;
+    bool is_built = run_builder(store, entry, request, &unpaced_ms, err);
+    if (request->pacing)
+        request->pacing->leave(request->pacing->context, unpaced_ms);
+    pthread_mutex_lock(&store->lock);
+    entry->state = is_built ? ENTRY_READY : ENTRY_FAILED;
+    pthread_cond_broadcast(&store->built);
+}
+
+/* The entry is made only once the job may begin, or others would wait in this request's queue.
+ * Needs the lock. Unless `*entry` is NULL it is held, also on failure. */
+static bool build_unless_begun(struct derived_store *store, const struct derived_request *request,
+                               struct entry **entry, struct error *err)
+{
+    const struct pacing *pacing = request->pacing;
+    pthread_mutex_unlock(&store->lock);
+    uint64_t memory = request->builder->memory(&request->scene->info);
+    bool has_entered = !pacing || pacing->enter(pacing->context, memory, err);
+    pthread_mutex_lock(&store->lock);
+    if (!has_entered)
+        return false;
+    *entry = hold_existing(store, request);
+    if (*entry || !(*entry = hold_new(store, request, err))) {
+        if (pacing)
+            pacing->leave(pacing->context, 0);
+        return *entry != NULL;
+    }
+    build_entry(store, *entry, request, err);
+    return (*entry)->state == ENTRY_READY;
+}
+
+static bool await_builder(struct derived_store *store, const struct entry *entry,
+                          const struct pacing *pacing, struct error *err)
+{
+    while (entry->state == ENTRY_BUILDING) {
+        if (pacing && pacing->is_abandoned(pacing->context))
+            return error_set(err, ERROR_CANCELLED, "the frame is no longer wanted");
+        clock_wait(&store->built, &store->lock, HANG_UP_CHECK_MS);
+    }
+    return true;
+}
+
+const struct derived *derived_acquire(struct derived_store *store,
+                                      const struct derived_request *request, struct error *err)
+{
+    const struct derived *result = NULL;
+    pthread_mutex_lock(&store->lock);
+    /* If another's build fails, this request tries for itself. */
+    for (bool may_go_on = true; may_go_on && !result;) {
+        struct entry *entry = hold_existing(store, request);
+        may_go_on = (entry || build_unless_begun(store, request, &entry, err)) &&
+                    await_builder(store, entry, request->pacing, err);
+        if (may_go_on && entry->state == ENTRY_READY)
+            result = &entry->public;
+        else if (entry)
+            let_go(store, entry);
+    }
+    pthread_mutex_unlock(&store->lock);
+    return result;
+}
+
+void derived_release(struct derived_store *store, const struct derived *derived)
+{
+    if (!derived)
+        return;
+    pthread_mutex_lock(&store->lock);
+    let_go(store, (struct entry *)derived);
+    pthread_mutex_unlock(&store->lock);
+}
+
+const char *derived_progress(struct derived_store *store, const struct gpu_scene *scene,
+                             double *share)
+{
+    const char *name = NULL;
+    pthread_mutex_lock(&store->lock);
+    FOR_EACH_ENTRY (entry, TAILQ_FIRST(&store->entries))
+        if (entry->scene == scene && entry->state == ENTRY_BUILDING) {
+            uint64_t total = entry->progress.total;
+            name = entry->builder->name;
+            *share = total > 0 ? (double)entry->progress.done / (double)total : 0;
+        }
+    pthread_mutex_unlock(&store->lock);
+    return name;
+}
+
+bool derived_evict(struct derived_store *store, bool spares_only)
+{
+    pthread_mutex_lock(&store->lock);
+    bool dropped = drop_outdated(store, spares_only ? 1 : 0);
+    pthread_mutex_unlock(&store->lock);
+    return dropped;
+}
+
+void derived_drop_scene(struct derived_store *store, const struct gpu_scene *scene)
+{
+    pthread_mutex_lock(&store->lock);
+    for (struct entry *entry = TAILQ_FIRST(&store->entries), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        if (entry->scene == scene)
+            drop(store, entry);
+    }
+    pthread_mutex_unlock(&store->lock);
+}
