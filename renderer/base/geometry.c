@@ -30,6 +30,15 @@ struct m3 m3_turn(struct v3 axis, double cosine, double sine)
     return m3_transpose(images);
 }
 
+struct m3 m3_from_quaternion(const double q[4])
+{
+    double w = q[0], x = q[1], y = q[2], z = q[3];
+    double s = 2 / (w * w + x * x + y * y + z * z);
+    return (struct m3){{{1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y)},
+                        {s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x)},
+                        {s * (x * z - w * y), s * (y * z + w * x), 1 - s * (x * x + y * y)}}};
+}
+
 struct m3 m3_upright(struct v3 up)
 {
     struct v3 axis = v3_cross(up, (struct v3){0, 1, 0});
@@ -43,6 +52,8 @@ struct v3 v3_from_angles(double azimuth, double elevation)
     return (struct v3){sin(azimuth) * cos(elevation), sin(elevation),
                        cos(azimuth) * cos(elevation)};
 }
+
+const double pose_identity[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
 
 struct m3 pose_axes(const double pose[12])
 {

@@ -121,6 +121,8 @@ static inline double fov_from_focal(double focal, double size)
 struct m3 m3_inverse(struct m3 m);
 /* The right-handed turn about a unit axis by the angle with this cosine and sine. */
 struct m3 m3_turn(struct v3 axis, double cosine, double sine);
+/* The rotation of a quaternion (w, x, y, z) of any length. */
+struct m3 m3_from_quaternion(const double q[4]);
 /* The shortest rotation that takes the unit vector `up` to +Y; for -Y, a half turn about X. */
 struct m3 m3_upright(struct v3 up);
 /* In the upright frame: azimuth 0 is +Z, and a quarter turn is +X. */
@@ -128,6 +130,7 @@ struct v3 v3_from_angles(double azimuth, double elevation);
 
 /* A pose is a camera-to-world matrix of three rows of four: its columns are the camera's axes and
  * its position. Its axes come as the rows of an m3. */
+extern const double pose_identity[12];
 struct m3 pose_axes(const double pose[12]);
 struct v3 pose_position(const double pose[12]);
 void pose_store(double pose[12], struct m3 axes, struct v3 position);

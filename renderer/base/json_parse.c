@@ -42,6 +42,24 @@ bool json_fault_is_non_finite(const void *data, size_t size, const json_error_t 
     return non_finite_length(text + start, size - start) > 0;
 }
 
+void json_quote_non_finite(char *text, size_t size)
+{
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        if (in_string && text[i] == '\\') {
+            i++;
+        } else if (text[i] == '"') {
+            in_string = !in_string;
+        } else if (!in_string) {
+            size_t length = non_finite_length(text + i, size - i);
+            if (length > 0) {
+                text[i] = text[i + length - 1] = '"';
+                i += length - 1;
+            }
+        }
+    }
+}
+
 bool json_check_value_count(const void *data, size_t size, unsigned millions, struct error *err)
 {
     const char *text = data;

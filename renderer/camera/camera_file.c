@@ -1,5 +1,4 @@
-#include "renderer/camera/camera_set.h"
-
+/* Camera files in JSON. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,9 +7,10 @@
 #include "renderer/base/json_parse.h"
 #include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
-#include "renderer/camera/camera_survey.h"
+#include "renderer/base/source.h"
+#include "renderer/camera/camera_build.h"
 
-enum { CAMERA_SIDE_LIMIT = 1000000, NERF_SIDE = 800, VALUE_LIMIT_MILLIONS = 2 };
+enum { NERF_SIDE = 800, VALUE_LIMIT_MILLIONS = 2 };
 
 /* One camera's object, and the file's, which holds what the cameras share. */
 struct entry {
@@ -37,12 +37,7 @@ static double number_or(struct entry entry, const char *key, double absent)
 static bool read_size(struct entry entry, const char *key, double absent, int *size,
                       struct error *err)
 {
-    double value = round(number_or(entry, key, absent));
-    if (!(value >= 1 && value <= CAMERA_SIDE_LIMIT))
-        return error_set(err, ERROR_UNREADABLE, "\"%s\" must be a number from 1 to %d", key,
-                         CAMERA_SIDE_LIMIT);
-    *size = (int)value;
-    return true;
+    return camera_take_side(number_or(entry, key, absent), key, size, err);
 }
 
 static bool read_matrix(const json_t *object, const char *key, double pose[12], struct error *err)
@@ -50,21 +45,11 @@ static bool read_matrix(const json_t *object, const char *key, double pose[12], 
     double numbers[16];
     size_t count = json_read_numbers(json_object_get(object, key), numbers, COUNT_OF(numbers));
     if (count != 12 && (count != 16 || !pose_has_last_row(numbers)))
-        return error_set(err, ERROR_UNREADABLE,
-                         "\"%s\" must be a matrix by rows: 3x4, or 4x4 ending in 0, 0, 0, 1", key);
+        return error_set(
+            err, ERROR_UNREADABLE,
+            "\"%s\" must be a matrix of finite numbers by rows: 3x4, or 4x4 ending in 0, 0, 0, 1",
+            key);
     memcpy(pose, numbers, 12 * sizeof *pose);
-    return true;
-}
-
-static bool place(struct camera *camera, struct m3 axes, struct v3 eye, struct error *err)
-{
-    if (!axes_are_square(axes) || !axes_straighten(&axes))
-        return error_set(err, ERROR_UNREADABLE, "its matrix is not a rotation");
-    if (!(v3_length(eye) < LENGTH_LIMIT))
-        return error_set(err, ERROR_UNREADABLE, "its position is past the limit of %g",
-                         LENGTH_LIMIT);
-    m3_store(camera->axes, axes);
-    v3_store(camera->eye, eye);
     return true;
 }
 
@@ -73,49 +58,81 @@ static bool read_opengl_pose(struct entry entry, const char *key, struct camera 
 {
     double pose[12] = {0};
     return read_matrix(entry.own, key, pose, err) &&
-           place(camera, axes_from_opengl(pose_axes(pose)), pose_position(pose), err);
+           camera_take_pose(camera, axes_from_opengl(pose_axes(pose)), pose_position(pose), err);
 }
 
-static bool is_pinhole_model(const json_t *model)
+/* As nerfstudio's data sets and paths name them. */
+static const struct {
+    const char *name;
+    int kind;
+} models[] = {
+    {"perspective", LENS_OPENCV},
+    {"PINHOLE", LENS_OPENCV},
+    {"SIMPLE_PINHOLE", LENS_OPENCV},
+    {"OPENCV", LENS_OPENCV},
+    {"FULL_OPENCV", LENS_OPENCV},
+    {"RADIAL", LENS_OPENCV},
+    {"SIMPLE_RADIAL", LENS_OPENCV},
+    {"fisheye", LENS_FISHEYE},
+    {"OPENCV_FISHEYE", LENS_FISHEYE},
+    {"RADIAL_FISHEYE", LENS_FISHEYE},
+    {"SIMPLE_RADIAL_FISHEYE", LENS_FISHEYE},
+    {"equirectangular", LENS_EQUIRECT},
+    {"ORTHOPHOTO", LENS_ORTHOGRAPHIC},
+};
+
+static const char *model_name(struct entry entry)
 {
-    static const char *const names[] = {"perspective", "PINHOLE", "SIMPLE_PINHOLE", "OPENCV",
-                                        "FULL_OPENCV", "RADIAL",  "SIMPLE_RADIAL"};
-    for (size_t i = 0; i < COUNT_OF(names) && json_is_string(model); i++)
-        if (strcasecmp(json_string_value(model), names[i]) == 0)
-            return true;
-    return !model;
+    /* These two are instant-ngp's. */
+    if (json_is_true(member(entry, "is_fisheye")))
+        return "fisheye";
+    if (json_is_true(member(entry, "equirectangular")))
+        return "equirectangular";
+    const json_t *model =
+        member(entry, member(entry, "camera_model") ? "camera_model" : "camera_type");
+    if (!model)
+        return "perspective";
+    return json_is_string(model) ? json_string_value(model) : "which is not named by a string";
 }
 
-static enum camera_lens read_lens(struct entry entry)
+/* -1 for a lens that cannot be drawn. */
+static int lens_kind(struct entry entry)
 {
-    static const char *const keys[] = {"k1", "k2", "k3", "k4", "p1", "p2"};
-    if (!is_pinhole_model(member(entry, "camera_model")) ||
-        !is_pinhole_model(member(entry, "camera_type")) ||
-        json_is_true(member(entry, "is_fisheye")))
-        return LENS_UNSUPPORTED;
-    const json_t *listed = member(entry, "distortion_params");
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (number_or(entry, keys[i], 0) != 0 || json_number_value(json_array_get(listed, i)) != 0)
-            return LENS_DISTORTED;
-    return LENS_PINHOLE;
+    for (size_t i = 0; i < COUNT_OF(models); i++)
+        if (strcasecmp(model_name(entry), models[i].name) == 0)
+            return models[i].kind;
+    return -1;
+}
+
+static double coefficient(struct entry entry, const char *key)
+{
+    static const char *const listed_keys[] = {"k1", "k2", "k3", "k4", "p1", "p2"};
+    for (size_t i = 0; i < COUNT_OF(listed_keys); i++) {
+        const json_t *listed = json_array_get(member(entry, "distortion_params"), i);
+        if (listed && strcmp(key, listed_keys[i]) == 0)
+            return json_is_number(listed) ? json_number_value(listed) : -INFINITY;
+    }
+    return number_or(entry, key, 0);
 }
 
 /* A missing focal length is NaN, and follows the other. */
 static bool set_intrinsics(struct entry entry, struct camera *camera, double fx, double fy,
                            const char *keys, struct error *err)
 {
-    camera->lens = read_lens(entry);
-    if (camera->lens == LENS_UNSUPPORTED && !(fx > 0) && !(fy > 0))
-        fy = camera->height; /* a panorama has none, and is only listed */
+    static const char *const opencv_keys[] = {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
+    static const char *const fisheye_keys[] = {"k1", "k2", "k3", "k4"};
+    int kind = lens_kind(entry);
+    if (kind < 0)
+        return camera_refuse_lens(camera, model_name(entry), err);
+    camera->lens.kind = kind;
+    for (unsigned i = 0; i < lens_distortion_count(kind); i++)
+        camera->lens.distortion[i] =
+            coefficient(entry, (kind == LENS_FISHEYE ? fisheye_keys : opencv_keys)[i]);
     camera->fx = isnan(fx) ? fy : fx;
     camera->fy = isnan(fy) ? fx : fy;
-    if (!(fmin(camera->fx, camera->fy) > 1 / PIXEL_LIMIT &&
-          fmax(camera->fx, camera->fy) < PIXEL_LIMIT))
-        return error_set(err, ERROR_UNREADABLE, "it needs a positive focal length from %s", keys);
     camera->cx = number_or(entry, "cx", camera->width / 2.0);
     camera->cy = number_or(entry, "cy", camera->height / 2.0);
-    return (fabs(camera->cx) < PIXEL_LIMIT && fabs(camera->cy) < PIXEL_LIMIT) ||
-           error_set(err, ERROR_UNREADABLE, "\"cx\" and \"cy\" must be numbers of pixels");
+    return camera_check_lens(camera, keys, err);
 }
 
 static double focal_from_angle(double fov, int size)
@@ -128,15 +145,22 @@ static bool read_inria(struct entry entry, struct camera *camera, struct error *
     double position[3];
     double rotation[9];
     if (json_read_numbers(member(entry, "position"), position, 3) != 3)
-        return error_set(err, ERROR_UNREADABLE, "\"position\" must be 3 numbers");
+        return error_set(err, ERROR_UNREADABLE, "\"position\" must be 3 finite numbers");
     if (json_read_numbers(member(entry, "rotation"), rotation, 9) != 9)
-        return error_set(err, ERROR_UNREADABLE, "\"rotation\" must be 3 rows of 3 numbers");
+        return error_set(err, ERROR_UNREADABLE, "\"rotation\" must be 3 rows of 3 finite numbers");
     struct m3 columns = {{v3_load(rotation), v3_load(rotation + 3), v3_load(rotation + 6)}};
-    return place(camera, m3_transpose(columns), v3_load(position), err) &&
-           read_size(entry, "width", NAN, &camera->width, err) &&
-           read_size(entry, "height", NAN, &camera->height, err) &&
-           set_intrinsics(entry, camera, number_or(entry, "fx", NAN), number_or(entry, "fy", NAN),
-                          "\"fx\" and \"fy\"", err);
+    if (!camera_take_pose(camera, m3_transpose(columns), v3_load(position), err) ||
+        !read_size(entry, "width", NAN, &camera->width, err) ||
+        !read_size(entry, "height", NAN, &camera->height, err))
+        return false;
+    double fx = number_or(entry, "fx", NAN);
+    double fy = number_or(entry, "fy", NAN);
+    if (isnan(fx) && isnan(fy)) { /* Relightable3DGaussian */
+        fx = focal_from_angle(number_or(entry, "FoVx", NAN), camera->width);
+        fy = focal_from_angle(number_or(entry, "FoVy", NAN), camera->height);
+    }
+    return set_intrinsics(entry, camera, fx, fy, "\"fx\" and \"fy\", or \"FoVx\" and \"FoVy\"",
+                          err);
 }
 
 /* Some exporters leave the size to the images. Then the lens may tell it. */
@@ -204,8 +228,9 @@ static const struct layout *recognise(const json_t *root, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         const json_t *list = camera_list(&layouts[i], root);
-        if (json_object_get(json_array_get(list, 0), layouts[i].signature))
-            return &layouts[i];
+        for (size_t index = 0; index < json_array_size(list); index++)
+            if (json_object_get(json_array_get(list, index), layouts[i].signature))
+                return &layouts[i];
     }
     error_set(err, ERROR_NOT_FOUND,
               "it holds no cameras as Inria's cameras.json, a NeRF or nerfstudio transforms.json "
@@ -216,48 +241,14 @@ static const struct layout *recognise(const json_t *root, struct error *err)
 static bool read_cameras(const struct layout *layout, const json_t *root, struct camera_set *set,
                          struct error *err)
 {
-    const json_t *list = camera_list(layout, root);
-    set->format = layout->format;
-    set->cameras = calloc(json_array_size(list), sizeof *set->cameras);
-    if (!set->cameras)
-        return error_out_of_memory(err);
-    set->count = json_array_size(list);
-    for (size_t i = 0; i < set->count; i++) {
-        struct entry entry = {json_array_get(list, i), root};
-        const char *name = json_string_value(json_object_get(entry.own, layout->name));
-        set->cameras[i].name = strdup(name ? name : "");
-        if (!set->cameras[i].name)
-            return error_out_of_memory(err);
-        if (!layout->read(entry, &set->cameras[i], err))
-            return error_prefix(err, "camera %zu", i);
-    }
-    return true;
-}
-
-/* nerfstudio's transform and scale start from the data set's original frame, so what was already
- * applied to the camera file is undone first. */
-static bool move_cameras(struct camera_set *set, const json_t *root, const json_t *dataparser,
-                         struct error *err)
-{
-    double transform[12] = {0};
-    double applied[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
-    struct entry file = {.own = root};
-    if (!read_matrix(dataparser, "transform", transform, err) ||
-        (member(file, "applied_transform") &&
-         !read_matrix(root, "applied_transform", applied, err)))
-        return false;
-    double scale = number_or((struct entry){.own = dataparser}, "scale", NAN) /
-                   number_or(file, "applied_scale", 1);
-    if (!(scale > 0))
-        return error_set(err, ERROR_UNREADABLE, "\"scale\" must be a positive number");
-    struct m3 turn = m3_multiply(m3_transpose(pose_axes(transform)),
-                                 m3_inverse(m3_transpose(pose_axes(applied))));
     for (size_t i = 0; i < set->count; i++) {
         struct camera *camera = &set->cameras[i];
-        struct v3 eye = m3_apply(turn, v3_sub(v3_load(camera->eye), pose_position(applied)));
-        eye = v3_scale(v3_add(eye, pose_position(transform)), scale);
-        if (!place(camera, m3_multiply(m3_load(camera->axes), m3_transpose(turn)), eye, err))
-            return error_prefix(err, "camera %zu", i);
+        struct entry entry = {json_array_get(camera_list(layout, root), i), root};
+        const char *name = json_string_value(json_object_get(entry.own, layout->name));
+        struct error cause;
+        if (!camera_take_name(camera, name ? name : "", err) ||
+            (!layout->read(entry, camera, &cause) && !camera_lose(camera, &cause, err)))
+            return false;
     }
     return true;
 }
@@ -269,10 +260,14 @@ static json_t *parse(struct camera_text text, struct error *err)
                   CAMERA_FILE_LIMIT >> 20);
         return NULL;
     }
-    if (!json_check_value_count(text.data, text.size, VALUE_LIMIT_MILLIONS, err))
+    struct bytes copy = {0};
+    if (!json_check_value_count(text.data, text.size, VALUE_LIMIT_MILLIONS, err) ||
+        !bytes_append(&copy, text.data, text.size, err))
         return NULL;
+    json_quote_non_finite((char *)copy.data, copy.size);
     json_error_t fault;
-    json_t *root = json_text_parse(text.data, text.size, &fault);
+    json_t *root = json_text_parse(copy.data, copy.size, &fault);
+    bytes_free(&copy);
     if (!root)
         error_set(err, ERROR_UNREADABLE, "it is %s JSON: line %d: %s",
                   json_error_code(&fault) == json_error_premature_end_of_input ? "incomplete"
@@ -281,38 +276,68 @@ static json_t *parse(struct camera_text text, struct error *err)
     return root;
 }
 
-static bool apply_dataparser(struct camera_set *set, const json_t *root, struct camera_text text,
-                             struct error *err)
+static bool move_cameras(struct camera_set *set, const json_t *dataparser, const double applied[12],
+                         double applied_scale, struct error *err)
 {
-    if (set->format != CAMERAS_TRANSFORMS || !text.data)
+    double transform[12] = {0};
+    if (!read_matrix(dataparser, "transform", transform, err))
+        return false;
+    double scale = number_or((struct entry){.own = dataparser}, "scale", NAN) / applied_scale;
+    if (!(scale > 0))
+        return unreadable(err, "\"scale\" must be a positive number");
+    struct m3 turn = m3_multiply(m3_transpose(pose_axes(transform)),
+                                 m3_inverse(m3_transpose(pose_axes(applied))));
+    for (size_t i = 0; i < set->count; i++) {
+        struct camera *camera = &set->cameras[i];
+        struct v3 eye = m3_apply(turn, v3_sub(v3_load(camera->eye), pose_position(applied)));
+        eye = v3_scale(v3_add(eye, pose_position(transform)), scale);
+        struct m3 axes = m3_multiply(m3_load(camera->axes), m3_transpose(turn));
+        if (!camera->lost && !camera_take_pose(camera, axes, eye, err))
+            return error_prefix(err, "camera %zu", i);
+    }
+    return true;
+}
+
+bool camera_set_apply_dataparser(struct camera_set *set, struct camera_text dataparser,
+                                 const double applied[12], double applied_scale, struct error *err)
+{
+    if (!dataparser.data)
         return true;
-    json_t *dataparser = parse(text, err);
-    bool moved = dataparser && move_cameras(set, root, dataparser, err);
-    json_decref(dataparser);
+    json_t *root = parse(dataparser, err);
+    bool moved = root && move_cameras(set, root, applied, applied_scale, err);
+    json_decref(root);
     return moved || error_prefix(err, "with dataparser_transforms.json");
 }
 
-struct camera_set *camera_set_parse(struct camera_text file, struct camera_text dataparser,
+static bool follow_neighbours(struct camera_set *set, const json_t *root,
+                              struct camera_neighbours neighbours, struct error *err)
+{
+    /* What nerfstudio applied to COLMAP's poses before it began to record that. */
+    static const double unrecorded[12] = {0, 1, 0, 0, 1, 0, 0, 0, 0, 0, -1, 0};
+    if (set->format != CAMERAS_TRANSFORMS || !neighbours.dataparser.data)
+        return true;
+    struct entry file = {.own = root};
+    double applied[12];
+    memcpy(applied, neighbours.has_colmap_model ? unrecorded : pose_identity, sizeof applied);
+    if (member(file, "applied_transform") && !read_matrix(root, "applied_transform", applied, err))
+        return false;
+    return camera_set_apply_dataparser(set, neighbours.dataparser, applied,
+                                       number_or(file, "applied_scale", 1), err);
+}
+
+struct camera_set *camera_set_parse(struct camera_text file, struct camera_neighbours neighbours,
                                     struct error *err)
 {
-    struct camera_set *result = NULL;
-    struct camera_set *set = NULL;
     json_t *root = parse(file, err);
     const struct layout *layout = root ? recognise(root, err) : NULL;
-    if (!layout)
-        goto done;
-    set = calloc(1, sizeof *set);
-    if (!set) {
-        error_out_of_memory(err);
-        goto done;
+    struct camera_set *set =
+        layout ? camera_set_create(layout->format, json_array_size(camera_list(layout, root)), err)
+               : NULL;
+    if (set && !(read_cameras(layout, root, set, err) &&
+                 follow_neighbours(set, root, neighbours, err) && camera_set_finish(set, err))) {
+        camera_set_destroy(set);
+        set = NULL;
     }
-    if (!read_cameras(layout, root, set, err) || !apply_dataparser(set, root, dataparser, err) ||
-        !camera_set_survey(set, err))
-        goto done;
-    result = set;
-    set = NULL;
-done:
-    camera_set_destroy(set);
     json_decref(root);
-    return result;
+    return set;
 }

@@ -1,17 +1,108 @@
 #include "renderer/camera/camera_set.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/geometry.h"
+#include "renderer/base/hash.h"
 #include "renderer/base/json_text.h"
+#include "renderer/base/source.h"
+#include "renderer/camera/camera_build.h"
+#include "renderer/camera/camera_survey.h"
+
+struct camera_set *camera_set_create(enum camera_format format, size_t count, struct error *err)
+{
+    if (count > CAMERA_COUNT_LIMIT) {
+        error_set(err, ERROR_UNREADABLE, "it has more than the limit of %d cameras",
+                  CAMERA_COUNT_LIMIT);
+        return NULL;
+    }
+    struct camera_set *set = malloc(sizeof *set);
+    struct camera *cameras = calloc(count, sizeof *cameras);
+    if (set && cameras) {
+        *set = (struct camera_set){.format = format, .count = count, .cameras = cameras};
+        return set;
+    }
+    free(set);
+    free(cameras);
+    error_out_of_memory(err);
+    return NULL;
+}
+
+static bool copy_as_utf8(const char *text, char **copy, struct error *err)
+{
+    free(*copy);
+    *copy = strdup(text);
+    if (!*copy)
+        return error_out_of_memory(err);
+    json_t *checked = json_string(text);
+    for (char *c = *copy; !checked && *c; c++)
+        if ((unsigned char)*c > 127)
+            *c = '?';
+    json_decref(checked);
+    return true;
+}
+
+bool camera_take_name(struct camera *camera, const char *name, struct error *err)
+{
+    return copy_as_utf8(name, &camera->name, err);
+}
+
+bool camera_lose(struct camera *camera, const struct error *cause, struct error *err)
+{
+    camera->lost = true;
+    return copy_as_utf8(cause->message, &camera->fault, err);
+}
+
+bool camera_refuse_lens(struct camera *camera, const char *model, struct error *err)
+{
+    char fault[200];
+    snprintf(fault, sizeof fault,
+             "its lens, %.40s, cannot be drawn: undistort the data set, or give its pose with "
+             "another lens",
+             model);
+    return copy_as_utf8(fault, &camera->fault, err);
+}
+
+bool camera_set_finish(struct camera_set *set, struct error *err)
+{
+    struct camera *placed = malloc(set->count * sizeof *placed);
+    if (!placed)
+        return error_out_of_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (!set->cameras[i].lost)
+            placed[count++] = set->cameras[i];
+    struct camera_set known = {.count = count, .cameras = placed};
+    bool done = count > 0 ? camera_set_survey(&known, err)
+                          : unreadable(err, "camera 0: %s", set->cameras[0].fault);
+    set->survey = known.survey;
+    free(placed);
+    return done;
+}
+
+struct camera_set *camera_set_of_one(const struct camera *camera, struct error *err)
+{
+    struct camera_set *set = camera_set_create(CAMERAS_OF_SCENE, 1, err);
+    if (!set)
+        return NULL;
+    set->cameras[0] = *camera;
+    set->cameras[0].name = set->cameras[0].fault = NULL;
+    if (camera_take_name(set->cameras, "", err) && camera_set_finish(set, err))
+        return set;
+    camera_set_destroy(set);
+    return NULL;
+}
 
 void camera_set_destroy(struct camera_set *set)
 {
     if (!set)
         return;
-    for (size_t i = 0; i < set->count; i++)
+    for (size_t i = 0; i < set->count; i++) {
         free(set->cameras[i].name);
+        free(set->cameras[i].fault);
+    }
     free(set->cameras);
     free(set);
 }
@@ -69,36 +160,50 @@ const struct camera *camera_set_find(const struct camera_set *set, const char *n
     return NULL;
 }
 
-const char *camera_lens_notice(enum camera_lens lens)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    static const char *const notices[] = {
-        [LENS_DISTORTED] = "the camera file has lens distortion, which is not drawn: frames match "
-                           "the undistorted images",
-        [LENS_UNSUPPORTED] = "the camera file has a fisheye or panoramic lens, which cannot be "
-                             "drawn: undistort the data set, or give the camera's pose with a fov",
-    };
-    return notices[lens];
+    for (; text && *text; text++)
+        hash = hash_word(hash, (unsigned char)*text);
+    return hash_word(hash, 0);
+}
+
+uint64_t camera_set_digest(const struct camera_set *set)
+{
+    uint64_t hash = hash_word(0, set->format);
+    for (size_t i = 0; i < set->count; i++) {
+        const struct camera *camera = &set->cameras[i];
+        hash = camera_hash(hash_text(hash_text(hash, camera->name), camera->fault), camera);
+    }
+    return hash;
 }
 
 const char *camera_set_notice(const struct camera_set *set)
 {
-    enum camera_lens worst = LENS_PINHOLE;
     for (size_t i = 0; set && i < set->count; i++)
-        if (set->cameras[i].lens > worst)
-            worst = set->cameras[i].lens;
-    return camera_lens_notice(worst);
+        if (set->cameras[i].fault)
+            return "some cameras cannot be used; each of those has an error";
+    return NULL;
 }
 
 static json_t *camera_json(const struct camera *camera, size_t index)
 {
-    static const char *const lens_names[] = {"pinhole", "distorted", "unsupported"};
     double pose[12];
     pose_store(pose, m3_load(camera->axes), v3_load(camera->eye));
-    return json_pack("{sI ss si si sf sf sf sf sf so ss}", "index", (json_int_t)index, "name",
+    if (camera->fault)
+        return json_pack("{sI ss ss so*}", "index", (json_int_t)index, "name", camera->name,
+                         "error", camera->fault, "pose",
+                         camera->lost ? NULL : json_from_numbers(pose, 12));
+    const struct lens *lens = &camera->lens;
+    json_t *distortion =
+        lens_is_distorted(lens)
+            ? json_from_numbers(lens->distortion, lens_distortion_count(lens->kind))
+            : NULL;
+    return json_pack("{sI ss si si sf sf sf sf sf so ss so*}", "index", (json_int_t)index, "name",
                      camera->name, "width", camera->width, "height", camera->height, "fx",
                      camera->fx, "fy", camera->fy, "cx", camera->cx, "cy", camera->cy, "fov",
-                     fov_from_focal(camera->fy, camera->height), "pose",
-                     json_from_numbers(pose, 12), "lens", lens_names[camera->lens]);
+                     lens_fov_from_focal(lens->kind, camera->fy, camera->height), "pose",
+                     json_from_numbers(pose, 12), "lens", lens_names[lens->kind], "distortion",
+                     distortion);
 }
 
 json_t *camera_set_json(const struct camera_set *set)

@@ -1,29 +1,22 @@
-/* The cameras of one file: Inria's cameras.json, NeRF's and nerfstudio's transforms.json, or
- * nerfstudio's camera_path.json. A set never changes, so threads may share it. */
+/* The cameras of one file: Inria's cameras.json, NeRF's and nerfstudio's transforms.json,
+ * nerfstudio's camera_path.json, or a COLMAP model. A set never changes, so threads may share it.
+ */
 #pragma once
 
 #include <jansson.h>
 #include <stddef.h>
+#include <stdint.h>
 
-#include "renderer/base/error.h"
+#include "renderer/camera/camera.h"
 
 enum { CAMERA_FILE_LIMIT = 32 * 1024 * 1024 };
 
-enum camera_format { CAMERAS_INRIA, CAMERAS_TRANSFORMS, CAMERAS_PATH };
-
-enum camera_lens {
-    LENS_PINHOLE,
-    LENS_DISTORTED,   /* drawn without its distortion, with a notice */
-    LENS_UNSUPPORTED, /* fisheye or panoramic: refused */
-};
-
-struct camera {
-    char *name; /* UTF-8; empty if the file gives none */
-    int width, height;
-    double eye[3];
-    double axes[3][3]; /* rows: right, down, forward */
-    double fx, fy, cx, cy;
-    enum camera_lens lens;
+enum camera_format {
+    CAMERAS_INRIA,
+    CAMERAS_TRANSFORMS,
+    CAMERAS_PATH,
+    CAMERAS_COLMAP,
+    CAMERAS_OF_SCENE
 };
 
 /* What the cameras tell of the scene. */
@@ -39,7 +32,7 @@ struct camera_survey {
 
 struct camera_set {
     enum camera_format format;
-    size_t count; /* at least 1 */
+    size_t count; /* at least 1, and not all are lost */
     struct camera *cameras;
     struct camera_survey survey;
 };
@@ -49,24 +42,38 @@ struct camera_text {
     size_t size;
 };
 
-/* `dataparser` is the dataparser_transforms.json beside the file, or {0}; only transforms files
- * use it. Faults are ERROR_UNREADABLE, and the caller adds the file's name. JSON that is no camera
- * file at all, such as a trainer's results, is ERROR_NOT_FOUND, so that a folder's other JSON
- * files can be passed over. */
-struct camera_set *camera_set_parse(struct camera_text file, struct camera_text dataparser,
+/* What lies beside a camera file. Only transforms files use it. */
+struct camera_neighbours {
+    struct camera_text dataparser; /* dataparser_transforms.json, or {0} */
+    bool has_colmap_model;         /* whether colmap/sparse/0 exists */
+};
+
+/* A camera that cannot be used keeps its place, with a `fault`. Faults of the whole file are
+ * ERROR_UNREADABLE, and the caller adds the file's name. JSON that is no camera file at all, such
+ * as a trainer's results, is ERROR_NOT_FOUND, so that a folder's other JSON files can be passed
+ * over. */
+struct camera_set *camera_set_parse(struct camera_text file, struct camera_neighbours neighbours,
                                     struct error *err);
+/* From COLMAP's files of cameras and of images, each as text or binary. The cameras come in the
+ * order of their names. The images' points are passed over, and never held. */
+struct camera_set *camera_set_read_colmap(int cameras_fd, int images_fd,
+                                          struct camera_text dataparser, struct error *err);
+/* For the camera that a scene file holds. */
+struct camera_set *camera_set_of_one(const struct camera *camera, struct error *err);
 void camera_set_destroy(struct camera_set *set);
 
 /* By image name, whole or without its folder and extension. Fails with ERROR_INVALID. */
 const struct camera *camera_set_find(const struct camera_set *set, const char *name,
                                      struct error *err);
 
-/* Static words on how such a lens is not drawn as its file describes it; NULL for a pinhole. */
-const char *camera_lens_notice(enum camera_lens lens);
-/* The notice of the set's worst lens. */
+/* Equal for sets that give equal pictures and listings. */
+uint64_t camera_set_digest(const struct camera_set *set);
+
+/* Static words for a set in which some camera has a fault; else NULL. */
 const char *camera_set_notice(const struct camera_set *set);
 
 /* A scene's `cameras`, owned by the caller: an array of {index, name, width, height, fx, fy, cx,
- * cy, fov, pose, lens}. `pose` is 12 numbers as the parameter takes them, and `lens` is "pinhole",
- * "distorted" or "unsupported". A NULL set gives an empty array. */
+ * cy, fov, pose, lens}, each as the parameter takes it, and `distortion` for a lens that has any.
+ * A camera with a fault has only {index, name, error}, and `pose` if that is known. A NULL set
+ * gives an empty array. */
 json_t *camera_set_json(const struct camera_set *set);

@@ -111,8 +111,12 @@ bool camera_set_survey(struct camera_set *set, struct error *err)
     for (size_t i = 0; i < count; i++)
         values[i] = -v3_dot(v3_load(set->cameras[i].axes[2]), v3_load(survey->up));
     survey->pitch = asin(fmin(fmax(median(values, count), -1), 1));
-    for (size_t i = 0; i < count; i++)
-        values[i] = fov_from_focal(set->cameras[i].fy, set->cameras[i].height);
+    for (size_t i = 0; i < count; i++) {
+        const struct camera *camera = &set->cameras[i];
+        values[i] = camera->fault
+                        ? M_PI
+                        : lens_fov_from_focal(camera->lens.kind, camera->fy, camera->height);
+    }
     survey->fov = median(values, count);
     free(values);
     return true;

@@ -59,6 +59,27 @@ static inline void param_put_numbers(const struct param *param, const double *nu
         place[i] = numbers[i] + 0.0; /* so that zero has one spelling */
 }
 
+static inline size_t param_value_size(const struct param *param)
+{
+    switch (param->kind) {
+    case KIND_INTEGER:
+    case KIND_WORD:
+        return sizeof(int);
+    case KIND_BOOLEAN:
+        return sizeof(bool);
+    case KIND_COLOR:
+        return sizeof(struct srgb8);
+    case KIND_BACKGROUND:
+        return sizeof(struct background);
+    case KIND_TEXT:
+        return ID_SIZE;
+    case KIND_LIGHTS:
+        return sizeof(struct extra_lights);
+    default:
+        return param_number_count(param) * sizeof(double);
+    }
+}
+
 bool param_read_text(const struct param *param, const char *text, size_t size, void *record,
                      struct error *err);
 bool param_read_json(const struct param *param, const json_t *value, void *record,

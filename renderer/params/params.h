@@ -95,7 +95,8 @@ struct extra_lights {
 };
 
 struct frame_params {
-    bool given[PARAM_COUNT]; /* whether the request named it */
+    bool given[PARAM_COUNT];  /* whether the request named it */
+    bool pinned[PARAM_COUNT]; /* whether the scene has a default of its own for it */
     char scene[ID_SIZE];
     int width, height;
     int mode; /* MODE_* */

@@ -79,7 +79,8 @@ static bool append_query(struct bytes *query, const struct frame_params *params,
     for (enum param_id id = 0; id < PARAM_COUNT; id++) {
         const struct param *param = &param_table[id];
         bool is_range = ranged && ranged[id];
-        if (!param_given(params, id) || (!is_range && goes_without_saying(param, params)))
+        if (!param_given(params, id) ||
+            (!is_range && !params->pinned[id] && goes_without_saying(param, params)))
             continue;
         if (!append_plain(query, separator, err) || !append_plain(query, param->name, err) ||
             !append_plain(query, "=", err) || !append_value(query, param, params, err))

@@ -114,3 +114,53 @@ void params_apply_default_rules(struct frame_params *params)
                             &never);
     }
 }
+
+static bool yields(const struct frame_params *pinned, enum param_id id,
+                   const struct frame_params *request)
+{
+    const enum param_id *of_a_camera =
+        IDS(PARAM_WIDTH, PARAM_HEIGHT, PARAM_FOV, PARAM_FX, PARAM_FY, PARAM_CX, PARAM_CY);
+    if (lists(of_a_camera, id) && first_given(request, IDS(PARAM_CAMERA, PARAM_CAMERA_NAME)))
+        return true;
+    if (lists(IDS(PARAM_WIDTH, PARAM_HEIGHT, PARAM_FX, PARAM_FY, PARAM_CX, PARAM_CY), id) &&
+        first_given(request, IDS(PARAM_WIDTH, PARAM_HEIGHT)))
+        return true; /* they are pixels at another size */
+    if (id == PARAM_AXES)
+        return param_given(request, PARAM_POSE) || param_given(request, id);
+    if (id == PARAM_BACKGROUND && pinned->background.kind == BACKGROUND_TRANSPARENT &&
+        request->format == FORMAT_JPEG)
+        return true;
+    for (enum param_id other = 0; other < PARAM_COUNT; other++)
+        if (param_given(request, other) && (other == id || params_conflict(id, other)))
+            return true;
+    return id == PARAM_MODE && pinned->mode == MODE_CAPTURED &&
+           applies(default_rule_of(id), request);
+}
+
+/* One side alone keeps the shape of the default size, which is here the pinned one. */
+static void keep_pinned_shape(struct frame_params *params, const struct frame_params *pinned)
+{
+    bool has_width = param_given(params, PARAM_WIDTH);
+    if (!param_given(pinned, PARAM_WIDTH) || !param_given(pinned, PARAM_HEIGHT) ||
+        has_width == param_given(params, PARAM_HEIGHT) ||
+        first_given(params, IDS(PARAM_CAMERA, PARAM_CAMERA_NAME)))
+        return;
+    double aspect = (double)pinned->width / pinned->height;
+    double side = round(has_width ? params->width / aspect : params->height * aspect);
+    *(has_width ? &params->height : &params->width) = (int)fmin(fmax(side, 1), FRAME_SIDE_LIMIT);
+    params->given[PARAM_WIDTH] = params->given[PARAM_HEIGHT] = true;
+}
+
+void params_take_pinned(struct frame_params *params, const struct frame_params *pinned)
+{
+    const struct frame_params request = *params;
+    for (enum param_id id = 0; id < PARAM_COUNT; id++) {
+        const struct param *param = &param_table[id];
+        params->pinned[id] = param_given(pinned, id);
+        if (!params->pinned[id] || yields(pinned, id, &request))
+            continue;
+        memcpy(param_place(param, params), param_value(param, pinned), param_value_size(param));
+        params->given[id] = true;
+    }
+    keep_pinned_shape(params, pinned);
+}

@@ -23,3 +23,7 @@ bool default_rule_yields_to(const struct default_rule *rule, enum param_id id);
 
 /* Applies every rule. It goes after the scene's own defaults, and wins over them. */
 void params_apply_default_rules(struct frame_params *params);
+
+/* Takes a scene's own defaults as if the request had named them, but for those that it names
+ * itself and those that would spoil what it asks for. */
+void params_take_pinned(struct frame_params *params, const struct frame_params *pinned);

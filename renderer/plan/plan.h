@@ -49,11 +49,9 @@ struct plan_light {
     int shadow_layer;                /* or NO_LAYER */
 };
 
-enum lens { LENS_PINHOLE, LENS_ORTHOGRAPHIC };
-
 /* Where a layer is seen from, at its size in samples. */
 struct layer_view {
-    enum lens lens;
+    int lens;              /* LENS_* */
     struct pinhole camera; /* orthographic: fx and fy are samples per unit */
     /* LAYER_SHADOW draws only the splats whose centres lie in this sphere. */
     struct v3 caster_centre;

@@ -57,6 +57,32 @@ static struct orbit orbit_round_subject(const struct scene_info *scene, double a
     return orbit;
 }
 
+static bool has_only_its_own_camera(const struct scene_info *scene,
+                                    const struct camera_set *cameras)
+{
+    return scene->header.has_camera && (!cameras || cameras->format == CAMERAS_OF_SCENE);
+}
+
+/* A scene made from one photograph is whole only from where that was taken. */
+static bool starts_at_own_camera(const struct frame_params *params, const struct scene_info *scene,
+                                 const struct camera_set *cameras)
+{
+    return has_only_its_own_camera(scene, cameras) && params->yaw == 0 &&
+           !param_given(params, PARAM_PITCH) && !param_given(params, PARAM_DISTANCE) &&
+           !param_given(params, PARAM_TARGET) && !param_given(params, PARAM_UP) &&
+           !param_given(params, PARAM_POSE);
+}
+
+static struct orbit orbit_through(const struct camera *camera, const struct scene_info *scene)
+{
+    struct v3 eye = v3_load(camera->eye), forward = v3_load(camera->axes[2]);
+    double distance =
+        fmax(v3_dot(v3_sub(v3_load(scene->centre), eye), forward), NEAR_SHARE * scene->radius);
+    return (struct orbit){.target = v3_add(eye, v3_scale(forward, distance)),
+                          .distance = distance,
+                          .fov = fov_from_focal(camera->fy, camera->height)};
+}
+
 static struct orbit first_orbit(const struct scene_info *scene, const struct camera_set *cameras,
                                 double aspect)
 {
@@ -70,6 +96,8 @@ static struct orbit first_orbit(const struct scene_info *scene, const struct cam
                               .distance = MATERIALS_DISTANCE,
                               .fov =
                                   2 * atan(MATERIALS_HALF_WIDTH / fmin(aspect, MATERIALS_ASPECT))};
+    if (has_only_its_own_camera(scene, cameras))
+        return orbit_through(&scene->header.camera, scene);
     if (cameras_are_inside(scene, cameras)) {
         const struct camera_survey *survey = &cameras->survey;
         return (struct orbit){
@@ -127,8 +155,9 @@ static const struct camera *choose_camera(const struct frame_params *params,
     else
         error_set_field(err, field, "camera must be from 0 to %zu for this scene, not %d",
                         cameras->count - 1, params->camera);
-    if (camera && camera->lens == LENS_UNSUPPORTED) {
-        error_set_field(err, field, "%s", camera_lens_notice(camera->lens));
+    if (camera && (camera->fault || camera->lens.kind > LENS_OPENCV)) {
+        error_set_field(err, field, "camera %td: %s", camera - cameras->cameras,
+                        camera->fault ? camera->fault : "a fisheye or panorama cannot be drawn");
         err->kind = ERROR_UNREADABLE;
         return NULL;
     }
@@ -225,20 +254,25 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
 {
     struct frame_params *params = &frame->params;
     const struct camera *camera = NULL;
-    if (names_a_camera(params)) {
+    frame->notice = scene->header.notice;
+    bool named = names_a_camera(params);
+    if (named) {
         camera = choose_camera(params, cameras, err);
         if (!camera)
             return false;
-        frame->notice = camera_lens_notice(camera->lens);
+        if (camera->lens.kind == LENS_OPENCV)
+            frame->notice = "the camera's lens distortion is not drawn";
+    } else if (starts_at_own_camera(params, scene, cameras)) {
+        camera = &scene->header.camera;
     }
     const struct frame_params *initial = frame_params_initial();
-    if (!resolve_size(params, camera ? camera->width : initial->width,
-                      camera ? camera->height : initial->height, err) ||
+    if (!resolve_size(params, named ? camera->width : initial->width,
+                      named ? camera->height : initial->height, err) ||
         !resolve_up(scene, cameras, frame, err))
         return false;
     fill_orbit(params, first_orbit(scene, cameras, (double)params->width / params->height));
     if (!param_given(params, PARAM_NEAR))
-        params->near = default_near(scene, camera && cameras->format == CAMERAS_INRIA);
+        params->near = default_near(scene, named && cameras->format == CAMERAS_INRIA);
 
     struct pinhole *view = &frame->camera;
     *view = (struct pinhole){.width = params->width,

@@ -6,6 +6,8 @@
 /* Fills up the last chunk of each region. */
 #define ORDER_FILLING UINT32_MAX
 
+enum { ORDER_BYTES_A_SPLAT = 8 }; /* at most, while the order is made */
+
 struct order {
     uint32_t chunk_count;
     uint32_t *indices; /* CHUNK_SPLATS record indices for each chunk; none of a dropped one */

@@ -12,10 +12,12 @@ enum { HEAD_SIZE = 64 };
 /* Content decides, so that a file under the wrong extension is still read. */
 static const struct format {
     const char *extension;
-    const char *magic[3]; /* none for a format that only its extension tells */
+    const char *magic[8]; /* none for a format that only its extension tells */
     bool (*read)(const struct scene_input *input, struct error *err);
 } formats[] = {
-    {".ply", {"ply\n", "ply\r\n", "\xEF\xBB\xBFply"}, ply_read},
+    {".ply",
+     {"ply\n", "ply\r", "ply ", "ply\t", "\xEF\xBB\xBFply", "\nply", "\r\nply", " ply"},
+     ply_read},
     {".spz", {"\x1F\x8B\x08", "NGSP"}, spz_read},
     {".sog", {"PK\x03\x04"}, sog_zip_read},
     {".glb", {"glTF"}, glb_read},

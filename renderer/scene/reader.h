@@ -3,6 +3,13 @@
 
 #include "renderer/scene/splat.h"
 
+/* What a load will take. */
+struct scene_cost {
+    uint32_t splats;
+    uint64_t host_bytes; /* at its peak */
+    uint64_t gpu_bytes;  /* of the packed splats alone */
+};
+
 struct scene_file {
     int fd;           /* a regular file; read with pread and never mapped, as it may shrink */
     const char *name; /* its last component, for the extension */
@@ -10,6 +17,9 @@ struct scene_file {
      * returns a descriptor that the reader closes, or -1. NULL demands a self-contained file. */
     int (*open_sibling)(void *context, const char *name, struct error *err);
     void *context;
+    /* scene_load() calls this once, on its own thread, before it takes or unpacks anything large.
+     * It may wait, or refuse the load. May be NULL. */
+    bool (*admit)(void *context, const struct scene_cost *cost, struct error *err);
 };
 
 /* Whether the extension, in any letter case, is that of a scene format. */

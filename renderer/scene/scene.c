@@ -24,6 +24,7 @@ struct scene {
 
 struct loading {
     struct scene *scene;
+    const struct scene_file *unasked; /* the file, until it has admitted the load; or NULL */
     struct progress *progress;
     pthread_mutex_t lock; /* for the box and the scene's count and digest */
     struct box box;
@@ -34,12 +35,31 @@ static size_t records_size(const struct records *records)
     return (size_t)records->count * records->stride * sizeof *records->words;
 }
 
+static bool expect(void *context, const struct splat_header *header, uint64_t unpacked_bytes,
+                   struct error *err)
+{
+    struct loading *loading = context;
+    const struct scene_file *file = loading->unasked;
+    loading->unasked = NULL;
+    if (!file || !file->admit)
+        return true;
+    uint64_t record_size = record_stride(header) * sizeof(uint32_t);
+    /* The reader has let go of its own before the splats are ordered. */
+    uint64_t beside = max_u64(unpacked_bytes, (uint64_t)header->count * ORDER_BYTES_A_SPLAT);
+    struct scene_cost cost = {.splats = header->count,
+                              .host_bytes = header->count * record_size + beside,
+                              .gpu_bytes = round_up(header->count, CHUNK_SPLATS) * record_size};
+    return file->admit(file->context, &cost, err);
+}
+
 static bool begin(void *context, const struct splat_header *header, struct error *err)
 {
     struct loading *loading = context;
     struct records *records = &loading->scene->records;
     if (header->count == 0)
         return error_set(err, ERROR_UNREADABLE, "the file holds no splats");
+    if (!expect(loading, header, 0, err))
+        return false;
     loading->scene->info.header = *header;
     records->count = header->count;
     records->stride = record_stride(header);
@@ -91,12 +111,8 @@ static uint64_t hash_header(uint64_t hash, const struct splat_header *header)
         header->origin[2],   header->up[0],         header->up[1],       header->up[2],
         header->surfels,     header->linear_color,  header->antialiased, header->antialias_variance,
         header->has_normals, header->has_materials, header->facing};
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-        uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        hash = hash_word(hash, bits);
-    }
-    return hash;
+    hash = hash_numbers(hash, values, COUNT_OF(values));
+    return header->has_camera ? camera_hash(hash, &header->camera) : hash;
 }
 
 static bool finish(struct loading *loading, struct error *err)
@@ -123,14 +139,15 @@ static bool finish(struct loading *loading, struct error *err)
 
 typedef bool splat_source(const void *source, const struct splat_sink *sink, struct error *err);
 
-static struct scene *build(splat_source *read, const void *source, struct progress *progress,
-                           struct error *err)
+static struct scene *build(splat_source *read, const void *source, const struct scene_file *file,
+                           struct progress *progress, struct error *err)
 {
     struct loading loading = {.scene = calloc(1, sizeof(struct scene)),
+                              .unasked = file,
                               .progress = progress,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .box = box_empty()};
-    struct splat_sink sink = {.context = &loading, .begin = begin, .put = put};
+    struct splat_sink sink = {.context = &loading, .begin = begin, .put = put, .expect = expect};
     if (!loading.scene)
         error_out_of_memory(err);
     else if (read(source, &sink, err) && finish(&loading, err))
@@ -147,7 +164,7 @@ static bool read_file(const void *file, const struct splat_sink *sink, struct er
 struct scene *scene_load(const struct scene_file *file, struct progress *progress,
                          struct error *err)
 {
-    return build(read_file, file, progress, err);
+    return build(read_file, file, file, progress, err);
 }
 
 struct splat_array {
@@ -167,7 +184,7 @@ static bool read_array(const void *source, const struct splat_sink *sink, struct
 struct scene *scene_from_splats(const struct splat_header *header, const struct splat *splats,
                                 struct error *err)
 {
-    return build(read_array, &(struct splat_array){header, splats}, NULL, err);
+    return build(read_array, &(struct splat_array){header, splats}, NULL, NULL, err);
 }
 
 static bool read_builtin(const void *kind, const struct splat_sink *sink, struct error *err)
@@ -177,7 +194,7 @@ static bool read_builtin(const void *kind, const struct splat_sink *sink, struct
 
 struct scene *scene_builtin(enum scene_kind kind, struct error *err)
 {
-    struct scene *scene = build(read_builtin, &kind, NULL, err);
+    struct scene *scene = build(read_builtin, &kind, NULL, NULL, err);
     if (scene) {
         scene->info.kind = kind;
         builtin_frame(&scene->info);

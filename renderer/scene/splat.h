@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "renderer/base/error.h"
+#include "renderer/camera/camera.h"
 
 enum { SPLAT_LIMIT = 50000000, SH_DEGREE_LIMIT = 3, SH_REST_LIMIT = 15 };
 
@@ -39,6 +40,7 @@ struct splat_header {
     unsigned sh_degree;
     double origin[3];         /* not zero where floats could not hold the file's positions */
     double up[3];             /* the file's hint, else its format's habit */
+    bool up_is_stated;        /* it is the file's hint */
     bool surfels;             /* flat in the first two axes, and drawn by ray intersection */
     bool linear_color;        /* harmonics give linear light, not display values */
     bool antialiased;         /* trained with opacity compensation */
@@ -47,6 +49,9 @@ struct splat_header {
     enum splat_facing facing;
     bool has_materials;
     const char *material_note; /* static text: the dialect and what was used of it; or NULL */
+    const char *notice;        /* static text on what is not drawn as the file asks; or NULL */
+    bool has_camera;           /* the file holds the one camera that it was made from */
+    struct camera camera;      /* with no name */
 };
 
 /* Takes splats as they are decoded, so that no reader holds a whole scene at full precision. */
@@ -57,4 +62,15 @@ struct splat_sink {
     /* Called from several threads at once, in any order, once for each splat. Values may be NaN or
      * infinite: the sink drops those. */
     void (*put)(void *context, uint32_t first, const struct splat *splats, uint32_t count);
+    /* A reader that must unpack the file first calls this before it does, with the bytes that it
+     * will hold and a header whose degree may be too high. May be NULL. */
+    bool (*expect)(void *context, const struct splat_header *header, uint64_t unpacked_bytes,
+                   struct error *err);
 };
+
+static inline bool splat_sink_expect(const struct splat_sink *sink,
+                                     const struct splat_header *header, uint64_t unpacked_bytes,
+                                     struct error *err)
+{
+    return !sink->expect || sink->expect(sink->context, header, unpacked_bytes, err);
+}

@@ -51,9 +51,10 @@ static struct camera_file *parse(const struct opened *opened, struct error *err)
     struct bytes text = {0}, dataparser = {0};
     if (read_text(opened->fd, &text, &file->fault) &&
         read_text(opened->dataparser_fd, &dataparser, &file->fault))
-        file->set =
-            camera_set_parse((struct camera_text){text.data, text.size},
-                             (struct camera_text){dataparser.data, dataparser.size}, &file->fault);
+        file->set = camera_set_parse(
+            (struct camera_text){text.data, text.size},
+            (struct camera_neighbours){.dataparser = {dataparser.data, dataparser.size}},
+            &file->fault);
     file->digest =
         digest_add(digest_add(0, text.data, text.size), dataparser.data, dataparser.size);
     bytes_free(&text);

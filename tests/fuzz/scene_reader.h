@@ -76,9 +76,9 @@ static inline int fuzz_reader(bool (*read)(const struct scene_input *, struct er
                               const uint8_t *data, size_t size)
 {
     struct fuzz_run run = {.data = data, .size = size};
-    struct scene_file file = {open_part(&run, 0), "input", open_named_part, &run};
-    struct scene_input input = {.file = &file,
-                                .sink = &(struct splat_sink){&run, begin_checked, put_checked}};
+    struct scene_file file = {open_part(&run, 0), "input", open_named_part, &run, NULL};
+    struct scene_input input = {
+        .file = &file, .sink = &(struct splat_sink){&run, begin_checked, put_checked, NULL}};
     struct error err = {0};
     int free_before = lowest_free_descriptor();
     bool done = source_of_file(file.fd, &input.source, &err) && read(&input, &err);

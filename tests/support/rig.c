@@ -107,7 +107,7 @@ const struct camera_set *rig_cameras(const char *path)
     struct error err;
     struct camera_text text;
     text.data = scratch_read(path, &text.size);
-    struct camera_set *cameras = camera_set_parse(text, (struct camera_text){0}, &err);
+    struct camera_set *cameras = camera_set_parse(text, (struct camera_neighbours){0}, &err);
     cr_assert_not_null(cameras, "%s: %s", path, err.message);
     keep((struct belonging){.cameras = cameras});
     return cameras;

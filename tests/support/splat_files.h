@@ -64,7 +64,7 @@ struct named_file {
 };
 
 struct file_set {
-    struct named_file files[8]; /* the first is the one to open */
+    struct named_file files[24]; /* the first is the one to open */
     size_t count;
 };
 

@@ -37,7 +37,9 @@ static struct reading read_and_close(const struct scene_file *file)
 {
     struct collector collector = {0};
     struct reading *reading = &collector.reading;
-    reading->ok = scene_read(file, &(struct splat_sink){&collector, begin, put}, &reading->err);
+    reading->ok =
+        scene_read(file, &(struct splat_sink){.context = &collector, .begin = begin, .put = put},
+                   &reading->err);
     cr_assert_eq(close(file->fd), 0, "the reader closed a descriptor that it had borrowed");
     if (reading->ok)
         cr_assert_eq(atomic_load(&collector.received), reading->header.count);

@@ -200,8 +200,10 @@ Test(damage, a_file_that_shrinks_while_it_is_read_is_called_incomplete)
         cr_assert_eq(write(fd, file->content.data, file->content.size),
                      (ssize_t)file->content.size);
         struct error err = {0};
-        cr_expect_not(scene_read(&(struct scene_file){.fd = fd, .name = file->name},
-                                 &(struct splat_sink){&fd, shrink_on_begin, never_put}, &err));
+        cr_expect_not(scene_read(
+            &(struct scene_file){.fd = fd, .name = file->name},
+            &(struct splat_sink){.context = &fd, .begin = shrink_on_begin, .put = never_put},
+            &err));
         cr_expect(strstr(err.message, "incomplete"), "%s: %s", file->name, err.message);
         close(fd);
     }

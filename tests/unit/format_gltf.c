@@ -226,7 +226,6 @@ Test(gltf, faults_are_named)
          "meshopt"},
         {":OPACITY", ":ALPHA", "lack the attribute OPACITY"},
         {"DEGREE_2_COEF_3", "other", "lack the attribute SH_DEGREE_2_COEF_3"},
-        {"ellipse", "box", "kernel"},
         {"data.bin", "https://example.invalid/data.bin", "not a file beside"},
         {"data.bin", "data.bin%00.png", "not a file beside"},
         {"data.bin", "other.bin", "\"other.bin\" is missing"},

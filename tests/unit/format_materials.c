@@ -84,7 +84,7 @@ Test(dialects, materials_that_cannot_be_decoded_are_reported_and_the_scene_is_sh
 {
     static const char *const cases[][2] = {
         {PLY_INRIA " base_color_*12 roughness_*4 incidents_dc_*3", "SVG-IR"},
-        {PLY_INRIA " base_color_*3 roughness metallic", "unknown layout"},
+        {PLY_INRIA " kd_*3 roughness metallic", "unknown layout"},
     };
     struct splat_list ball = material_ball(4, false);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

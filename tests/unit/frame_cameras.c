@@ -19,6 +19,7 @@
 
 static struct camera_set *set;
 static struct error err;
+static bool has_colmap_model;
 
 static void drop_set(void)
 {
@@ -32,7 +33,8 @@ static bool try_parse(const char *file, const char *dataparser)
 {
     drop_set();
     set = camera_set_parse((struct camera_text){file, strlen(file)},
-                           (struct camera_text){dataparser, dataparser ? strlen(dataparser) : 0},
+                           (struct camera_neighbours){
+                               {dataparser, dataparser ? strlen(dataparser) : 0}, has_colmap_model},
                            &err);
     return set != NULL;
 }
@@ -52,6 +54,8 @@ Test(cameras, one_camera_reads_alike_in_every_format)
         TRANSFORMS("\"w\":200,\"h\":100,\"camera_angle_x\":2.214297435588181"),
         "{\"fl_x\":9,\"frames\":[{\"w\":200,\"h\":100,\"fl_x\":50,\"fl_y\":50," MATRIX "}]}",
         PATH(""),
+        "[{\"width\":200,\"height\":100,\"FoVx\":2.214297435588181,\"FoVy\":1."
+        "5707963267948966," INRIA_POSE "}]",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const struct camera *camera = parse(files[i], NULL);
@@ -114,24 +118,64 @@ Test(cameras, the_dataparser_moves_transforms_from_their_original_frame)
               strstr(err.message, "\"transform\""));
 }
 
-Test(cameras, lenses_are_reported)
+Test(cameras, an_older_nerfstudio_set_had_its_axes_swapped_without_saying_so)
+{
+    const char *dataparser = "{\"transform\":[[1,0,0,0],[0,1,0,0],[0,0,1,0]],\"scale\":1}";
+    has_colmap_model = true;
+    const struct camera *camera = parse(TRANSFORMS("\"fl_x\":50"), dataparser);
+    expect_vector(camera->eye, 2, 1, -3);
+    expect_vector(camera->axes[2], 0, 1, 0);
+    camera = parse(TRANSFORMS("\"fl_x\":50,\"applied_transform\":[[1,0,0,0],[0,1,0,0],[0,0,1,0]]"),
+                   dataparser);
+    expect_vector(camera->eye, 1, 2, 3);
+    expect_vector(parse(TRANSFORMS("\"fl_x\":50"), NULL)->eye, 1, 2, 3);
+}
+
+Test(cameras, lenses_are_read_with_their_distortion_in_the_order_of_opencv)
 {
     static const struct {
         const char *file;
-        enum camera_lens lens;
+        struct lens lens;
     } cases[] = {
-        {TRANSFORMS("\"fl_x\":50,\"camera_model\":\"OPENCV\",\"p2\":0.01"), LENS_DISTORTED},
-        {TRANSFORMS("\"fl_x\":50,\"distortion_params\":[0,0.1]"), LENS_DISTORTED},
-        {TRANSFORMS("\"fl_x\":50,\"camera_model\":\"OPENCV_FISHEYE\""), LENS_UNSUPPORTED},
-        {TRANSFORMS("\"fl_x\":50,\"is_fisheye\":true"), LENS_UNSUPPORTED},
-        {TRANSFORMS("\"camera_model\":\"EQUIRECTANGULAR\""), LENS_UNSUPPORTED},
-        {PATH("\"camera_type\":\"vr180\","), LENS_UNSUPPORTED},
-        {PATH("\"camera_type\":\"perspective\","), LENS_PINHOLE},
+        {TRANSFORMS("\"fl_x\":50,\"camera_model\":\"OPENCV\",\"k1\":1,\"k3\":3,\"p2\":2"),
+         {LENS_OPENCV, {1, 0, 0, 2, 3}}},
+        {TRANSFORMS("\"fl_x\":50,\"distortion_params\":[1,2,3,4,5,6]"),
+         {LENS_OPENCV, {1, 2, 5, 6, 3, 4}}},
+        {TRANSFORMS("\"fl_x\":50,\"camera_model\":\"OPENCV_FISHEYE\",\"k3\":3,\"k4\":4"),
+         {LENS_FISHEYE, {0, 0, 3, 4}}},
+        {TRANSFORMS("\"fl_x\":50,\"is_fisheye\":true"), {.kind = LENS_FISHEYE}},
+        {TRANSFORMS("\"camera_model\":\"EQUIRECTANGULAR\""), {.kind = LENS_EQUIRECT}},
+        {PATH("\"camera_type\":\"perspective\","), {.kind = LENS_PINHOLE}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        cr_expect_eq(parse(cases[i].file, NULL)->lens, cases[i].lens, "case %zu", i);
-        cr_expect_eq(camera_set_notice(set) != NULL, cases[i].lens != LENS_PINHOLE);
+        const struct lens *lens = &parse(cases[i].file, NULL)->lens;
+        cr_expect_eq(lens->kind, cases[i].lens.kind, "case %zu", i);
+        cr_expect_arr_eq(lens->distortion, cases[i].lens.distortion, sizeof lens->distortion,
+                         "case %zu", i);
     }
+    cr_expect(strstr(parse(PATH("\"camera_type\":\"vr180\","), NULL)->fault, "vr180"));
+}
+
+Test(cameras, a_bad_camera_costs_only_itself)
+{
+    parse("{\"fl_x\":50,\"note\":\"\\\" NaN\",\"loss\":-Infinity,\"frames\":[{},"
+          "{\"file_path\":\"NaN\"," MATRIX "},{\"fl_x\":NaN," MATRIX "},{\"k1\":Infinity," MATRIX
+          "},"
+          "{\"transform_matrix\":[[1,0,0,NaN],[0,1,0,0],[0,0,1,0]]}]}",
+          NULL);
+    cr_assert_eq(set->count, 5);
+    cr_expect_not_null(camera_set_notice(set));
+    expect_vector(set->survey.up, 0, 0, 1);
+    struct scene_info scene = {.radius = 1};
+    expect_vector(request_resolve("camera_name=NaN", &scene, set).camera.eye, 1, 2, 3);
+    json_t *list = camera_set_json(set);
+    for (size_t i = 0; i < set->count; i++) {
+        struct frame frame;
+        bool drawn = request_try_resolve(scratch_text("camera=%zu", i), &scene, set, &frame, &err);
+        cr_expect(i == 1 ? drawn : !drawn && err.kind == ERROR_UNREADABLE, "camera %zu", i);
+        cr_expect_eq(json_object_get(json_array_get(list, i), "error") == NULL, i == 1);
+    }
+    json_decref(list);
 }
 
 Test(cameras, a_bad_file_is_told_its_fault)
@@ -139,7 +183,7 @@ Test(cameras, a_bad_file_is_told_its_fault)
     static const char *const cases[][2] = {
         {"", "incomplete"},
         {"[{\"position\":[1,", "incomplete"},
-        {"[{\"position\":[NaN,0,0]}]", "NaN"},
+        {"[{\"position\":[NaN,0,0]}]", "finite numbers"},
         {"[{\"position\":[1,2]}]", "camera 0: \"position\""},
         {"[{\"position\":[1,2,3],\"rotation\":[[1,0,0],[1,0,0],[0,0,1]]}]", "not a rotation"},
         {"[{" INRIA_POSE ",\"width\":0}]", "\"width\""},
@@ -147,7 +191,6 @@ Test(cameras, a_bad_file_is_told_its_fault)
         {"[{" INRIA_POSE ",\"width\":9,\"height\":9,\"fx\":\"7\",\"fy\":1}]", "\"fx\""},
         {TRANSFORMS("\"w\":9"), "focal length"},
         {TRANSFORMS("\"camera_angle_x\":50"), "focal length"},
-        {"{\"fl_x\":1,\"frames\":[{" MATRIX "},{}]}", "camera 1: \"transform_matrix\""},
         {"{\"fl_x\":1,\"frames\":[{\"transform_matrix\":[1,0,0,0,0,1,0,0,0,0,1,0,4,5,6,1]}]}",
          "by rows"},
     };

@@ -2,6 +2,8 @@
 
 #include "renderer/base/geometry.h"
 #include "renderer/base/numbers.h"
+#include "renderer/params/query.h"
+#include "renderer/params/rules.h"
 #include "tests/support/requests.h"
 #include "tests/support/scratch.h"
 
@@ -22,8 +24,8 @@ static struct camera cameras[] = {
      .fy = 400,
      .cx = 520.5,
      .cy = 250},
-    {.name = "b", .width = 10000, .height = 10, .fx = 1, .fy = 1, .lens = LENS_DISTORTED},
-    {.name = "c", .width = 10, .height = 10, .fx = 1, .fy = 1, .lens = LENS_UNSUPPORTED},
+    {.name = "b", .width = 10000, .height = 10, .fx = 1, .fy = 1, .lens = {LENS_OPENCV, {0.1}}},
+    {.name = "c", .width = 10, .height = 10, .fx = 1, .fy = 1, .fault = "its lens is odd"},
 };
 static const struct camera_set inria = {.format = CAMERAS_INRIA, .count = 3, .cameras = cameras};
 
@@ -206,7 +208,7 @@ Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
         {"camera_name=d", "camera_name", "first is named \"a\""},
         {"camera=1", "width", "8192"},
         {"camera=0&height=8000", "height", "8192"},
-        {"camera=2", "camera", "fisheye"},
+        {"camera=2", "camera", "camera 2: its lens is odd"},
         {"width=4097&height=4096&samples=2", "samples", "8192x8192"},
         {"up=y..-y&frames=2&frame=1", "up", "0,0,0"},
         {"pose=1,0,0,0,0,1,0,0,0,0,1,0..-1,0,0,0,0,1,0,0,0,0,-1,0&frames=2&frame=1", "pose",
@@ -224,4 +226,39 @@ Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
     cr_expect(strstr(of_capture("camera=1&width=100").notice, "distortion"));
     cr_expect_null(of_capture("camera=0").notice);
     of_capture("width=4096&height=4096&samples=2");
+}
+
+Test(resolve, pinned_defaults_fill_what_a_request_leaves_open_and_spoil_nothing)
+{
+    static const char *const cases[][3] = {
+        {"yaw=1&up=z&env=sky", "pitch=0.5", "env=sky&yaw=1&pitch=0.5&up=z"},
+        {"yaw=1", "yaw=0", "yaw=0"},
+        {"yaw=1&fov=1&width=9&up=z", "camera=0", "camera=0&up=z"},
+        {"fov=1&mode=captured", "fx=9&roughness=1", "roughness=1&fx=9"},
+        {"mode=diffuse", "roughness=1", "mode=diffuse&roughness=1"},
+        {"width=100&height=200", "width=50", "width=50&height=100"},
+        {"background=transparent", "format=jpeg", "format=jpeg"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct frame_params pinned = request_parse(cases[i][0]).params;
+        struct frame_params params = request_parse(cases[i][1]).params;
+        params_take_pinned(&params, &pinned);
+        struct bytes query = {0};
+        struct error err;
+        cr_assert(frame_params_query(&params, &query, &err));
+        cr_expect_str_eq((const char *)query.data, cases[i][2]);
+        bytes_free(&query);
+    }
+}
+
+Test(resolve, a_scene_with_its_own_camera_is_first_seen_through_it)
+{
+    struct scene_info scene = capture;
+    scene.header.has_camera = true;
+    scene.header.camera = cameras[0];
+    struct frame frame = request_resolve("width=1001&height=500", &scene, NULL);
+    expect_vector(frame.camera.eye, 1, 2, 3);
+    expect_vector((double[]){frame.camera.fx, frame.camera.fy, frame.camera.cx}, 800, 400, 520.5);
+    expect_vector(request_resolve("pitch=0", &scene, NULL).camera.eye, 1, 2, 3);
+    expect_vector(request_resolve("yaw=180deg", &scene, NULL).camera.eye, 1, 2, 57);
 }

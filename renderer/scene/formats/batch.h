@@ -29,4 +29,8 @@ bool batches_emit(const struct splat_header *header, batch_decoder *decode, cons
 /* Calls `inspect` for every batch, with no splats to fill. */
 bool batches_scan(uint32_t count, batch_decoder *inspect, const void *context, struct error *err);
 
+/* For a batch whose `input` holds its rows, of a file of `total`. Downloaders and some writers give
+ * a file its full size first, and what they have yet to write reads as zeros. */
+bool batch_check_written(const struct batch *batch, uint64_t total, struct error *err);
+
 void batch_free(struct batch *batch);

@@ -15,5 +15,5 @@ bool dot_splat_read(const struct scene_input *input, struct error *err);
 bool spz_read(const struct scene_input *input, struct error *err);
 bool sog_zip_read(const struct scene_input *input, struct error *err);
 bool glb_read(const struct scene_input *input, struct error *err);
-/* A .gltf file or the meta.json of a loose SOG, whichever the text proves to be. */
+/* A .gltf file or the meta.json or lod-meta.json of a SOG, whichever the text proves to be. */
 bool json_scene_read(const struct scene_input *input, struct error *err);

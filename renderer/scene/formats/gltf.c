@@ -5,6 +5,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
+#include "renderer/base/srgb.h"
 #include "renderer/scene/formats/batch.h"
 #include "renderer/scene/formats/decode.h"
 #include "renderer/scene/formats/foreign.h"
@@ -86,9 +87,9 @@ static bool add_part(struct assembly *assembly, size_t index, const struct affin
             header->origin[i] = map.rows[i][3];
         map.rows[i][3] -= header->origin[i];
     }
-    if (assembly->count > 0 && header->linear_color != primitive->linear_color)
-        return unreadable(err, "the glTF mixes splats of two colour spaces");
-    header->linear_color = primitive->linear_color;
+    header->linear_color =
+        primitive->linear_color && (assembly->count == 0 || header->linear_color);
+    header->notice = header->notice ? header->notice : primitive->notice;
     header->antialiased |= primitive->spz.flags & SPZ_ANTIALIASED;
     header->sh_degree = (unsigned)max_u64(header->sh_degree, primitive->sh_degree);
     struct part part = {.primitive = index, .first = assembly->count};
@@ -129,6 +130,15 @@ static bool check_contents(const struct assembly *assembly, struct error *err)
                "too many glTF primitives share one SPZ stream; place one mesh many times instead");
 }
 
+static uint64_t unpacked_size(const struct assembly *assembly)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < primitive_count(assembly); i++)
+        if (primitive_at(assembly, i)->is_spz)
+            size += spz_unpacked_size(&primitive_at(assembly, i)->spz);
+    return size;
+}
+
 static bool unpack_primitive(void *context, size_t index, unsigned worker, struct error *err)
 {
     (void)worker;
@@ -147,6 +157,19 @@ static const struct part *part_of_splat(const struct assembly *assembly, uint32_
     return &parts[low];
 }
 
+/* A scene is blended in one colour space. The higher bands follow the curve's slope. */
+static void encode_for_display(struct splat *splat, unsigned sh_degree)
+{
+    const float step = 1e-3F;
+    for (int i = 0; i < 3; i++) {
+        float linear = 0.5F + SH_C0 * splat->dc[i];
+        float slope = (srgb_encode(linear + step) - srgb_encode(linear)) / step;
+        splat->dc[i] = dc_of_color(srgb_encode(linear));
+        for (unsigned k = 0; k < sh_rest_count(sh_degree); k++)
+            splat->sh[k][i] *= slope;
+    }
+}
+
 static bool decode(const void *context, struct batch *batch, struct error *err)
 {
     const struct assembly *assembly = context;
@@ -160,6 +183,9 @@ static bool decode(const void *context, struct batch *batch, struct error *err)
             memset(splats[i].sh, 0, sizeof splats[i].sh);
         if (!gltf_primitive_decode(primitive, first, count, splats, &batch->input, err))
             return false;
+        for (uint32_t i = 0; primitive->linear_color && !assembly->header.linear_color && i < count;
+             i++)
+            encode_for_display(&splats[i], primitive->sh_degree);
         splat_transform_apply(&part->transform, primitive->sh_degree, splats, count);
         done += count;
     }
@@ -178,6 +204,7 @@ bool gltf_read(const struct scene_input *input, const json_t *root, const struct
         return error_out_of_memory(err);
     bool done = gltf_visit_meshes(root, place_mesh, &assembly, err) &&
                 check_contents(&assembly, err) &&
+                splat_sink_expect(input->sink, &assembly.header, unpacked_size(&assembly), err) &&
                 parallel_for(primitive_count(&assembly), unpack_primitive, &assembly, err) &&
                 batches_emit(&assembly.header, decode, &assembly, input->sink, err);
     for (size_t i = 0; i < primitive_count(&assembly); i++)

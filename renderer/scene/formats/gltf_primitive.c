@@ -134,16 +134,39 @@ static bool open_spz(const struct opening *opening, const json_t *extension, str
     return true;
 }
 
+/* Another extension may add a kernel or a colour space. Unless the file requires that extension, it
+ * is meant to be drawn without it. */
+static bool read_properties(const struct opening *opening, struct error *err)
+{
+    const json_t *extension = extension_of(opening->description, EXTENSION);
+    const json_t *kernel = json_object_get(extension, "kernel");
+    const json_t *space = json_object_get(extension, "colorSpace");
+    struct gltf_primitive *primitive = opening->primitive;
+    primitive->linear_color = document_string_is(space, "lin_rec709_display");
+    if (kernel && !document_string_is(kernel, "ellipse"))
+        primitive->notice = "the glTF has splats of an unknown kernel, which are drawn as ellipses";
+    else if (space && !primitive->linear_color && !document_string_is(space, "srgb_rec709_display"))
+        primitive->notice =
+            "the glTF has splats of an unknown colour space, which is taken as sRGB";
+    const json_t *required = json_object_get(opening->buffers->root, "extensionsRequired");
+    for (size_t i = 0; primitive->notice && i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        const json_t *used = name ? extension_of(extension, name) : NULL;
+        if (used && used != spz_extension(opening->description))
+            return unreadable(
+                err,
+                "the glTF requires the extension %.100s for its splats' kernel or colour space",
+                name);
+    }
+    return true;
+}
+
 bool gltf_primitive_open(struct gltf_primitive *primitive, struct gltf_buffers *buffers,
                          const json_t *description, struct error *err)
 {
     const struct opening opening = {primitive, buffers, description};
-    const json_t *extension = extension_of(description, EXTENSION);
-    const json_t *kernel = json_object_get(extension, "kernel");
-    if (kernel && !document_string_is(kernel, "ellipse"))
-        return unreadable(err, "the glTF splats use a kernel other than \"ellipse\"");
-    primitive->linear_color =
-        document_string_is(json_object_get(extension, "colorSpace"), "lin_rec709_display");
+    if (!read_properties(&opening, err))
+        return false;
     if (spz_extension(description))
         return open_spz(&opening, spz_extension(description), err);
     if (!open_attribute(&opening, "POSITION", 3, &primitive->position, err))

@@ -8,7 +8,8 @@ struct gltf_primitive {
     uint64_t count;
     unsigned sh_degree;
     bool linear_color;
-    bool is_spz; /* then the caller unpacks and closes `spz` */
+    const char *notice; /* as in struct splat_header */
+    bool is_spz;        /* then the caller unpacks and closes `spz` */
     struct spz spz;
     struct gltf_accessor position, rotation, scale, opacity, dc, sh[SH_REST_LIMIT];
     struct gltf_accessor color; /* early drafts' stand-in for `dc` and `opacity` */

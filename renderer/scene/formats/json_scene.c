@@ -11,8 +11,7 @@ bool json_scene_read(const struct scene_input *input, struct error *err)
     if (json_object_get(root, "means"))
         done = sog_loose_read(input, root, err);
     else if (json_object_get(root, "lodLevels"))
-        done = unreadable(
-            err, "this is an index of detail levels; open one of the SOG folders that it lists");
+        done = sog_stream_read(input, root, err);
     else if (json_object_get(root, "meshes") || json_object_get(root, "asset"))
         done = gltf_read(input, root, NULL, err);
     else

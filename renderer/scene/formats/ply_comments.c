@@ -16,7 +16,7 @@ static const char *value_of(const char *comment, const char *key)
                                                   : NULL;
 }
 
-static void parse_up(const char *text, bool from_brush, double up[3])
+static void parse_up(const char *text, bool from_brush, struct splat_header *header)
 {
     double axis[3] = {0};
     int letter = tolower((unsigned char)text[0]);
@@ -34,8 +34,9 @@ static void parse_up(const char *text, bool from_brush, double up[3])
         }
     }
     double length = sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
+    header->up_is_stated |= isnormal(length);
     for (int i = 0; i < 3 && isnormal(length); i++)
-        up[i] = axis[i] / length;
+        header->up[i] = axis[i] / length;
 }
 
 void ply_set_mip_filter(struct splat_header *header)
@@ -64,7 +65,7 @@ void ply_apply_comments(const struct ply_header *ply, struct splat_header *heade
         const char *antialiasing = value_of(ply->comments[i], "postshot.anti_aliasing=");
         const char *transfer = value_of(ply->comments[i], "postshot.color.eotf=");
         if (up)
-            parse_up(up, from_brush, header->up);
+            parse_up(up, from_brush, header);
         if (mode)
             apply_render_mode(mode, header);
         if (antialiasing)

@@ -18,6 +18,7 @@ struct table {
 
 struct layout {
     const struct source *source;
+    uint64_t count;
     struct table groups, vertices, harmonics;
     float harmonic_of_byte[256];
 };
@@ -66,7 +67,8 @@ static void gather_words(const struct table *table, const struct bytes *rows, si
 static bool decode_harmonics(const struct layout *layout, struct batch *batch, struct error *err)
 {
     const struct table *table = &layout->harmonics;
-    if (!load_rows(layout, table, batch->first, batch->count, &batch->input, err))
+    if (!load_rows(layout, table, batch->first, batch->count, &batch->input, err) ||
+        !batch_check_written(batch, layout->count, err))
         return false;
     const uint8_t *row = batch->input.data;
     for (uint32_t i = 0; i < batch->count; i++, row += table->row_size) {
@@ -86,7 +88,8 @@ static bool decode(const void *context, struct batch *batch, struct error *err)
     const struct layout *layout = context;
     if (!load_rows(layout, &layout->groups, batch->first / GROUP_SPLATS,
                    divide_up(batch->count, GROUP_SPLATS), &batch->staging, err) ||
-        !load_rows(layout, &layout->vertices, batch->first, batch->count, &batch->input, err))
+        !load_rows(layout, &layout->vertices, batch->first, batch->count, &batch->input, err) ||
+        !batch_check_written(batch, layout->count, err))
         return false;
     struct range ranges[3] = {[2].high = {1, 1, 1}};
     for (uint32_t i = 0; i < batch->count; i++) {
@@ -162,7 +165,8 @@ bool ply_compressed_read(const struct scene_input *input, const struct ply_heade
                          struct splat_header *header, struct error *err)
 {
     const struct ply_element *vertex = ply_element(ply, "vertex");
-    struct layout layout = {.source = &input->source, .vertices.used = WORD_COUNT};
+    struct layout layout = {
+        .source = &input->source, .count = vertex->count, .vertices.used = WORD_COUNT};
     header->format = "compressed.ply";
     return splat_header_set_count(header, vertex->count, err) &&
            find_groups(&layout, ply, header->count, err) &&

@@ -7,6 +7,8 @@
 
 #include "renderer/base/numbers.h"
 
+#define BLANKS " \t\r"
+
 enum { HEADER_LIMIT_KIB = 256 };
 
 static const char *const encoding_names[] = {"binary_little_endian", "binary_big_endian", "ascii"};
@@ -17,7 +19,7 @@ static const char *const type_names[][2] = {
 
 static const char *next_word(char **line)
 {
-    const char *word = strtok_r(NULL, " \t", line);
+    const char *word = strtok_r(NULL, BLANKS, line);
     return word ? word : "";
 }
 
@@ -90,15 +92,13 @@ static bool parse_property(struct ply_header *header, char *line, struct error *
 }
 
 /* Returns the next line without its ending, or NULL if no whole one is left. */
-static char *next_line(struct ply_header *header)
+static char *next_line(struct ply_header *header, char line_end)
 {
     char *line = (char *)header->text.data + header->body_offset;
-    char *end = memchr(line, '\n', header->text.size - header->body_offset);
+    char *end = memchr(line, line_end, header->text.size - header->body_offset);
     if (!end)
         return NULL;
     header->body_offset += (size_t)(end - line) + 1;
-    if (end > line && end[-1] == '\r')
-        end--;
     *end = '\0';
     return line;
 }
@@ -115,7 +115,7 @@ static bool parse_statement(struct ply_header *header, const char *keyword, char
     if (strcmp(keyword, "comment") != 0 && strcmp(keyword, "obj_info") != 0)
         return unreadable(err, "the PLY header has the unknown keyword \"%.40s\"", keyword);
     if (header->comment_count < PLY_COMMENT_LIMIT)
-        header->comments[header->comment_count++] = rest + strspn(rest, " \t");
+        header->comments[header->comment_count++] = rest + strspn(rest, BLANKS);
     return true;
 }
 
@@ -124,11 +124,16 @@ static bool parse(struct ply_header *header, const struct source *source, struct
     size_t size = min_u64(source->size, HEADER_LIMIT_KIB * KIB);
     if (!source_load(source, 0, size, &header->text, err))
         return false;
-    next_line(header); /* the magic word */
+    const char *text = (const char *)header->text.data;
+    const char *magic = text + strcspn(text, "p");
+    const char *after = magic + strspn(magic, "ply" BLANKS);
+    char line_end = *after != '\n' && after > magic && after[-1] == '\r' ? '\r' : '\n';
+    header->body_offset = (uint64_t)(magic - text);
+    next_line(header, line_end);
     bool has_format = false;
-    for (char *line; (line = next_line(header));) {
+    for (char *line; (line = next_line(header, line_end));) {
         char *rest = NULL;
-        const char *keyword = strtok_r(line, " \t", &rest);
+        const char *keyword = strtok_r(line, BLANKS, &rest);
         if (!keyword)
             continue;
         if (strcmp(keyword, "end_header") == 0)

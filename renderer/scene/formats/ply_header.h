@@ -44,6 +44,15 @@ static inline unsigned ply_type_size(enum ply_type type)
     return sizes[type];
 }
 
+/* What takes the column's values to the range 0 to 1. */
+static inline float ply_unit(const struct ply_element *element, int column)
+{
+    enum ply_type type = element->properties[column].type;
+    if (type == PLY_U8)
+        return 1.0F / UINT8_MAX;
+    return type == PLY_U16 ? 1.0F / UINT16_MAX : 1;
+}
+
 /* NULL if absent. */
 const struct ply_element *ply_element(const struct ply_header *header, const char *name);
 

@@ -278,6 +278,7 @@ bool ply_material_find(struct ply_material *material, const struct ply_survey *s
     header->facing = dialect->facing;
     if (dialect->from_mesh) { /* glTF's axes, and thin splats that its viewer draws as any other */
         memcpy(header->up, (const double[]){0, 1, 0}, sizeof header->up);
+        header->up_is_stated = true;
         header->surfels = false;
     }
     return true;

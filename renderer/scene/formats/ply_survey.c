@@ -9,7 +9,7 @@
 struct search {
     const struct ply_rows *rows;
     int column;
-    float value;
+    float least, most;
     atomic_bool *found_other;
 };
 
@@ -47,17 +47,31 @@ static bool search_batch(const void *context, struct batch *batch, struct error 
     if (!row)
         return false;
     for (uint32_t i = 0; i < batch->count; i++, row += search->rows->element->property_count)
-        if (islessgreater(row[search->column], search->value))
+        if (row[search->column] < search->least || row[search->column] > search->most)
             atomic_store(search->found_other, true);
     return true;
+}
+
+bool ply_survey_is_within(const struct ply_survey *survey, int column, float least, float most,
+                          bool *within, struct error *err)
+{
+    /* The first rows nearly always settle it. */
+    for (size_t i = 0; i < survey->batch.count; i++) {
+        float value = survey->sample[i * survey->rows->element->property_count + (size_t)column];
+        *within = !(value < least || value > most);
+        if (!*within)
+            return true;
+    }
+    atomic_bool found_other = false;
+    struct search search = {survey->rows, column, least, most, &found_other};
+    bool done = batches_scan((uint32_t)survey->rows->element->count, search_batch, &search, err);
+    *within = !atomic_load(&found_other);
+    return done;
 }
 
 bool ply_survey_is_constant(const struct ply_survey *survey, int column, bool *constant,
                             struct error *err)
 {
-    atomic_bool found_other = false;
-    struct search search = {survey->rows, column, ply_survey_median(survey, column), &found_other};
-    bool done = batches_scan((uint32_t)survey->rows->element->count, search_batch, &search, err);
-    *constant = !atomic_load(&found_other);
-    return done;
+    float median = ply_survey_median(survey, column);
+    return ply_survey_is_within(survey, column, median, median, constant, err);
 }

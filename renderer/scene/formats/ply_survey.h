@@ -15,6 +15,9 @@ void ply_survey_close(struct ply_survey *survey);
 
 /* Of the first rows, NaNs left out; NaN if nothing is left. */
 float ply_survey_median(const struct ply_survey *survey, int column);
+/* Whether every row of the file has a value in this range there, NaNs aside. */
+bool ply_survey_is_within(const struct ply_survey *survey, int column, float least, float most,
+                          bool *within, struct error *err);
 /* Whether every row of the file has one value there, NaNs aside. */
 bool ply_survey_is_constant(const struct ply_survey *survey, int column, bool *constant,
                             struct error *err);

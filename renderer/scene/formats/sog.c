@@ -1,5 +1,6 @@
 #include "renderer/scene/formats/sog.h"
 
+#include "renderer/base/numbers.h"
 #include "renderer/scene/formats/batch.h"
 #include "renderer/scene/formats/decode.h"
 
@@ -167,22 +168,38 @@ static bool read_names(struct layout *layout, const json_t *meta, struct error *
     return true;
 }
 
-static bool read_header(struct layout *layout, const json_t *meta, struct splat_header *header,
-                        struct error *err)
+static bool read_version(const json_t *meta, uint64_t *version, struct error *err)
 {
-    layout->version = 1;
-    if (!document_count(json_object_get(meta, "version"), true, &layout->version) ||
-        layout->version < 1 || layout->version > 3)
-        return unreadable(err, "this is an unknown version of SOG; versions 1 to 3 can be read");
+    *version = 1;
+    return (document_count(json_object_get(meta, "version"), true, version) && *version >= 1 &&
+            *version <= 3) ||
+           unreadable(err, "this is an unknown version of SOG; versions 1 to 3 can be read");
+}
+
+static bool read_count(const json_t *meta, uint64_t version, struct splat_header *header,
+                       struct error *err)
+{
     const json_t *shape = json_object_get(json_object_get(meta, "means"), "shape");
     uint64_t count = 0;
-    if (!document_count(layout->version == 1 ? json_array_get(shape, 0)
-                                             : json_object_get(meta, "count"),
+    if (!document_count(version == 1 ? json_array_get(shape, 0) : json_object_get(meta, "count"),
                         false, &count))
         return unreadable(err, "meta.json does not give the splat count");
+    return splat_header_set_count(header, count, err);
+}
+
+bool sog_read_header(const json_t *meta, struct splat_header *header, struct error *err)
+{
+    *header = splat_header_default("sog", -1);
+    const json_t *harmonics = json_object_get(meta, "shN");
+    uint64_t bands = 0;
+    if (json_is_object(harmonics) &&
+        !document_count(json_object_get(harmonics, "bands"), false, &bands))
+        bands = SH_DEGREE_LIMIT;
+    header->sh_degree = (unsigned)min_u64(bands, SH_DEGREE_LIMIT);
     header->antialiased = document_string_is(json_object_get(meta, "model"), "antialiased");
     header->surfels = document_string_is(json_object_get(meta, "model"), "2dgs");
-    return splat_header_set_count(header, count, err);
+    uint64_t version = 0;
+    return read_version(meta, &version, err) && read_count(meta, version, header, err);
 }
 
 static bool find_degree(struct layout *layout, struct splat_header *header, struct error *err)
@@ -202,9 +219,10 @@ bool sog_read(const json_t *meta, const struct sog_folder *folder, const struct 
               struct error *err)
 {
     struct layout layout = {0};
-    struct splat_header header = splat_header_default("sog", -1);
-    bool done = read_header(&layout, meta, &header, err) && read_names(&layout, meta, err) &&
-                read_tables(&layout, meta, err) &&
+    struct splat_header header;
+    bool done = sog_read_header(meta, &header, err) && read_version(meta, &layout.version, err) &&
+                read_names(&layout, meta, err) && read_tables(&layout, meta, err) &&
+                splat_sink_expect(sink, &header, sog_images_size(header.count), err) &&
                 sog_images_load(layout.images, folder, header.count, err) &&
                 find_degree(&layout, &header, err) &&
                 batches_emit(&header, decode, &layout, sink, err);

@@ -34,7 +34,13 @@ struct sog_image {
 bool sog_images_load(struct sog_image images[SOG_IMAGE_COUNT], const struct sog_folder *folder,
                      uint32_t count, struct error *err);
 void sog_images_free(struct sog_image images[SOG_IMAGE_COUNT]);
+/* The most memory that their pixels take. */
+uint64_t sog_images_size(uint32_t count);
 
+/* What meta.json alone tells. Where it leaves the degree to the images, that is the highest. */
+bool sog_read_header(const json_t *meta, struct splat_header *header, struct error *err);
 bool sog_read(const json_t *meta, const struct sog_folder *folder, const struct splat_sink *sink,
               struct error *err);
 bool sog_loose_read(const struct scene_input *input, const json_t *meta, struct error *err);
+/* The finest level of a streamed scene, from its lod-meta.json. */
+bool sog_stream_read(const struct scene_input *input, const json_t *index, struct error *err);

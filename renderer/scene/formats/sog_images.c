@@ -15,6 +15,11 @@ static uint64_t pixel_limit(uint32_t count)
     return 4 * (uint64_t)count + 2 * MIB;
 }
 
+uint64_t sog_images_size(uint32_t count)
+{
+    return SOG_IMAGE_COUNT * pixel_limit(count) * sizeof(uint8_t[4]);
+}
+
 static bool measure(struct sog_image *image, uint64_t least, uint64_t most, struct error *err)
 {
     WebPBitstreamFeatures features;

@@ -81,6 +81,7 @@ static void apply_axes(struct layout *layout, struct splat_header *header)
     uint32_t bits = layout->spz.axes - 1;
     if (bits >= 16)
         return;
+    header->up_is_stated = true;
     header->up[1] = 0;
     header->up[bits & 8 ? 2 : 1] = bits & 2 ? 1 : -1;
     layout->left_handed = __builtin_parity(bits & 7);
@@ -92,12 +93,15 @@ static void apply_axes(struct layout *layout, struct splat_header *header)
 bool spz_read(const struct scene_input *input, struct error *err)
 {
     struct layout layout = {0};
-    bool done = spz_open(&layout.spz, &input->source, err) && spz_unpack(&layout.spz, err);
+    if (!spz_open(&layout.spz, &input->source, err))
+        return false;
+    struct splat_header header = splat_header_default("spz", 1);
+    header.count = layout.spz.count;
+    header.sh_degree = drawn_degree(layout.spz.degree);
+    header.antialiased = layout.spz.flags & SPZ_ANTIALIASED;
+    bool done = splat_sink_expect(input->sink, &header, spz_unpacked_size(&layout.spz), err) &&
+                spz_unpack(&layout.spz, err);
     if (done) {
-        struct splat_header header = splat_header_default("spz", 1);
-        header.count = layout.spz.count;
-        header.sh_degree = drawn_degree(layout.spz.degree);
-        header.antialiased = layout.spz.flags & SPZ_ANTIALIASED;
         apply_axes(&layout, &header);
         done = batches_emit(&header, decode, &layout, input->sink, err);
     }

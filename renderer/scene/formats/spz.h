@@ -34,6 +34,8 @@ struct spz {
 bool spz_open(struct spz *spz, const struct source *source, struct error *err);
 /* Close `spz` whatever the result. */
 bool spz_unpack(struct spz *spz, struct error *err);
+/* The memory that spz_unpack() takes. */
+uint64_t spz_unpacked_size(const struct spz *spz);
 void spz_close(struct spz *spz);
 
 void spz_decode(const struct spz *spz, uint32_t first, uint32_t count, struct splat *splats);

@@ -91,6 +91,11 @@ static uint64_t arrays_size(const struct spz *spz)
     return size;
 }
 
+uint64_t spz_unpacked_size(const struct spz *spz)
+{
+    return arrays_size(spz) + min_u64(spz->source.size, 2 * arrays_size(spz) + EXTENSION_LIMIT);
+}
+
 static void place_arrays(struct spz *spz, uint8_t *start)
 {
     for (int i = 0; i < SPZ_ARRAY_COUNT; i++) {
