@@ -9,6 +9,7 @@
 enum { CHUNK_VALUE_LIMIT = 1 << 26 };
 
 struct reading {
+    int fd;
     exr_context_t file;
     exr_attr_box2i_t window;
     bool tiled;
@@ -126,15 +127,12 @@ static bool decode(const struct reading *reading, exr_decode_pipeline_t *decoder
         channel->user_line_stride = decoder->chunk.width * (int32_t)sizeof(float);
     }
     exr_result_t result = exr_decoding_choose_default_routines(reading->file, 0, decoder);
+    /* A chunk that compression would not shrink is stored as it is, as B44 stores all floats. 3.1
+     * would take it for B44 data, and report success. */
+    if (decoder->chunk.packed_size == decoder->chunk.unpacked_size)
+        decoder->decompress_fn = NULL;
     if (result == EXR_ERR_SUCCESS)
         result = exr_decoding_run(reading->file, 0, decoder);
-    if (result == EXR_ERR_FEATURE_NOT_IMPLEMENTED)
-        return unreadable(err,
-                          "the OpenEXR library here cannot read its %s compression; save it with "
-                          "ZIP or PIZ compression, or as .hdr",
-                          decoder->chunk.compression == EXR_COMPRESSION_DWAA   ? "DWAA"
-                          : decoder->chunk.compression == EXR_COMPRESSION_DWAB ? "DWAB"
-                                                                               : "kind of");
     return check(result, err);
 }
 
@@ -199,7 +197,12 @@ static bool read_part(struct reading *reading, struct error *err)
         return unreadable(err, "its pixels are cropped, or reach past its display window; save the "
                                "whole image");
     reading->map = env_map_create(box_width(window), box_height(window), err);
-    return reading->map && find_chunks(reading, err) &&
+    exr_compression_t compression = EXR_COMPRESSION_NONE;
+    if (!reading->map || !check(exr_get_compression(reading->file, 0, &compression), err))
+        return false;
+    if (compression == EXR_COMPRESSION_DWAA || compression == EXR_COMPRESSION_DWAB)
+        return openexr_read_dwa(reading->fd, window->min.x, window->min.y, reading->map, err);
+    return find_chunks(reading, err) &&
            parallel_for(reading->chunks_across *
                             divide_up(reading->map->height, reading->chunk_height),
                         read_chunk, reading, err);
@@ -212,7 +215,7 @@ struct env_map *openexr_read(const struct source *source, struct error *err)
     options.read_fn = read_bytes;
     options.size_fn = size_of;
     options.error_handler_fn = stay_quiet;
-    struct reading reading = {0};
+    struct reading reading = {.fd = source->fd};
     if (!check(exr_start_read(&reading.file, "map", &options), err) || !read_part(&reading, err)) {
         env_map_destroy(reading.map);
         reading.map = NULL;

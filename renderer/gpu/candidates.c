@@ -140,6 +140,6 @@ int candidates_choose(const struct candidates *candidates, const struct device_w
     int cpu = best_of_kind(candidates, true, NULL);
     if (cpu < 0)
         error_set(err, ERROR_DEVICE, "Vulkan finds no %sdevice that can be used: %s",
-                  wants_cpu ? "CPU " : "", no_cpu_device);
+                  wants_cpu ? "CPU " : "", wish->driver_fault ? wish->driver_fault : no_cpu_device);
     return cpu;
 }

@@ -26,6 +26,7 @@ struct device_wish {
     const char *device;       /* as in gpu_options */
     const char *cuda_visible; /* CUDA_VISIBLE_DEVICES, or NULL */
     const char *card_fault;   /* why a card that is present shows no Vulkan device, or NULL */
+    const char *driver_fault; /* why the installed drivers may be missing, or NULL */
 };
 
 /* Returns an index, or -1 with an error. */

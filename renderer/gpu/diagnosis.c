@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <glob.h>
+#include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -126,5 +127,52 @@ bool diagnose_card(const char *root, char *text, size_t size)
                  ? "install mesa-vulkan-drivers"
                  : "this user cannot open /dev/dri/renderD*; join the render group, or give the "
                    "container that device");
+    return true;
+}
+
+/* A library's path with a slash in it is relative to the file that names it. */
+static bool diagnose_driver_file(const char *path, char *text, size_t size)
+{
+    json_error_t fault;
+    json_t *root = json_load_file(path, 0, &fault);
+    const char *name =
+        json_string_value(json_object_get(json_object_get(root, "ICD"), "library_path"));
+    void *library = NULL;
+    if (name) {
+        const char *slash = strrchr(path, '/');
+        bool is_relative = slash && name[0] != '/' && strchr(name, '/');
+        char whole[PATH_MAX];
+        snprintf(whole, sizeof whole, "%.*s%s", is_relative ? (int)(slash + 1 - path) : 0, path,
+                 name);
+        library = dlopen(whole, RTLD_LAZY);
+    }
+    if (library)
+        dlclose(library);
+    else
+        snprintf(text, size, "%s: %s", path,
+                 name   ? dlerror()
+                 : root ? "it names no library"
+                        : fault.text);
+    json_decref(root);
+    return !library;
+}
+
+bool diagnose_driver_files(char *text, size_t size)
+{
+    const char *variable = getenv("VK_DRIVER_FILES") ? "VK_DRIVER_FILES" : "VK_ICD_FILENAMES";
+    const char *list = getenv(variable);
+    if (!list || !*list)
+        return false;
+    char cause[PATH_MAX + 256] = "none of those gives such a device";
+    bool found = false;
+    for (const char *rest = list; *rest && !found; rest += *rest == ':') {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s", (int)strcspn(rest, ":"), rest);
+        rest += strcspn(rest, ":");
+        found = *path && !exists(path, "/.") && diagnose_driver_file(path, cause, sizeof cause);
+    }
+    snprintf(text, size,
+             "%s hides all drivers but those that it names (%.400s); mend it or unset it", variable,
+             cause);
     return true;
 }

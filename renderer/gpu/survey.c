@@ -158,11 +158,15 @@ int survey_choose(const struct survey *survey, const char *device, struct error 
     bool sees_gpu = false;
     for (size_t i = 0; i < survey->candidates.count; i++)
         sees_gpu |= !survey->candidates.items[i].info.is_cpu;
-    char fault[512];
+    char fault[512], driver_fault[512];
     struct device_wish wish = {
         .device = device,
         .cuda_visible = getenv("CUDA_VISIBLE_DEVICES"),
-        .card_fault = !sees_gpu && diagnose_card("", fault, sizeof fault) ? fault : NULL};
+        .card_fault = !sees_gpu && diagnose_card("", fault, sizeof fault) ? fault : NULL,
+        .driver_fault = survey->candidates.count == 0 &&
+                                diagnose_driver_files(driver_fault, sizeof driver_fault)
+                            ? driver_fault
+                            : NULL};
     return candidates_choose(&survey->candidates, &wish, err);
 }
 

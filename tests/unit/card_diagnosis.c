@@ -64,3 +64,15 @@ Test(card_diagnosis, an_amd_card_needs_its_node_and_mesa)
     put("dev/dri/renderD128", "");
     expect_diagnosis("mesa-vulkan-drivers");
 }
+
+Test(card_diagnosis, a_named_driver_file_is_told_with_its_missing_library)
+{
+    char text[512];
+    cr_expect_not(diagnose_driver_files(text, sizeof text));
+    put("sound.json", "{\"ICD\": {\"library_path\": \"libc.so.6\"}}");
+    put("broken.json", "{\"ICD\": {\"library_path\": \"libabsent.so.0\"}}");
+    setenv("VK_DRIVER_FILES",
+           scratch_text("%s:%s", scratch_path("sound.json"), scratch_path("broken.json")), 1);
+    cr_assert(diagnose_driver_files(text, sizeof text));
+    cr_expect(strstr(text, "broken.json: libabsent.so.0") && !strstr(text, "sound"), "%s", text);
+}

@@ -1,3 +1,4 @@
+#include <ImfCRgbaFile.h>
 #include <criterion/criterion.h>
 #include <fcntl.h>
 #include <openexr.h>
@@ -167,6 +168,9 @@ static void write_exr_chunk(exr_context_t file, const exr_chunk_info_t *chunk, i
         channel->user_line_stride = sizeof planes[i][0];
     }
     cr_assert_eq(exr_encoding_choose_default_routines(file, 0, &encoder), EXR_ERR_SUCCESS);
+    if (chunk->compression >=
+        EXR_COMPRESSION_B44) /* floats are stored, but 3.1 would shuffle them */
+        encoder.compress_fn = NULL;
     cr_assert_eq(exr_encoding_run(file, 0, &encoder), EXR_ERR_SUCCESS);
     exr_encoding_destroy(file, &encoder);
 }
@@ -224,6 +228,8 @@ Test(env_files, openexr_is_read_in_rows_and_tiles_of_halves_and_floats)
         {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_PIZ, EXR_PIXEL_HALF, .channels = "RGBA"},
         {EXR_STORAGE_TILED, EXR_COMPRESSION_RLE, EXR_PIXEL_FLOAT, .channels = "RGBAZ"},
         {EXR_STORAGE_TILED, EXR_COMPRESSION_ZIPS, EXR_PIXEL_HALF, .channels = "Y"},
+        {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_B44, EXR_PIXEL_FLOAT, .channels = "RGB"},
+        {EXR_STORAGE_TILED, EXR_COMPRESSION_B44A, EXR_PIXEL_FLOAT, .channels = "RGBA"},
     };
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         uint32_t texels[EXR_WIDTH * EXR_HEIGHT];
@@ -234,6 +240,44 @@ Test(env_files, openexr_is_read_in_rows_and_tiles_of_halves_and_floats)
                 texels[i] |= (uint32_t)exr_value(names[c], i % EXR_WIDTH, i / EXR_WIDTH) << 8 * c;
         }
         expect_texels(write_exr(kinds[k]), EXR_WIDTH, texels, COUNT_OF(texels));
+    }
+}
+
+/* Smooth, so that the lossy compressions keep it, and higher than a block of any. */
+Test(env_files, every_openexr_compression_gives_the_picture)
+{
+    enum { WIDTH = 21, HEIGHT = 289 };
+    static ImfRgba pixels[EXR_TOP + HEIGHT][WIDTH];
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) {
+            ImfFloatToHalf(128 + x, &pixels[EXR_TOP + y][x].r);
+            ImfFloatToHalf(100 + y / 4.0F, &pixels[EXR_TOP + y][x].g);
+            ImfFloatToHalf(60, &pixels[EXR_TOP + y][x].b);
+        }
+    for (int compression = 0; compression <= EXR_COMPRESSION_DWAB; compression++) {
+        ImfHeader *header = ImfNewHeader();
+        ImfHeaderSetDisplayWindow(header, 0, 0, WIDTH - 1, HEIGHT - 1);
+        ImfHeaderSetDataWindow(header, 0, EXR_TOP, WIDTH - 1, EXR_TOP + HEIGHT - 1);
+        ImfHeaderSetCompression(header, compression);
+        ImfOutputFile *file = ImfOpenOutputFile(scratch_path("map.exr"), header, IMF_WRITE_RGB);
+        cr_assert(file && ImfOutputSetFrameBuffer(file, pixels[0], 1, WIDTH) &&
+                  ImfOutputWritePixels(file, HEIGHT) && ImfCloseOutputFile(file));
+        ImfDeleteHeader(header);
+        struct error err;
+        struct env_map *map = read_path(scratch_path("map.exr"), false, &err);
+        cr_assert_not_null(map, "compression %d: %s", compression, err.message);
+        for (int y = 0; y < HEIGHT; y++)
+            for (int x = 0; x < WIDTH; x++) {
+                float rgb[3];
+                rgbe_decode(map->texels[y * WIDTH + x], rgb);
+                cr_assert(fabs(rgb[0] / (128.0 + x) - 1) < 0.03 &&
+                              fabs(rgb[1] / (100 + y / 4.0) - 1) < 0.03 &&
+                              fabs(rgb[2] / 60.0 - 1) < 0.03,
+                          "compression %d at %d, %d", compression, x, y);
+            }
+        env_map_destroy(map);
+        cr_assert(scratch_run("head -c -20 map.exr >cut.exr"));
+        expect_refusal(scratch_path("cut.exr"), false, "incomplete");
     }
 }
 
@@ -283,11 +327,8 @@ Test(env_files, real_maps_give_their_published_values)
     cr_expect(map->width == 1024 && mean_luminance(map) > 0.1);
     env_map_destroy(map);
 
-    /* Only newer libraries read DWAB. */
     map = read_path(fixture_shared("data/env/venice_sunset_1k_dwab.exr"), false, &err);
-    if (map)
-        cr_expect_eq(map->width, 1024);
-    else
-        cr_expect_not_null(strstr(err.message, "DWAB compression"), "%s", err.message);
+    cr_assert_not_null(map, "%s", err.message);
+    cr_expect_float_eq(mean_luminance(map), 0.498, 0.02);
     env_map_destroy(map);
 }
