@@ -30,8 +30,8 @@ static void add_server(void)
 
 static int choose(const char *device, const char *cuda_visible, const char *card_fault)
 {
-    return candidates_choose(&machine, &(struct device_wish){device, cuda_visible, card_fault},
-                             &err);
+    return candidates_choose(&machine,
+                             &(struct device_wish){device, cuda_visible, card_fault, NULL}, &err);
 }
 
 static void expect_refusal(int chosen, const char *words)
