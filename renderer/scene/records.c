@@ -180,6 +180,29 @@ bool record_pack(const struct splat_header *header, const struct splat *splat, u
     return kept;
 }
 
+static uint16_t nth_of_pairs(const uint32_t *planes, int index)
+{
+    return (uint16_t)(planes[index / 2] >> 16 * (index % 2));
+}
+
+static float float_of_half(uint32_t code)
+{
+    uint32_t size = code & 0x7fff;
+    return float_of((size ? (size << 13) + (112U << 23) : 0) | (code & 0x8000) << 16);
+}
+
+void record_unpack(const uint32_t *record, struct splat *splat)
+{
+    record_position(record, splat->position);
+    splat->opacity = record_opacity(record);
+    for (int i = 0; i < 4; i++)
+        splat->rotation[i] = (float)(int16_t)nth_of_pairs(record + PLANE_ROTATION, i) / INT16_MAX;
+    for (int i = 0; i < 3; i++) {
+        splat->scale[i] = (float)deviation_from_code(nth_of_pairs(record + PLANE_SCALE, i));
+        splat->dc[i] = (float_of_half(nth_of_pairs(record + PLANE_COLOR, i)) - 0.5F) / SH_C0;
+    }
+}
+
 unsigned record_stride(const struct splat_header *header)
 {
     return PLANE_HARMONICS + sh_rest_count(header->sh_degree) + (header->has_normals ? 1 : 0) +

@@ -22,6 +22,9 @@ unsigned record_stride(const struct splat_header *header);
  * rotation, is marked as dropped and gives false. */
 bool record_pack(const struct splat_header *header, const struct splat *splat, uint32_t *record);
 
+/* Gives the position, the shape, the opacity and the constant colour. */
+void record_unpack(const uint32_t *record, struct splat *splat);
+
 static inline uint32_t *record_at(const struct records *records, uint32_t index)
 {
     return records->words + (size_t)index * records->stride;

@@ -10,6 +10,7 @@
 #include "renderer/scene/framing.h"
 #include "renderer/scene/pages.h"
 #include "renderer/scene/sky.h"
+#include "renderer/scene/up.h"
 
 /* Splats gathered at a time: a cache line of each plane. */
 enum { GATHER_SPLATS = 16 };
@@ -115,7 +116,7 @@ static uint64_t hash_header(uint64_t hash, const struct splat_header *header)
     return header->has_camera ? camera_hash(hash, &header->camera) : hash;
 }
 
-static bool finish(struct loading *loading, struct error *err)
+static bool finish(struct loading *loading, bool is_file, struct error *err)
 {
     struct scene *scene = loading->scene;
     struct scene_info *info = &scene->info;
@@ -134,6 +135,7 @@ static bool finish(struct loading *loading, struct error *err)
         return false;
     info->chunk_count = scene->order.chunk_count;
     return framing_find(&scene->records, &scene->order, info, err) &&
+           (!is_file || up_judge(&scene->records, &scene->order, info, err)) &&
            sky_find(&scene->records, &scene->order, info, err);
 }
 
@@ -150,7 +152,7 @@ static struct scene *build(splat_source *read, const void *source, const struct 
     struct splat_sink sink = {.context = &loading, .begin = begin, .put = put, .expect = expect};
     if (!loading.scene)
         error_out_of_memory(err);
-    else if (read(source, &sink, err) && finish(&loading, err))
+    else if (read(source, &sink, err) && finish(&loading, file != NULL, err))
         return loading.scene;
     scene_destroy(loading.scene);
     return NULL;

@@ -1,5 +1,3 @@
-#include "renderer/camera/camera_set.h"
-#include "renderer/params/param_table.h"
 #include "tests/fuzz/frame_checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -15,15 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         camera_set_parse(file, (struct camera_neighbours){dataparser, size % 2}, &err);
     if (!set)
         return 0;
-    json_t *list = camera_set_json(set);
-    require(json_array_size(list) == set->count);
-    json_decref(list);
-    camera_set_find(set, "r_0.png", &err);
-
-    struct frame_params params = *frame_params_initial();
-    check_frame(&params, set);
-    params.given[PARAM_CAMERA] = params.given[PARAM_WIDTH] = true;
-    check_frame(&params, set);
+    check_cameras(set);
     camera_set_destroy(set);
     return 0;
 }

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "renderer/base/geometry.h"
+#include "renderer/camera/camera_set.h"
+#include "renderer/params/param_table.h"
 #include "renderer/params/query.h"
 #include "renderer/plan/frame.h"
 
@@ -28,6 +30,20 @@ static inline void check_frame(const struct frame_params *params, const struct c
     require(isfinite(camera->fx + camera->fy + camera->cx + camera->cy + camera->near));
     require(isfinite(v3_length(v3_load(camera->eye))) && axes_are_square(m3_load(camera->axes)));
     require(fabs(v3_length(v3_load(frame.light)) - 1) < 1e-6);
+}
+
+static inline void check_cameras(const struct camera_set *set)
+{
+    struct error err;
+    json_t *list = camera_set_json(set);
+    require(json_array_size(list) == set->count);
+    json_decref(list);
+    camera_set_find(set, "r_0.png", &err);
+
+    struct frame_params params = *frame_params_initial();
+    check_frame(&params, set);
+    params.given[PARAM_CAMERA] = params.given[PARAM_WIDTH] = true;
+    check_frame(&params, set);
 }
 
 /* Its canonical query must be accepted, and be its own canonical query. */
