@@ -32,6 +32,8 @@ enum {
 };
 _Static_assert(OUTPUT_OFFSET % CACHE_LINE == 0, "the GPU writes whole lines");
 
+#define PIXEL_COST 80.0 /* in each pass, from timings */
+
 static struct deflate_crc_steps crc_steps;
 
 /* Returns the step of the next place. */
@@ -73,6 +75,7 @@ static struct deflate_args lay_out(const struct image *image, uint64_t *address)
         .row_spans = (uint32_t)divide_up(image->width, DEFLATE_SPAN_PIXELS),
         .filtered_size = image->height * (1 + image->width * image->channels),
     };
+    args.section_count = section_count(image);
     args.span_count = args.row_spans * image->height;
     uint64_t spans = (uint64_t)section_count(image) * DEFLATE_SECTION_SPANS;
     args.counts = take_words(address, DEFLATE_COUNTS);
@@ -107,10 +110,31 @@ static struct encoder_sizes sizes(const struct image *image)
     return sizes;
 }
 
+struct section_work {
+    const struct gpu_pass *pass;
+    struct deflate_args *args;
+};
+
+static void record_sections(void *context, struct gpu_commands *commands, uint32_t first,
+                            uint32_t count)
+{
+    const struct section_work *work = context;
+    work->args->first_section = first;
+    gpu_dispatch(commands, work->pass, work->args, count, 1);
+}
+
+static bool run_pass(struct gpu_job *job, const struct gpu_pass *pass, struct deflate_args *args,
+                     struct error *err)
+{
+    struct gpu_work work = {.count = args->section_count,
+                            .cost = PIXEL_COST * DEFLATE_SPAN_PIXELS * DEFLATE_SECTION_SPANS,
+                            .record = record_sections,
+                            .context = &(struct section_work){pass, args}};
+    return job_record(job, &work, err);
+}
+
 static bool record(struct gpu_job *job, const struct encoding *encoding, struct error *err)
 {
-    (void)err;
-    struct gpu_commands *commands = job->commands;
     const struct image *image = &encoding->image;
     uint64_t address = encoding->scratch->address;
     struct deflate_args args = lay_out(image, &address);
@@ -122,14 +146,13 @@ static bool record(struct gpu_job *job, const struct encoding *encoding, struct 
     args.crc_steps = crc_steps;
     uint32_t alpha = image->channels == 4 ? DEFLATE_WITH_ALPHA : 0;
     uint32_t aligned = image->width % 4 == 0 ? DEFLATE_ROWS_ALIGNED : 0;
-    uint32_t sections = section_count(image);
 
-    gpu_fill(commands, encoding->scratch, 0, DEFLATE_COUNTS * WORD, 0);
-    gpu_dispatch(commands, &filter_passes[alpha | aligned], &args, sections, 1);
-    gpu_dispatch(commands, &table_pass, &args, 1, 1);
-    gpu_dispatch(commands, &pack_passes[alpha], &args, sections, 1);
-    gpu_dispatch(commands, &gather_passes[alpha], &args, sections, 1);
-    return true;
+    gpu_fill(job->commands, encoding->scratch, 0, DEFLATE_COUNTS * WORD, 0);
+    if (!run_pass(job, &filter_passes[alpha | aligned], &args, err))
+        return false;
+    gpu_dispatch(job->commands, &table_pass, &args, 1, 1);
+    return run_pass(job, &pack_passes[alpha], &args, err) &&
+           run_pass(job, &gather_passes[alpha], &args, err);
 }
 
 static bool collect(const struct encoding *encoding, struct bytes *data, struct error *err)

@@ -15,7 +15,7 @@
 #define CORE_SPEED 2.5e6
 /* Items that were quick say little about those to come, so slices grow by steps, and not far. */
 #define GROWTH_STEP 2.0
-#define GROWTH_LIMIT 8.0
+#define GROWTH_LIMIT 4.0
 
 static const char *const phase_names[PHASE_COUNT] = {"prepare", "splat", "shade", "encode"};
 

@@ -43,6 +43,9 @@ struct gpu_job {
     double unpaced_ms; /* since others last passed */
 };
 
+typedef void gpu_item_recorder(void *context, struct gpu_commands *commands, uint32_t first,
+                               uint32_t count);
+
 /* Work on many like items, which may be cut anywhere. */
 struct gpu_work {
     uint32_t count;
@@ -50,7 +53,7 @@ struct gpu_work {
      * sizes the first slice, and measured time sizes the rest. */
     double cost;
     uint32_t most; /* items that one call of `record` can take; 0 is any number */
-    void (*record)(void *context, struct gpu_commands *commands, uint32_t first, uint32_t count);
+    gpu_item_recorder *record;
     void *context;
 };
 

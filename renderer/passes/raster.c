@@ -1,107 +1,54 @@
 #include "renderer/passes/raster.h"
 
-#include <pthread.h>
-#include <stddef.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/passes/projection.h"
-#include "renderer/passes/raster_memory.h"
-
-extern const struct spirv spirv_raster_cull, spirv_raster_project, spirv_raster_plan,
-    spirv_raster_bin, spirv_raster_split, spirv_raster_sort, spirv_raster_blend, spirv_raster_clear;
+#include "renderer/passes/raster_steps.h"
 
 enum {
     REGION_SIDE_LIMIT = 256,
-    /* 1920x1080. Other frames wait for a slice, since a CPU device has one queue. */
-    CPU_REGION_TILES = 2048,
     /* A GPU projects this many chunks at once, so culling fewer saves less than its dispatch. */
     FEW_CHUNKS = 512,
-    /* A region with more entries is split, which bounds both its memory and its time. */
-    ENTRY_LIMIT = 64 << 20,
-    /* What splitting's loops can walk within lavapipe's budget. */
-    CPU_LIST_LIMIT = 16 << 20,
+    REPORT_SLOTS = 32,
+    /* A region with more entries is split. That bounds its memory, and the time of its projection.
+     */
+    GPU_ENTRY_LIMIT = 64 << 20,
+    CPU_ENTRY_LIMIT = 8 << 20,
+    /* What speculation takes on: a slice's work even if every splat covers its tiles. */
+    GPU_SPECULATED_ENTRIES = 16 << 20,
+    CPU_SPECULATED_ENTRIES = 64 << 10,
 };
 
-enum { REPORT_SLOTS = 32 };
-
-/* Of a splat in a layer, and of a sample, from timings. */
-#define SPLAT_COST 1500.0
-#define SAMPLE_COST 100.0
-
-/* In tiles. */
-struct raster_region {
-    uint32_t x, y, width, height;
-};
-
-enum raster_outcome {
-    RASTER_DRAWN,
-    RASTER_REDO,  /* there is room now */
-    RASTER_SPLIT, /* draw it in halves */
-    RASTER_FAILED,
-};
-
-struct passes {
-    struct gpu_pass project[RASTER_VARIANTS], blend[RASTER_VARIANTS], clear[RASTER_VARIANTS];
-    struct gpu_pass cull, plan, bin, split, sort;
-};
-
-/* For GPUs, then for CPU devices, where barriers make large workgroups slow. */
-static struct passes passes_by_device[2];
+/* Of all the passes together, for each splat of the scene and each sample, from timings. */
+#define SPLAT_COST 800.0
+#define SAMPLE_COST 60.0
 
 struct raster {
     struct gpu *gpu;
-    const struct passes *passes;
     struct raster_memory memory;
-    struct gpu_buffer *reports;
-    uint32_t split_rounds, blend_rounds;
-    unsigned unconfirmed; /* layers in the recording, each with a report */
-    bool is_hopeful;
+    struct gpu_buffer *reports, *readback;
+    bool counters_are_zero; /* as planning leaves them */
+    uint32_t split_rounds;  /* that earlier frames needed */
+
+    bool may_speculate;
+    unsigned unconfirmed; /* layers in the recording, each with a report and the limit for it */
+    struct raster_room limits[REPORT_SLOTS];
 };
-
-static struct gpu_pass describe_pass(const char *name, const struct spirv *spirv, uint32_t variant,
-                                     uint32_t threads, uint32_t subgroups)
-{
-    return (struct gpu_pass){.name = name,
-                             .spirv = spirv,
-                             .args_size = sizeof(struct raster_args),
-                             .variant = variant,
-                             .threads = threads,
-                             .subgroups = subgroups};
-}
-
-static void describe_passes(void)
-{
-    for (int cpu = 0; cpu < 2; cpu++) {
-        struct passes *passes = &passes_by_device[cpu];
-        for (uint32_t i = 0; i < RASTER_VARIANTS; i++) {
-            passes->project[i] = describe_pass("splat.project", &spirv_raster_project, i, 0, 0);
-            passes->clear[i] = describe_pass("splat.clear", &spirv_raster_clear, i, 0, 1);
-            passes->blend[i] = describe_pass("splat.blend", &spirv_raster_blend, i, 0, cpu ? 1 : 4);
-        }
-        passes->cull = describe_pass("splat.cull", &spirv_raster_cull, 0, 0, 0);
-        passes->plan = describe_pass("splat.plan", &spirv_raster_plan, 0, cpu ? 256 : 1024, 0);
-        passes->bin = describe_pass("splat.bin", &spirv_raster_bin, 0, 0, 0);
-        passes->sort = describe_pass("splat.sort", &spirv_raster_sort, 0, cpu ? 64 : 256, 0);
-        passes->split = describe_pass("splat.split", &spirv_raster_split, 0, cpu ? 128 : 512, 0);
-    }
-}
 
 struct raster *raster_create(struct gpu *gpu, struct error *err)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, describe_passes);
     struct raster *raster = calloc(1, sizeof *raster);
     if (!raster) {
         error_out_of_memory(err);
         return NULL;
     }
     raster->gpu = gpu;
-    raster->passes = &passes_by_device[gpu_info(gpu)->is_cpu];
     raster_free_memory(raster);
-    raster->reports =
-        gpu_buffer_create(gpu, GPU_MEMORY_HOST, REPORT_SLOTS * sizeof(struct raster_report), err);
-    if (raster->reports)
+    if (gpu_buffer_reserve(gpu, GPU_MEMORY_HOST, REPORT_SLOTS * sizeof(struct raster_report),
+                           &raster->reports, err) &&
+        gpu_buffer_reserve(gpu, GPU_MEMORY_HOST, sizeof(struct raster_readback), &raster->readback,
+                           err))
         return raster;
     raster_destroy(raster);
     return NULL;
@@ -113,33 +60,27 @@ void raster_destroy(struct raster *raster)
         return;
     raster_memory_free(&raster->memory);
     gpu_buffer_destroy(raster->reports);
+    gpu_buffer_destroy(raster->readback);
     free(raster);
 }
 
 void raster_free_memory(struct raster *raster)
 {
     raster_memory_free(&raster->memory);
-    raster->split_rounds = raster->blend_rounds = 1;
+    raster->split_rounds = 1;
 }
 
 void raster_begin(struct raster *raster)
 {
-    raster->blend_rounds = 1;
+    /* A job that failed may have left its clearing of the counters unsubmitted. */
+    raster->counters_are_zero &= raster->unconfirmed == 0;
     raster->unconfirmed = 0;
-    raster->is_hopeful = true;
+    raster->may_speculate = true;
 }
 
-static struct raster_region raster_whole_layer(const struct projection *view)
+static uint64_t splat_count(const struct projection *view)
 {
-    return (struct raster_region){.width = divide_up(view->width, view->tile_side),
-                                  .height = divide_up(view->height, view->tile_side)};
-}
-
-static bool raster_region_is_recordable(const struct raster *raster, struct raster_region region)
-{
-    uint32_t limit = gpu_info(raster->gpu)->is_cpu ? CPU_REGION_TILES : REGION_TILE_LIMIT;
-    return region.width <= REGION_SIDE_LIMIT && region.height <= REGION_SIDE_LIMIT &&
-           region.width * region.height <= limit;
+    return (uint64_t)view->chunk_count * CHUNK_SPLATS;
 }
 
 /* This always holds one tile, so splitting a region always ends. */
@@ -149,217 +90,236 @@ static struct raster_room least_room(const struct projection *view)
                                 .entries = (view->chunk_count + 1024) * CHUNK_SPLATS};
 }
 
-static bool raster_reserve(struct raster *raster, const struct raster_target *target,
-                           struct error *err)
+uint64_t raster_least_memory(const struct gpu *gpu, const struct projection *view)
 {
-    return raster_memory_reserve(raster->gpu, &raster->memory, &target->view,
-                                 least_room(&target->view), err);
+    return raster_memory_size(gpu, view, least_room(view));
 }
 
-static void describe_job(const struct raster *raster, const struct raster_target *target,
-                         struct raster_region region, unsigned slot, struct raster_args *args)
+/* Each chunk begins a batch of its own, and a batch of huge splats makes 4,096 entries. */
+static struct raster_room room_for_entries(const struct projection *view, uint64_t entries)
 {
-    *args = (struct raster_args){
-        .layer = target->layer,
-        .report = raster->reports->address + slot * sizeof(struct raster_report),
-        .view = target->view,
-        .first_tile_x = region.x,
-        .first_tile_y = region.y,
-        .tiles_wide = region.width,
-        .tiles_high = region.height,
-        /* A small scene has no list to split. */
-        .split_rounds =
-            target->view.chunk_count * CHUNK_SPLATS > SORT_CAPACITY ? raster->split_rounds : 0,
-    };
-    if (target->view.layer_kind == LAYER_SHADED)
-        args->lighting = *target->lighting;
-    if (target->display)
-        args->display = *target->display;
-    float side = (float)target->view.tile_side;
-    const float low[2] = {(float)region.x * side, (float)region.y * side};
-    const float high[2] = {low[0] + (float)region.width * side,
-                           low[1] + (float)region.height * side};
-    projection_cull_planes(&target->view, low, high, args->planes);
-    raster_memory_describe(&raster->memory, args);
+    return (struct raster_room){2 * view->chunk_count + 256 + entries / 1024, entries};
 }
 
-static void record_projection(struct raster *raster, struct gpu_commands *commands,
-                              struct raster_args *args, uint32_t variant)
+static struct raster_room greatest_room(const struct raster *raster, const struct projection *view)
 {
-    variant |= args->lighting.features ? RASTER_FULL_LIGHTING : 0;
-    variant |= args->view.orthographic ? RASTER_ORTHOGRAPHIC : 0;
-    const struct gpu_pass *project = &raster->passes->project[variant];
-    uint32_t chunks = args->view.chunk_count;
-    if (chunks <= FEW_CHUNKS && !gpu_info(raster->gpu)->is_cpu) {
-        args->shown_chunks = 0;
-        gpu_dispatch(commands, project, args, chunks, 1);
-        return;
+    const struct gpu_info *device = gpu_info(raster->gpu);
+    uint64_t entries =
+        device->is_cpu ? max_u64(CPU_ENTRY_LIMIT, 4 * splat_count(view)) : GPU_ENTRY_LIMIT;
+    /* Both copies of the entries may take an eighth of the budget. */
+    entries = min_u64(min_u64(entries, GPU_ENTRY_LIMIT), device->memory_budget / 128);
+    return room_for_entries(view, max_u64(entries, least_room(view).entries));
+}
+
+static struct raster_room smaller_room(struct raster_room a, struct raster_room b)
+{
+    return (struct raster_room){min_u64(a.batches, b.batches), min_u64(a.entries, b.entries)};
+}
+
+static bool fits(const struct raster_report *report, struct raster_room limit)
+{
+    return report->batch_count <= limit.batches && report->entry_count <= limit.entries;
+}
+
+static struct raster_region whole_layer(const struct projection *view)
+{
+    return (struct raster_region){.tiles_wide = divide_up(view->width, view->tile_side),
+                                  .tiles_high = divide_up(view->height, view->tile_side),
+                                  .tile_side = view->tile_side};
+}
+
+static bool is_one_region(struct raster_region region)
+{
+    return region.tiles_wide <= REGION_SIDE_LIMIT && region.tiles_high <= REGION_SIDE_LIMIT &&
+           region.tiles_wide * region.tiles_high <= REGION_TILE_LIMIT;
+}
+
+/* What is recorded may use the buffers, so it is run before any is replaced. */
+static bool reserve(struct raster *raster, struct gpu_job *job, const struct projection *view,
+                    struct raster_room wanted, struct error *err)
+{
+    if (raster_memory_holds(raster->gpu, &raster->memory, view, wanted))
+        return true;
+    if (!gpu_commands_are_empty(job->commands) && !job_submit(job, err))
+        return false;
+    raster->counters_are_zero = false;
+    return raster_memory_reserve(raster->gpu, &raster->memory, view, wanted, err);
+}
+
+static struct region_draw begin_region(struct raster *raster, struct gpu_job *job,
+                                       const struct raster_target *target,
+                                       struct raster_region region, struct raster_room limit)
+{
+    static const enum raster_buffer counters[] = {RASTER_CONTROL, RASTER_TILE_COUNTS};
+    for (size_t i = 0; i < COUNT_OF(counters) && !raster->counters_are_zero; i++) {
+        const struct gpu_buffer *buffer = raster->memory.buffers[counters[i]];
+        gpu_fill(job->commands, buffer, 0, buffer->size, 0);
     }
-    gpu_dispatch(commands, &raster->passes->cull, args, divide_up(chunks, CULL_THREADS), 1);
-    gpu_dispatch_indirect(commands, project, args, raster->memory.buffers[RASTER_CONTROL],
-                          offsetof(struct raster_control, chunks));
-}
-
-static void record_round(struct raster *raster, struct gpu_commands *commands,
-                         const struct gpu_pass *pass, struct raster_args *args, size_t counts,
-                         uint32_t round)
-{
-    args->round = round;
-    raster_memory_describe(&raster->memory, args);
-    gpu_dispatch_indirect(commands, pass, args, raster->memory.buffers[RASTER_CONTROL],
-                          counts + round * sizeof(struct work_count));
+    return (struct region_draw){.device = gpu_info(raster->gpu),
+                                .target = target,
+                                .memory = &raster->memory,
+                                .region = region,
+                                .limit = smaller_room(limit, raster->memory.room),
+                                .report = raster->reports->address +
+                                          raster->unconfirmed * sizeof(struct raster_report)};
 }
 
 /* Splitting occupies few workgroups for long, so the short lists are sorted meanwhile. */
-static void record_sorting(struct raster *raster, struct gpu_commands *commands,
-                           struct raster_args *args)
+static void record_ordering(struct region_draw *draw, struct gpu_commands *commands)
 {
-    const struct passes *passes = raster->passes;
-    size_t splits = offsetof(struct raster_control, splits);
-    size_t sorts = offsetof(struct raster_control, sorts);
-    if (args->split_rounds > 0) {
-        record_round(raster, commands, &passes->split, args, splits, 0);
+    if (draw->split_rounds > 0) {
+        raster_record_split(draw, commands, 0, ALL_COUNTED);
         gpu_overlap_next(commands);
     }
-    record_round(raster, commands, &passes->sort, args, sorts, 0);
-    for (uint32_t round = 1; round < args->split_rounds; round++)
-        record_round(raster, commands, &passes->split, args, splits, round);
-    if (args->split_rounds > 0)
-        record_round(raster, commands, &passes->sort, args, sorts, 1);
+    raster_record_sort(draw, commands, 0, ALL_COUNTED);
+    for (draw->round = 1; draw->round < draw->split_rounds; draw->round++)
+        raster_record_split(draw, commands, 0, ALL_COUNTED);
+    draw->round = 1;
+    if (draw->split_rounds > 0)
+        raster_record_sort(draw, commands, 0, ALL_COUNTED);
+    draw->round = 0;
 }
 
-static void record_lists(struct raster *raster, struct gpu_commands *commands,
-                         struct raster_args *args, uint32_t variant)
+static void record_all_passes(struct region_draw *draw, struct gpu_commands *commands)
 {
-    const struct passes *passes = raster->passes;
-    const struct gpu_buffer *control = raster->memory.buffers[RASTER_CONTROL];
-    if (!raster->memory.counters_are_zero)
-        gpu_fill(commands, control, 0, control->size, 0);
-    record_projection(raster, commands, args, variant);
-    gpu_dispatch(commands, &passes->plan, args, 1, 1);
-    gpu_dispatch_indirect(commands, &passes->bin, args, control,
-                          offsetof(struct raster_control, batches));
-    record_sorting(raster, commands, args);
+    uint32_t chunks = draw->target->view.chunk_count;
+    uint32_t tiles = draw->region.tiles_wide * draw->region.tiles_high;
+    bool is_cpu = draw->device->is_cpu;
+    draw->is_culled = is_cpu || chunks > FEW_CHUNKS;
+    if (draw->is_culled)
+        raster_record_cull(draw, commands);
+    raster_record_project(draw, commands, 0, draw->is_culled ? ALL_COUNTED : chunks);
+    raster_record_plan(draw, commands);
+    raster_record_bin(draw, commands, 0, ALL_COUNTED);
+    record_ordering(draw, commands);
+    if (is_cpu)
+        raster_record_clear(draw, commands, 0, tiles);
+    raster_record_blend(draw, commands, 0, is_cpu ? ALL_COUNTED : tiles);
 }
 
-static void record_blending(struct raster *raster, struct gpu_commands *commands,
-                            struct raster_args *args, uint32_t variant)
+static bool speculate(struct raster *raster, struct gpu_job *job,
+                      const struct raster_target *target, uint64_t entry_limit, struct error *err)
 {
-    const struct gpu_pass *blend = &raster->passes->blend[variant];
-    uint32_t tiles = args->tiles_wide * args->tiles_high;
-    if (!gpu_info(raster->gpu)->is_cpu) {
-        gpu_dispatch(commands, blend, args, TILE_BLOCKS / blend->subgroups, tiles);
-        return;
+    const struct projection *view = &target->view;
+    double cost = SPLAT_COST * (double)splat_count(view) + SAMPLE_COST * view->width * view->height;
+    if ((raster->unconfirmed == REPORT_SLOTS && !job_submit(job, err)) ||
+        !reserve(raster, job, view, least_room(view), err) || !job_make_room(job, cost, err))
+        return false;
+    struct region_draw draw =
+        begin_region(raster, job, target, whole_layer(view), room_for_entries(view, entry_limit));
+    draw.split_rounds = splat_count(view) > SORT_CAPACITY ? raster->split_rounds : 0;
+    record_all_passes(&draw, job->commands);
+    raster->counters_are_zero = true;
+    raster->limits[raster->unconfirmed++] = draw.limit;
+    /* On a CPU device a submission costs far less than the work that a failure would waste. */
+    return !draw.device->is_cpu || job_submit(job, err);
+}
+
+bool raster_confirm(struct raster *raster)
+{
+    const struct raster_report *reports = raster->reports->mapped;
+    uint32_t list_limit = gpu_info(raster->gpu)->is_cpu ? BLEND_ROUND_ENTRIES : UINT32_MAX;
+    bool all_drawn = true;
+    for (unsigned i = 0; i < raster->unconfirmed; i++)
+        all_drawn &= fits(&reports[i], raster->limits[i]) && !reports[i].unsorted &&
+                     reports[i].longest_list <= list_limit;
+    raster->unconfirmed = 0;
+    raster->may_speculate &= all_drawn;
+    return all_drawn;
+}
+
+/* What the region needs, where projection gave up counting entries at the limit of batches. */
+static struct raster_room estimate_need(const struct raster_report *report,
+                                        struct raster_room limit)
+{
+    double entries = report->entry_count * fmax((double)report->batch_count / limit.batches, 1);
+    return (struct raster_room){report->batch_count, (uint32_t)fmin(entries, UINT32_MAX)};
+}
+
+/* How many times too large that is. */
+static double excess_of(struct raster_room need, struct raster_room limit)
+{
+    return fmax((double)need.batches / limit.batches, (double)need.entries / limit.entries);
+}
+
+/* Draws the region, or sets `*excess` above 1 if it is too much for `*greatest`. That is lowered if
+ * the memory for it cannot be had. */
+static bool try_region(struct raster *raster, struct gpu_job *job,
+                       const struct raster_target *target, struct raster_region region,
+                       struct raster_room *greatest, double *excess, struct error *err)
+{
+    const struct projection *view = &target->view;
+    for (;;) {
+        if (!reserve(raster, job, view, least_room(view), err))
+            return false;
+        struct raster_steps steps = {job, begin_region(raster, job, target, region, *greatest),
+                                     raster->readback};
+        struct raster_report report;
+        raster->counters_are_zero = raster_steps_count(&steps, &report, err);
+        if (!raster->counters_are_zero)
+            return false;
+        struct raster_room need = estimate_need(&report, steps.draw.limit);
+        *excess = excess_of(need, *greatest);
+        if (fits(&report, steps.draw.limit)) {
+            bool is_drawn = raster_steps_finish(&steps, err);
+            raster->split_rounds = max_u64(raster->split_rounds, steps.draw.split_rounds);
+            return is_drawn;
+        }
+        struct raster_room wanted = *greatest;
+        if (*excess <= 1)
+            wanted = smaller_room(wanted, (struct raster_room){need.batches + need.batches / 4,
+                                                               need.entries + need.entries / 4});
+        raster->counters_are_zero = false;
+        if (!raster_memory_reserve(raster->gpu, &raster->memory, view, wanted,
+                                   &(struct error){0})) {
+            *greatest = least_room(view);
+            *excess = excess_of(need, *greatest);
+        }
+        if (*excess > 1)
+            return true;
     }
-    gpu_dispatch(commands, &raster->passes->clear[variant], args, tiles, 1);
-    for (args->round = 0; args->round < raster->blend_rounds; args->round++)
-        gpu_dispatch_indirect(commands, blend, args, raster->memory.buffers[RASTER_CONTROL],
-                              offsetof(struct raster_control, drawn_blocks));
-}
-
-static void raster_record(struct raster *raster, struct gpu_commands *commands,
-                          const struct raster_target *target, struct raster_region region,
-                          unsigned slot)
-{
-    struct raster_args args;
-    describe_job(raster, target, region, slot, &args);
-    uint32_t variant = target->view.layer_kind | (target->view.surfels ? RASTER_SURFELS : 0);
-    record_lists(raster, commands, &args, variant);
-
-    if (target->view.layer_kind == LAYER_SURFACE && target->view.material_plane)
-        variant |= RASTER_MATERIALS;
-    if (target->view.tile_side == FINE_TILE_SIDE)
-        variant |= RASTER_FINE;
-    record_blending(raster, commands, &args, variant | (target->display ? RASTER_DISPLAY : 0));
-}
-
-static enum raster_outcome make_room(struct raster *raster, const struct raster_target *target,
-                                     const struct raster_report *report, struct error *err)
-{
-    /* Both copies of the entries may take an eighth of the budget. */
-    uint64_t limit = min_u64(ENTRY_LIMIT, gpu_info(raster->gpu)->memory_budget / 128);
-    if (report->entry_count > limit || report->batch_count > limit / CHUNK_SPLATS)
-        return RASTER_SPLIT;
-    struct raster_room wanted = {report->batch_count + report->batch_count / 4,
-                                 report->entry_count + report->entry_count / 4};
-    struct error failure = {0};
-    if (raster_memory_reserve(raster->gpu, &raster->memory, &target->view, wanted, &failure))
-        return RASTER_REDO;
-    return raster_reserve(raster, target, err) ? RASTER_SPLIT : RASTER_FAILED;
-}
-
-static enum raster_outcome raster_review(struct raster *raster, const struct raster_target *target,
-                                         unsigned slot, struct error *err)
-{
-    const struct raster_report *report = (struct raster_report *)raster->reports->mapped + slot;
-    raster->memory.counters_are_zero = true;
-    struct raster_room room = raster->memory.room;
-    if (report->entry_count > room.entries || report->batch_count > room.batches)
-        return make_room(raster, target, report, err);
-    bool on_cpu = gpu_info(raster->gpu)->is_cpu;
-    if ((on_cpu && report->longest_list > CPU_LIST_LIMIT) ||
-        (report->unsorted && raster->split_rounds == SPLIT_ROUND_LIMIT)) {
-        error_set(err, ERROR_INVALID,
-                  "%u splats on one %ux%u tile are more than this device can order: move the "
-                  "camera closer or ask for a larger image",
-                  report->longest_list, target->view.tile_side, target->view.tile_side);
-        return RASTER_FAILED;
-    }
-    uint32_t blend_rounds = on_cpu ? divide_up(report->longest_list, BLEND_ROUND_ENTRIES) : 1;
-    if (!report->unsorted && blend_rounds <= raster->blend_rounds)
-        return RASTER_DRAWN;
-    raster->split_rounds += report->unsorted != 0;
-    raster->blend_rounds = max_u64(raster->blend_rounds, blend_rounds);
-    return RASTER_REDO;
 }
 
 /* Keeps the first half in `region`. */
 static struct raster_region split_off_half(struct raster_region *region)
 {
     struct raster_region rest = *region;
-    if (region->width > region->height) {
-        region->width /= 2;
-        rest.x += region->width;
-        rest.width -= region->width;
+    if (region->tiles_wide > region->tiles_high) {
+        region->tiles_wide /= 2;
+        rest.first_tile_x += region->tiles_wide;
+        rest.tiles_wide -= region->tiles_wide;
     } else {
-        region->height /= 2;
-        rest.y += region->height;
-        rest.height -= region->height;
+        region->tiles_high /= 2;
+        rest.first_tile_y += region->tiles_high;
+        rest.tiles_high -= region->tiles_high;
     }
     return rest;
-}
-
-static enum raster_outcome try_region(struct raster *raster, struct gpu_job *job,
-                                      const struct raster_target *target,
-                                      struct raster_region region, struct error *err)
-{
-    if (!raster_region_is_recordable(raster, region))
-        return RASTER_SPLIT;
-    if (!raster_reserve(raster, target, err))
-        return RASTER_FAILED;
-    raster_record(raster, job->commands, target, region, 0);
-    return job_submit(job, err) ? raster_review(raster, target, 0, err) : RASTER_FAILED;
 }
 
 static bool draw_by_regions(struct raster *raster, struct gpu_job *job,
                             const struct raster_target *target, struct error *err)
 {
     /* Each halving adds one, and 32 bits of tiles allow no more than this. */
-    struct raster_region pending[32] = {raster_whole_layer(&target->view)};
+    struct {
+        struct raster_region region;
+        double excess; /* a half is taken to have half, which spares trying it */
+    } pending[32] = {{.region = whole_layer(&target->view)}};
+    struct raster_room greatest = greatest_room(raster, &target->view);
     for (size_t count = 1; count > 0;) {
-        switch (try_region(raster, job, target, pending[count - 1], err)) {
-        case RASTER_DRAWN:
-            count--;
-            break;
-        case RASTER_SPLIT:
-            pending[count] = split_off_half(&pending[count - 1]);
-            count++;
-            break;
-        case RASTER_REDO:
-            break;
-        case RASTER_FAILED:
-            return false;
+        struct raster_region *region = &pending[count - 1].region;
+        double *excess = &pending[count - 1].excess;
+        bool is_one_tile = region->tiles_wide * region->tiles_high == 1;
+        if (is_one_region(*region) && (*excess <= 1 || is_one_tile)) {
+            if (!try_region(raster, job, target, *region, &greatest, excess, err))
+                return false;
+            if (*excess <= 1) {
+                count--;
+                continue;
+            }
         }
+        *excess /= 2;
+        pending[count].excess = *excess;
+        pending[count++].region = split_off_half(region);
     }
     return true;
 }
@@ -368,34 +328,11 @@ bool raster_draw(struct raster *raster, struct gpu_job *job, const struct raster
                  struct error *err)
 {
     const struct projection *view = &target->view;
-    struct raster_region whole = raster_whole_layer(view);
-    if (!raster->is_hopeful || !raster_region_is_recordable(raster, whole))
-        return job_submit(job, err) && draw_by_regions(raster, job, target, err);
-    /* Memory that recorded commands use must not be replaced. */
-    bool must_grow = !raster_memory_holds(raster->gpu, &raster->memory, view, least_room(view));
-    if ((raster->unconfirmed == REPORT_SLOTS || (must_grow && raster->unconfirmed > 0)) &&
-        !job_submit(job, err))
-        return false;
-    double cost =
-        SPLAT_COST * view->chunk_count * CHUNK_SPLATS + SAMPLE_COST * view->width * view->height;
-    if (!job_make_room(job, cost, err) || !raster_reserve(raster, target, err))
-        return false;
-    raster_record(raster, job->commands, target, whole, raster->unconfirmed++);
-    return true;
-}
-
-bool raster_confirm(struct raster *raster)
-{
-    const struct raster_report *reports = raster->reports->mapped;
-    struct raster_room room = raster->memory.room;
-    bool on_cpu = gpu_info(raster->gpu)->is_cpu, all_drawn = true;
-    for (unsigned i = 0; i < raster->unconfirmed; i++) {
-        raster->memory.counters_are_zero = true;
-        all_drawn &= reports[i].entry_count <= room.entries &&
-                     reports[i].batch_count <= room.batches && !reports[i].unsorted &&
-                     !(on_cpu && reports[i].longest_list > BLEND_ROUND_ENTRIES);
-    }
-    raster->unconfirmed = 0;
-    raster->is_hopeful &= all_drawn;
-    return all_drawn;
+    uint64_t entry_limit =
+        gpu_info(raster->gpu)->is_cpu ? CPU_SPECULATED_ENTRIES : GPU_SPECULATED_ENTRIES;
+    if (raster->may_speculate && is_one_region(whole_layer(view)) &&
+        splat_count(view) <= entry_limit)
+        return speculate(raster, job, target, entry_limit, err);
+    return (raster->unconfirmed == 0 || job_submit(job, err)) &&
+           draw_by_regions(raster, job, target, err);
 }

@@ -1,5 +1,5 @@
-/* Draws splats into a layer. Counts stay on the GPU: the host records with the room that earlier
- * frames needed, and learns afterwards whether that was enough. */
+/* Draws splats into a layer. Where it can, it speculates: the host records every pass at once, with
+ * the room that earlier frames needed, and learns afterwards whether that was enough. */
 #pragma once
 
 #include "renderer/gpu/job.h"
@@ -19,13 +19,16 @@ struct raster *raster_create(struct gpu *gpu, struct error *err);
 void raster_destroy(struct raster *raster);
 void raster_free_memory(struct raster *raster);
 
-/* Forgets what earlier jobs recorded. */
+/* The least working memory that drawing the view takes. */
+uint64_t raster_least_memory(const struct gpu *gpu, const struct projection *view);
+
+/* Forgets earlier jobs, and lets raster_draw speculate until raster_confirm fails. */
 void raster_begin(struct raster *raster);
 
-/* Records a layer in the hope that it fits, or else draws it region by region. */
+/* May leave its end unsubmitted. */
 bool raster_draw(struct raster *raster, struct gpu_job *job, const struct raster_target *target,
                  struct error *err);
 
-/* Call it after each of the job's submissions. If a hope failed it returns false: that submission's
- * layers are then void, and raster_draw hopes no more until raster_begin. */
+/* After raster_begin, call it after each of the job's submissions. If it fails, the layers that
+ * were recorded for that submission must be drawn again. */
 bool raster_confirm(struct raster *raster);

@@ -6,16 +6,21 @@
 #include "shaders/layout/raster.h"
 
 enum raster_buffer {
-    RASTER_CONTROL, /* with the tile counts and cursors after it */
+    RASTER_CONTROL,
+    RASTER_TILE_COUNTS,
+    RASTER_TILE_CURSORS,
     RASTER_SHOWN_CHUNKS,
-    RASTER_TILES, /* all of them, then those with short lists */
+    RASTER_TILES,
+    RASTER_SHORT_LISTS,
     RASTER_RECORDS,
     RASTER_EXTRAS,
     RASTER_SURFEL_RECORDS,
     RASTER_BATCH_HEADERS,
     RASTER_ENTRIES,
     RASTER_SPARE, /* batches until they are binned, then splitting's second copy of the entries */
-    RASTER_STRETCHES,
+    RASTER_EVEN_PARTS, /* what splitting leaves too long, in even rounds and in odd ones */
+    RASTER_ODD_PARTS,
+    RASTER_SHORT_PARTS,
     RASTER_CARRY,
     RASTER_BUFFER_COUNT,
 };
@@ -28,9 +33,11 @@ struct raster_room {
 struct raster_memory {
     struct gpu_buffer *buffers[RASTER_BUFFER_COUNT];
     struct raster_room room; /* what the lists are sized for */
-    bool counters_are_zero;  /* each region that runs leaves them so */
 };
 
+/* The bytes for this view's records and for lists with that much room. */
+uint64_t raster_memory_size(const struct gpu *gpu, const struct projection *view,
+                            struct raster_room room);
 /* Makes room for this view's records, and for at least `wanted` in the lists. */
 bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
                            const struct projection *view, struct raster_room wanted,
@@ -39,6 +46,3 @@ bool raster_memory_reserve(struct gpu *gpu, struct raster_memory *memory,
 bool raster_memory_holds(const struct gpu *gpu, const struct raster_memory *memory,
                          const struct projection *view, struct raster_room wanted);
 void raster_memory_free(struct raster_memory *memory);
-
-/* Fills in the addresses and capacities, with `args->round` choosing the lists of stretches. */
-void raster_memory_describe(const struct raster_memory *memory, struct raster_args *args);

@@ -176,7 +176,7 @@ void add_to_frame_counts()
 
 void main()
 {
-    uint span = gl_GlobalInvocationID.x, local = gl_LocalInvocationIndex;
+    uint local = gl_LocalInvocationIndex, span = own_section() * DEFLATE_SECTION_SPANS + local;
     uint y = span / args.row_spans, column = span - y * args.row_spans;
     uint x = column * DEFLATE_SPAN_PIXELS;
     bool present = span < args.span_count;

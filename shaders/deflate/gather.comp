@@ -18,7 +18,7 @@ shared uint bits_before_section, body_bits, section_crc;
 // The section's span that holds its bit `bit`.
 uint find_span(uint bit)
 {
-    uint span = gl_WorkGroupID.x * DEFLATE_SECTION_SPANS;
+    uint span = own_section() * DEFLATE_SECTION_SPANS;
     [[unroll]] for (uint step = DEFLATE_SECTION_SPANS / 2; step > 0; step /= 2)
         span += extent_start(args.extents.at[span + step]) <= bit ? step : 0;
     return span;
@@ -62,7 +62,7 @@ void write_preface(uint word)
 uint header_crc_share()
 {
     uint word = gl_LocalInvocationIndex - (DEFLATE_SECTION_SPANS - DEFLATE_HEADER_WORDS);
-    if (gl_WorkGroupID.x > 0 || word >= DEFLATE_HEADER_WORDS)
+    if (own_section() > 0 || word >= DEFLATE_HEADER_WORDS)
         return 0;
     return args.header.at[word] ^ (word == 0 ? CRC_AFTER_TYPE : 0);
 }
@@ -82,8 +82,8 @@ void sum_sections()
     if (gl_LocalInvocationIndex == 0)
         bits_before_section = body_bits = section_crc = 0;
     uvec2 bits = uvec2(0);
-    for (uint i = gl_LocalInvocationIndex; i < gl_NumWorkGroups.x; i += DEFLATE_SECTION_SPANS)
-        bits += args.section_bits.at[i] * uvec2(i < gl_WorkGroupID.x, 1);
+    for (uint i = gl_LocalInvocationIndex; i < args.section_count; i += DEFLATE_SECTION_SPANS)
+        bits += args.section_bits.at[i] * uvec2(i < own_section(), 1);
     bits = subgroupAdd(bits);
     barrier();
     if (subgroupElect()) {
@@ -95,7 +95,7 @@ void sum_sections()
 
 void main()
 {
-    uint section = gl_WorkGroupID.x, local = gl_LocalInvocationIndex;
+    uint section = own_section(), local = gl_LocalInvocationIndex;
     sum_sections();
     uint start = bits_before_section, end = start + args.section_bits.at[section];
     uint first_word = (start + 31) / 32, end_word = (end + 31) / 32, whole_words = body_bits / 32;

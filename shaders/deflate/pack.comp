@@ -3,9 +3,9 @@
 // Turns each span's tokens into bits in its own slot, and finds where in the section they go.
 #include "shaders/lib/prelude.glsl"
 #include "shaders/deflate/span.glsl"
+#include "shaders/lib/scan.glsl"
 
-shared uint subgroup_bits[DEFLATE_SECTION_SPANS / 4];
-
+uint span;
 uint pending = 0; // the bits of the slot's unfinished word
 uint written = 0; // bits
 
@@ -17,7 +17,7 @@ void put(uint first_code, uint second_code)
     uint filled = written % 32;
     pending |= bits << filled;
     if (filled + size >= 32) {
-        args.slots.at[slot_word(gl_GlobalInvocationID.x, written / 32)] = pending;
+        args.slots.at[slot_word(span, written / 32)] = pending;
         pending = bits >> (32 - filled);
     }
     written += size;
@@ -26,7 +26,7 @@ void put(uint first_code, uint second_code)
 uint residual_of_first(uint tokens)
 {
     uint pixel = uint(findLSB(tokens)) % DEFLATE_SPAN_PIXELS;
-    return args.slots.at[slot_word(gl_GlobalInvocationID.x, FIRST_RESIDUAL + pixel)];
+    return args.slots.at[slot_word(span, FIRST_RESIDUAL + pixel)];
 }
 
 void put_tokens(span_plan plan)
@@ -54,7 +54,7 @@ void put_tokens(span_plan plan)
 
 void main()
 {
-    uint span = gl_GlobalInvocationID.x;
+    span = own_section() * DEFLATE_SECTION_SPANS + thread_index();
     uvec4 plan = args.plans.at[span];
     if (span < args.span_count && span % args.row_spans == 0)
         put(args.codes.at[PAETH_FILTER], 0);
@@ -65,15 +65,8 @@ void main()
     if (written % 32 != 0)
         args.slots.at[slot_word(span, written / 32)] = pending;
 
-    uint end = subgroupInclusiveAdd(written);
-    if (gl_SubgroupInvocationID == gl_SubgroupSize - 1)
-        subgroup_bits[gl_SubgroupID] = end;
-    barrier();
-    uint before = 0;
-    for (uint i = gl_SubgroupInvocationID; i < gl_SubgroupID; i += gl_SubgroupSize)
-        before += subgroup_bits[i];
-    end += subgroupAdd(before);
-    args.extents.at[span] = make_extent(end - written, written);
-    if (gl_LocalInvocationIndex == DEFLATE_SECTION_SPANS - 1)
-        args.section_bits.at[gl_WorkGroupID.x] = end;
+    uint total;
+    args.extents.at[span] = make_extent(workgroup_sum_before(written, total), written);
+    if (thread_index() == 0)
+        args.section_bits.at[own_section()] = total;
 }

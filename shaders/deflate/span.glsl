@@ -19,6 +19,11 @@ struct span_plan {
     uint carried; // pixels of earlier spans that belong to the first token
 };
 
+uint own_section()
+{
+    return args.first_section + gl_WorkGroupID.x;
+}
+
 // The lengths of the one or two matches that repeat a zero over `pixels`.
 uvec2 run_matches(uint pixels)
 {

@@ -61,9 +61,11 @@ struct deflate_args {
     uint32_t width;
     uint32_t row_spans;
     uint32_t span_count;
-    uint32_t filtered_size;                  /* bytes, with each row's filter byte */
+    uint32_t filtered_size; /* bytes, with each row's filter byte */
+    uint32_t section_count;
+    uint32_t first_section;                  /* of this dispatch */
     GPU_STRUCT(deflate_crc_steps) crc_steps; /* only the last pass is given these */
 };
-GPU_SIZE(deflate_args, 2656)
+GPU_SIZE(deflate_args, 2664)
 
 #endif

@@ -15,8 +15,9 @@
 /* A layer is drawn in regions of at most so many tiles, and 256 each way. */
 #define REGION_TILE_LIMIT 8192
 
-/* A piece is the part of a splat that falls on 4x4 tiles; most splats are one piece. A batch is up
- * to CHUNK_SPLATS pieces of one chunk, in three planes: id, depth, and tile x:8, y:8, mask:16. */
+/* A coarse entry is the part of a splat that falls on 4x4 tiles; most splats have one. Binning
+ * makes it an entry in each of those tiles' lists. A batch is up to CHUNK_SPLATS coarse entries of
+ * one chunk, in three planes: id, depth, and tile x:8, y:8, mask:16. */
 #define BATCH_WORDS (3 * CHUNK_SPLATS)
 
 /* A longer list is first split by depth, in as many rounds as it takes, into parts of about this
@@ -60,7 +61,7 @@ struct raster_report {
     uint32_t batch_count;
     uint32_t entry_count; /* saturates */
     uint32_t longest_list;
-    uint32_t unsorted; /* stretches left after the last round */
+    uint32_t unsorted; /* segments left after the last round */
 };
 GPU_SIZE(raster_report, 16)
 
@@ -118,34 +119,92 @@ struct projection {
 };
 GPU_SIZE(projection, 280)
 
-struct raster_args {
+/* The part of the layer in hand. */
+struct raster_region {
+    uint32_t first_tile_x, first_tile_y, tiles_wide, tiles_high;
+    uint32_t tile_side;
+};
+GPU_SIZE(raster_region, 20)
+
+/* In the arguments below, `first` is the item of the dispatch's first workgroup. A list of segments
+ * holds for each its tile, first entry and count, and which copy of the entries it is in. */
+
+struct cull_args {
     GPU_PTR(Control) control;
-    GPU_PTR(Words4) shown_chunks; /* address of the planes, index; null takes all chunks */
+    GPU_PTR(Words4) shown_chunks; /* address of the planes, index */
+    GPU_STRUCT(projection) view;
+    GPU_STRUCT(raster_region) region;
+    GPU_STRUCT(cull_plane) planes[CULL_PLANES];
+};
+
+struct project_args {
+    GPU_PTR(Control) control;
+    GPU_PTR(Words4) shown_chunks; /* null takes all chunks */
     GPU_PTR(Words) tile_counts;
-    GPU_PTR(Words) tile_cursors;
     GPU_PTR(Quads) records;        /* two for each splat id: its ellipse and payload */
     GPU_PTR(Words4) extras;        /* one for each id, in LAYER_SURFACE */
     GPU_PTR(Floats4) surfels;      /* three for each id */
-    GPU_PTR(Words2) batch_headers; /* piece count, window corner */
+    GPU_PTR(Words2) batch_headers; /* count of coarse entries, window corner */
+    GPU_PTR(Words) batches;
+    GPU_STRUCT(projection) view;
+    GPU_STRUCT(raster_region) region;
+    uint32_t batch_limit;
+    uint32_t first;
+    uint32_t padding;
+    GPU_STRUCT(lighting) lighting; /* given only for LAYER_SHADED */
+};
+
+struct plan_args {
+    GPU_PTR(Control) control;
+    GPU_PTR(Words) tile_counts;
+    GPU_PTR(Words) tile_cursors;
+    GPU_PTR(Words4) tiles;       /* a segment for each, longest first */
+    GPU_PTR(Words4) short_lists; /* those that are ready to sort */
+    GPU_STRUCT(raster_region) region;
+    uint32_t batch_limit, entry_limit;
+};
+
+struct bin_args {
+    GPU_PTR(Control) control;
+    GPU_PTR(Words) tile_cursors;
+    GPU_PTR(Words2) batch_headers;
     GPU_PTR(Words) batches;
     GPU_PTR(Pairs) entries; /* id, depth; once sorted, id and block mask */
+    GPU_STRUCT(raster_region) region;
+    uint32_t first;
+};
+
+/* For splitting and sorting. */
+struct order_args {
+    GPU_PTR(Control) control;
+    GPU_PTR(Quads) records;
+    GPU_PTR(Pairs) entries;
     GPU_PTR(Pairs) spare_entries;
-    GPU_PTR(Words4) tiles;     /* tile, first entry, count; longest first */
-    GPU_PTR(Words4) stretches; /* the same, for this round of splitting */
-    GPU_PTR(Words4) next_stretches;
-    GPU_PTR(Words4) short_lists; /* ready to sort */
+    GPU_PTR(Words4) segments;   /* to work on */
+    GPU_PTR(Words4) long_parts; /* for the next round of splitting */
     GPU_PTR(Words4) short_parts;
+    GPU_STRUCT(raster_region) region;
+    uint32_t round;
+    uint32_t first;
+};
+
+/* For blending and clearing. */
+struct blend_args {
+    GPU_PTR(Control) control;
+    GPU_PTR(Report) report;
+    GPU_PTR(Words4) tiles;
+    GPU_PTR(Pairs) entries;
+    GPU_PTR(Quads) records;
+    GPU_PTR(Words4) extras;
+    GPU_PTR(Floats4) surfels;
     GPU_PTR(Floats) carry;
     GPU_PTR(Words) layer;
-    GPU_PTR(Report) report;
     GPU_STRUCT(projection) view;
-    GPU_STRUCT(lighting) lighting;
     GPU_STRUCT(display) display;
-    GPU_STRUCT(cull_plane) planes[CULL_PLANES];
-    uint32_t first_tile_x, first_tile_y, tiles_wide, tiles_high;
-    uint32_t batch_capacity, entry_capacity;
+    GPU_STRUCT(raster_region) region;
+    uint32_t split_rounds; /* that came before */
     uint32_t round;
-    uint32_t split_rounds;
+    uint32_t first;
 };
 
 #endif

@@ -1,18 +1,18 @@
-// What one subgroup does to its block's samples, a stage of splats at a time. A lane holds a run of
+// What one subgroup does to its block's samples, a packet of splats at a time. A lane holds a run of
 // samples in a row, so that they share the work on y and the reading of the splat. Where that
-// leaves lanes over, teams of lanes each blend their own part of the stage, and the parts are then
-// laid over one another.
+// leaves lanes over, clusters of lanes each blend their own part of the packet, and the parts are
+// then laid over one another.
 
 const bool FINE = (VARIANT & RASTER_FINE) != 0;
 const uint BLOCK_SIDE = (FINE ? FINE_TILE_SIDE : TILE_SIDE) / 4;
 const uint BLOCK_SAMPLES = BLOCK_SIDE * BLOCK_SIDE;
 // A shadow's levels need the true transmittance, so its spare lanes only repeat the others' work.
-const bool HAS_TEAMS = FINE && LAYER != LAYER_SHADOW;
-const uint LEAST_RUN = HAS_TEAMS ? 2 : 1;
+const bool HAS_CLUSTERS = FINE && LAYER != LAYER_SHADOW;
+const uint LEAST_RUN = HAS_CLUSTERS ? 2 : 1;
 const uint SAMPLES = BLOCK_SAMPLES / LANES > LEAST_RUN ? BLOCK_SAMPLES / LANES : LEAST_RUN;
-const uint TEAM_LANES = BLOCK_SAMPLES / SAMPLES;
-const uint TEAMS = HAS_TEAMS ? LANES / TEAM_LANES : 1;
-const uint STAGE_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
+const uint CLUSTER_LANES = BLOCK_SAMPLES / SAMPLES;
+const uint CLUSTERS = HAS_CLUSTERS ? LANES / CLUSTER_LANES : 1;
+const uint PACKET_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
 
 const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
 // Colour; then normal and depth; then roughness and metallic; last, a surface's front depth.
@@ -34,29 +34,29 @@ const vec4 LEVELS = vec4(SHADOW_LEVELS) * OPEN;
 // A block is finished when all its samples are this dark. In display values that is one level.
 const float FINISHED = LAYER == LAYER_SHADOW ? LEVELS.w : LAYER == LAYER_CAPTURED ? OPEN / 255.0 : 1e-3 * OPEN;
 
-shared vec4 staged[gl_WorkGroupSize.x / LANES][VECTORS][STAGE_SPLATS];
+shared vec4 packets[gl_WorkGroupSize.x / LANES][VECTORS][PACKET_SPLATS];
 // On a CPU device a shuffle is one instruction and a load some dozens, so each lane keeps a splat.
 vec4 held[VECTORS];
 
 float transmittance[SAMPLES];
 float sums[SAMPLES][CHANNELS];
-// With several teams those two restart at each stage, but for the front depth, and these hold the
-// stages before.
+// With several clusters those two restart at each packet, but for the front depth, and these hold the
+// packets before.
 float earlier_transmittance[SAMPLES];
-float earlier_sums[SAMPLES][CHANNELS]; // this team's share
+float earlier_sums[SAMPLES][CHANNELS]; // this cluster's share
 
-uint team()
+uint cluster()
 {
-    return TEAMS == 1 ? 0 : gl_SubgroupInvocationID / TEAM_LANES;
+    return CLUSTERS == 1 ? 0 : gl_SubgroupInvocationID / CLUSTER_LANES;
 }
 
 uvec2 sample_in_block(uint i)
 {
-    uint first = gl_SubgroupInvocationID % TEAM_LANES * SAMPLES;
+    uint first = gl_SubgroupInvocationID % CLUSTER_LANES * SAMPLES;
     return uvec2(first % BLOCK_SIDE + i % BLOCK_SIDE, first / BLOCK_SIDE + i / BLOCK_SIDE);
 }
 
-void stage_splat(uint slot, uint id, vec2 origin, bool is_real)
+void load_splat(uint slot, uint id, vec2 origin, bool is_real)
 {
     Record r = load_record(id);
     Ellipse e = r.ellipse;
@@ -89,7 +89,7 @@ void stage_splat(uint slot, uint id, vec2 origin, bool is_real)
         if (ON_CPU)
             held[i] = v[i];
         else
-            staged[gl_SubgroupID][i][slot] = v[i];
+            packets[gl_SubgroupID][i][slot] = v[i];
 }
 
 float gaussian_power(vec4 v[7], vec2 at)
@@ -120,7 +120,7 @@ void blend_splat(uint slot, bool finds_front)
         if (ON_CPU)
             v[i] = subgroupShuffle(held[i], slot);
         else
-            v[i] = staged[gl_SubgroupID][i][slot];
+            v[i] = packets[gl_SubgroupID][i][slot];
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         vec2 at = vec2(sample_in_block(i));
         float depth;
@@ -164,15 +164,15 @@ void begin_block()
     }
 }
 
-// Lays the teams' parts over one another, and leaves in `transmittance` what truly reached each
-// team. Returns whether a sample passed FRONT_LEVEL.
-bool join_teams()
+// Lays the clusters' parts over one another, and leaves in `transmittance` what truly reached each
+// cluster. Returns whether a sample passed FRONT_LEVEL.
+bool join_clusters()
 {
     bool passes = false;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
-        precise float product = transmittance[i] * (1.0 / OPEN); // over ever more teams
+        precise float product = transmittance[i] * (1.0 / OPEN); // over ever more clusters
         float before = earlier_transmittance[i], in_front = before;
-        [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2) {
+        [[unroll]] for (uint stride = CLUSTER_LANES; stride < LANES; stride *= 2) {
             float other = subgroupShuffleXor(product, stride);
             in_front *= (gl_SubgroupInvocationID & stride) != 0 ? other : 1.0;
             product *= other;
@@ -186,16 +186,16 @@ bool join_teams()
     return subgroupAny(passes);
 }
 
-// Leaves the whole result in `transmittance` and `sums`, for every team.
+// Leaves the whole result in `transmittance` and `sums`, for every cluster.
 void end_block()
 {
-    if (TEAMS == 1)
+    if (CLUSTERS == 1)
         return;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         transmittance[i] = earlier_transmittance[i] * OPEN;
         [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
             sums[i][c] = c == FRONT_CHANNEL ? sums[i][c] : earlier_sums[i][c];
-            [[unroll]] for (uint stride = TEAM_LANES; stride < LANES; stride *= 2) {
+            [[unroll]] for (uint stride = CLUSTER_LANES; stride < LANES; stride *= 2) {
                 float other = subgroupShuffleXor(sums[i][c], stride);
                 sums[i][c] = c == FRONT_CHANNEL ? max(sums[i][c], other) : sums[i][c] + other;
             }
@@ -218,6 +218,6 @@ bool block_is_finished()
 {
     float clearest = 0.0;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++)
-        clearest = max(clearest, TEAMS == 1 ? transmittance[i] : earlier_transmittance[i]);
-    return subgroupAll(clearest < (TEAMS == 1 ? FINISHED : FINISHED / OPEN));
+        clearest = max(clearest, CLUSTERS == 1 ? transmittance[i] : earlier_transmittance[i]);
+    return subgroupAll(clearest < (CLUSTERS == 1 ? FINISHED : FINISHED / OPEN));
 }

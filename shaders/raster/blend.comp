@@ -5,12 +5,14 @@
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS blend_args
 #include "shaders/raster/common.glsl"
 
 layout(local_size_x_id = 3) in;
 
 #include "shaders/lib/display.glsl"
 #include "shaders/raster/ellipse.glsl"
+#include "shaders/raster/record.glsl"
 #include "shaders/raster/payload.glsl"
 #include "shaders/raster/surfel.glsl"
 
@@ -20,8 +22,8 @@ layout(local_size_x_id = 3) in;
 const uint SUBGROUPS = gl_WorkGroupSize.x / LANES;
 const uint SEARCH_LOADS = ON_CPU ? 2 : 4;
 const uint QUEUE_SIZE = 2 * SEARCH_LOADS * LANES;
-// Splats that a team blends in one pass of the loop. Unrolling only slows a CPU device's compiler.
-const uint UNROLL = ON_CPU ? 1 : TEAMS == 1 ? 16 : 4;
+// Splats that a cluster blends in one pass of the loop. Unrolling only slows a CPU device's compiler.
+const uint UNROLL = ON_CPU ? 1 : CLUSTERS == 1 ? 16 : 4;
 
 shared uint queue[SUBGROUPS * QUEUE_SIZE]; // a ring of ids for each subgroup
 uint queue_head = 0, queue_tail = 0;
@@ -34,7 +36,7 @@ void share_within_subgroup()
         subgroupBarrier();
 }
 
-// Reads past `end`, into the next list or the room that the buffer has for this.
+// Queues the splats that reach the block. It loads past `end`: see ENTRY_OVERREAD.
 void search(uint first, uint end, uint block)
 {
     Pairs own = Pairs(uint64_t(args.entries) + 8 * uint64_t(first + gl_SubgroupInvocationID));
@@ -52,52 +54,53 @@ void search(uint first, uint end, uint block)
     }
 }
 
-// Teams read the stage side by side, so slot s holds the next splat of team s % TEAMS.
-void fill_stage(uint count, uint each, vec2 origin)
+// Clusters read the packet side by side, so slot s holds the next splat of cluster s % CLUSTERS.
+void fill_packet(uint count, uint each, vec2 origin)
 {
-    [[unroll]] for (uint first = 0; first < STAGE_SPLATS; first += LANES) {
+    [[unroll]] for (uint first = 0; first < PACKET_SPLATS; first += LANES) {
         uint slot = first + gl_SubgroupInvocationID;
-        uint place = slot % TEAMS * each + slot / TEAMS;
-        stage_splat(slot, queue[gl_SubgroupID * QUEUE_SIZE | (queue_head + min(place, count - 1)) % QUEUE_SIZE], origin,
+        uint place = slot % CLUSTERS * each + slot / CLUSTERS;
+        load_splat(slot, queue[gl_SubgroupID * QUEUE_SIZE | (queue_head + min(place, count - 1)) % QUEUE_SIZE], origin,
                     place < count);
     }
     queue_head += count;
 }
 
-void blend_stage(uint each, bool finds_front)
+void blend_packet(uint each, bool finds_front)
 {
     for (uint done = 0; done < each; done += UNROLL)
         [[unroll]] for (uint i = 0; i < UNROLL; i++)
-            blend_splat((done + i) * TEAMS + team(), finds_front);
+            blend_splat((done + i) * CLUSTERS + cluster(), finds_front);
 }
 
 void blend_entries(uint next, uint end, uint block, vec2 origin)
 {
     while (!block_is_finished()) {
-        for (; queue_tail - queue_head < STAGE_SPLATS && next < end; next += SEARCH_LOADS * LANES)
+        for (; queue_tail - queue_head < PACKET_SPLATS && next < end; next += SEARCH_LOADS * LANES)
             search(next, end, block);
-        uint count = min(queue_tail - queue_head, STAGE_SPLATS);
+        uint count = min(queue_tail - queue_head, PACKET_SPLATS);
         if (count == 0)
             return;
-        uint each = (count + TEAMS * UNROLL - 1) / (TEAMS * UNROLL) * UNROLL;
+        uint each = (count + CLUSTERS * UNROLL - 1) / (CLUSTERS * UNROLL) * UNROLL;
         share_within_subgroup();
-        fill_stage(count, each, origin);
+        fill_packet(count, each, origin);
         share_within_subgroup();
-        blend_stage(each, TEAMS == 1);
-        if (TEAMS > 1) {
-            if (join_teams() && LAYER == LAYER_SURFACE)
-                blend_stage(each, true);
+        blend_packet(each, CLUSTERS == 1);
+        if (CLUSTERS > 1) {
+            if (join_clusters() && LAYER == LAYER_SURFACE)
+                blend_packet(each, true);
             clear_samples();
         }
     }
 }
 
-// Lists that take several rounds are so long that no two start in the same stretch of entries.
+// Saves or restores a block's samples between rounds. A list that takes several rounds is longer than
+// BLEND_ROUND_ENTRIES, so its first entry divided by that is a slot that no other such list has.
 void exchange_carry(uint first_entry, uint block, bool saves)
 {
-    uint lane = (first_entry / BLEND_ROUND_ENTRIES * TILE_BLOCKS + block) * TEAM_LANES +
-                gl_SubgroupInvocationID % TEAM_LANES;
-    if (team() != 0)
+    uint lane = (first_entry / BLEND_ROUND_ENTRIES * TILE_BLOCKS + block) * CLUSTER_LANES +
+                gl_SubgroupInvocationID % CLUSTER_LANES;
+    if (cluster() != 0)
         return;
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uint at = (lane * SAMPLES + i) * CARRY_FLOATS;
@@ -117,21 +120,22 @@ void main()
 {
     if (!ON_CPU)
         send_report();
-    // A CPU device gives each of its threads one run of the workgroups: all get blocks of every tile.
+    // A CPU device gives each thread one unbroken run of the workgroups. With the axes swapped, each
+    // run holds some blocks of every tile, and the threads end together.
     uvec2 group = ON_CPU ? gl_WorkGroupID.yx : gl_WorkGroupID.xy;
-    uvec4 tile = args.tiles.at[group.y];
+    uvec4 tile = args.tiles.at[args.first + group.y];
     uint block = group.x * SUBGROUPS + gl_SubgroupID;
     uvec2 corner = tile_corner(unpack_tile(tile.x)) + uvec2(block % 4, block / 4) * BLOCK_SIDE;
     uint begin = ON_CPU ? args.round * BLEND_ROUND_ENTRIES : 0;
     uint end = ON_CPU ? min(begin + BLEND_ROUND_ENTRIES, tile.z) : tile.z;
-    if (unsorted_stretches() != 0 || !is_in_layer(corner) || (begin > 0 && begin >= end))
+    if (unsorted_segments() != 0 || !is_in_layer(corner) || (begin > 0 && begin >= end))
         return;
 
     begin_block();
     if (begin > 0) {
         exchange_carry(tile.y, block, false);
-        if (TEAMS > 1) {
-            join_teams();
+        if (CLUSTERS > 1) {
+            join_clusters();
             clear_samples();
         }
     }
@@ -145,7 +149,7 @@ void main()
         close_block();
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uvec2 position = corner + sample_in_block(i);
-        if (team() == 0 && is_in_layer(position))
+        if (cluster() == 0 && is_in_layer(position))
             store_sample(encode_sample(i), position);
     }
 }

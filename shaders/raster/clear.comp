@@ -5,12 +5,14 @@
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS blend_args
 #include "shaders/raster/common.glsl"
 
 layout(local_size_x_id = 3) in;
 
 #include "shaders/lib/display.glsl"
 #include "shaders/raster/ellipse.glsl"
+#include "shaders/raster/record.glsl"
 #include "shaders/raster/payload.glsl"
 #include "shaders/raster/surfel.glsl"
 
@@ -21,7 +23,7 @@ void main()
 {
     const uint SIDE = 4 * BLOCK_SIDE;
     send_report();
-    uvec4 tile = args.tiles.at[gl_WorkGroupID.x];
+    uvec4 tile = args.tiles.at[args.first + gl_WorkGroupID.x];
     uvec2 corner = tile_corner(unpack_tile(tile.x));
     begin_block();
     Sample empty = encode_sample(0);

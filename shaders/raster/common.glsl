@@ -1,4 +1,4 @@
-// What every pass of the rasteriser shares.
+// What every pass of the rasteriser shares. First define ARGS as the type of its arguments.
 
 #include "shaders/lib/splat.glsl"
 
@@ -24,24 +24,13 @@ layout(buffer_reference) buffer Report;
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Control { raster_control it; };
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Report { raster_report it; };
 
-PASS_ARGS(raster_args);
+PASS_ARGS(ARGS);
 
 const uint LAYER = VARIANT & RASTER_LAYER_MASK;
 const bool SURFELS = (VARIANT & RASTER_SURFELS) != 0;
 
 const float LOG2_LEAST_ALPHA = -7.994353437; // of 1/255
 const float LOG2_E = 1.442695041;
-
-uint folded_group_index()
-{
-    return gl_WorkGroupID.y * GROUPS_ROW + gl_WorkGroupID.x;
-}
-
-// The same, safe to load with in the workgroups that only fill up the last row of `count` items.
-uint folded_item(uint count)
-{
-    return ON_CPU ? in_bounds(folded_group_index(), count) : folded_group_index();
-}
 
 work_count work_for(uint count)
 {
@@ -83,10 +72,10 @@ uint pack_tile(uvec2 tile)
 
 uint tile_number(uvec2 tile)
 {
-    return tile.y * args.tiles_wide + tile.x;
+    return tile.y * args.region.tiles_wide + tile.x;
 }
 
 uvec2 tile_corner(uvec2 tile)
 {
-    return (tile + uvec2(args.first_tile_x, args.first_tile_y)) * args.view.tile_side;
+    return (tile + uvec2(args.region.first_tile_x, args.region.first_tile_y)) * args.region.tile_side;
 }

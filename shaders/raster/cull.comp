@@ -4,6 +4,7 @@
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS cull_args
 #include "shaders/raster/common.glsl"
 
 layout(local_size_x = CULL_THREADS) in;

@@ -7,28 +7,6 @@ struct Ellipse {
     float peak;
 };
 
-// What lies beside the ellipse in a splat's record; its meaning depends on the layer.
-struct Record {
-    Ellipse ellipse;
-    uvec2 payload;
-};
-
-void store_record(uint id, Record r)
-{
-    Ellipse e = r.ellipse;
-    args.records.at[2 * id] = pack_quad(floatBitsToUint(vec4(e.centre, e.a, e.b)));
-    args.records.at[2 * id + 1] = pack_quad(uvec4(floatBitsToUint(vec2(e.c, e.peak)), r.payload));
-}
-
-Record load_record(uint id)
-{
-    vec4 first = uintBitsToFloat(unpack_quad(args.records.at[2 * id]));
-    uvec4 second = unpack_quad(args.records.at[2 * id + 1]);
-    return Record(Ellipse(first.xy, first.z, first.w, uintBitsToFloat(second.x),
-                          uintBitsToFloat(second.y)),
-                  second.zw);
-}
-
 // The covariance is the rows' Gram matrix plus `dilation` on the diagonal. `kept` is the ratio of
 // its determinant before and after that addition.
 Ellipse ellipse_from_rows(vec2 centre, vec3 x_row, vec3 y_row, float dilation, out float kept)

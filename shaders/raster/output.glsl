@@ -67,7 +67,7 @@ void store_sample(Sample s, uvec2 position)
     }
 }
 
-uint unsorted_stretches()
+uint unsorted_segments()
 {
     return args.control.it.splits[args.split_rounds].count;
 }
@@ -76,7 +76,7 @@ void send_report()
 {
     if (gl_WorkGroupID.xy == uvec2(0) && gl_LocalInvocationIndex == 0) {
         raster_report report = args.control.it.report;
-        report.unsorted = unsorted_stretches();
+        report.unsorted = unsorted_segments();
         args.report.it = report;
     }
 }

@@ -6,6 +6,7 @@
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS plan_args
 #include "shaders/raster/common.glsl"
 
 layout(local_size_x_id = 3) in;
@@ -65,9 +66,9 @@ void announce(uint thread, uint batch_count, uint entry_count, bool fits)
 
 void place_tile(uint tile, uint count, uint arrival, uint first_entry, bool fits)
 {
-    uint row = tile / args.tiles_wide, size = size_class(count);
+    uint row = tile / args.region.tiles_wide, size = size_class(count);
     uint place = class_starts[size] + arrival;
-    uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.tiles_wide, row)), first_entry, fits ? count : 0, 0);
+    uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.region.tiles_wide, row)), first_entry, fits ? count : 0, 0);
     args.tiles.at[place] = list;
     if (size >= LONG_CLASSES && count > 0)
         args.short_lists.at[place - class_starts[LONG_CLASSES]] = list;
@@ -79,7 +80,7 @@ void place_tile(uint tile, uint count, uint arrival, uint first_entry, bool fits
 
 void main()
 {
-    uint thread = thread_index(), tile_count = args.tiles_wide * args.tiles_high;
+    uint thread = thread_index(), tile_count = args.region.tiles_wide * args.region.tiles_high;
     uint share = (tile_count + THREADS - 1) / THREADS;
     uint begin = min(thread * share, tile_count), mine = min(share, tile_count - begin);
     uint counts[SHARE_LIMIT], arrivals[SHARE_LIMIT];
@@ -105,7 +106,7 @@ void main()
         sum_classes();
     barrier();
 
-    bool fits = total <= args.entry_capacity && batch_count <= args.batch_capacity;
+    bool fits = total <= args.entry_limit && batch_count <= args.batch_limit;
     announce(thread, batch_count, total, fits);
     FOR_EACH_TILE(place_tile(begin + k, counts[k], arrivals[k], first_entry, fits);
                   first_entry += counts[k]);

@@ -1,11 +1,13 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // A workgroup takes one chunk: it writes the record of each splat that shows, cuts the splats into
-// pieces, and counts the pieces on each tile.
+// coarse entries, and counts those on each tile.
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS project_args
 #include "shaders/raster/common.glsl"
+#include "shaders/raster/items.glsl"
 
 layout(local_size_x = CHUNK_SPLATS) in;
 
@@ -16,6 +18,7 @@ layout(local_size_x = CHUNK_SPLATS) in;
 #include "shaders/lib/lighting.glsl"
 #include "shaders/lib/scan.glsl"
 #include "shaders/raster/ellipse.glsl"
+#include "shaders/raster/record.glsl"
 #include "shaders/raster/geometry.glsl"
 #include "shaders/raster/payload.glsl"
 #include "shaders/raster/payload_shadow.glsl"
@@ -23,7 +26,7 @@ layout(local_size_x = CHUNK_SPLATS) in;
 #include "shaders/raster/surfel.glsl"
 #include "shaders/raster/window.glsl"
 
-#include "shaders/raster/pieces.glsl"
+#include "shaders/raster/coarse_entries.glsl"
 
 Ellipse project(Seen s, out Surfel surfel)
 {
@@ -50,14 +53,14 @@ uvec2 payload_of(Seen s, Ellipse e, Surface surface)
 // Returns false for the workgroups that only fill up a folded dispatch.
 bool find_chunk(out Words planes, out uint index)
 {
-    index = folded_group_index();
+    index = own_item();
     if (uint64_t(args.shown_chunks) == 0) {
-        planes = args.view.chunks.at[folded_item(args.view.chunk_count)].planes;
+        planes = args.view.chunks.at[own_item_of(args.view.chunk_count)].planes;
         return true;
     }
-    if (gl_WorkGroupID.y > 0 && index >= args.control.it.chunks.count)
+    if (IS_PAST(args.control.it.chunks.count))
         return false;
-    uvec4 shown = args.shown_chunks.at[folded_item(args.control.it.chunks.count)];
+    uvec4 shown = args.shown_chunks.at[own_item_of(args.control.it.chunks.count)];
     planes = Words(packUint2x32(shown.xy));
     index = shown.z;
     return true;
@@ -81,13 +84,13 @@ void main()
     if (shows && (LAYER == LAYER_SHADED || LAYER == LAYER_SURFACE))
         shows = splat_surface(s, surface);
 
-    Pieces pieces = count_pieces(shows, box);
-    if (pieces.total == 0)
+    CoarseCounts counts = count_coarse(shows, box);
+    if (counts.total == 0)
         return;
-    uint reserved;
+    uint reserved, batches = (counts.total + CHUNK_SPLATS - 1) / CHUNK_SPLATS;
     if (thread == 0)
-        reserved = atomicAdd(args.control.it.batches_taken, (pieces.total + CHUNK_SPLATS - 1) / CHUNK_SPLATS);
-    offer_pieces(pieces, e, s.position.z, box);
+        reserved = atomicAdd(args.control.it.batches_taken, batches);
+    offer_coarse(counts, e, s.position.z, box);
     if (shows) {
         store_record(s.id, Record(e, payload_of(s, e, surface)));
         if (SURFELS)
@@ -96,5 +99,8 @@ void main()
     if (thread == 0) // only now, so that the payload hides the atomic's latency
         first_batch = reserved;
     barrier();
-    emit_pieces(pieces, first_id, s.position.z, box);
+    // Past the limit only the batches are counted, or huge splats would take any amount of time.
+    if (first_batch + batches > args.batch_limit)
+        return;
+    emit_coarse(counts, first_id, s.position.z, box);
 }

@@ -1,18 +1,21 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A workgroup sorts one stretch in shared memory, and notes which blocks each splat reaches. A
+// A workgroup sorts one segment in shared memory, and notes which blocks each splat reaches. A
 // coarse histogram tells roughly where each key belongs, however depths cluster; keys are dealt
 // into bins by that guess, and then ranked within their bin of a few.
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS order_args
 #include "shaders/raster/common.glsl"
+#include "shaders/raster/items.glsl"
 
 layout(local_size_x_id = 3) in;
 
 #include "shaders/lib/scan.glsl"
 #include "shaders/raster/ellipse.glsl"
-#include "shaders/raster/stretch.glsl"
+#include "shaders/raster/record.glsl"
+#include "shaders/raster/segment.glsl"
 
 const uint KEYS = SORT_CAPACITY / THREADS;
 const uint COARSE_BINS = THREADS - 1;
@@ -48,7 +51,7 @@ uint rank_of(uint64_t key, uint bin)
 
 // Takes the sorted ids from `fine`. As a loop of its own it needs few registers, and so enough
 // workgroups run side by side to hide the wait for records.
-void write_entries(Stretch s, uint thread)
+void write_entries(Segment s, uint thread)
 {
     vec2 corner = vec2(tile_corner(unpack_tile(s.tile)));
     Ellipse next = load_record(fine[min(thread, s.count - 1)]).ellipse;
@@ -56,17 +59,17 @@ void write_entries(Stretch s, uint thread)
         Ellipse e = next;
         if (index + THREADS < s.count)
             next = load_record(fine[index + THREADS]).ellipse;
-        uint blocks = cells_reached(e, corner, 0.25 * args.view.tile_side, 0.0);
+        uint blocks = cells_reached(e, corner, 0.25 * args.region.tile_side, 0.0);
         args.entries.at[s.first + index] = packUint2x32(uvec2(fine[index], blocks));
     }
 }
 
 void main()
 {
-    if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.sorts[args.round].count)
+    if (IS_PAST(args.control.it.sorts[args.round].count))
         return;
-    uint item = folded_item(args.control.it.sorts[args.round].count);
-    Stretch s = stretch_from((args.round == 0 ? args.short_lists : args.short_parts).at[item]);
+    uint item = own_item_of(args.control.it.sorts[args.round].count);
+    Segment s = segment_from(args.segments.at[item]);
     uint thread = thread_index();
     uvec2 keys[KEYS];
     Pairs own = Pairs(uint64_t(keys_of(s)) + 8 * uint64_t(s.first + thread));

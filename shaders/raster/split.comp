@@ -1,16 +1,18 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// A workgroup cuts one stretch that is too long to sort into parts, by depth. A part that is still
+// A workgroup cuts one segment that is too long to sort into parts, by depth. A part that is still
 // too long waits for the next round, where its narrower range parts it further.
 
 #include "shaders/lib/prelude.glsl"
 
+#define ARGS order_args
 #include "shaders/raster/common.glsl"
+#include "shaders/raster/items.glsl"
 
 layout(local_size_x_id = 3) in;
 
 #include "shaders/lib/scan.glsl"
-#include "shaders/raster/stretch.glsl"
+#include "shaders/raster/segment.glsl"
 
 // A round narrows the range by this much, and keys have 57 bits.
 const uint BINS = ON_CPU ? 512 : 2048;
@@ -41,13 +43,13 @@ uint part_of(uint bin)
     return 2 * step + (bin_starts[bin + 1] > step * SORT_PART_STEP + SORT_CAPACITY ? 1 : 0);
 }
 
-void hand_on(Stretch whole, uint start, uint end)
+void hand_on(Segment whole, uint start, uint end)
 {
     uvec4 part = uvec4(whole.tile, whole.first + start, end - start, whole.in_spare ^ 1);
     uint slot;
     if (part.z > SORT_CAPACITY) {
         EXTEND_WORK(args.control.it.splits[args.round + 1], 1, slot);
-        args.next_stretches.at[slot] = part;
+        args.long_parts.at[slot] = part;
     } else if (part.z > 0) {
         EXTEND_WORK(args.control.it.sorts[1], 1, slot);
         args.short_parts.at[slot] = part;
@@ -56,9 +58,9 @@ void hand_on(Stretch whole, uint start, uint end)
 
 void main()
 {
-    if (gl_WorkGroupID.y > 0 && folded_group_index() >= args.control.it.splits[args.round].count)
+    if (IS_PAST(args.control.it.splits[args.round].count))
         return;
-    Stretch s = stretch_from(args.stretches.at[folded_item(args.control.it.splits[args.round].count)]);
+    Segment s = segment_from(args.segments.at[own_item_of(args.control.it.splits[args.round].count)]);
     Pairs keys = keys_of(s), parted = s.in_spare != 0 ? args.entries : args.spare_entries;
     uint thread = thread_index();
     for (uint i = thread; i <= BINS; i += THREADS)

@@ -12,7 +12,7 @@ uvec2 window_round(uvec2 tile)
     return max(tile, BEFORE) - BEFORE;
 }
 
-// A piece is counted in the window only if all its 4x4 tiles are in it. Gives its first one's slot.
+// A coarse entry is counted in the window only if all its 4x4 tiles are in it. Gives its first one's slot.
 bool in_window(uint placement, uvec2 window, out uint slot)
 {
     uvec2 offset = unpack_tile(placement) - window;
@@ -28,7 +28,7 @@ uint take_tile(inout uint mask, uint stride)
     return bit + bit / 4 * (stride - 4);
 }
 
-void count_piece(uint placement, uvec2 window, bool also_outside)
+void count_tiles(uint placement, uvec2 window, bool also_outside, Words outside_counts)
 {
     uint mask = placement >> 16, slot;
     if (in_window(placement, window, slot)) {
@@ -37,7 +37,7 @@ void count_piece(uint placement, uvec2 window, bool also_outside)
     } else if (also_outside) {
         uint first = tile_number(unpack_tile(placement));
         while (mask != 0)
-            atomicAdd(args.tile_counts.at[first + take_tile(mask, args.tiles_wide)], 1);
+            atomicAdd(outside_counts.at[first + take_tile(mask, args.region.tiles_wide)], 1);
     }
 }
 

@@ -68,6 +68,7 @@ Test(slices, give_the_bytes_of_a_frame_drawn_whole)
 {
     static const char *const queries[] = {VIEW "mode=captured", VIEW "mode=combined"};
     uint32_t checksums[2][COUNT_OF(queries)];
+    uint64_t most_memory[2];
     for (int tight = 0; tight < 2; tight++) {
         rig_close();
         rig_open_within(tight ? TIGHT_BUDGET : 0);
@@ -77,9 +78,11 @@ Test(slices, give_the_bytes_of_a_frame_drawn_whole)
             struct error err;
             cr_assert(draw(&scene, queries[i], &pauses, &checksums[tight][i], &err), "%s",
                       err.message);
-            cr_expect_eq(pauses.count > 3, tight, "%u slices", pauses.count);
+            if (i == 0)
+                most_memory[tight] = renderer_status(rig_renderer()).memory_used;
         }
     }
+    cr_expect_lt(most_memory[1], most_memory[0] / 2, "the lists must not have been whole");
     cr_expect_arr_eq(checksums[0], checksums[1], sizeof checksums[0]);
 }
 

@@ -1,19 +1,19 @@
-// A stretch of a tile's list that one workgroup puts in order. A key is depth:32, id:32.
+// A segment of a tile's list that one workgroup puts in order. A key is depth:32, id:32.
 
 const uint THREADS = gl_WorkGroupSize.x;
 
-struct Stretch {
+struct Segment {
     uint tile;
     uint first, count;
     uint in_spare; // which copy of the entries holds its keys
 };
 
-Stretch stretch_from(uvec4 words)
+Segment segment_from(uvec4 words)
 {
-    return Stretch(words.x, words.y, words.z, words.w);
+    return Segment(words.x, words.y, words.z, words.w);
 }
 
-Pairs keys_of(Stretch s)
+Pairs keys_of(Segment s)
 {
     return s.in_spare != 0 ? args.spare_entries : args.entries;
 }
