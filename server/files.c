@@ -25,6 +25,13 @@ bool folders_make(const char *folder, mode_t mode)
     return make_one(folder, mode);
 }
 
+struct descriptor_path descriptor_path(int fd)
+{
+    struct descriptor_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", fd);
+    return path;
+}
+
 bool write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {

@@ -115,13 +115,16 @@ static bool open_catalog(struct server *server, struct error *err)
                                       .max_upload = config->max_upload,
                                       .max_data = config->max_data,
                                       .max_user_data = config->max_user_data,
+                                      .load_memory = config->load_memory,
                                       .has_several_users = server->service.users.count > 1,
                                       .leaves_room_for_frames = true,
                                       .on_load = log_load};
     server->service.catalog = catalog_create(&options, err);
-    if (server->service.catalog)
-        catalog_prefetch(server->service.catalog, &(struct catalog_query){0});
-    return server->service.catalog != NULL;
+    if (!server->service.catalog)
+        return false;
+    catalog_prefetch(server->service.catalog, &(struct catalog_query){0});
+    catalog_prefetch_lists(server->service.catalog);
+    return true;
 }
 
 /* While the first scene is being uploaded it cannot give up its memory. Afterwards it can. */

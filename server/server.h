@@ -21,6 +21,7 @@ struct server_config {
     uint64_t max_data;
     uint64_t max_user_data;
     uint64_t gpu_memory;
+    uint64_t load_memory;
     const char *cors; /* origins separated by commas, or "*" */
     const char *tls_cert;
     const char *tls_key;

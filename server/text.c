@@ -5,15 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+void text_make_ascii(char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text >= 0x80)
+            *text = '?';
+}
+
 json_t *text_to_json(const char *text)
 {
     json_t *string = json_string(text);
     char *ascii = string ? NULL : strdup(text);
     if (!ascii)
         return string;
-    for (char *byte = ascii; *byte; byte++)
-        if ((unsigned char)*byte >= 0x80)
-            *byte = '?';
+    text_make_ascii(ascii);
     string = json_string(ascii);
     free(ascii);
     return string;
@@ -40,6 +45,13 @@ void text_make_printable(char *text)
             *text++ = '?';
         text += size;
     }
+}
+
+void notice_add(char notice[NOTICE_SIZE], const char *message)
+{
+    size_t used = strlen(notice);
+    if (message && message[0])
+        snprintf(notice + used, NOTICE_SIZE - used, "%s%s", used ? "; " : "", message);
 }
 
 const char *text_of_ms(double ms, char text[MS_TEXT_SIZE])

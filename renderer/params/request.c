@@ -221,6 +221,13 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
            check_sweep(request, err) && check_box(params->crop, err);
 }
 
+bool frame_request_check(const struct frame_request *request, struct error *err)
+{
+    struct frame_request trial = *request;
+    trial.params.given[PARAM_ENV] = true;
+    return frame_request_finish(&trial, NULL, err);
+}
+
 bool frame_request_is_sweep(const struct frame_request *request)
 {
     return param_given(&request->params, PARAM_FRAMES) &&

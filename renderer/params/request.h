@@ -34,6 +34,9 @@ bool frame_request_set_json(struct frame_request *request, const void *body, siz
 bool frame_request_finish(struct frame_request *request, const char *default_scene,
                           struct error *err);
 
+/* As much of that as can be known before the scene is, whose own defaults may add a map. */
+bool frame_request_check(const struct frame_request *request, struct error *err);
+
 /* Whether it asks for a whole sweep: `frames` with no `frame`. */
 bool frame_request_is_sweep(const struct frame_request *request);
 /* The first parameter that was given as a range, or NULL. */

@@ -1,5 +1,8 @@
 #include "renderer/plan/defaults.h"
 
+#include <stdlib.h>
+
+#include "renderer/params/lights.h"
 #include "renderer/params/param_value.h"
 
 static bool has_default(enum param_id id, const struct scene_info *scene)
@@ -24,19 +27,32 @@ static bool has_default(enum param_id id, const struct scene_info *scene)
     }
 }
 
-json_t *frame_defaults_json(const struct scene_info *scene, const struct camera_set *cameras)
+static json_t *value_json(const struct param *param, const struct frame_params *params)
+{
+    if (param->kind != KIND_LIGHTS)
+        return param_write_json(param, params);
+    char *text = lights_write_text(&params->lights);
+    json_t *value = json_string(text);
+    free(text);
+    return value;
+}
+
+json_t *frame_defaults_json(const struct frame_params *params, const struct scene_info *scene,
+                            const struct camera_set *cameras, struct error *err)
 {
     struct frame frame;
-    struct error err;
-    if (!frame_resolve(frame_params_initial(), scene, cameras, &frame, &err))
+    if (!frame_resolve(params, scene, cameras, &frame, err))
         return NULL;
 
     json_t *defaults = json_object();
     for (enum param_id id = 0; id < PARAM_COUNT; id++)
-        if (has_default(id, scene) &&
-            json_object_set_new(defaults, param_table[id].name,
-                                param_write_json(&param_table[id], &frame.params)) != 0) {
+        if ((param_given(params, id) || has_default(id, scene)) &&
+            json_object_set_new(
+                defaults, param_table[id].name,
+                value_json(&param_table[id], param_given(params, id) ? params : &frame.params)) !=
+                0) {
             json_decref(defaults);
+            error_out_of_memory(err);
             return NULL;
         }
     return defaults;

@@ -4,8 +4,9 @@
 
 #include "renderer/plan/frame.h"
 
-/* A scene's `defaults`: an object from parameter names to the values that a request naming only
- * the scene is drawn with. Those with no such value (`camera`, `pose`, `fx`, `crop`, `env`,
+/* A scene's `defaults`: an object from parameter names to the values that a request giving only
+ * `params` is drawn with. Those with no such value (`camera`, `pose`, `fx`, `crop`, `env`,
  * stored materials and the like) are absent. `up` is an axis's name or else a vector, and colours
  * are RRGGBB. `cameras` may be NULL. */
-json_t *frame_defaults_json(const struct scene_info *scene, const struct camera_set *cameras);
+json_t *frame_defaults_json(const struct frame_params *params, const struct scene_info *scene,
+                            const struct camera_set *cameras, struct error *err);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "renderer/base/clock.h"
+#include "renderer/params/param_table.h"
+#include "renderer/params/rules.h"
 #include "server/catalog/builtins.h"
 #include "server/catalog/refresh.h"
 #include "server/catalog/residency.h"
@@ -34,13 +36,9 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-struct catalog_query catalog_query_of(const struct frame_params *params)
+struct catalog_query catalog_query_of(struct frame_params *params)
 {
-    return (struct catalog_query){.scene = params->scene,
-                                  .camera_file = params->camera_file,
-                                  .env = params->env,
-                                  .needs_cameras = param_given(params, PARAM_CAMERA) ||
-                                                   param_given(params, PARAM_CAMERA_NAME)};
+    return (struct catalog_query){.scene = params->scene, .env = params->env, .params = params};
 }
 
 static double age_at(const struct entry *entry, double time)
@@ -141,9 +139,9 @@ static bool take(struct catalog *catalog, const struct need *need, struct waitin
     if (!entry && !(entry = entry_add(catalog, need, err)))
         return false;
     entry->asked = need->asked;
-    uint64_t user = claim_user(waiting->query->user);
-    entry->claim =
-        (struct claim){entry->waiters == 0 || entry->claim.user == user ? user : 0, false};
+    uint64_t user = load_user(waiting->query->user);
+    bool is_alone = entry->waiters == 0 || entry->asker.user == user;
+    entry->asker = (struct asker){.user = is_alone ? user : 0};
     if (entry->refresh != REFRESH_IDLE)
         pthread_cond_broadcast(&catalog->changed);
     entry->waiters++;
@@ -151,7 +149,7 @@ static bool take(struct catalog *catalog, const struct need *need, struct waitin
     bool ok = await_pin(entry, need, waiting, pin, err);
     entry->waiters--;
     entry->gpu_waiters -= need->on_gpu;
-    entry->claim.withdrawn = entry->waiters == 0 && !ok;
+    entry->asker.has_gone = entry->waiters == 0 && !ok;
     entry_drop_if_empty(entry);
     return ok;
 }
@@ -177,32 +175,51 @@ static void take_all(struct catalog *catalog, const struct catalog_query *query,
     snapshot_release(first.snapshot);
 }
 
-static bool no_such_camera_file(const struct snapshot *scene, const char *name, struct error *err)
+/* A map that only the view names is taken last. */
+static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct catalog_hold *hold,
+                       struct error *err)
 {
-    char names[sizeof err->message / 2] = "";
-    for (size_t i = 0; i < scene->cameras.count; i++) {
-        size_t used = strlen(names);
-        if (scene->cameras.items[i]->set)
-            snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
-                     scene->cameras.items[i]->name);
-    }
-    return error_set_field(err, "camera_file", "%s has no camera file \"%s\"; it has %s", scene->id,
-                           name, names[0] ? names : "none");
+    const struct snapshot *scene = hold->pins[CATALOG_SCENE].snapshot;
+    const struct view *view = &scene->view;
+    struct frame_params *params = waiting->query->params;
+    if (!params || !view->name[0])
+        return true;
+    if (!view_is_usable(view))
+        return error_set(err, ERROR_UNREADABLE, "%s: %s: %s", scene->id, view->name,
+                         view->fault.message);
+    params_take_pinned(params, &view->params);
+    if (!params->env[0] || hold->pins[CATALOG_ENV].snapshot)
+        return true;
+    struct need env = {CATALOG_ENV, params->env, !waiting->query->info_only, clock_ms()};
+    pthread_mutex_lock(&catalog->lock);
+    bool ok = take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
+    pthread_mutex_unlock(&catalog->lock);
+    return ok || error_prefix(err, "%s: %s", scene->id, view->name);
 }
 
-static bool choose_cameras(const struct catalog_query *query, const struct snapshot *scene,
-                           const struct camera_set **set, struct error *err)
+static bool choose_cameras(const struct catalog_query *query, struct catalog_hold *hold,
+                           struct error *err)
 {
-    const char *name = or_empty(query->camera_file);
-    const struct camera_file *file =
-        name[0] ? camera_files_find(&scene->cameras, name) : scene->cameras.standard;
-    *set = file ? file->set : NULL;
-    if (*set || (!name[0] && !(file && query->needs_cameras)))
-        return true;
-    if (!file)
-        return no_such_camera_file(scene, name, err);
-    return error_set(err, ERROR_UNREADABLE, "%s: %s: %s", scene->id, file->name,
-                     file->fault.message);
+    const struct snapshot *scene = hold->pins[CATALOG_SCENE].snapshot;
+    const struct frame_params *params = query->params;
+    if (!params)
+        params = view_is_usable(&scene->view) ? &scene->view.params : frame_params_initial();
+    return snapshot_choose_cameras(scene, params, &hold->cameras, err) ||
+           error_prefix(err, "%s", scene->id);
+}
+
+static void gather_notices(struct catalog_hold *hold)
+{
+    for (size_t kind = 0; kind < CATALOG_KINDS; kind++)
+        if (hold->pins[kind].snapshot)
+            notice_add(hold->notice, hold->pins[kind].snapshot->notice);
+    const struct camera_file *cameras = hold->pins[CATALOG_SCENE].snapshot->cameras.standard;
+    if (hold->cameras || !cameras)
+        return;
+    struct error fault = cameras->fault;
+    error_prefix(&fault, "up and the first view do without the cameras, because of %s",
+                 cameras->name);
+    notice_add(hold->notice, fault.message);
 }
 
 bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
@@ -211,11 +228,14 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
 {
     *hold = (struct catalog_hold){0};
     const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
-    take_all(catalog, query, &(struct waiting){progress, clock_ms(), query}, hold, err);
-    if (!scene->snapshot || !choose_cameras(query, scene->snapshot, &hold->cameras, err)) {
+    struct waiting waiting = {progress, clock_ms(), query};
+    take_all(catalog, query, &waiting, hold, err);
+    if (!scene->snapshot || !apply_view(catalog, &waiting, hold, err) ||
+        !choose_cameras(query, hold, err)) {
         catalog_release(catalog, hold);
         return false;
     }
+    gather_notices(hold);
     hold->scene_id = scene->snapshot->id;
     hold->scene_version = scene->snapshot->version;
     hold->upload_etag = &scene->snapshot->upload_etag;

@@ -1,219 +1,286 @@
 #include "server/catalog/camera_files.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "renderer/base/hash.h"
 #include "renderer/base/numbers.h"
+#include "renderer/base/source.h"
+#include "server/catalog/folders.h"
 #include "server/catalog/stamp.h"
+#include "server/catalog/view.h"
 
 #define DATAPARSER_FILE "dataparser_transforms.json"
+#define NERFSTUDIO_MODEL "colmap/sparse/0"
 
 /* In order of preference. */
-static const char *const standard_names[] = {"cameras.json", "transforms.json"};
+static const char *const standard_names[] = {"cameras.json", "transforms.json",
+                                             "transforms_train.json"};
+static const char *const model_folders[] = {"sparse/0", "sparse", NERFSTUDIO_MODEL};
 
-/* A camera file and the dataparser file beside it, whose descriptor is -1 if there is none. */
-struct opened {
-    const char *name;
-    int fd, dataparser_fd;
-    uint64_t stamp;
-};
-
-static bool read_text(int fd, struct bytes *text, struct error *err)
-{
-    for (ssize_t size = 1; fd >= 0 && size > 0; text->size += (size_t)size) {
-        if (text->size > CAMERA_FILE_LIMIT)
-            return error_set(err, ERROR_UNREADABLE, "it is past the limit of %d MiB for cameras",
-                             (int)(CAMERA_FILE_LIMIT / MIB));
-        if (!bytes_reserve(text, 64 * KIB, err))
-            return false;
-        size = read(fd, text->data + text->size, 64 * KIB);
-        if (size < 0)
-            return error_set_errno(err, "cannot read the file");
-    }
-    return true;
-}
-
-static struct camera_file *parse(const struct opened *opened, struct error *err)
-{
-    struct camera_file *file = calloc(1, sizeof *file);
-    if (!file) {
-        error_out_of_memory(err);
-        return NULL;
-    }
-    file->references = 1;
-    file->stamp = opened->stamp;
-    snprintf(file->name, sizeof file->name, "%s", opened->name);
-    struct bytes text = {0}, dataparser = {0};
-    if (read_text(opened->fd, &text, &file->fault) &&
-        read_text(opened->dataparser_fd, &dataparser, &file->fault))
-        file->set = camera_set_parse(
-            (struct camera_text){text.data, text.size},
-            (struct camera_neighbours){.dataparser = {dataparser.data, dataparser.size}},
-            &file->fault);
-    file->digest =
-        digest_add(digest_add(0, text.data, text.size), dataparser.data, dataparser.size);
-    bytes_free(&text);
-    bytes_free(&dataparser);
-    return file;
-}
-
-static void release(struct camera_file *file)
-{
-    if (atomic_fetch_sub(&file->references, 1) > 1)
-        return;
-    camera_set_destroy(file->set);
-    free(file);
-}
-
-static struct camera_file *find(const struct camera_files *files, const char *name)
-{
-    for (size_t i = 0; i < files->count; i++)
-        if (strcmp(files->items[i]->name, name) == 0)
-            return files->items[i];
-    return NULL;
-}
-
-static void close_files(const struct opened *opened)
-{
-    close(opened->fd);
-    if (opened->dataparser_fd >= 0)
-        close(opened->dataparser_fd);
-}
-
-bool camera_files_read_path(const char *path, struct camera_files *files, struct error *err)
-{
-    const char *slash = strrchr(path, '/');
-    struct opened opened = {.name = slash ? slash + 1 : path,
-                            .fd = open(path, O_RDONLY | O_CLOEXEC)};
-    if (opened.fd < 0)
-        return error_set_errno(err, "%s", path);
-    char beside[PATH_MAX];
-    snprintf(beside, sizeof beside, "%.*s" DATAPARSER_FILE, (int)(opened.name - path), path);
-    opened.dataparser_fd = open(beside, O_RDONLY | O_CLOEXEC);
-    struct camera_file *file = parse(&opened, err);
-    close_files(&opened);
-    if (!file)
-        return false;
-    files->standard = files->items[files->count++] = file;
-    if (file->set)
-        return true;
-    return error_set(err, ERROR_UNREADABLE, "%s: %s", path, file->fault.message);
-}
-
-/* Gives -1 for a file that is not there to be read. Fails only where the system does. */
-static bool open_if_present(const struct path *folder, const char *name, int *fd, uint64_t *stamp,
-                            struct error *err)
-{
-    struct path path;
-    struct stat status;
-    struct error fault = {.kind = ERROR_NOT_FOUND};
-    *fd = path_join(folder, name, &path) ? path_open_file(&path, &status, &fault) : -1;
-    *stamp = stamp_add(*stamp, *fd >= 0 ? &status : NULL);
-    if (*fd >= 0 || fault.kind == ERROR_NOT_FOUND || fault.kind == ERROR_UNREADABLE)
-        return true;
-    *err = fault;
-    return false;
-}
-
-static struct camera_file *reuse_or_parse(const struct opened *opened, struct camera_file *earlier,
-                                          struct error *err)
-{
-    if (!earlier || earlier->stamp != opened->stamp) {
-        struct camera_file *file = parse(opened, err);
-        if (!file || file->set || !earlier || !earlier->set)
-            return file;
-        release(file); /* half written, most likely */
-    }
-    earlier->references++;
-    return earlier;
-}
-
-struct reading {
+/* A folder that is searched for cameras. */
+struct search {
     struct path folder;
-    bool takes_dataparser;
+    bool takes_neighbours;
     const struct camera_files *before;
     struct camera_files *files;
 };
 
-static bool add(const struct reading *reading, const char *name, bool is_standard,
-                struct error *err)
+enum part { PART_CAMERAS, PART_IMAGES, PART_DATAPARSER, PART_COUNT };
+
+/* The files of one set. Only a COLMAP model has images. */
+struct opened {
+    int fds[PART_COUNT]; /* -1 where there is none */
+    bool has_colmap_model;
+    uint64_t stamp;
+    struct error fault; /* of a part that is there and cannot be opened */
+};
+
+#define NOTHING_OPENED ((struct opened){.fds = {-1, -1, -1}})
+
+/* Returns whether it is there. */
+static bool open_part(const struct path *folder, const char *name, enum part part,
+                      struct opened *opened)
 {
-    struct camera_files *files = reading->files;
-    struct opened opened = {.name = name, .dataparser_fd = -1};
-    if (files->count == CAMERA_FILES_LIMIT || find(files, name))
-        return true;
-    if (!open_if_present(&reading->folder, name, &opened.fd, &opened.stamp, err))
-        return false;
-    if (opened.fd < 0)
-        return true;
-    struct camera_file *file = NULL;
-    if (!reading->takes_dataparser || open_if_present(&reading->folder, DATAPARSER_FILE,
-                                                      &opened.dataparser_fd, &opened.stamp, err))
-        file = reuse_or_parse(&opened, find(reading->before, name), err);
-    close_files(&opened);
-    if (!file)
-        return false;
+    struct stat status;
+    struct error fault = {0};
+    int fd = opened->fds[part] = path_open_in(folder, name, &status, &fault);
+    opened->stamp = hash_word(stamp_add(opened->stamp, fd >= 0 ? &status : NULL), fault.kind);
+    if (fd < 0 && fault.kind != ERROR_NOT_FOUND) {
+        opened->fault = fault;
+        if (part != PART_CAMERAS)
+            error_prefix(&opened->fault, "%s", name);
+    }
+    return fault.kind != ERROR_NOT_FOUND;
+}
+
+static void close_parts(const struct opened *opened)
+{
+    for (enum part part = 0; part < PART_COUNT; part++)
+        if (opened->fds[part] >= 0)
+            close(opened->fds[part]);
+}
+
+static bool read_text(int fd, struct bytes *text, struct error *err)
+{
+    struct source source;
+    if (fd < 0 || !source_of_file(fd, &source, err))
+        return fd < 0;
+    if (source.size > CAMERA_FILE_LIMIT)
+        return error_set(err, ERROR_UNREADABLE, "it is past the limit of %d MiB for cameras",
+                         (int)(CAMERA_FILE_LIMIT / MIB));
+    return source_load(&source, 0, source.size, text, err);
+}
+
+static struct camera_set *read_set(const struct opened *opened, struct error *err)
+{
+    const int *fds = opened->fds;
+    struct camera_set *set = NULL;
+    struct bytes text = {0}, dataparser = {0};
+    if (read_text(fds[PART_DATAPARSER], &dataparser, err)) {
+        struct camera_neighbours neighbours = {{dataparser.data, dataparser.size},
+                                               opened->has_colmap_model};
+        if (fds[PART_IMAGES] >= 0)
+            set = camera_set_read_colmap(fds[PART_CAMERAS], fds[PART_IMAGES], neighbours.dataparser,
+                                         err);
+        else if (read_text(fds[PART_CAMERAS], &text, err))
+            set = camera_set_parse((struct camera_text){text.data, text.size}, neighbours, err);
+    }
+    bytes_free(&text);
+    bytes_free(&dataparser);
+    return set;
+}
+
+/* Takes over `set`, which may be NULL. */
+static struct camera_file *create(const char *name, struct camera_set *set)
+{
+    struct camera_file *file = calloc(1, sizeof *file);
+    if (!file) {
+        camera_set_destroy(set);
+        return NULL;
+    }
+    file->references = 1;
+    file->set = set;
+    file->digest = set ? camera_set_digest(set) : 0;
+    snprintf(file->name, sizeof file->name, "%s", name);
+    return file;
+}
+
+static void append(struct camera_files *files, struct camera_file *file, bool is_standard)
+{
     files->items[files->count++] = file;
     if (is_standard && !files->standard && (file->set || file->fault.kind != ERROR_NOT_FOUND))
         files->standard = file;
+}
+
+static bool has_room_for(const struct camera_files *files, const char *name)
+{
+    return files->count < CAMERA_FILES_LIMIT && !camera_files_find(files, name);
+}
+
+static struct camera_file *reuse_or_read(const struct search *search, const char *name,
+                                         const struct opened *opened, struct error *err)
+{
+    struct camera_file *file = camera_files_find(search->before, name);
+    if (file && file->stamp == opened->stamp) {
+        file->references++;
+        return file;
+    }
+    struct error fault = opened->fault;
+    struct camera_set *set = fault.kind ? NULL : read_set(opened, &fault);
+    if (!set && fault.kind != ERROR_UNREADABLE && fault.kind != ERROR_NOT_FOUND) {
+        *err = fault;
+        return NULL;
+    }
+    file = create(name, set);
+    if (!file) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    file->stamp = opened->stamp;
+    file->fault = fault;
+    return file;
+}
+
+/* Closes the parts. */
+static bool add_opened(const struct search *search, const char *name, struct opened *opened,
+                       bool is_standard, struct error *err)
+{
+    if (search->takes_neighbours) {
+        open_part(&search->folder, DATAPARSER_FILE, PART_DATAPARSER, opened);
+        opened->has_colmap_model = path_exists(&search->folder, NERFSTUDIO_MODEL);
+        opened->stamp = hash_word(opened->stamp, opened->has_colmap_model);
+    }
+    struct camera_file *file = reuse_or_read(search, name, opened, err);
+    close_parts(opened);
+    if (file)
+        append(search->files, file, is_standard);
+    return file != NULL;
+}
+
+static bool add_json(const struct search *search, const char *name, bool is_standard,
+                     struct error *err)
+{
+    struct opened opened = NOTHING_OPENED;
+    return !has_room_for(search->files, name) ||
+           !open_part(&search->folder, name, PART_CAMERAS, &opened) ||
+           add_opened(search, name, &opened, is_standard, err);
+}
+
+static bool add_model(const struct search *search, const char *name, const struct path *model,
+                      struct error *err)
+{
+    static const char *const encodings[][2] = {{"cameras.bin", "images.bin"},
+                                               {"cameras.txt", "images.txt"}};
+    for (size_t i = 0; i < COUNT_OF(encodings) && has_room_for(search->files, name); i++) {
+        struct opened opened = NOTHING_OPENED;
+        if (!open_part(model, encodings[i][0], PART_CAMERAS, &opened))
+            continue;
+        if (!open_part(model, encodings[i][1], PART_IMAGES, &opened))
+            error_set(&opened.fault, ERROR_UNREADABLE, "the COLMAP model has %s, but no %s",
+                      encodings[i][0], encodings[i][1]);
+        return add_opened(search, name, &opened, true, err);
+    }
     return true;
 }
 
-static int may_hold_cameras(const struct dirent *entry)
-{
-    const char *name = entry->d_name;
-    return fnmatch("*.json", name, FNM_CASEFOLD) == 0 && strcmp(name, DATAPARSER_FILE) != 0 &&
-           strcmp(name, SOG_INDEX) != 0 && name_is_servable(name, strlen(name));
-}
-
-static bool add_all_in_folder(const struct reading *reading, struct error *err)
+static bool add_standard(const struct search *search, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(standard_names); i++)
-        if (!add(reading, standard_names[i], true, err))
+        if (!add_json(search, standard_names[i], true, err))
             return false;
-    struct stat status;
-    int fd = path_open(&reading->folder, &status, err);
-    if (fd < 0)
-        return false;
-    struct dirent **entries = NULL;
-    int count = scandirat(fd, ".", &entries, may_hold_cameras, versionsort);
-    bool ok = count >= 0 || error_set_errno(err, "its folder cannot be listed");
-    close(fd);
-    for (int i = 0; i < count; i++) {
-        ok = ok && add(reading, entries[i]->d_name, false, err);
-        free(entries[i]);
-    }
-    free(entries);
-    return ok;
-}
-
-/* a.ply takes a.cameras.json, and so does a.compressed.ply. */
-static bool add_namesake(const struct reading *reading, const char *scene_name, struct error *err)
-{
-    const char *ends[] = {strrchr(scene_name, '.'), strcasestr(scene_name, ".compressed.")};
-    for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        if (!ends[i])
-            continue;
-        char name[ID_SIZE];
-        snprintf(name, sizeof name, "%.*s.cameras.json", (int)(ends[i] - scene_name), scene_name);
-        if (!add(reading, name, true, err))
+    for (size_t i = 0; i < COUNT_OF(model_folders); i++) {
+        struct path model;
+        if (path_join(&search->folder, model_folders[i], &model) &&
+            !add_model(search, model_folders[i], &model, err))
             return false;
     }
     return true;
+}
+
+static bool may_hold_cameras(const char *name)
+{
+    return fnmatch("*.json", name, FNM_CASEFOLD) == 0 && strcmp(name, DATAPARSER_FILE) != 0 &&
+           strcmp(name, SOG_INDEX) != 0 && strcmp(name, STREAMED_SOG_INDEX) != 0 &&
+           !is_view_name(name);
+}
+
+static bool add_other_json(const struct search *search, struct error *err)
+{
+    json_t *entries = folder_entries(&search->folder, err);
+    bool ok = entries || err->kind == ERROR_UNREADABLE;
+    for (size_t i = 0; ok && i < json_array_size(entries); i++) {
+        const char *name = folder_entry(entries, i).name;
+        ok = !may_hold_cameras(name) || add_json(search, name, false, err);
+    }
+    json_decref(entries);
+    return ok;
 }
 
 bool camera_files_read(const struct location *scene, const struct camera_files *before,
                        struct camera_files *files, struct error *err)
 {
-    if (scene->is_folder)
-        return add_all_in_folder(&(struct reading){scene->folder, true, before, files}, err);
-    return add_namesake(&(struct reading){path_parent(&scene->file), false, before, files},
-                        path_name(&scene->file), err);
+    char name[NAME_MAX + 1];
+    if (location_namesake(scene, ".cameras.json", name) &&
+        !add_json(&(struct search){scene->folder, false, before, files}, name, true, err))
+        return false;
+    for (size_t i = 0; i < scene->home_count; i++)
+        if (!add_standard(&(struct search){scene->homes[i], true, before, files}, err))
+            return false;
+    for (size_t i = 0; i < scene->home_count; i++)
+        if (!scene->homes[i].root->file &&
+            !add_other_json(&(struct search){scene->homes[i], true, before, files}, err))
+            return false;
+    return true;
+}
+
+/* `name` is that of a file in the folder, or NULL for the folder itself. */
+static bool add_given(const struct search *search, const char *name, struct error *err)
+{
+    if (name && fnmatch("@(cameras|images|points3D).@(bin|txt)", name, FNM_EXTMATCH) != 0)
+        return add_json(search, name, true, err);
+    return add_model(search, path_name(&search->folder), &search->folder, err) &&
+           (search->files->standard || add_standard(search, err));
+}
+
+bool camera_files_read_path(const char *path, struct camera_files *files, struct error *err)
+{
+    struct stat status;
+    char for_folder[PATH_MAX], for_name[PATH_MAX], real[PATH_MAX];
+    snprintf(for_folder, sizeof for_folder, "%s", path);
+    snprintf(for_name, sizeof for_name, "%s", path);
+    if (stat(path, &status) != 0 ||
+        !realpath(S_ISDIR(status.st_mode) ? path : dirname(for_folder), real))
+        return error_set_errno(err, "%s", path);
+
+    /* Whoever starts the program may name anything, so the root is that of the host. */
+    const struct path top = {&(struct roots){0}, &(struct root){.folder = "/"}, ""};
+    struct search search = {.takes_neighbours = true, .before = files, .files = files};
+    if (path_join(&top, real + 1, &search.folder) &&
+        !add_given(&search, S_ISDIR(status.st_mode) ? NULL : basename(for_name), err))
+        return error_prefix(err, "%s", path);
+    if (files->count == 0)
+        return error_set(err, ERROR_UNREADABLE,
+                         "%s is neither a camera file nor a folder with one or with a COLMAP model",
+                         path);
+    const struct camera_file *file = files->standard ? files->standard : files->items[0];
+    return file->set || error_set(err, ERROR_UNREADABLE, "%s: %s", path, file->fault.message);
+}
+
+bool camera_files_add_stored(struct camera_files *files, const char *name,
+                             const struct camera *camera, struct error *err)
+{
+    if (!has_room_for(files, name))
+        return true;
+    struct camera_set *set = camera_set_of_one(camera, err);
+    struct camera_file *file = set ? create(name, set) : NULL;
+    if (!file)
+        return error_out_of_memory(err);
+    append(files, file, true);
+    return true;
 }
 
 struct camera_files camera_files_share(const struct camera_files *files)
@@ -225,21 +292,29 @@ struct camera_files camera_files_share(const struct camera_files *files)
 
 void camera_files_release(struct camera_files *files)
 {
-    while (files->count > 0)
-        release(files->items[--files->count]);
+    while (files->count > 0) {
+        struct camera_file *file = files->items[--files->count];
+        if (atomic_fetch_sub(&file->references, 1) > 1)
+            continue;
+        camera_set_destroy(file->set);
+        free(file);
+    }
     files->standard = NULL;
 }
 
-const struct camera_file *camera_files_find(const struct camera_files *files, const char *name)
+struct camera_file *camera_files_find(const struct camera_files *files, const char *name)
 {
-    return find(files, name);
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->items[i]->name, name) == 0)
+            return files->items[i];
+    return NULL;
 }
 
 uint64_t camera_files_digest(const struct camera_files *files, uint64_t digest)
 {
     for (size_t i = 0; i < files->count; i++) {
         const struct camera_file *file = files->items[i];
-        if (file->set)
+        if (file->set || file == files->standard)
             digest = hash_word(digest_add(digest, file->name, strlen(file->name)), file->digest);
     }
     return digest;

@@ -4,7 +4,6 @@
 
 #include "renderer/base/clock.h"
 #include "server/catalog/builtins.h"
-#include "server/catalog/scan.h"
 #include "server/catalog/state.h"
 #include "server/catalog/store.h"
 
@@ -52,6 +51,10 @@ struct catalog *catalog_create(const struct catalog_options *options, struct err
                                 .listing = {.lock = PTHREAD_MUTEX_INITIALIZER, .outdated = true},
                                 .gpu_upload_lock = PTHREAD_MUTEX_INITIALIZER,
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    folders_init(&catalog->folders);
+    catalog->roots.folders = &catalog->folders;
+    catalog->loads.host_limit =
+        options->load_memory ? options->load_memory : loads_default_host_limit();
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -78,12 +81,6 @@ void catalog_stop(struct catalog *catalog)
     pthread_mutex_unlock(&catalog->lock);
 }
 
-static void forget_lists(struct listing *listing)
-{
-    for (size_t kind = 0; kind < CATALOG_KINDS; kind++)
-        json_decref(listing->lists[kind]);
-}
-
 void catalog_destroy(struct catalog *catalog)
 {
     if (!catalog)
@@ -97,7 +94,8 @@ void catalog_destroy(struct catalog *catalog)
         next = entry->next;
         entry_destroy(entry);
     }
-    forget_lists(&catalog->listing);
+    scan_result_free(&catalog->listing.found);
+    folders_free(&catalog->folders);
     store_close(catalog->store);
     camera_files_release(&catalog->cameras);
     roots_free(&catalog->roots);
@@ -105,30 +103,84 @@ void catalog_destroy(struct catalog *catalog)
     free(catalog);
 }
 
-/* Those who ask during a search share its result, however slow the file system is. */
+static bool array_holds(const json_t *array, const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_equal(json_array_get(array, i), value))
+            return true;
+    return false;
+}
+
+static void report_unreadable(const struct catalog *catalog, const json_t *now,
+                              const json_t *before)
+{
+    if (!catalog->options.on_load || json_equal(now, before))
+        return;
+    for (size_t i = 0; i < json_array_size(now); i++) {
+        const json_t *folder = json_array_get(now, i);
+        struct error fault;
+        error_set(&fault, ERROR_UNREADABLE, "%s",
+                  json_string_value(json_object_get(folder, "error")));
+        if (!array_holds(before, folder))
+            catalog->options.on_load(catalog->options.context,
+                                     json_string_value(json_object_get(folder, "id")), 0, &fault);
+    }
+}
+
+/* Needs the listing's lock. Those who ask during a search share its result, however slow the file
+ * system is. */
+static void update_listing(struct catalog *catalog, double asked)
+{
+    struct listing *listing = &catalog->listing;
+    if (!atomic_exchange(&listing->outdated, false) && asked - listing->scanned <= LISTING_TRUST_MS)
+        return;
+    struct scan_result before = listing->found;
+    listing->found = scan_all(&catalog->roots, &catalog->stopped);
+    listing->scanned = clock_ms();
+    report_unreadable(catalog, listing->found.unreadable, before.unreadable);
+    scan_result_free(&before);
+}
+
 json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err)
 {
     struct listing *listing = &catalog->listing;
     double asked = clock_ms();
     pthread_mutex_lock(&listing->lock);
-    if (atomic_exchange(&listing->outdated, false) || asked - listing->scanned > LISTING_TRUST_MS) {
-        forget_lists(listing);
-        scan_all(&catalog->roots, listing->lists);
-        listing->scanned = clock_ms();
-    }
-    json_t *list = json_pack("{s:o}", kind == CATALOG_SCENE ? "scenes" : "environments",
-                             json_deep_copy(listing->lists[kind]));
+    update_listing(catalog, asked);
+    json_t *list = json_pack("{s:o, s:o}", kind == CATALOG_SCENE ? "scenes" : "environments",
+                             json_deep_copy(listing->found.lists[kind]), "unreadable",
+                             json_deep_copy(listing->found.unreadable));
     pthread_mutex_unlock(&listing->lock);
-    if (!list)
-        error_out_of_memory(err);
-    return list;
+    if (list && !catalog->stopped)
+        return list;
+    (list ? error_stopping : error_out_of_memory)(err);
+    json_decref(list);
+    return NULL;
+}
+
+static void prefetch_lists(void *context)
+{
+    struct catalog *catalog = context;
+    pthread_mutex_lock(&catalog->listing.lock);
+    update_listing(catalog, clock_ms());
+    catalog->listing.outdated = true; /* the first request sees the folders as they are then */
+    pthread_mutex_unlock(&catalog->listing.lock);
+}
+
+void catalog_prefetch_lists(struct catalog *catalog)
+{
+    struct error ignored;
+    pthread_mutex_lock(&catalog->lock);
+    catalog_spawn(catalog, prefetch_lists, catalog, &ignored);
+    pthread_mutex_unlock(&catalog->lock);
 }
 
 struct catalog_counters catalog_counters(struct catalog *catalog)
 {
     pthread_mutex_lock(&catalog->lock);
     struct catalog_counters counters = catalog->counters;
-    counters.loading = catalog->readers.count;
+    counters.loading = catalog->loads.count;
+    counters.loading_host_bytes = loads_host_bytes(&catalog->loads);
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
         counters.resident_scenes += entry->resident && entry->kind == CATALOG_SCENE;
         counters.resident_envs += entry->resident && entry->kind == CATALOG_ENV;

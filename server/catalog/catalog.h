@@ -7,6 +7,7 @@
 
 #include "renderer/renderer.h"
 #include "server/etag.h"
+#include "server/text.h"
 
 #define UPLOAD_LIMIT ((uint64_t)16 << 30)
 
@@ -24,8 +25,10 @@ struct catalog_options {
     uint64_t max_data;      /* bytes in all of them; 0 means no limit */
     uint64_t max_user_data; /* bytes in those of one user; 0 means a fair share */
     bool has_several_users;
+    uint64_t load_memory;        /* host bytes of all loads together; 0 means half of the memory */
     bool leaves_room_for_frames; /* for a process that draws several scenes at once */
-    /* Told of each load from disk, on a catalogue thread, unless NULL. `err` is NULL on success. */
+    /* Told of each load from disk, and once of each folder that cannot be searched, unless NULL.
+     * `err` is NULL on success. */
     void (*on_load)(void *context, const char *id, double ms, const struct error *err);
     void *context;
 };
@@ -42,30 +45,32 @@ void catalog_destroy(struct catalog *catalog);
 /* The strings are those of struct frame_params. NULL and "" both mean that none was given. */
 struct catalog_query {
     const char *scene; /* none: the first scene given, else the ellipsoid */
-    const char *camera_file;
     const char *env;
-    bool needs_cameras; /* a default camera file that cannot be read is then an error */
-    bool info_only;     /* needs nothing on the GPU, and does not count as a use of the scene */
-    const char *user;   /* users share the loads fairly */
+    /* Of a frame, or NULL. They choose the cameras, and the scene's view fills in what they leave
+     * open. */
+    struct frame_params *params;
+    bool info_only;   /* needs nothing on the GPU, and does not count as a use of the scene */
+    const char *user; /* users share the loads fairly */
     /* Asked now and then during a wait, unless NULL. True ends it with ERROR_CANCELLED. */
     bool (*is_abandoned)(void *context);
     void *context;
 };
 
-/* What a frame needs. It borrows the strings. */
-struct catalog_query catalog_query_of(const struct frame_params *params);
+/* What a frame needs. It borrows `params`. */
+struct catalog_query catalog_query_of(struct frame_params *params);
 
 /* One version of all that a frame needs. It stays valid, and on the GPU, until it is released,
  * whatever happens to the files. All zeros holds nothing. */
 struct catalog_hold {
     const char *scene_id;
-    const char *scene_version;      /* from the content of the scene and its camera files */
+    const char *scene_version;      /* from the content of the scene, its cameras and its view */
     const struct etag *upload_etag; /* of the stored file; empty if it is no upload */
     const struct scene_info *info;
     const struct camera_set *cameras; /* NULL if the scene has none */
     struct gpu_scene *scene;          /* NULL with `info_only` */
     const struct gpu_env *env;        /* NULL without a map */
     const char *env_version;          /* "" without a map */
+    char notice[NOTICE_SIZE]; /* which files are not used as they are now, and why; or empty */
     struct catalog_pin {
         struct snapshot *snapshot;
         struct resident *resident;
@@ -87,13 +92,19 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
  * query's strings are copied. */
 void catalog_prefetch(struct catalog *catalog, const struct catalog_query *query);
 
+/* Starts to search the folders, and returns. */
+void catalog_prefetch_lists(struct catalog *catalog);
+
 /* Leaves `hold` all zeros. */
 void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
 
-/* The held scene's JSON. The caller owns it; NULL if memory ran out. */
-json_t *catalog_describe(const struct catalog_hold *hold);
+/* The held scene's JSON, with the defaults of a request that gives `params`, or nothing if that is
+ * NULL. The caller owns it. */
+json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
+                         struct error *err);
 
-/* Blocks. Gives {"scenes": [{"id": ...}]} or {"environments": [...]}, which the caller owns. */
+/* Blocks. Gives {"scenes": [{"id": ...}], "unreadable": [{"id": ..., "error": ...}]}, or the same
+ * with "environments". The caller owns it. */
 json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err);
 
 /* For gpu_options.reclaim, with the catalogue as context: frees the scene or map that has gone
@@ -104,10 +115,10 @@ void catalog_trim(struct catalog *catalog, double idle_ms);
 
 struct catalog_counters {
     uint64_t resident_scenes, resident_envs;
-    uint64_t loading;                 /* now */
-    uint64_t loads, load_failures;    /* since the start, as are the rest */
-    uint64_t evictions;               /* for room or for idleness */
-    uint64_t uploads, uploaded_bytes; /* stored */
+    uint64_t loading, loading_host_bytes; /* now */
+    uint64_t loads, load_failures;        /* since the start, as are the rest */
+    uint64_t evictions;                   /* for room or for idleness */
+    uint64_t uploads, uploaded_bytes;     /* stored */
     double load_seconds;
 };
 

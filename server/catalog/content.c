@@ -1,53 +1,61 @@
 #include "server/catalog/content.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <linux/magic.h>
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/vfs.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
 #include "server/catalog/builtins.h"
+#include "server/catalog/folders.h"
 #include "server/catalog/stamp.h"
 
-/* A .splat has no count, and a SOG folder is several files: quiet suggests that they are whole. */
-static const double settling_seconds = 0.75;
+enum {
+    /* How long files must be left alone, where nothing else shows that they are whole. */
+    QUIET_MS = 750,
+    /* A file that is rewritten without end is taken in a gap of this length. */
+    GAP_MS = 250,
+    POLL_MS = 50,
+    /* Writers fill whole blocks, so one that has stalled leaves a multiple of this size. */
+    WRITE_BLOCK = 4096,
+    STALL_SECONDS = 30,
+    SPLAT_ROW_SIZE = 32,
+};
 
-static bool was_just_written(const struct stat *status)
+static const char *name_of(const struct main_file *file)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double age = difftime(now.tv_sec, status->st_mtim.tv_sec) +
-                 1e-9 * (double)(now.tv_nsec - status->st_mtim.tv_nsec);
-    return fabs(age) < settling_seconds;
+    return path_name(&file->path);
 }
 
-/* These refuse a lease whether or not there is a writer. */
-static bool is_on_a_network(int fd)
+/* A .splat has no count, so any number of its rows looks whole. */
+static bool has_no_count(const struct main_file *file)
 {
-    struct statfs system;
-    return fstatfs(fd, &system) != 0 || system.f_type == NFS_SUPER_MAGIC ||
-           system.f_type == CIFS_SUPER_MAGIC || system.f_type == SMB2_SUPER_MAGIC;
+    return fnmatch("*.splat", name_of(file), FNM_CASEFOLD) == 0;
 }
 
-/* The kernel refuses a read lease on a file that is open for writing, though it tells only the
- * file's owner. A writer who comes during the lease raises a signal: SIGURG is ignored. */
-static bool is_unfinished_splat(const struct location *location)
+/* An upload appears whole. */
+static enum writer writer_of(const struct main_file *file)
 {
-    int fd = location->fd;
-    if (location->file.root->uploads ||
-        fnmatch("*.splat", path_name(&location->file), FNM_CASEFOLD) != 0 || is_on_a_network(fd) ||
-        fcntl(fd, F_SETSIG, SIGURG) != 0)
-        return false;
-    if (fcntl(fd, F_SETLEASE, F_RDLCK) != 0)
-        return errno == EAGAIN;
-    fcntl(fd, F_SETLEASE, F_UNLCK);
-    return false;
+    return file->path.root->uploads ? WRITER_NONE
+                                    : writers_find(&file->path.roots->folders->writers, file->fd);
+}
+
+static bool is_being_written(const struct main_file *file)
+{
+    enum writer writer = writer_of(file);
+    if (writer != WRITER_UNKNOWN)
+        return writer == WRITER_AT_WORK;
+    return has_no_count(file) && file->status.st_size % WRITE_BLOCK == 0 &&
+           seconds_quiet(file->fd) < STALL_SECONDS;
+}
+
+static bool still_being_written(struct error *err)
+{
+    return error_set(err, ERROR_UNREADABLE,
+                     "the file is incomplete: it is still being written; try again shortly");
 }
 
 /* Keeps a downloaded scene from showing its neighbours' bytes as splats. */
@@ -57,8 +65,8 @@ static bool may_be_a_part(const struct root *root, const char *name)
         return true;
     char whole[PATH_MAX + ID_SIZE], real[PATH_MAX];
     snprintf(whole, sizeof whole, "%s/%s", root->folder, name);
-    return fnmatch("*.@(bin|glbin|glbuf|spz|webp)", realpath(whole, real) ? real : name,
-                   FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("*@(.bin|.glbin|.glbuf|.spz|.webp|/meta.json)",
+                   realpath(whole, real) ? real : name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool names_a_hidden_file(const char *name)
@@ -72,10 +80,10 @@ static bool names_a_hidden_file(const char *name)
 }
 
 /* Says nothing of whether a file exists outside the served folders. */
-static int open_beside(const struct location *location, const char *name, struct stat *status,
+static int open_beside(const struct main_file *file, const char *name, struct stat *status,
                        struct error *err)
 {
-    struct path folder = path_parent(&location->file), path;
+    struct path folder = path_parent(&file->path), path;
     struct error fault = {.kind = ERROR_NOT_FOUND};
     int fd = -1;
     if (name[0] != '/' && !names_a_hidden_file(name) && path_join(&folder, name, &path))
@@ -99,100 +107,170 @@ static int open_beside(const struct location *location, const char *name, struct
     return -1;
 }
 
-/* A sum, since a reader may open its files in any order. */
-static uint64_t stamp_now(const struct sources *sources, const struct location *location,
-                          bool *recent)
+/* The files of a load, as they are now. */
+struct look {
+    uint64_t stamp; /* a sum, since a reader may open its files in any order */
+    double quiet_ms;
+};
+
+static struct look look_at(const struct main_file *file, const struct bytes *siblings)
 {
     struct stat status;
-    bool present = fstat(location->fd, &status) == 0;
-    uint64_t stamp = stamp_add(0, present ? &status : NULL) + is_unfinished_splat(location);
-    *recent = present && was_just_written(&status);
-    for (size_t at = 0; at < sources->siblings.size;) {
-        const char *name = (const char *)sources->siblings.data + at;
+    bool present = fstat(file->fd, &status) == 0;
+    struct look look = {stamp_add(0, present ? &status : NULL), 1e3 * seconds_quiet(file->fd)};
+    for (size_t at = 0; at < siblings->size;) {
+        const char *name = (const char *)siblings->data + at;
         struct error ignored;
-        int fd = open_beside(location, name, &status, &ignored);
-        stamp += stamp_add(0, fd >= 0 ? &status : NULL);
+        int fd = open_beside(file, name, &status, &ignored);
+        look.stamp += stamp_add(0, fd >= 0 ? &status : NULL);
         if (fd >= 0) {
-            *recent = *recent || was_just_written(&status);
+            look.quiet_ms = fmin(look.quiet_ms, 1e3 * seconds_quiet(fd));
             close(fd);
         }
         at += strlen(name) + 1;
     }
-    return stamp;
+    return look;
 }
 
-enum freshness sources_compare(const struct sources *sources, const struct location *location)
+bool sources_are_unchanged(const struct sources *sources, const struct main_file *file)
 {
-    bool recent;
-    if (stamp_now(sources, location, &recent) == sources->stamp)
-        return SOURCES_SAME;
-    /* An upload appears whole. */
-    return recent && !location->file.root->uploads ? SOURCES_CHANGING : SOURCES_CHANGED;
+    return look_at(file, &sources->siblings).stamp == sources->stamp &&
+           (!sources->awaits_writer || is_being_written(file));
 }
 
-struct siblings {
-    const struct location *location;
+/* Other files show by their length whether they are whole. */
+static bool needs_quiet(const struct main_file *file, const struct sources *replaced)
+{
+    if (file->path.root->uploads)
+        return false;
+    enum writer writer = writer_of(file);
+    if (has_no_count(file))
+        return writer == WRITER_UNKNOWN || (writer == WRITER_NONE && replaced);
+    if (!replaced)
+        return false;
+    bool may_be_half_overwritten = writer != WRITER_NONE &&
+                                   replaced->status.st_ino == file->status.st_ino &&
+                                   replaced->status.st_size == file->status.st_size;
+    return may_be_half_overwritten || replaced->siblings.size > 0;
+}
+
+/* Tells rows that are being appended from a file that was written anew. */
+struct outline {
+    off_t size;
+    uint8_t first_row[SPLAT_ROW_SIZE];
+};
+
+static struct outline outline_of(const struct main_file *file)
+{
+    struct outline outline = {0};
+    struct stat status;
+    if (pread(file->fd, outline.first_row, SPLAT_ROW_SIZE, 0) >= 0 && fstat(file->fd, &status) == 0)
+        outline.size = status.st_size;
+    return outline;
+}
+
+static bool has_grown(const struct main_file *file, const struct outline *before)
+{
+    struct outline now = outline_of(file);
+    return now.size > before->size &&
+           (before->size == 0 || memcmp(now.first_row, before->first_row, SPLAT_ROW_SIZE) == 0);
+}
+
+bool content_await_quiet(const struct main_file *file, const struct sources *replaced,
+                         struct error *err)
+{
+    if (!needs_quiet(file, replaced))
+        return true;
+    const struct bytes siblings = replaced ? replaced->siblings : (struct bytes){0};
+    struct outline before = outline_of(file);
+    for (double deadline = clock_ms() + QUIET_MS;; usleep(POLL_MS * 1000)) {
+        bool is_late = clock_ms() > deadline;
+        double quiet_ms = look_at(file, &siblings).quiet_ms;
+        if (quiet_ms >= QUIET_MS)
+            return true;
+        if (has_grown(file, &before))
+            break;
+        if (is_late && siblings.size == 0 && (quiet_ms >= GAP_MS || writer_of(file) == WRITER_NONE))
+            return true;
+        if (is_late)
+            break;
+    }
+    return still_being_written(err);
+}
+
+struct reading {
+    const struct admission *admission;
+    const struct main_file *file; /* this and the rest are unused for an upload's check */
     pthread_mutex_t lock;
     struct sources *sources;
 };
 
 static int open_sibling(void *context, const char *name, struct error *err)
 {
-    struct siblings *siblings = context;
+    struct reading *reading = context;
     struct stat status;
-    int fd = open_beside(siblings->location, name, &status, err);
-    pthread_mutex_lock(&siblings->lock);
-    siblings->sources->stamp += stamp_add(0, fd >= 0 ? &status : NULL);
-    bool noted = bytes_append(&siblings->sources->siblings, name, strlen(name) + 1, err);
-    pthread_mutex_unlock(&siblings->lock);
+    int fd = open_beside(reading->file, name, &status, err);
+    pthread_mutex_lock(&reading->lock);
+    reading->sources->stamp += stamp_add(0, fd >= 0 ? &status : NULL);
+    bool noted = bytes_append(&reading->sources->siblings, name, strlen(name) + 1, err);
+    pthread_mutex_unlock(&reading->lock);
     if (noted || fd < 0)
         return fd;
     close(fd);
     return -1;
 }
 
-static bool read_file(enum catalog_kind kind, const struct scene_file *file, bool uploaded,
-                      struct progress *progress, struct content *content, struct error *err)
+static bool admit(void *context, const struct scene_cost *cost, struct error *err)
 {
-    if (kind == CATALOG_ENV) {
-        content->map = env_map_read(file->fd, uploaded, err);
-        return content->map && digest_add_file(&content->digest, file->fd, err);
-    }
-    content->scene = scene_load(file, progress, err);
+    const struct admission *admission = ((struct reading *)context)->admission;
+    return admission->admit(admission->context, cost, err);
+}
+
+/* A few bytes can hold the largest map, so each counts as that. */
+static bool read_map(struct reading *reading, int fd, bool uploaded, struct content *content,
+                     struct error *err)
+{
+    uint64_t largest = (uint64_t)ENV_WIDTH_LIMIT * ENV_HEIGHT_LIMIT * sizeof(uint32_t);
+    struct scene_cost cost = {.host_bytes = min_u64(largest, reading->admission->host_limit)};
+    content->map = admit(reading, &cost, err) ? env_map_read(fd, uploaded, err) : NULL;
+    return content->map && digest_add_file(&content->digest, fd, err);
+}
+
+static bool read_file(enum catalog_kind kind, struct reading *reading, int fd, const char *name,
+                      struct content *content, struct error *err)
+{
+    bool uploaded = !reading->file || reading->file->path.root->uploads;
+    if (kind == CATALOG_ENV)
+        return read_map(reading, fd, uploaded, content, err);
+    struct scene_file file = {.fd = fd,
+                              .name = name,
+                              .open_sibling = uploaded ? NULL : open_sibling,
+                              .context = reading,
+                              .admit = admit};
+    content->scene = scene_load(&file, reading->admission->progress, err);
     if (content->scene)
         content->digest = scene_info(content->scene)->digest;
     return content->scene != NULL;
 }
 
-static bool still_being_written(struct error *err)
+bool content_read(enum catalog_kind kind, const struct main_file *file,
+                  const struct admission *admission, struct content *content,
+                  struct sources *sources, struct error *err)
 {
-    return error_set(err, ERROR_UNREADABLE,
-                     "the file is incomplete: it is still being written; try again shortly");
-}
-
-bool content_read(enum catalog_kind kind, const struct location *location,
-                  struct progress *progress, struct content *content, struct sources *sources,
-                  struct error *err)
-{
-    bool uploaded = location->file.root->uploads;
-    struct siblings siblings = {location, PTHREAD_MUTEX_INITIALIZER, sources};
-    struct scene_file file = {.fd = location->fd,
-                              .name = path_name(&location->file),
-                              .open_sibling = uploaded ? NULL : open_sibling,
-                              .context = &siblings};
-    struct stat before, after;
-    if (fstat(location->fd, &before) != 0)
+    *sources = (struct sources){0};
+    if (fstat(file->fd, &sources->status) != 0)
         return error_set_errno(err, "cannot read the file");
-    bool unfinished = is_unfinished_splat(location);
-    sources->stamp = stamp_add(0, &before) + unfinished; /* closing it changes no date */
-    sources->siblings.size = 0;
-    if (unfinished)
-        return still_being_written(err);
-    bool ok = read_file(kind, &file, uploaded, progress, content, err);
+    sources->stamp = stamp_add(0, &sources->status);
+    bool has_writer = is_being_written(file);
+    struct reading reading = {admission, file, PTHREAD_MUTEX_INITIALIZER, sources};
+    bool ok = has_writer && has_no_count(file)
+                  ? still_being_written(err)
+                  : read_file(kind, &reading, file->fd, name_of(file), content, err);
     /* A file that was renamed over or deleted meanwhile is still whole under its descriptor. */
-    if (fstat(location->fd, &after) == 0 && after.st_nlink > 0 &&
-        sources_compare(sources, location) != SOURCES_SAME)
+    struct stat after;
+    if (fstat(file->fd, &after) == 0 && after.st_nlink > 0 && !sources_are_unchanged(sources, file))
         ok = still_being_written(err);
+    sources->awaits_writer = !ok && has_writer;
     if (!ok)
         content_free(content);
     return ok;
@@ -209,11 +287,11 @@ bool content_builtin(enum catalog_kind kind, const char *id, struct content *con
     return content->scene || content->map;
 }
 
-bool content_check_upload(enum catalog_kind kind, int fd, const char *name, struct error *err)
+bool content_check_upload(enum catalog_kind kind, int fd, const char *name,
+                          const struct admission *admission, struct error *err)
 {
     struct content content = {0};
-    bool ok =
-        read_file(kind, &(struct scene_file){.fd = fd, .name = name}, true, NULL, &content, err);
+    bool ok = read_file(kind, &(struct reading){.admission = admission}, fd, name, &content, err);
     content_free(&content);
     return ok;
 }

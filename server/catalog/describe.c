@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/params/param_table.h"
+#include "renderer/params/rules.h"
 #include "renderer/plan/defaults.h"
 #include "server/catalog/state.h"
 #include "server/text.h"
@@ -37,17 +39,52 @@ static json_t *camera_files_json(const struct camera_files *files)
     return array;
 }
 
-json_t *catalog_describe(const struct catalog_hold *hold)
+static json_t *view_json(const struct view *view)
 {
+    if (!view->name[0])
+        return json_null();
+    json_t *names = json_array();
+    for (enum param_id id = 0; id < PARAM_COUNT && view_is_usable(view); id++)
+        if (param_given(&view->params, id))
+            json_array_append_new(names, json_string(param_table[id].name));
+    return json_pack("{s:o, s:o, s:o*}", "name", text_to_json(view->name), "parameters", names,
+                     "error", view_is_usable(view) ? NULL : text_to_json(view->fault.message));
+}
+
+static json_t *notice_json(const struct catalog_hold *hold)
+{
+    char notice[NOTICE_SIZE] = "";
+    notice_add(notice, hold->notice);
+    notice_add(notice, hold->info->header.notice);
+    return notice[0] ? text_to_json(notice) : json_null();
+}
+
+static json_t *run_member(const struct snapshot *snapshot, const char *name,
+                          json_t *(*otherwise)(void))
+{
+    return snapshot->run ? json_deep_copy(json_object_get(snapshot->run, name)) : otherwise();
+}
+
+json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
+                         struct error *err)
+{
+    const struct snapshot *snapshot = hold->pins[CATALOG_SCENE].snapshot;
     const struct scene_info *info = hold->info;
     const struct splat_header *header = &info->header;
-    json_t *defaults = frame_defaults_json(info, hold->cameras);
+    struct frame_params request = params ? *params : *frame_params_initial();
+    if (view_is_usable(&snapshot->view))
+        params_take_pinned(&request, &snapshot->view.params);
+    json_t *defaults = frame_defaults_json(&request, info, hold->cameras, err);
+    if (!defaults)
+        return NULL;
     const struct member {
         const char *name;
         json_t *value;
     } members[] = {
         {"id", json_string(hold->scene_id)},
         {"version", json_string(hold->scene_version)},
+        {"notice", notice_json(hold)},
+        {"checkpoint", run_member(snapshot, "checkpoint", json_null)},
         {"format", json_string(header->format)},
         {"splats", json_integer(info->count)},
         {"dropped", json_integer(info->dropped)},
@@ -59,7 +96,9 @@ json_t *catalog_describe(const struct catalog_hold *hold)
         {"bounds", box_json(info->bounds_min, info->bounds_max)},
         {"subject", box_json(info->subject_min, info->subject_max)},
         {"defaults", defaults},
-        {"camera_files", camera_files_json(&hold->pins[CATALOG_SCENE].snapshot->cameras)},
+        {"view", view_json(&snapshot->view)},
+        {"checkpoints", run_member(snapshot, "checkpoints", json_array)},
+        {"camera_files", camera_files_json(&snapshot->cameras)},
         {"cameras", camera_set_json(hold->cameras)},
     };
     json_t *scene = json_object();
@@ -69,5 +108,6 @@ json_t *catalog_describe(const struct catalog_hold *hold)
     if (!failed)
         return scene;
     json_decref(scene);
+    error_out_of_memory(err);
     return NULL;
 }

@@ -1,24 +1,29 @@
 #include "server/catalog/refresh.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "renderer/base/clock.h"
 #include "server/catalog/residency.h"
-#include "server/catalog/scan.h"
 #include "server/catalog/store.h"
+#include "server/text.h"
 
 /* Only this thread replaces the entry's snapshot, so it reads that without the lock. */
 struct refresh {
     struct entry *entry;
     struct catalog *catalog;
     double started;
-    const struct location *location; /* NULL for what is built in */
-    bool is_reading;
-    unsigned turn; /* while it is */
+    struct load load;
+    bool has_slot; /* among the loads */
+    bool has_published;
     struct content content;
+
+    const struct location *location; /* NULL for what is built in */
+    struct main_file file;           /* the one of its files that is being tried */
+    struct rejection *rejections;    /* those of the entry's that still hold, and new ones */
+    json_t *faults;                  /* by name, of each file that was passed over */
+    struct error reason;             /* why the newest was */
 };
 
 struct demand {
@@ -50,69 +55,153 @@ static void replace_snapshot(const struct refresh *refresh, struct snapshot *sna
     resident_release(resident);
 }
 
-/* Makes a snapshot of the given content and the camera files as they are now. */
-static bool publish(const struct refresh *refresh, const char *id, uint64_t digest,
+static json_t *checkpoint_json(const struct refresh *refresh, const struct checkpoint *checkpoint)
+{
+    bool is_numbered = checkpoint->iteration != ITERATION_NONE;
+    return json_pack("{s:s++, s:o, s:O*}", "id", refresh->entry->id, "/", checkpoint->name,
+                     "iteration", is_numbered ? json_integer(checkpoint->iteration) : json_null(),
+                     "error", json_object_get(refresh->faults, checkpoint->name));
+}
+
+static json_t *run_json(const struct refresh *refresh, const struct checkpoint *shown)
+{
+    const struct checkpoints *files = &refresh->location->files;
+    json_t *list = json_array();
+    for (size_t i = files->count; i-- > 0;)
+        json_array_append_new(list, checkpoint_json(refresh, &files->items[i]));
+    return json_pack("{s:o, s:o}", "checkpoint", checkpoint_json(refresh, shown), "checkpoints",
+                     list);
+}
+
+static void write_notice(const struct refresh *refresh, const struct checkpoint *shown,
+                         struct snapshot *snapshot)
+{
+    bool is_run = refresh->location->kind == LOCATION_RUN;
+    bool is_rewritten = json_object_get(refresh->faults, shown->name) != NULL;
+    snprintf(snapshot->notice, sizeof snapshot->notice, "showing %s%.200s, because of %.600s",
+             is_rewritten ? "an earlier version of " : "", is_run ? shown->name : snapshot->id,
+             refresh->reason.message);
+}
+
+/* Makes a snapshot of content that was read from `shown`, with its settings as they are now. */
+static bool publish(struct refresh *refresh, const struct checkpoint *shown, uint64_t digest,
                     const struct scene_info *info, struct error *err)
 {
-    static const struct camera_files none;
-    const struct entry *entry = refresh->entry;
-    struct snapshot *snapshot = calloc(1, sizeof *snapshot);
+    const struct location *location = refresh->location;
+    struct snapshot *snapshot = snapshot_create(refresh->entry->id, digest);
     if (!snapshot)
         return error_out_of_memory(err);
-    snapshot->references = 1;
-    snapshot->digest = digest;
-    snprintf(snapshot->id, sizeof snapshot->id, "%s", id);
-    if (refresh->location && refresh->location->file.root->uploads)
-        snapshot->upload_etag = store_etag(&refresh->location->status);
     if (info) {
         snapshot->info = *info;
         snapshot->cameras = camera_files_share(&refresh->catalog->cameras);
     }
-    if (info && refresh->location &&
-        !camera_files_read(refresh->location, entry->snapshot ? &entry->snapshot->cameras : &none,
-                           &snapshot->cameras, err)) {
+    if (info && location &&
+        !snapshot_read_settings(snapshot, location, refresh->entry->snapshot, err)) {
         snapshot_release(snapshot);
         return false;
     }
-    snprintf(snapshot->version, sizeof snapshot->version, "%016" PRIx64,
-             camera_files_digest(&snapshot->cameras, digest));
+    if (location && location->folder.root->uploads)
+        snapshot->upload_etag = store_etag(&refresh->file.status);
+    if (location && location->kind == LOCATION_RUN)
+        snapshot->run = run_json(refresh, shown);
+    if (location && refresh->reason.kind)
+        write_notice(refresh, shown, snapshot);
+    snapshot_set_version(snapshot);
     replace_snapshot(refresh, snapshot);
+    refresh->has_published = true;
     return true;
 }
 
-static bool keep_content(const struct refresh *refresh, struct error *err)
+static bool keep_content(struct refresh *refresh, struct error *err)
 {
     const struct entry *entry = refresh->entry;
-    return entry->kind == CATALOG_ENV ||
-           publish(refresh, entry->id, entry->snapshot->digest, &entry->snapshot->info, err);
+    return publish(refresh, &entry->loaded, entry->snapshot->digest,
+                   entry->kind == CATALOG_SCENE ? &entry->snapshot->info : NULL, err);
 }
 
-static void swap_sources(struct entry *entry)
+static bool publish_content(struct refresh *refresh, const struct checkpoint *shown,
+                            struct error *err)
 {
-    struct sources kept = entry->loaded;
-    entry->loaded = entry->rejected;
-    entry->rejected = kept;
+    const struct content *content = &refresh->content;
+    return publish(refresh, shown, content->digest,
+                   content->scene ? scene_info(content->scene) : NULL, err);
 }
 
-/* Files count as rejected until they have been published. */
-static bool read_and_publish(struct refresh *refresh, struct error *err)
+static bool is_for_gpu(const struct refresh *refresh)
+{
+    struct demand demand = demand_of(refresh);
+    return demand.is_resident || demand.wants_gpu;
+}
+
+static bool admit(void *context, const struct scene_cost *cost, struct error *err)
+{
+    struct refresh *refresh = context;
+    return (!is_for_gpu(refresh) || residency_could_fit(refresh->catalog, cost, err)) &&
+           load_reserve(refresh->catalog, &refresh->load, cost->host_bytes, err);
+}
+
+/* Takes over `sources`. */
+static void reject(struct refresh *refresh, struct sources *sources, const struct error *reason)
+{
+    struct rejection *rejection = malloc(sizeof *rejection);
+    if (!rejection) {
+        bytes_free(&sources->siblings);
+        return;
+    }
+    *rejection = (struct rejection){refresh->rejections, *sources, *reason};
+    refresh->rejections = rejection;
+}
+
+/* A file that is too large for the GPU can still be described. */
+static bool was_rejected(struct refresh *refresh, struct error *err)
+{
+    for (struct rejection **link = &refresh->entry->rejections, *rejection; (rejection = *link);
+         link = &rejection->next) {
+        if (rejection->sources.status.st_ino != refresh->file.status.st_ino ||
+            (rejection->reason.kind == ERROR_MEMORY && !is_for_gpu(refresh)) ||
+            !sources_are_unchanged(&rejection->sources, &refresh->file))
+            continue;
+        *link = rejection->next;
+        rejection->next = refresh->rejections;
+        refresh->rejections = rejection;
+        *err = rejection->reason;
+        return true;
+    }
+    return false;
+}
+
+/* Its size alone is at fault if it was refused before any memory was reserved for it. */
+static bool is_fault_of_file(const struct refresh *refresh, const struct error *err)
+{
+    return err->kind == ERROR_UNREADABLE ||
+           (err->kind == ERROR_MEMORY && refresh->load.host_bytes == 0);
+}
+
+static bool read_and_publish(struct refresh *refresh, const struct checkpoint *checkpoint,
+                             struct error *err)
 {
     struct entry *entry = refresh->entry;
-    struct content *content = &refresh->content;
-    entry->rejection.kind = ERROR_NONE;
     entry->progress.done = 0;
-    if (refresh->location ? !content_read(entry->kind, refresh->location, &entry->progress, content,
-                                          &entry->rejected, err)
-                          : !content_builtin(entry->kind, entry->id, content, err)) {
-        if (err->kind == ERROR_UNREADABLE)
-            entry->rejection = *err;
-        return false;
+    if (!checkpoint)
+        return content_builtin(entry->kind, entry->id, &refresh->content, err) &&
+               publish_content(refresh, NULL, err);
+
+    struct admission admission = {admit, refresh, refresh->catalog->loads.host_limit,
+                                  &entry->progress};
+    struct sources sources;
+    bool is_read =
+        content_read(entry->kind, &refresh->file, &admission, &refresh->content, &sources, err);
+    if (is_read && publish_content(refresh, checkpoint, err)) {
+        bytes_free(&entry->sources.siblings);
+        entry->sources = sources;
+        entry->loaded = *checkpoint;
+        return true;
     }
-    if (!publish(refresh, entry->id, content->digest,
-                 content->scene ? scene_info(content->scene) : NULL, err))
-        return false;
-    swap_sources(entry);
-    return true;
+    if (!is_read && is_fault_of_file(refresh, err))
+        reject(refresh, &sources, err);
+    else
+        bytes_free(&sources.siblings);
+    return false;
 }
 
 /* Whoever asks about a scene is likely to draw it next, but may not evict another's for that. */
@@ -132,49 +221,104 @@ static bool make_resident(const struct refresh *refresh, bool was_resident, stru
     return resident != NULL;
 }
 
-static bool load(struct refresh *refresh, bool was_resident, struct error *err)
+static void end_load(struct refresh *refresh)
+{
+    content_free(&refresh->content);
+    if (refresh->has_slot)
+        load_end(refresh->catalog, &refresh->load);
+    refresh->has_slot = false;
+}
+
+/* `checkpoint` is NULL for what is built in. */
+static bool load(struct refresh *refresh, const struct checkpoint *checkpoint, struct error *err)
 {
     struct catalog *catalog = refresh->catalog;
-    if (!catalog_begin_reading(catalog, &refresh->entry->claim, &refresh->turn, err))
+    bool was_resident = demand_of(refresh).is_resident;
+    end_load(refresh);
+    refresh->has_slot = load_begin(catalog, &refresh->load, err);
+    if (!refresh->has_slot)
         return false;
-    refresh->is_reading = true;
     double started = clock_ms();
-    bool ok = read_and_publish(refresh, err) && make_resident(refresh, was_resident, err);
+    bool ok =
+        read_and_publish(refresh, checkpoint, err) && make_resident(refresh, was_resident, err);
     double ms = clock_ms() - started;
     pthread_mutex_lock(&catalog->lock);
     catalog->counters.loads++;
     catalog->counters.load_failures += !ok;
     catalog->counters.load_seconds += ms / 1e3;
     pthread_mutex_unlock(&catalog->lock);
-    if (catalog->options.on_load && refresh->location)
-        catalog->options.on_load(catalog->options.context, refresh->entry->id, ms, ok ? NULL : err);
+    char id[ID_SIZE];
+    if (catalog->options.on_load && checkpoint && path_id(&refresh->file.path, id))
+        catalog->options.on_load(catalog->options.context, id, ms, ok ? NULL : err);
     return ok;
 }
 
-static bool refresh_file(struct refresh *refresh, struct error *err)
+static bool is_on_show(const struct refresh *refresh, const struct checkpoint *checkpoint)
+{
+    return demand_of(refresh).is_resident &&
+           strcmp(checkpoint->name, refresh->entry->loaded.name) == 0;
+}
+
+static bool use_open_file(struct refresh *refresh, const struct checkpoint *checkpoint,
+                          struct error *err)
 {
     struct entry *entry = refresh->entry;
-    struct demand demand = demand_of(refresh);
-    enum freshness freshness = sources_compare(&entry->loaded, refresh->location);
-    if (entry->snapshot && freshness == SOURCES_SAME) {
+    if (entry->snapshot && sources_are_unchanged(&entry->sources, &refresh->file)) {
+        entry->loaded = *checkpoint;
+        struct demand demand = demand_of(refresh);
+        if (!keep_content(refresh, err))
+            return false;
         if (demand.is_resident || !demand.wants_gpu)
-            return keep_content(refresh, err);
-        return keep_content(refresh, err) &&
-               residency_could_fit(refresh->catalog, &entry->snapshot->info, err) &&
-               load(refresh, false, err);
+            return true;
     }
-    if (demand.is_resident && freshness == SOURCES_CHANGING)
-        return true;
-    if (entry->rejection.kind &&
-        sources_compare(&entry->rejected, refresh->location) == SOURCES_SAME)
-        *err = entry->rejection;
-    else if (load(refresh, demand.is_resident, err))
-        return true;
-    /* The last good version outlives a bad file for as long as it is in memory. */
-    if (entry->snapshot && demand_of(refresh).is_resident)
+    return !was_rejected(refresh, err) &&
+           content_await_quiet(&refresh->file,
+                               is_on_show(refresh, checkpoint) ? &entry->sources : NULL, err) &&
+           load(refresh, checkpoint, err);
+}
+
+static bool use_file(struct refresh *refresh, const struct checkpoint *checkpoint,
+                     struct error *err)
+{
+    struct main_file *file = &refresh->file;
+    if (!path_join(&refresh->location->folder, checkpoint->name, &file->path))
+        return error_set(err, ERROR_NOT_FOUND, "its path is too long");
+    file->fd = path_open_file(&file->path, &file->status, err);
+    if (file->fd < 0)
+        return false;
+    bool ok = use_open_file(refresh, checkpoint, err);
+    close(file->fd);
+    return ok;
+}
+
+static void pass_over(struct refresh *refresh, const struct checkpoint *checkpoint,
+                      const struct error *fault)
+{
+    json_object_set_new(refresh->faults, checkpoint->name, text_to_json(fault->message));
+    if (refresh->reason.kind)
+        return;
+    refresh->reason = *fault;
+    error_prefix(&refresh->reason, "%s", checkpoint->name);
+}
+
+/* Uses the newest file that is whole. The version in memory outlives a bad successor. */
+static bool refresh_files(struct refresh *refresh, struct error *err)
+{
+    const struct checkpoints *files = &refresh->location->files;
+    for (const struct checkpoint *file = files->items; file < files->items + files->count; file++) {
+        if (use_file(refresh, file, err))
+            return true;
+        if (err->kind == ERROR_CANCELLED || err->kind == ERROR_BUSY)
+            return false;
+        pass_over(refresh, file, err);
+        bool is_gone = err->kind == ERROR_NOT_FOUND;
+        if (!is_gone && (err->kind != ERROR_UNREADABLE || is_on_show(refresh, file)))
+            break;
+    }
+    if (err->kind != ERROR_NOT_FOUND && demand_of(refresh).is_resident)
         return keep_content(refresh, err);
-    if (entry->snapshot && sources_compare(&entry->loaded, refresh->location) != SOURCES_SAME)
-        replace_snapshot(refresh, NULL);
+    if (files->count > 1 && err->kind == ERROR_UNREADABLE)
+        *err = refresh->reason;
     return false;
 }
 
@@ -182,19 +326,34 @@ static bool refresh_id(struct refresh *refresh, struct error *err)
 {
     struct entry *entry = refresh->entry;
     struct location location;
+    bool ok = false;
     if (locate(&refresh->catalog->roots, entry->kind, entry->id, &location, err)) {
         refresh->location = &location;
-        bool ok = refresh_file(refresh, err);
+        refresh->faults = json_object();
+        ok = refresh_files(refresh, err);
+        json_decref(refresh->faults);
         refresh->location = NULL;
-        close(location.fd);
-        return ok;
+        location_free(&location);
+    } else if (err->kind != ERROR_NOT_FOUND && err->kind != ERROR_UNREADABLE) {
+        /* A fault of the system, such as too many open files, says nothing about this file. */
+        ok = demand_of(refresh).is_resident;
     }
-    /* A fault of the system, such as too many open files, says nothing about this file. */
-    if (err->kind != ERROR_NOT_FOUND && err->kind != ERROR_UNREADABLE)
-        return demand_of(refresh).is_resident;
-    entry->rejection.kind = ERROR_NONE;
-    replace_snapshot(refresh, NULL);
-    return false;
+    rejections_free(entry->rejections);
+    entry->rejections = refresh->rejections;
+    bool is_put_off = !ok && err->kind == ERROR_CANCELLED && demand_of(refresh).is_resident;
+    if (!ok && !refresh->has_published && !is_put_off)
+        replace_snapshot(refresh, NULL);
+    return ok;
+}
+
+static bool refresh_default(struct refresh *refresh, struct error *err)
+{
+    char id[ID_SIZE];
+    if (!scan_default_scene(&refresh->catalog->roots, id, err))
+        return false;
+    struct snapshot *snapshot = snapshot_create(id, 0);
+    replace_snapshot(refresh, snapshot);
+    return snapshot || error_out_of_memory(err);
 }
 
 static void blame(const struct entry *entry, struct error *err)
@@ -212,19 +371,16 @@ static void blame(const struct entry *entry, struct error *err)
 static bool refresh_entry(struct refresh *refresh, struct error *err)
 {
     if (refresh->entry->is_builtin)
-        return load(refresh, false, err);
-    if (refresh->entry->id[0])
-        return refresh_id(refresh, err);
-    char id[ID_SIZE];
-    return scan_default_scene(&refresh->catalog->roots, id, err) &&
-           publish(refresh, id, 0, NULL, err);
+        return load(refresh, NULL, err);
+    return refresh->entry->id[0] ? refresh_id(refresh, err) : refresh_default(refresh, err);
 }
 
 static void run(void *argument)
 {
     struct entry *entry = argument;
     struct catalog *catalog = entry->catalog;
-    struct refresh refresh = {.entry = entry, .catalog = catalog, .started = clock_ms()};
+    struct refresh refresh = {
+        .entry = entry, .catalog = catalog, .started = clock_ms(), .load.asker = &entry->asker};
     struct error err = {0};
     bool ok = refresh_entry(&refresh, &err);
     if (!ok)
@@ -245,9 +401,7 @@ static void run(void *argument)
     pthread_mutex_unlock(&catalog->lock);
 
     /* Unmapping a large scene takes a while, so the waiters go first. */
-    content_free(&refresh.content);
-    if (refresh.is_reading)
-        catalog_end_reading(catalog, refresh.turn);
+    end_load(&refresh);
 }
 
 bool refresh_start(struct entry *entry, struct error *err)

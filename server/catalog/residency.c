@@ -60,15 +60,15 @@ static struct renderer *attached_renderer(struct catalog *catalog, bool wait)
     return renderer;
 }
 
-bool residency_could_fit(struct catalog *catalog, const struct scene_info *info, struct error *err)
+bool residency_could_fit(struct catalog *catalog, const struct scene_cost *cost, struct error *err)
 {
     struct renderer *renderer = attached_renderer(catalog, false);
     uint64_t budget = renderer ? renderer_status(renderer).device->memory_budget : UINT64_MAX;
-    return scene_bytes(info) <= budget ||
+    return cost->gpu_bytes <= budget ||
            error_set(err, ERROR_MEMORY,
                      "its %u splats need %" PRIu64 " MiB, and the GPU memory budget is %" PRIu64
                      " MiB (--gpu-memory)",
-                     info->count, divide_up(scene_bytes(info), MIB), budget / MIB);
+                     cost->splats, divide_up(cost->gpu_bytes, MIB), budget / MIB);
 }
 
 bool residency_has_room(struct catalog *catalog, const struct scene_info *info)
@@ -204,7 +204,11 @@ struct resident *resident_create(struct catalog *catalog, const struct content *
         error_stopping(err);
         return NULL;
     }
-    if (content->scene && !residency_could_fit(catalog, scene_info(content->scene), err))
+    const struct scene_info *info = content->scene ? scene_info(content->scene) : NULL;
+    if (info &&
+        !residency_could_fit(
+            catalog, &(struct scene_cost){.splats = info->count, .gpu_bytes = scene_bytes(info)},
+            err))
         return NULL;
     struct resident *resident = malloc(sizeof *resident);
     if (!resident) {

@@ -4,7 +4,7 @@
 #include "server/catalog/state.h"
 
 /* Refuses a scene that could not fit even alone, so that nothing is read or evicted for it. */
-bool residency_could_fit(struct catalog *catalog, const struct scene_info *info, struct error *err);
+bool residency_could_fit(struct catalog *catalog, const struct scene_cost *cost, struct error *err);
 
 /* Whether there is a device with room for it to spare. */
 bool residency_has_room(struct catalog *catalog, const struct scene_info *info);

@@ -178,7 +178,7 @@ static int open_confined(const struct path *path)
     return fd;
 }
 
-static void explain_errno(struct error *err)
+void path_explain_errno(struct error *err)
 {
     switch (errno) {
     case EXDEV:
@@ -203,7 +203,7 @@ int path_open(const struct path *path, struct stat *status, struct error *err)
 {
     int fd = open_confined(path);
     if (fd < 0 || fstat(fd, status) != 0)
-        explain_errno(err);
+        path_explain_errno(err);
     else if (S_ISREG(status->st_mode) || S_ISDIR(status->st_mode))
         return fd;
     else
@@ -221,4 +221,45 @@ int path_open_file(const struct path *path, struct stat *status, struct error *e
     close(fd);
     error_set(err, ERROR_NOT_FOUND, "it is a folder");
     return -1;
+}
+
+int path_open_in(const struct path *folder, const char *name, struct stat *status,
+                 struct error *err)
+{
+    struct path path;
+    if (path_join(folder, name, &path))
+        return path_open_file(&path, status, err);
+    error_set(err, ERROR_NOT_FOUND, "its path is too long");
+    return -1;
+}
+
+bool path_exists(const struct path *folder, const char *name)
+{
+    struct path path;
+    struct stat status;
+    struct error fault = {.kind = ERROR_NOT_FOUND};
+    int fd = path_join(folder, name, &path) ? path_open(&path, &status, &fault) : -1;
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0 || fault.kind != ERROR_NOT_FOUND;
+}
+
+bool path_head_holds(const struct path *path, const char *text)
+{
+    struct stat status;
+    struct error ignored;
+    int fd = path_open_file(path, &status, &ignored);
+    if (fd < 0)
+        return false;
+    char head[64 * 1024];
+    ssize_t size = read(fd, head, sizeof head);
+    close(fd);
+    return size > 0 && memmem(head, (size_t)size, text, strlen(text));
+}
+
+bool path_id(const struct path *path, char id[ID_SIZE])
+{
+    bool is_root = path->root->file || !path->relative[0];
+    return snprintf(id, ID_SIZE, "%s%s%s", path->root->name, is_root ? "" : "/",
+                    is_root ? "" : path->relative) < ID_SIZE;
 }

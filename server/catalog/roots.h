@@ -18,6 +18,7 @@ struct root {
 struct roots {
     size_t count;
     struct root *items;
+    struct folders *folders; /* what is remembered of the folders under them */
 };
 
 /* Takes PATH or NAME:PATH. On failure the roots must still be freed. */
@@ -45,6 +46,19 @@ const char *path_name(const struct path *path);
 int path_open(const struct path *path, struct stat *status, struct error *err);
 /* The same, for a regular file alone. */
 int path_open_file(const struct path *path, struct stat *status, struct error *err);
+
+/* The same, for a name in a folder. */
+int path_open_in(const struct path *folder, const char *name, struct stat *status,
+                 struct error *err);
+/* Gives the error that those would for errno. */
+void path_explain_errno(struct error *err);
+
+/* Also true of a file or folder that may not be read. */
+bool path_exists(const struct path *folder, const char *name);
+/* Whether a file has this text in its first 64 KiB. */
+bool path_head_holds(const struct path *path, const char *text);
+/* Fails if it is too long to be an id. */
+bool path_id(const struct path *path, char id[ID_SIZE]);
 
 /* Whether one part of an id can be served: UTF-8, without control characters, and not hidden. */
 bool name_is_servable(const char *name, size_t size);

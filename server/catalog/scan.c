@@ -1,174 +1,188 @@
 #include "server/catalog/scan.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "server/catalog/builtins.h"
+#include "server/catalog/folders.h"
 #include "server/catalog/locate.h"
+#include "server/text.h"
 
-enum { DEPTH_LIMIT = 64, SOG_INDEX_HEAD = 64 * 1024 };
+enum { DEPTH_LIMIT = 64 };
 
 struct scan {
-    json_t *lists[CATALOG_KINDS];
+    struct scan_result result;
     bool first_scene_only;
+    const atomic_bool *stopped; /* or NULL */
+};
+
+/* A folder that is being searched. */
+struct visit {
+    const struct path *path;
+    int fd;
+    unsigned depth;
+    json_t *entries;
+    struct checkpoints files; /* that make it one scene */
 };
 
 static bool is_done(const struct scan *scan)
 {
-    return scan->first_scene_only && json_array_size(scan->lists[CATALOG_SCENE]) > 0;
+    return (scan->stopped && *scan->stopped) ||
+           (scan->first_scene_only && json_array_size(scan->result.lists[CATALOG_SCENE]) > 0);
 }
 
-static json_t *add_id(struct scan *scan, enum catalog_kind kind, const char *id)
+static json_t *add_id(json_t *list, const char *id)
 {
     json_t *item = json_pack("{s:s}", "id", id);
-    return json_array_append_new(scan->lists[kind], item) == 0 ? item : NULL;
+    return json_array_append_new(list, item) == 0 ? item : NULL;
 }
 
-static json_t *add_path(struct scan *scan, enum catalog_kind kind, const struct path *path)
+static json_t *add_path(json_t *list, const struct path *path)
 {
     char id[ID_SIZE];
-    bool is_root = path->root->file || !path->relative[0];
-    int size = snprintf(id, sizeof id, "%s%s%s", path->root->name, is_root ? "" : "/",
-                        is_root ? "" : path->relative);
-    return size < ID_SIZE ? add_id(scan, kind, id) : NULL;
+    return path_id(path, id) ? add_id(list, id) : NULL;
 }
 
-/* Many programs write a meta.json. */
-static bool is_sog_index(int fd)
+/* A folder that has just been removed is no fault. */
+static void add_fault(struct scan *scan, const struct path *folder, const struct error *fault)
 {
-    char head[SOG_INDEX_HEAD];
-    ssize_t size = pread(fd, head, sizeof head, 0);
-    return size > 0 && memmem(head, (size_t)size, "\"means\"", strlen("\"means\""));
+    if (fault->kind != ERROR_NOT_FOUND)
+        json_object_set_new(add_path(scan->result.unreadable, folder), "error",
+                            text_to_json(fault->message));
 }
 
 bool folder_is_scene(const struct path *folder)
 {
-    struct location found;
     struct error ignored;
-    if (folder->root->uploads || !locate_in_folder(folder, &found, &ignored))
-        return false;
-    bool is_scene = strcmp(path_name(&found.file), SOG_INDEX) != 0 || is_sog_index(found.fd);
-    close(found.fd);
+    struct checkpoints files = {0};
+    enum location_kind kind;
+    json_t *entries = folder->root->uploads ? NULL : folder_entries(folder, &ignored);
+    bool is_scene =
+        entries && locate_in_folder(folder, entries, &kind, &files, &ignored) && files.count > 0;
+    checkpoints_free(&files);
+    json_decref(entries);
     return is_scene;
 }
 
-static bool read_status(const struct path *path, struct stat *status)
+/* A map's time of change lets a page notice it without loading every map. */
+static void add_map(struct scan *scan, const struct path *path, const struct stat *status)
 {
-    struct error ignored;
-    int fd = path_open(path, status, &ignored);
-    if (fd >= 0)
-        close(fd);
-    return fd >= 0;
+    json_int_t ms = (json_int_t)status->st_mtim.tv_sec * 1000 + status->st_mtim.tv_nsec / 1000000;
+    json_object_set_new(add_path(scan->result.lists[CATALOG_ENV], path), "modified",
+                        json_integer(ms));
 }
 
-/* A map's time of change lets a page notice it without loading every map. */
-static void add_file(struct scan *scan, const struct path *path)
+static void add_file(struct scan *scan, const struct path *path, const struct stat *status)
 {
-    struct stat status;
     if (file_has_kind(path->root, path_name(path), CATALOG_SCENE))
-        add_path(scan, CATALOG_SCENE, path);
-    else if (!scan->first_scene_only && file_has_kind(path->root, path_name(path), CATALOG_ENV) &&
-             read_status(path, &status))
-        json_object_set_new(add_path(scan, CATALOG_ENV, path), "modified",
-                            json_integer((json_int_t)status.st_mtim.tv_sec * 1000 +
-                                         status.st_mtim.tv_nsec / 1000000));
+        add_path(scan->result.lists[CATALOG_SCENE], path);
+    else if (file_has_kind(path->root, path_name(path), CATALOG_ENV))
+        add_map(scan, path, status);
 }
 
 /* A linked folder is not searched: all that it may lead to is listed where it really is. */
 static void add_link(struct scan *scan, const struct path *path)
 {
     struct stat status;
-    if (!read_status(path, &status))
+    struct error fault;
+    int fd = path_open(path, &status, &fault);
+    if (fd < 0) {
+        add_fault(scan, path, &fault);
         return;
+    }
+    close(fd);
     if (S_ISREG(status.st_mode))
-        add_file(scan, path);
+        add_file(scan, path, &status);
     else if (folder_is_scene(path))
-        add_path(scan, CATALOG_SCENE, path);
+        add_path(scan->result.lists[CATALOG_SCENE], path);
 }
 
-static bool marks_a_scene(const char *name)
+/* Somebody's own splats may have such a name too, away from any run. */
+static bool is_trainer_input(const struct visit *visit, const struct path *path)
 {
-    return strcmp(name, TRAINED_FILE) == 0 || strcmp(name, CHECKPOINTS_FOLDER) == 0 ||
-           strcmp(name, SOG_INDEX) == 0;
-}
-
-/* Data sets hold far more photographs than scenes: they are dropped before sorting. */
-static int may_matter(const struct dirent *entry)
-{
-    const char *name = entry->d_name;
-    return (entry->d_type != DT_REG || scene_name_is_supported(name) ||
-            env_name_is_supported(name, false) || marks_a_scene(name)) &&
-           name_is_servable(name, strlen(name));
-}
-
-/* Some network file systems leave the type out of a listing. */
-static unsigned type_of(int folder_fd, const struct dirent *entry)
-{
-    struct stat status;
-    if (entry->d_type != DT_UNKNOWN ||
-        fstatat(folder_fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-        return entry->d_type;
-    return IFTODT(status.st_mode);
+    return is_named_as_trainer_input(path_name(path)) && !path->root->uploads &&
+           (visit->files.count > 0 || folder_holds(visit->entries, "cameras.json") ||
+            !path_head_holds(path, "scale"));
 }
 
 static void search_folder(struct scan *scan, const struct path *folder, int fd, unsigned depth);
 
-static void add_entry(struct scan *scan, const struct path *folder, int fd,
-                      const struct dirent *entry, unsigned depth)
+static void search_subfolder(struct scan *scan, const struct visit *visit, const struct path *path)
 {
-    struct path path;
-    if (!path_join(folder, entry->d_name, &path))
+    int fd = openat(visit->fd, path_name(path), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0) {
+        search_folder(scan, path, fd, visit->depth + 1);
         return;
-    unsigned type = type_of(fd, entry);
-    if (type == DT_REG)
-        add_file(scan, &path);
-    else if (type == DT_LNK)
-        add_link(scan, &path);
-    else if (type == DT_DIR && depth < DEPTH_LIMIT)
-        search_folder(scan, &path,
-                      openat(fd, entry->d_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
-                      depth + 1);
+    }
+    struct error fault;
+    path_explain_errno(&fault);
+    add_fault(scan, path, &fault);
 }
 
-/* Takes over `fd`, which may be -1. */
+static void add_entry(struct scan *scan, const struct visit *visit, struct folder_entry entry)
+{
+    struct path path;
+    if (!path_join(visit->path, entry.name, &path) || run_owns_entry(&visit->files, entry.name) ||
+        is_trainer_input(visit, &path))
+        return;
+    struct stat status = {0};
+    if (entry.type == FOLDER_LINK)
+        add_link(scan, &path);
+    else if (entry.type == FOLDER_SUBFOLDER && visit->depth < DEPTH_LIMIT)
+        search_subfolder(scan, visit, &path);
+    else if (entry.type == FOLDER_FILE && (!file_has_kind(path.root, entry.name, CATALOG_ENV) ||
+                                           fstatat(visit->fd, entry.name, &status, 0) == 0))
+        add_file(scan, &path, &status);
+}
+
+/* Returns whether the folder may hold other scenes. A fault here is one of a subfolder, which the
+ * search then comes to. */
+static bool add_if_scene(struct scan *scan, struct visit *visit)
+{
+    enum location_kind kind;
+    struct error ignored;
+    if (visit->path->root->uploads ||
+        !locate_in_folder(visit->path, visit->entries, &kind, &visit->files, &ignored) ||
+        visit->files.count == 0)
+        return true;
+    add_path(scan->result.lists[CATALOG_SCENE], visit->path);
+    return kind == LOCATION_RUN && !run_owns_folder(&visit->files);
+}
+
+/* Takes over `fd`. */
 static void search_folder(struct scan *scan, const struct path *folder, int fd, unsigned depth)
 {
-    if (fd < 0)
-        return;
-    struct dirent **entries = NULL;
-    int count = scandirat(fd, ".", &entries, may_matter, versionsort);
-    bool is_scene = false;
-    for (int i = 0; i < count && !is_scene; i++)
-        is_scene = marks_a_scene(entries[i]->d_name) && folder_is_scene(folder);
-    if (is_scene)
-        add_path(scan, CATALOG_SCENE, folder);
-    for (int i = 0; i < count; i++) {
-        if (!is_scene && !is_done(scan))
-            add_entry(scan, folder, fd, entries[i], depth);
-        free(entries[i]);
-    }
-    free(entries);
+    struct error fault;
+    struct visit visit = {folder, fd, depth, folder_entries_at(folder, fd, &fault), {0}};
+    if (!visit.entries)
+        add_fault(scan, folder, &fault);
+    else if (add_if_scene(scan, &visit))
+        for (size_t i = 0; i < json_array_size(visit.entries) && !is_done(scan); i++)
+            add_entry(scan, &visit, folder_entry(visit.entries, i));
+    checkpoints_free(&visit.files);
+    json_decref(visit.entries);
     close(fd);
 }
 
 static void search_root(struct scan *scan, const struct roots *roots, const struct root *root)
 {
     struct path path = {roots, root, ""};
-    struct stat status;
+    struct stat status = {0};
     struct error fault;
+    snprintf(path.relative, sizeof path.relative, "%s", root->file ? root->file : "");
+    int fd = (root->file ? path_open_file : path_open)(&path, &status, &fault);
     if (!root->file) {
-        search_folder(scan, &path, path_open(&path, &status, &fault), 0);
+        if (fd >= 0)
+            search_folder(scan, &path, fd, 0);
+        else
+            add_fault(scan, &path, &fault);
         return;
     }
-    snprintf(path.relative, sizeof path.relative, "%s", root->file);
-    int fd = path_open_file(&path, &status, &fault);
     /* A file given by name stays the default while it is missing: better an error than a picture
      * of something else. */
     if (fd >= 0 || fault.kind != ERROR_NOT_FOUND || scan->first_scene_only)
-        add_file(scan, &path);
+        add_file(scan, &path, &status);
     if (fd >= 0)
         close(fd);
 }
@@ -180,26 +194,34 @@ static void search(struct scan *scan, const struct roots *roots)
             search_root(scan, roots, &roots->items[i]);
     for (enum catalog_kind kind = 0; kind < CATALOG_KINDS; kind++)
         for (const char *const *id = builtin_ids(kind); *id; id++)
-            add_id(scan, kind, *id);
+            add_id(scan->result.lists[kind], *id);
     for (size_t i = 0; i < roots->count && !is_done(scan); i++)
         if (roots->items[i].uploads)
             search_root(scan, roots, &roots->items[i]);
 }
 
-void scan_all(const struct roots *roots, json_t *lists[CATALOG_KINDS])
+struct scan_result scan_all(const struct roots *roots, const atomic_bool *stopped)
 {
-    struct scan scan = {.lists = {json_array(), json_array()}};
+    struct scan scan = {{{json_array(), json_array()}, json_array()}, .stopped = stopped};
+    folders_forget_unused(roots->folders);
     search(&scan, roots);
-    memcpy(lists, scan.lists, sizeof scan.lists);
+    return scan.result;
+}
+
+void scan_result_free(struct scan_result *result)
+{
+    for (size_t kind = 0; kind < CATALOG_KINDS; kind++)
+        json_decref(result->lists[kind]);
+    json_decref(result->unreadable);
 }
 
 bool scan_default_scene(const struct roots *roots, char id[ID_SIZE], struct error *err)
 {
-    struct scan scan = {.lists = {json_array(), NULL}, .first_scene_only = true};
+    struct scan scan = {.result.lists[CATALOG_SCENE] = json_array(), .first_scene_only = true};
     search(&scan, roots);
-    json_t *first = json_object_get(json_array_get(scan.lists[CATALOG_SCENE], 0), "id");
+    json_t *first = json_object_get(json_array_get(scan.result.lists[CATALOG_SCENE], 0), "id");
     if (first)
         snprintf(id, ID_SIZE, "%s", json_string_value(first));
-    json_decref(scan.lists[CATALOG_SCENE]);
+    scan_result_free(&scan.result);
     return first != NULL || error_out_of_memory(err);
 }

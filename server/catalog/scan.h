@@ -1,11 +1,20 @@
-/* Searches the served folders. What cannot be read is passed over. */
+/* Searches the served folders. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "server/catalog/roots.h"
 
-/* Gives an array of {"id": ...} for each kind: the PATHs in order, each sorted by name, then the
- * built-in ones, then the uploads. The caller owns them; NULL means that memory ran out. */
-void scan_all(const struct roots *roots, json_t *lists[CATALOG_KINDS]);
+/* Arrays, which the caller owns. NULL means that memory ran out. */
+struct scan_result {
+    /* {"id": ...}: the PATHs in order, each sorted by name, then the built-in ones, then uploads. */
+    json_t *lists[CATALOG_KINDS];
+    json_t *unreadable; /* {"id": ..., "error": ...} for each folder that could not be searched */
+};
+
+/* Gives up once `stopped` is set. */
+struct scan_result scan_all(const struct roots *roots, const atomic_bool *stopped);
+void scan_result_free(struct scan_result *result);
 
 /* The first scene given, else the first built-in one. */
 bool scan_default_scene(const struct roots *roots, char id[ID_SIZE], struct error *err);

@@ -6,12 +6,13 @@
 
 #include "renderer/base/clock.h"
 
-void snapshot_release(struct snapshot *snapshot)
+void rejections_free(struct rejection *list)
 {
-    if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) > 1)
-        return;
-    camera_files_release(&snapshot->cameras);
-    free(snapshot);
+    for (struct rejection *next; list; list = next) {
+        next = list->next;
+        bytes_free(&list->sources.siblings);
+        free(list);
+    }
 }
 
 void resident_release(struct resident *resident)
@@ -46,8 +47,8 @@ void entry_destroy(struct entry *entry)
 {
     resident_release(entry->resident);
     snapshot_release(entry->snapshot);
-    bytes_free(&entry->loaded.siblings);
-    bytes_free(&entry->rejected.siblings);
+    bytes_free(&entry->sources.siblings);
+    rejections_free(entry->rejections);
     free(entry);
 }
 
@@ -58,7 +59,7 @@ bool entry_is_in_use(const struct entry *entry)
 
 void entry_drop_if_empty(struct entry *entry)
 {
-    if (entry_is_in_use(entry) || entry->snapshot || entry->rejection.kind)
+    if (entry_is_in_use(entry) || entry->snapshot || entry->rejections)
         return;
     struct entry **link = &entry->catalog->entries;
     while (*link != entry)
@@ -113,14 +114,16 @@ bool error_stopping(struct error *err)
     return error_set(err, ERROR_BUSY, "the server is stopping");
 }
 
-void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *id)
+void catalog_invalidate(struct catalog *catalog, const char *prefix)
 {
     catalog->listing.outdated = true;
     pthread_mutex_lock(&catalog->lock);
-    struct entry *entry = entry_find(catalog, kind, id);
-    if (entry)
+    for (struct entry *entry = catalog->entries; entry; entry = entry->next) {
+        if (strncmp(entry->id, prefix, strlen(prefix)) != 0)
+            continue;
         entry->checked = -INFINITY;
-    if (entry && entry->refresh == REFRESH_RUNNING)
-        entry->refresh = REFRESH_OUTDATED;
+        if (entry->refresh == REFRESH_RUNNING)
+            entry->refresh = REFRESH_OUTDATED;
+    }
     pthread_mutex_unlock(&catalog->lock);
 }

@@ -3,20 +3,11 @@
 
 #include <pthread.h>
 
-#include "server/catalog/camera_files.h"
 #include "server/catalog/content.h"
-#include "server/catalog/readers.h"
-
-/* One version of a scene or a map, without its GPU memory. It never changes. */
-struct snapshot {
-    atomic_uint references;
-    char id[ID_SIZE];
-    char version[17];
-    struct etag upload_etag;
-    uint64_t digest;        /* of the content */
-    struct scene_info info; /* for a scene, as are the cameras */
-    struct camera_files cameras;
-};
+#include "server/catalog/folders.h"
+#include "server/catalog/loads.h"
+#include "server/catalog/scan.h"
+#include "server/catalog/snapshot.h"
 
 /* GPU memory, which the last reference frees. */
 struct resident {
@@ -25,6 +16,13 @@ struct resident {
     struct gpu_scene *scene;
     struct gpu_env *env;
     uint64_t scene_bytes; /* with the normals that it may come to need; 0 for a map */
+};
+
+/* Files that need not be read again until they change. */
+struct rejection {
+    struct rejection *next;
+    struct sources sources;
+    struct error reason;
 };
 
 /* What an entry can give to a request. */
@@ -56,21 +54,22 @@ struct entry {
     double checked;     /* when the files were last seen to match the snapshot */
     double asked, used; /* for anything; for the GPU */
     unsigned waiters, gpu_waiters;
-    struct claim claim;  /* of its next load */
+    struct asker asker;  /* of its next load */
     double closed_until; /* it takes no new frames, so that a load can have its memory */
     enum refresh_state refresh;
     uint64_t failures; /* how many refreshes have failed; the last one left `failure` */
     struct error failure;
 
     /* For the thread that is refreshing it. */
-    struct sources loaded, rejected;
-    struct error rejection; /* what is wrong with the rejected files */
+    struct checkpoint loaded; /* the file that the snapshot was read from */
+    struct sources sources;   /* of that */
+    struct rejection *rejections;
     struct progress progress;
 };
 
 struct listing {
     pthread_mutex_t lock;
-    json_t *lists[CATALOG_KINDS];
+    struct scan_result found;
     double scanned;
     atomic_bool outdated;
 };
@@ -78,6 +77,7 @@ struct listing {
 struct catalog {
     struct catalog_options options;
     struct roots roots;
+    struct folders folders;
     struct camera_files cameras; /* of `--cameras` */
     struct store *store;         /* NULL without `--data` */
     struct listing listing;
@@ -88,16 +88,16 @@ struct catalog {
     pthread_cond_t changed; /* any of what follows */
     struct entry *entries;  /* the last one asked for comes first */
     struct renderer *renderer;
-    bool stopped;
+    atomic_bool stopped;
     unsigned threads;
-    struct readers readers;
+    struct loads loads;
     atomic_uint_fast64_t scene_bytes;                     /* of all residents */
     atomic_uint_fast64_t residents_made, residents_freed; /* also those that no entry has */
     struct catalog_counters counters;
 };
 
 /* These accept NULL. A resident is released without the lock. */
-void snapshot_release(struct snapshot *snapshot);
+void rejections_free(struct rejection *list);
 void resident_release(struct resident *resident);
 
 /* The next five need the lock. */
@@ -113,5 +113,5 @@ void catalog_nap(struct catalog *catalog, double ms);
 void entry_destroy(struct entry *entry);
 bool error_stopping(struct error *err);
 
-/* Makes the next request look at the files again. */
-void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *id);
+/* Makes the next request look at the files again, for each id that starts with `prefix`. */
+void catalog_invalidate(struct catalog *catalog, const char *prefix);

@@ -310,11 +310,9 @@ static int open_user(const struct store *store, const char *user)
 /* Only a name can be renamed over another file. */
 static bool give_name(struct draft *draft)
 {
-    char self[32];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", draft->fd);
     return draft->temporary[0] ||
            (name_temporary(draft) &&
-            linkat(AT_FDCWD, self, draft->store->fd, draft->temporary, AT_SYMLINK_FOLLOW) == 0);
+            linkat(AT_FDCWD, descriptor_path(draft->fd).text, draft->store->fd, draft->temporary, AT_SYMLINK_FOLLOW) == 0);
 }
 
 /* A link refuses to replace, also where the lock does not reach: between the hosts of an NFS. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
-#include "server/catalog/state.h"
+#include "server/catalog/residency.h"
 #include "server/catalog/store.h"
 
 struct upload {
@@ -12,6 +12,7 @@ struct upload {
     enum catalog_kind kind;
     char id[ID_SIZE];
     struct draft draft;
+    struct load load; /* of its check */
 };
 
 static bool take_name(const char **text, char name[NAME_MAX + 1])
@@ -44,9 +45,15 @@ static bool authorise(const struct catalog *catalog, const struct upload_target 
     return true;
 }
 
+/* A bare view.json would belong to no one scene. */
+static bool is_view(enum catalog_kind kind, const struct store_name *name)
+{
+    return kind == CATALOG_SCENE && is_view_name(name->file) && strcmp(name->file, VIEW_FILE) != 0;
+}
+
 static bool has_right_extension(enum catalog_kind kind, const struct store_name *name)
 {
-    return file_has_kind(&(struct root){.uploads = true}, name->file, kind);
+    return is_view(kind, name) || file_has_kind(&(struct root){.uploads = true}, name->file, kind);
 }
 
 static bool check_size(const struct catalog *catalog, uint64_t size, struct error *err)
@@ -67,7 +74,8 @@ static bool open_draft(struct upload *upload, const struct upload_target *target
         return error_set(err, ERROR_UNREADABLE, "%s: %s", target->id,
                          target->kind == CATALOG_ENV
                              ? "an uploaded map is a Radiance file whose name ends in .hdr"
-                             : "a scene's name ends in .ply, .splat, .spz, .sog, .glb or .gltf");
+                             : "a scene's name ends in .ply, .splat, .spz, .sog, .glb or .gltf, "
+                               "and the defaults of NAME.ply are NAME." VIEW_FILE);
     return draft_open(&upload->draft, target->size, err) || error_prefix(err, "%s", target->id);
 }
 
@@ -95,15 +103,39 @@ bool upload_write(struct upload *upload, const void *data, size_t size, struct e
            (draft_write(&upload->draft, data, size, err) || error_prefix(err, "%s", upload->id));
 }
 
+/* What could never be drawn here is not worth reading, or keeping. */
+static bool admit(void *context, const struct scene_cost *cost, struct error *err)
+{
+    struct upload *upload = context;
+    return residency_could_fit(upload->catalog, cost, err) &&
+           load_reserve(upload->catalog, &upload->load, cost->host_bytes, err);
+}
+
 static bool validate(struct upload *upload, struct error *err)
 {
-    struct claim claim = {.user = claim_user(upload->draft.name.user)};
-    unsigned turn;
-    if (!catalog_begin_reading(upload->catalog, &claim, &turn, err))
-        return false;
-    bool ok = content_check_upload(upload->kind, upload->draft.fd, upload->draft.name.file, err);
-    catalog_end_reading(upload->catalog, turn);
+    const struct draft *draft = &upload->draft;
+    if (is_view(upload->kind, &draft->name))
+        return view_read(draft->fd, &(struct view){0}, err);
+    struct asker asker = {.user = load_user(draft->name.user)};
+    upload->load = (struct load){.asker = &asker};
+    struct admission admission = {admit, upload, upload->catalog->loads.host_limit, NULL};
+    bool ok = load_begin(upload->catalog, &upload->load, err);
+    if (ok) {
+        ok = content_check_upload(upload->kind, draft->fd, draft->name.file, &admission, err);
+        load_end(upload->catalog, &upload->load);
+    }
+    upload->load.asker = NULL;
     return ok;
+}
+
+/* A view changes the scenes whose names start as its own does. */
+static void invalidate(struct catalog *catalog, enum catalog_kind kind,
+                       const struct store_name *name)
+{
+    char prefix[ID_SIZE];
+    size_t size = strlen(name->file) - (is_view(kind, name) ? strlen(VIEW_FILE) : 0);
+    snprintf(prefix, sizeof prefix, UPLOADS_NAME "/%s/%.*s", name->user, (int)size, name->file);
+    catalog_invalidate(catalog, prefix);
 }
 
 bool upload_commit(struct upload *upload, struct upload_result *result, struct error *err)
@@ -112,7 +144,7 @@ bool upload_commit(struct upload *upload, struct upload_result *result, struct e
     bool ok = validate(upload, err) &&
               draft_commit(&upload->draft, &result->replaced, &result->etag, err);
     if (ok) {
-        catalog_invalidate(catalog, upload->kind, upload->id);
+        invalidate(catalog, upload->kind, &upload->draft.name);
         pthread_mutex_lock(&catalog->lock);
         catalog->counters.uploads++;
         catalog->counters.uploaded_bytes += upload->draft.size;
@@ -140,6 +172,6 @@ bool upload_delete(struct catalog *catalog, const struct upload_target *target, 
         return error_set(err, ERROR_NOT_FOUND, "%s: there is no such upload", target->id);
     if (!store_remove(catalog->store, &name, &target->conditions, err))
         return error_prefix(err, "%s", target->id);
-    catalog_invalidate(catalog, target->kind, target->id);
+    invalidate(catalog, target->kind, &name);
     return true;
 }

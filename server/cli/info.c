@@ -72,10 +72,10 @@ static bool print_scene(struct catalog *catalog, const char *id, struct error *e
     struct catalog_hold hold = {0};
     if (!acquire_with_progress(catalog, &query, &hold, err))
         return false;
-    json_t *json = catalog_describe(&hold);
+    json_t *json = catalog_describe(&hold, NULL, err);
     catalog_release(catalog, &hold);
     if (!json)
-        return error_out_of_memory(err);
+        return false;
     print_json(json);
     json_decref(json);
     return true;
@@ -88,7 +88,8 @@ static bool print_each_scene(struct catalog *catalog, const char *path, struct e
     if (!list)
         return false;
     size_t index, found = 0;
-    bool ok = true;
+    bool ok = terminal_say_unreadable(list) == 0 ||
+              error_set(err, ERROR_UNREADABLE, "some of %s could not be searched", path);
     json_array_foreach(json_object_get(list, "scenes"), index, scene)
     {
         const char *id = json_string_value(json_object_get(scene, "id"));
@@ -114,8 +115,10 @@ bool command_info(const struct options *options, struct error *err)
         return print_query(path, err);
 
     bool builtin = is_builtin_id(CATALOG_SCENE, path) && access(path, F_OK) != 0;
-    struct catalog_options where = {
-        .paths = &path, .path_count = builtin ? 0 : 1, .cameras = options->cameras};
+    struct catalog_options where = {.paths = &path,
+                                    .path_count = builtin ? 0 : 1,
+                                    .cameras = options->cameras,
+                                    .load_memory = options->server.load_memory};
     struct catalog *catalog = catalog_create(&where, err);
     if (!catalog)
         return false;

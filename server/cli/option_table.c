@@ -20,8 +20,9 @@ const struct option_row option_table[] = {
      .commands = RENDER, .argument = "QUERY",
      .help = "Parameters as in a URL, such as relightd info prints for a PNG."},
     {.name = "cameras", .kind = OPTION_TEXT, .offset = FIELD(cameras),
-     .commands = RENDER | INFO, .argument = "FILE",
-     .help = "A camera file to use in place of the scene's own."},
+     .commands = RENDER | INFO, .argument = "PATH",
+     .help = "Cameras to use in place of the scene's own: a JSON file, a COLMAP model, or a data "
+             "set's folder."},
     {.name = "listen", .kind = OPTION_TEXT, .offset = FIELD(server.listen),
      .commands = SERVE, .argument = "HOST:PORT|unix:PATH", .variable = "RELIGHTD_LISTEN",
      .help = "Where to listen; port 0 picks a free one. Default: " SERVER_DEFAULT_LISTEN "."},
@@ -32,6 +33,9 @@ const struct option_row option_table[] = {
     {.name = "gpu-memory", .kind = OPTION_SIZE, .offset = FIELD(server.gpu_memory),
      .commands = SERVE | RENDER, .argument = "SIZE", .variable = "RELIGHTD_GPU_MEMORY",
      .help = "The most device memory to use, such as 512M or 8G. Default: a share of what is free."},
+    {.name = "load-memory", .kind = OPTION_SIZE, .offset = FIELD(server.load_memory),
+     .commands = SERVE | RENDER | INFO, .argument = "SIZE", .variable = "RELIGHTD_LOAD_MEMORY",
+     .help = "The most host memory that reading scenes may take. Default: half of the machine's."},
     {.name = "token-file", .kind = OPTION_TEXT, .offset = FIELD(server.token_file),
      .commands = SERVE, .argument = "FILE", .variable = "RELIGHTD_TOKEN_FILE",
      .help = "Who may connect: one \"USER TOKEN\" or \"TOKEN\" a line. Default: a generated token, "

@@ -71,7 +71,9 @@ static bool draw(struct renderer *renderer, const struct catalog_hold *hold,
     if (is_sweep)
         progress_bar_finish(&bar);
     if (!ok && !hold->cameras && strncmp(err->field, "camera", strlen("camera")) == 0)
-        terminal_say("name the scene's folder, or give its cameras with --cameras FILE");
+        terminal_say("name the scene's folder, or give its cameras with --cameras PATH");
+    if (ok && hold->notice[0])
+        terminal_say("%s", hold->notice);
     if (ok && report.notice)
         terminal_say("%s", report.notice);
     if (ok)
@@ -80,13 +82,16 @@ static bool draw(struct renderer *renderer, const struct catalog_hold *hold,
 }
 
 /* PATHs that hold no scene fall back on the ellipsoid, which suits only someone trying a map. */
-static bool check_scene_found(const struct render_plan *plan, const struct catalog_hold *hold,
-                              struct error *err)
+static bool check_scene_found(struct catalog *catalog, const struct render_plan *plan,
+                              const struct catalog_hold *hold, struct error *err)
 {
     const struct frame_params *params = &plan->request.params;
     if (plan->path_count == 0 || hold->info->kind == SCENE_FILE ||
         param_given(params, PARAM_SCENE) || env_name_is_supported(params->env, false))
         return true;
+    json_t *list = catalog_list(catalog, CATALOG_SCENE, err);
+    terminal_say_unreadable(list);
+    json_decref(list);
     return error_set(err, ERROR_NOT_FOUND, "no PATH holds a scene");
 }
 
@@ -113,7 +118,8 @@ bool command_render(const struct options *options, struct error *err)
         return false;
     struct catalog_options where = {.paths = (const char *const *)options->operands,
                                     .path_count = plan.path_count,
-                                    .cameras = options->cameras};
+                                    .cameras = options->cameras,
+                                    .load_memory = options->server.load_memory};
     struct catalog *catalog = catalog_create(&where, err);
     if (!catalog)
         return false;
@@ -123,7 +129,7 @@ bool command_render(const struct options *options, struct error *err)
     catalog_prefetch(catalog, &query);
     struct renderer *renderer = start_renderer(options, catalog, err);
     bool ok = renderer && acquire_with_progress(catalog, &query, &hold, err) &&
-              check_scene_found(&plan, &hold, err) &&
+              check_scene_found(catalog, &plan, &hold, err) &&
               frame_request_finish(&plan.request, hold.scene_id, err) &&
               draw(renderer, &hold, &plan, options->output, err);
     catalog_release(catalog, &hold);

@@ -95,10 +95,9 @@ static bool choose_format(const char *output, struct frame_request *request, str
 
 static bool check_request(const struct render_plan *plan, struct error *err)
 {
-    struct frame_request trial = plan->request;
-    if (!frame_request_finish(&trial, "ellipsoid", err))
+    if (!frame_request_check(&plan->request, err))
         return false;
-    if (plan->frame_by_frame || produce_file_check(&trial, err))
+    if (plan->frame_by_frame || produce_file_check(&plan->request, err))
         return true;
     struct error cause = *err;
     return error_set(err, ERROR_INVALID, "%s. A name with %%04d gives a file for each frame.",

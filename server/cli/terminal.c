@@ -23,6 +23,17 @@ void terminal_say(const char *format, ...)
     fprintf(stderr, "relightd: %s\n", message);
 }
 
+size_t terminal_say_unreadable(const json_t *list)
+{
+    const json_t *folders = json_object_get(list, "unreadable");
+    for (size_t i = 0; i < json_array_size(folders); i++) {
+        const json_t *folder = json_array_get(folders, i);
+        terminal_say("%s: %s", json_string_value(json_object_get(folder, "id")),
+                     json_string_value(json_object_get(folder, "error")));
+    }
+    return json_array_size(folders);
+}
+
 static void draw_bar(struct progress_bar *bar, double elapsed_ms)
 {
     double done = (double)bar->progress.done, total = (double)bar->progress.total;

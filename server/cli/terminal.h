@@ -10,6 +10,9 @@
 /* Prints one message. It may hold users' bytes: control characters are made visible. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1);
 
+/* Names the folders that a list of the catalogue could not search, and returns how many. */
+size_t terminal_say_unreadable(const json_t *list);
+
 /* Shows only on a terminal, and only once the work has lasted long enough to wonder about it. */
 struct progress_bar {
     const char *label;

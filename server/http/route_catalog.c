@@ -38,14 +38,6 @@ static bool read_size(const char *query, struct frame_request *request, struct e
     return true;
 }
 
-/* The first view is framed to the picture's shape. */
-static void fit_defaults(json_t *defaults, const struct frame_params *fitted)
-{
-    json_object_update_new(defaults, json_pack("{s:i,s:i,s:f,s:f}", "width", fitted->width,
-                                               "height", fitted->height, "distance",
-                                               fitted->distance, "fov", fitted->fov));
-}
-
 bool route_scene(struct exchange *exchange, struct error *err)
 {
     struct catalog *catalog = exchange->service->catalog;
@@ -55,14 +47,10 @@ bool route_scene(struct exchange *exchange, struct error *err)
     if (!read_size(exchange->target.query, &request, err) ||
         !exchange_acquire(exchange, query, &hold, err))
         return false;
-    struct frame frame;
-    bool resolved = frame_resolve(&request.params, hold.info, hold.cameras, &frame, err);
-    json_t *description = resolved ? catalog_describe(&hold) : NULL;
+    json_t *description = catalog_describe(&hold, &request.params, err);
     struct etag etag = *hold.upload_etag;
     catalog_release(catalog, &hold);
-    if (description)
-        fit_defaults(json_object_get(description, "defaults"), &frame.params);
-    if (!resolved || !reply_json(exchange, MHD_HTTP_OK, description, err))
+    if (!description || !reply_json(exchange, MHD_HTTP_OK, description, err))
         return false;
     if (etag.text[0])
         reply_header(exchange, MHD_HTTP_HEADER_ETAG, etag.text);

@@ -98,6 +98,7 @@ static void write_levels(FILE *out, struct service *service)
         {"resident_scenes", catalog.resident_scenes, "Scenes on the GPU."},
         {"resident_environments", catalog.resident_envs, "Maps on the GPU."},
         {"loads_running", catalog.loading, "Scenes and maps being loaded."},
+        {"loads_host_bytes", catalog.loading_host_bytes, "Host memory that loads have reserved."},
         {"loads_total", catalog.loads, "Scenes and maps loaded."},
         {"load_failures_total", catalog.load_failures, "Loads that failed."},
         {"load_seconds_total", catalog.load_seconds, "Time spent loading."},

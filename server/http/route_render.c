@@ -18,11 +18,10 @@ static bool read_request(const struct exchange *exchange, struct frame_request *
 {
     frame_request_init(request);
     bool has_json = strcmp(exchange->method, "POST") == 0 && exchange->body.size > 0;
-    /* The default scene's id is known only once the catalogue has been asked. */
     return frame_request_set_query(request, exchange->target.query, err) &&
            (!has_json ||
             frame_request_set_json(request, exchange->body.data, exchange->body.size, err)) &&
-           frame_request_finish(request, NULL, err) && produce_file_check(request, err);
+           frame_request_check(request, err) && produce_file_check(request, err);
 }
 
 /* A hash of all that the bytes depend on, each part with its terminator. */
@@ -91,7 +90,8 @@ static void report_timing(struct exchange *exchange, const struct production_rep
 }
 
 static bool reply_image(struct exchange *exchange, const struct frame_request *request,
-                        const struct catalog_hold *hold, struct error *err)
+                        const struct catalog_hold *hold, char notice[NOTICE_SIZE],
+                        struct error *err)
 {
     const char *profile = exchange->headers[HEADER_PROFILE];
     struct production production = {.renderer = exchange->service->renderer,
@@ -111,8 +111,7 @@ static bool reply_image(struct exchange *exchange, const struct frame_request *r
     if (!reply_content(exchange, MHD_HTTP_OK, content, err))
         return false;
     report_timing(exchange, &report);
-    if (report.notice)
-        reply_header(exchange, "Relightd-Notice", report.notice);
+    notice_add(notice, report.notice);
     return true;
 }
 
@@ -142,17 +141,24 @@ static bool answer(struct exchange *exchange, struct frame_request *request,
     if (!reply_check_conditions(exchange, &etag, &is_cached, err))
         return false;
 
+    char notice[NOTICE_SIZE] = "";
+    notice_add(notice, hold->notice);
     bool replied;
     if (is_cached)
         replied =
             reply_without_body(exchange, MHD_HTTP_NOT_MODIFIED, known_size(exchange, hash), err);
     else if (strcmp(exchange->method, "HEAD") == 0)
         replied = reply_to_head(exchange, request, hold, err);
-    else if ((replied = reply_image(exchange, request, hold, err)))
+    else if ((replied = reply_image(exchange, request, hold, notice, err)))
         keep_size(exchange, hash);
-    if (replied)
-        reply_etag(exchange, &etag);
-    return replied;
+    if (!replied)
+        return false;
+    reply_etag(exchange, &etag);
+    text_make_ascii(notice);
+    text_make_printable(notice);
+    if (notice[0])
+        reply_header(exchange, "Relightd-Notice", notice);
+    return true;
 }
 
 bool route_render(struct exchange *exchange, struct error *err)

@@ -71,16 +71,16 @@ Test(catalog_residency, the_least_recently_used_scene_goes_first)
     cr_expect_eq(catalog_counters(catalog).evictions, 2);
 }
 
-Test(catalog_residency, what_could_never_fit_evicts_nothing_and_is_read_once)
+Test(catalog_residency, what_could_never_fit_evicts_nothing_and_is_refused_once)
 {
     start(BUDGET);
     served_ply("runs/huge.ply", 3 * SPLATS);
     use("runs/a.ply");
     for (int i = 0; i < 3; i++)
         served_expect_error(catalog, DRAWING("runs/huge.ply"), ERROR_MEMORY, "--gpu-memory");
-    cr_expect_eq(served_count(catalog, "runs/huge.ply"), 3 * SPLATS);
     use("runs/a.ply");
     cr_expect_eq(loads(), 2);
+    cr_expect_eq(served_count(catalog, "runs/huge.ply"), 3 * SPLATS);
 }
 
 Test(catalog_residency, asking_about_a_scene_uploads_it_only_into_spare_room)
@@ -159,10 +159,13 @@ Test(catalog_residency, a_half_written_file_never_replaces_the_good_one_in_memor
     served_ply("runs/t/point_cloud/iteration_2/point_cloud.ply", 90);
     cr_assert(scratch_run("truncate -s 900 runs/a.ply runs/t/*/iteration_2/*"));
     served_settle();
-    served_splat("runs/growing.splat", 2);
-    cr_assert(scratch_run("touch -d '0.7 seconds' runs/growing.splat")); /* for a slow machine */
-    for (size_t i = 0; i < COUNT_OF(ids); i++)
+    cr_assert(scratch_run("add() { head -c 32 runs/growing.splat >>runs/growing.splat; }; add; "
+                          "{ until [ -e seen ]; do add || exit; sleep 0.1; done; rm seen; } &"));
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
         cr_expect_eq(use(ids[i]), 5, "%s", ids[i]);
+        cr_expect(strstr(served_member(catalog, ids[i], "notice"), "incomplete"), "%s", ids[i]);
+    }
+    cr_assert(scratch_run("touch seen; while [ -e seen ]; do sleep 0.02; done"));
 
     served_ply("runs/a.ply", 90);
     served_splat("runs/growing.splat", 90);
@@ -171,7 +174,26 @@ Test(catalog_residency, a_half_written_file_never_replaces_the_good_one_in_memor
     cr_expect_eq(use("runs/growing.splat"), 90);
     while (catalog_reclaim(catalog))
         continue;
-    served_expect_error(catalog, DRAWING("runs/t"), ERROR_UNREADABLE, "incomplete");
+    cr_expect_eq(use("runs/t"), 5);
+}
+
+Test(catalog_residency, a_file_that_is_rewritten_without_a_pause_is_followed)
+{
+    served_ply("runs/a.ply", 5);
+    served_splat("runs/a.splat", 5);
+    catalog = SERVE("runs");
+    attach(BUDGET);
+    use("runs/a.ply");
+    use("runs/a.splat");
+    for (uint32_t count = 6; count < 12; count++) {
+        usleep(400 * 1000);
+        served_ply("runs/a.ply", count);
+        served_splat("runs/a.splat", 20 - count);
+        use("runs/a.ply");
+        use("runs/a.splat");
+    }
+    cr_expect_gt(use("runs/a.ply"), 6);
+    cr_expect_gt(use("runs/a.splat"), 5);
 }
 
 Test(catalog_residency, a_hold_outlives_a_change_of_its_files)

@@ -55,6 +55,10 @@ Test(catalog, frames_follow_the_files_within_two_seconds)
     const char *after = etag_of(FRAME "runs/changed.ply");
     cr_expect_str_neq(after, before);
     cr_expect_str_eq(etag_of(FRAME "runs/cut.ply"), cut);
+    cr_expect_eq(SEND(.path = FRAME "runs/cut.ply", .headers = {"If-None-Match: *"})->status, 304);
+    cr_expect(strstr(http_header(server.http, "Relightd-Notice"),
+                     "showing an earlier version of runs/cut.ply, because of cut.ply: the file is "
+                     "incomplete"));
     http_get(server.http, FRAME "runs/gone.ply");
     http_assert_problem(server.http, 404, "runs/gone.ply");
     daemon_stop(&server);

@@ -105,3 +105,61 @@ Test(loads, a_first_scene_that_fills_the_budget_does_not_stop_the_start)
     fetch(TINY "&scene=ellipsoid");
     daemon_stop(&server);
 }
+
+static double peak_host_bytes(void)
+{
+    cr_assert(scratch_run("awk '/VmHWM/ {print $2}' /proc/%d/status >peak", server.pid));
+    return strtod(scratch_read(scratch_path("peak"), NULL), NULL) * KIB;
+}
+
+/* SPZ version 2, with five million splats that are all alike. */
+static struct blob write_dense_spz(void)
+{
+    cr_assert(
+        scratch_run("mkdir runs && { printf 'NGSP\\2\\0\\0\\0\\100\\113\\114\\0\\0\\14\\0\\0'; "
+                    "head -c 95000000 /dev/zero; } | gzip -1 >runs/dense.spz"));
+    struct blob file;
+    file.data = scratch_read(scratch_path("runs/dense.spz"), &file.size);
+    return file;
+}
+
+Test(loads, what_cannot_fit_is_refused_from_its_header)
+{
+    struct blob dense = write_dense_spz();
+    write_scene("runs/a.splat", 1);
+    START(scratch_path("runs"), "--data", scratch_path("data"), "--gpu-memory=64M",
+          "--load-memory=100M");
+    fetch(TINY);
+    double before = peak_host_bytes();
+    SEND(.method = "PUT", .path = "/v1/scenes/uploads/default/a.spz", .body = dense.data,
+         .body_size = dense.size);
+    http_assert_problem(server.http, 507, "--gpu-memory");
+    http_get(server.http, TINY "&scene=runs/dense.spz");
+    http_assert_problem(server.http, 507, "--gpu-memory");
+    http_get(server.http, "/v1/scenes/runs/dense.spz");
+    http_assert_problem(server.http, 507, "--load-memory");
+    cr_expect_lt(peak_host_bytes() - before, 30 * MIB);
+    daemon_stop(&server);
+}
+
+Test(loads, loads_wait_for_each_other_s_host_memory)
+{
+    START_FAULTY(write_scenes(SPLATS), token_option(), TIGHT, "--load-memory=4M");
+    snprintf(server.address.token, sizeof server.address.token, BOB);
+    fetch(frame_of(0));
+    inject_fault("slow-device");
+    int sockets[] = {begin_get(frame_of(0), BOB), -1, -1};
+    daemon_await_metric(&server, "relightd_lanes_busy", 1, 1);
+    sockets[1] = begin_get(frame_of(1), ALICE);
+    daemon_await_metric(&server, "relightd_loads_host_bytes", 2 * MIB, 4 * MIB);
+    double one = daemon_metric(&server, "relightd_loads_host_bytes");
+    sockets[2] = begin_get(frame_of(2), BOB);
+    daemon_await_metric(&server, "relightd_loads_running", 2, 2);
+    usleep(100 * 1000);
+    cr_expect_eq(daemon_metric(&server, "relightd_loads_host_bytes"), one);
+    end_fault("slow-device");
+    for (size_t i = 0; i < COUNT_OF(sockets); i++)
+        cr_expect_eq(socket_status(sockets[i]), 200);
+    daemon_await_metric(&server, "relightd_loads_host_bytes", 0, 0);
+    daemon_stop(&server);
+}

@@ -3,6 +3,8 @@
 #include <criterion/criterion.h>
 #include <unistd.h>
 
+#include "renderer/camera/camera_set.h"
+#include "renderer/params/request.h"
 #include "tests/support/scratch.h"
 #include "tests/support/splat_files.h"
 
@@ -87,6 +89,18 @@ void served_settle(void)
     usleep(1050 * 1000);
 }
 
+enum { NOBODY = 65534 };
+
+void served_drop_privileges(void)
+{
+    cr_assert(getuid() != 0 || setresuid(NOBODY, NOBODY, 0) == 0);
+}
+
+void served_regain_privileges(void)
+{
+    cr_assert(setresuid(0, 0, 0) == 0 || getuid() != NOBODY);
+}
+
 struct catalog *served_catalog(const char *const *names, struct catalog_options options)
 {
     static const char *paths[8];
@@ -145,6 +159,40 @@ const char *served_version(struct catalog *catalog, const char *id)
     const char *version = scratch_text("%s", hold.scene_version);
     catalog_release(catalog, &hold);
     return version;
+}
+
+struct catalog_query served_query(const char *id, const char *query)
+{
+    static struct frame_request request;
+    struct error err = {0};
+    frame_request_init(&request);
+    cr_assert(frame_request_set_query(&request, query, &err), "%s", err.message);
+    return (struct catalog_query){.scene = id, .params = &request.params, .info_only = true};
+}
+
+size_t served_camera_count(struct catalog *catalog, const char *id, const char *camera_file)
+{
+    const char *query = camera_file ? scratch_text("camera_file=%s", camera_file) : "";
+    struct catalog_hold hold = served_hold(catalog, served_query(id, query));
+    size_t count = hold.cameras ? hold.cameras->count : 0;
+    catalog_release(catalog, &hold);
+    return count;
+}
+
+const char *served_member(struct catalog *catalog, const char *id, const char *name)
+{
+    struct catalog_hold hold = served_hold(catalog, ABOUT(id));
+    struct error err = {0};
+    json_t *scene = catalog_describe(&hold, NULL, &err);
+    catalog_release(catalog, &hold);
+    char *text = json_dumps(json_object_get(scene, name), JSON_COMPACT | JSON_ENCODE_ANY);
+    cr_assert_not_null(text, "%s: %s", name, err.message);
+    for (char *quote = text; (quote = strchr(quote, '"'));)
+        *quote = '\'';
+    const char *member = scratch_text("%s", text);
+    free(text);
+    json_decref(scene);
+    return member;
 }
 
 void served_expect_error(struct catalog *catalog, struct catalog_query query, enum error_kind kind,

@@ -19,6 +19,10 @@ void served_backdate(void);
 /* Does that and waits, so that the catalogue must have noticed what was done to them. */
 void served_settle(void);
 
+/* Under root, becomes another account for a while. */
+void served_drop_privileges(void);
+void served_regain_privileges(void);
+
 /* Takes names, each of which may start with "NAME:". */
 #define SERVE(...) served_catalog((const char *[]){__VA_ARGS__, NULL}, (struct catalog_options){0})
 struct catalog *served_catalog(const char *const *names, struct catalog_options options);
@@ -30,6 +34,12 @@ const char *ids_in_list(const json_t *list);
 struct catalog_hold served_hold(struct catalog *catalog, struct catalog_query query);
 uint32_t served_count(struct catalog *catalog, const char *id);
 const char *served_version(struct catalog *catalog, const char *id);
+/* `camera_file` may be NULL. */
+size_t served_camera_count(struct catalog *catalog, const char *id, const char *camera_file);
+/* A member of the scene's JSON, compact and with single quotes. */
+const char *served_member(struct catalog *catalog, const char *id, const char *name);
+/* Asks about the scene of a frame with this query. It is valid until the next call. */
+struct catalog_query served_query(const char *id, const char *query);
 /* Also checks that the message gives away no path of the host. */
 void served_expect_error(struct catalog *catalog, struct catalog_query query, enum error_kind kind,
                          const char *words);

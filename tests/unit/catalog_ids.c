@@ -78,11 +78,10 @@ Test(catalog_ids, clashing_and_missing_paths_are_refused_at_the_start)
 Test(catalog_ids, folders_that_are_out_of_reach_are_refused_with_the_reason)
 {
     cr_assert(scratch_run("mkdir -m 0 locked && chmod 555 ."));
-    bool is_root = getuid() == 0;
-    cr_assert(!is_root || setresuid(65534, 65534, 0) == 0);
+    served_drop_privileges();
     expect_refused(scratch_path("locked"), NULL, "locked: Permission denied");
     expect_refused(scratch_path(""), NULL, "data/uploads: Permission denied");
-    cr_assert(!is_root || setresuid(0, 0, 0) == 0);
+    served_regain_privileges();
     cr_assert(scratch_run("chmod 700 . locked"));
 }
 

@@ -1,20 +1,9 @@
 #include <criterion/criterion.h>
 
-#include "renderer/camera/camera_set.h"
 #include "tests/support/scratch.h"
 #include "tests/support/served.h"
 
 TestSuite(catalog_versions, .timeout = 60);
-
-static size_t camera_count(struct catalog *catalog, const char *id, const char *camera_file)
-{
-    struct catalog_hold hold = served_hold(
-        catalog,
-        (struct catalog_query){.scene = id, .camera_file = camera_file, .info_only = true});
-    size_t count = hold.cameras ? hold.cameras->count : 0;
-    catalog_release(catalog, &hold);
-    return count;
-}
 
 Test(catalog_versions, each_camera_file_is_a_set)
 {
@@ -30,14 +19,13 @@ Test(catalog_versions, each_camera_file_is_a_set)
     served_ply("runs/bare.ply", 1);
     served_cameras("runs/lone.cameras.json", 6);
     struct catalog *catalog = SERVE("runs", "runs/lone.ply");
-    cr_expect_eq(camera_count(catalog, "runs/a", NULL), 2);
-    cr_expect_eq(camera_count(catalog, "runs/a", "orbit.json"), 4);
-    cr_expect_eq(camera_count(catalog, "runs/b", NULL), 5);
-    cr_expect_eq(camera_count(catalog, "lone.ply", NULL), 6);
-    cr_expect_eq(camera_count(catalog, "runs/lone.compressed.ply", NULL), 6);
-    cr_expect_eq(camera_count(catalog, "runs/bare.ply", NULL), 0);
-    struct catalog_query query = ABOUT("runs/a");
-    query.camera_file = "../b/transforms.json";
+    cr_expect_eq(served_camera_count(catalog, "runs/a", NULL), 2);
+    cr_expect_eq(served_camera_count(catalog, "runs/a", "orbit.json"), 4);
+    cr_expect_eq(served_camera_count(catalog, "runs/b", NULL), 5);
+    cr_expect_eq(served_camera_count(catalog, "lone.ply", NULL), 6);
+    cr_expect_eq(served_camera_count(catalog, "runs/lone.compressed.ply", NULL), 6);
+    cr_expect_eq(served_camera_count(catalog, "runs/bare.ply", NULL), 0);
+    struct catalog_query query = served_query("runs/a", "camera_file=../b/transforms.json");
     served_expect_error(catalog, query, ERROR_INVALID, "cameras.json, transforms.json, orbit.json");
     catalog_destroy(catalog);
 }
@@ -48,9 +36,9 @@ Test(catalog_versions, the_cameras_option_becomes_the_default_set)
     served_cameras("a/cameras.json", 2);
     struct catalog_options options = {.cameras = served_cameras("far/path.json", 7)};
     struct catalog *catalog = served_catalog((const char *[]){"a", NULL}, options);
-    cr_expect_eq(camera_count(catalog, "a", NULL), 7);
-    cr_expect_eq(camera_count(catalog, "ellipsoid", NULL), 7);
-    cr_expect_eq(camera_count(catalog, "a", "cameras.json"), 2);
+    cr_expect_eq(served_camera_count(catalog, "a", NULL), 7);
+    cr_expect_eq(served_camera_count(catalog, "ellipsoid", NULL), 7);
+    cr_expect_eq(served_camera_count(catalog, "a", "cameras.json"), 2);
     catalog_destroy(catalog);
 
     struct error err = {0};
@@ -64,14 +52,10 @@ Test(catalog_versions, broken_cameras_fail_only_those_who_need_them)
     served_ply("a/point_cloud.ply", 1);
     scratch_write("a/cameras.json", "[{\"id\":", 7);
     struct catalog *catalog = SERVE("a");
-    struct catalog_query query = ABOUT("a");
-    struct catalog_hold hold = served_hold(catalog, query);
-    json_t *json = catalog_describe(&hold);
-    cr_expect(json_object_get(json_array_get(json_object_get(json, "camera_files"), 0), "error"));
-    json_decref(json);
-    catalog_release(catalog, &hold);
-    query.needs_cameras = true;
-    served_expect_error(catalog, query, ERROR_UNREADABLE, "a: cameras.json: ");
+    cr_expect(strstr(served_member(catalog, "a", "camera_files"), "'error'"));
+    cr_expect(strstr(served_member(catalog, "a", "notice"), "because of cameras.json"));
+    served_expect_error(catalog, served_query("a", "camera=0"), ERROR_UNREADABLE,
+                        "a: cameras.json: ");
     catalog_destroy(catalog);
 }
 
@@ -128,7 +112,7 @@ Test(catalog_versions, new_changed_and_removed_files_show)
     catalog_destroy(catalog);
 }
 
-Test(catalog_versions, new_cameras_need_no_new_load_and_half_written_ones_wait)
+Test(catalog_versions, new_cameras_need_no_new_load_and_broken_ones_end_the_old)
 {
     served_ply("runs/a/point_cloud.ply", 1);
     served_ply("runs/b/point_cloud.ply", 1);
@@ -141,9 +125,10 @@ Test(catalog_versions, new_cameras_need_no_new_load_and_half_written_ones_wait)
     served_cameras("runs/a/cameras.json", 2);
     scratch_write("runs/b/cameras.json", "[{", 2);
     served_settle();
-    cr_expect_eq(camera_count(catalog, "runs/a", NULL), 2);
-    cr_expect_eq(camera_count(catalog, "runs/b", NULL), 1);
-    cr_expect_str_eq(served_version(catalog, "runs/b"), version);
+    cr_expect_eq(served_camera_count(catalog, "runs/a", NULL), 2);
+    served_expect_error(catalog, served_query("runs/b", "camera=0"), ERROR_UNREADABLE,
+                        "cameras.json");
+    cr_expect_str_neq(served_version(catalog, "runs/b"), version);
     cr_expect_eq(catalog_counters(catalog).loads, 2);
     catalog_destroy(catalog);
 }

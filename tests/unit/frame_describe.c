@@ -89,7 +89,9 @@ Test(describe, sending_a_scenes_defaults_back_gives_its_default_frame)
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         struct frame plain = request_resolve("", &scenes[i], NULL);
         struct frame named =
-            request_resolve(text_of(frame_defaults_json(&scenes[i], NULL)), &scenes[i], NULL);
+            request_resolve(text_of(frame_defaults_json(frame_params_initial(), &scenes[i], NULL,
+                                                        &(struct error){0})),
+                            &scenes[i], NULL);
         cr_expect_eq(param_given(&named.params, PARAM_ROUGHNESS), i != 1);
         cr_expect(param_given(&named.params, PARAM_TARGET));
         memset(named.params.given, 0, sizeof named.params.given);
