@@ -9,6 +9,7 @@
 
 struct renderer {
     struct runner runner;
+    struct memory_ledger ledger;
     bool (*reclaim)(void *context);
     void *reclaim_context;
 };
@@ -18,6 +19,7 @@ static bool reclaim(void *context)
 {
     struct renderer *renderer = context;
     struct runner *runner = &renderer->runner;
+    loans_trim(runner->loans, INFINITY);
     return workspace_pool_trim(runner->workspaces, INFINITY) || layer_cache_evict(runner->cache) ||
            derived_evict(runner->derived, true) ||
            (renderer->reclaim && renderer->reclaim(renderer->reclaim_context)) ||
@@ -37,10 +39,13 @@ struct renderer *renderer_create(const struct gpu_options *options, struct error
     own.reclaim = reclaim;
     own.context = renderer;
     struct runner *runner = &renderer->runner;
-    runner->gpu = gpu_create(&own, err);
+    renderer->ledger = (struct memory_ledger)MEMORY_LEDGER_EMPTY;
+    runner->ledger = &renderer->ledger;
+    runner->loans = loans_create(err);
+    runner->gpu = runner->loans ? gpu_create(&own, err) : NULL;
     runner->workspaces = runner->gpu ? workspace_pool_create(runner->gpu, err) : NULL;
     runner->cache = runner->workspaces ? layer_cache_create(runner->gpu, err) : NULL;
-    runner->derived = runner->cache ? derived_store_create(runner->gpu, err) : NULL;
+    runner->derived = runner->cache ? derived_store_create(runner->gpu, runner->ledger, err) : NULL;
     if (runner->derived)
         return renderer;
     renderer_destroy(renderer);
@@ -54,6 +59,7 @@ void renderer_destroy(struct renderer *renderer)
     derived_store_destroy(renderer->runner.derived);
     layer_cache_destroy(renderer->runner.cache);
     workspace_pool_destroy(renderer->runner.workspaces);
+    loans_destroy(renderer->runner.loans);
     gpu_destroy(renderer->runner.gpu);
     free(renderer);
 }
@@ -63,16 +69,23 @@ struct renderer_status renderer_status(struct renderer *renderer)
     struct layer_cache_counts cache = layer_cache_counts(renderer->runner.cache);
     return (struct renderer_status){.device = gpu_info(renderer->runner.gpu),
                                     .lost = gpu_is_lost(renderer->runner.gpu),
-                                    .lanes = workspace_pool_size(renderer->runner.workspaces),
+                                    .concurrency =
+                                        workspace_pool_concurrency(renderer->runner.workspaces),
                                     .memory_used = gpu_memory_used(renderer->runner.gpu),
                                     .cache_bytes = cache.bytes,
                                     .cache_hits = cache.hits,
                                     .cache_misses = cache.misses};
 }
 
+const struct gpu_info *renderer_device(const struct renderer *renderer)
+{
+    return gpu_info(renderer->runner.gpu);
+}
+
 void renderer_trim(struct renderer *renderer, double idle_ms)
 {
     double since = clock_ms() - idle_ms;
+    loans_trim(renderer->runner.loans, since);
     workspace_pool_trim(renderer->runner.workspaces, since);
     layer_cache_drop_unused_since(renderer->runner.cache, since);
 }

@@ -21,12 +21,13 @@ bool renderer_warm_up(struct renderer *renderer, struct error *err);
 struct renderer_status {
     const struct gpu_info *device;
     bool lost;
-    unsigned lanes; /* draws that run at once; further ones wait */
+    unsigned concurrency; /* jobs that are worth running at once */
     uint64_t memory_used;
     uint64_t cache_bytes, cache_hits, cache_misses;
 };
 
 struct renderer_status renderer_status(struct renderer *renderer);
+const struct gpu_info *renderer_device(const struct renderer *renderer);
 
 /* Frees cached layers and working memory that nothing has used for `idle_ms`. */
 void renderer_trim(struct renderer *renderer, double idle_ms);

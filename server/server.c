@@ -158,8 +158,7 @@ static bool open_device(struct server *server, struct error *err)
     if (status.device->is_cpu && !options.device)
         log_message(LOG_LEVEL_WARNING,
                     "no GPU was found: rendering on the CPU, which is far slower");
-    scheduler_init(&service->scheduler, status.lanes, status.device->is_cpu,
-                   service->peers.patience_ms);
+    scheduler_init(&service->scheduler, status.concurrency, service->peers.patience_ms);
     return warm_up(service, err);
 }
 

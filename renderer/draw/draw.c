@@ -1,5 +1,6 @@
 #include "renderer/draw/draw.h"
 
+#include "renderer/base/numbers.h"
 #include "renderer/encode/encoder.h"
 #include "renderer/passes/normals.h"
 #include "renderer/passes/shade.h"
@@ -28,6 +29,8 @@ struct draw {
     struct bound_plan bound;
     struct workspace *workspace;
     struct gpu_job job;
+    uint64_t memory; /* that the job needs at least */
+    struct image *images;
 
     struct layer layers[LAYER_LIMIT];
     struct encoding encodings[OUTPUT_LIMIT];
@@ -71,7 +74,7 @@ static bool place_output(struct draw *draw, unsigned index, struct error *err)
     const struct image *image = &draw->plan->outputs[index].image;
     struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
     struct output_buffers *buffers = &draw->workspace->outputs[index];
-    loans_reuse(draw->workspace->loans, sizes.readback, &buffers->readback);
+    loans_reuse(draw->runner->loans, sizes.readback, &buffers->readback);
     if (!reserve(draw, GPU_MEMORY_DEVICE, sizes.pixels, &buffers->pixels, err) ||
         !reserve(draw, GPU_MEMORY_DEVICE, sizes.scratch, &buffers->scratch, err) ||
         !reserve(draw, GPU_MEMORY_HOST, sizes.readback, &buffers->readback, err))
@@ -198,7 +201,7 @@ static bool collect_image(struct draw *draw, unsigned index, struct image *image
     struct gpu_buffer **readback = &draw->workspace->outputs[index].readback;
     *image = encoding->image;
     return encoder_of(image->kind)->collect(encoding, &image->data, err) &&
-           ((draw->request->may_borrow && loans_lend(draw->workspace->loans, readback, image)) ||
+           ((draw->request->may_borrow && loans_lend(draw->runner->loans, readback, image)) ||
             image_copy_data(image, err));
 }
 
@@ -213,41 +216,57 @@ static bool collect(struct draw *draw, struct image *images, struct error *err)
     return true;
 }
 
-/* Roughly the bytes of working memory. */
-static uint64_t weight_of(const struct frame_plan *plan)
+static bool run_in_workspace(void *context, struct error *err)
 {
-    const struct pinhole *camera = &plan->layers[plan->outputs[0].layer].view.camera;
-    return 24 * (uint64_t)camera->width * camera->height +
-           56 * (uint64_t)plan->instances[0].info->count;
-}
-
-static bool run_in_workspace(struct draw *draw, struct image *images, struct error *err)
-{
+    struct draw *draw = context;
     struct workspace_pool *pool = draw->runner->workspaces;
-    draw->workspace = workspace_take(pool, weight_of(draw->plan), err);
+    draw->workspace = workspace_take(pool, draw->memory, draw->job.pacing != NULL, err);
     if (!draw->workspace)
         return false;
     draw->job.commands = draw->workspace->commands;
     draw->bound.raster = draw->workspace->raster;
-    bool drawn = run(draw, err);
-    if (!drawn && err->kind == ERROR_MEMORY) {
-        workspace_wait_for_memory(pool, draw->workspace);
-        drawn = run(draw, err);
-    }
-    drawn = drawn && collect(draw, images, err);
-    workspace_give_back(pool, draw->workspace);
+    bool drawn = run(draw, err) && collect(draw, draw->images, err);
+    workspace_give_back(pool, draw->workspace, !drawn && err->kind == ERROR_MEMORY);
     return drawn;
 }
 
-static bool run_in_turn(struct draw *draw, struct image *images, struct error *err)
+/* The scenes, the map and the derived data, none of which can be evicted for this frame. */
+static uint64_t memory_in_use(const struct draw *draw)
 {
-    const struct pacing *pacing = draw->job.pacing;
-    if (pacing && !pacing->enter(pacing->context, weight_of(draw->plan), err))
-        return false;
-    bool drawn = run_in_workspace(draw, images, err);
-    if (pacing)
-        pacing->leave(pacing->context, draw->job.unpaced_ms);
-    return drawn;
+    uint64_t size = draw->bound.env ? draw->bound.env->buffer->size : 0;
+    for (unsigned i = 0; i < draw->plan->instance_count; i++) {
+        size += memory_of_splats(draw->plan->instances[i].info);
+        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++) {
+            const struct derived *derived = draw->bound.instances[i].derived[kind];
+            size += derived ? derived->size : 0;
+        }
+    }
+    return size;
+}
+
+/* Sets `draw->memory`, and refuses a plan that could never fit before it evicts anything. */
+static bool check_memory(struct draw *draw, struct error *err)
+{
+    const struct gpu *gpu = draw->runner->gpu;
+    uint64_t working = 0, largest = 0;
+    for (unsigned i = 0; i < draw->plan->layer_count; i++) {
+        const struct layer_pass *pass = pass_of(draw, i);
+        uint64_t size = frame_plan_output_that_is(draw->plan, i) ? 0 : pass->size(&draw->bound, i);
+        draw->memory += size;
+        largest = max_u64(largest, size);
+        if (pass->working_memory)
+            working = max_u64(working, pass->working_memory(gpu, &draw->bound, i));
+    }
+    for (unsigned i = 0; i < draw->plan->output_count; i++) {
+        const struct image *image = &draw->plan->outputs[i].image;
+        struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
+        draw->memory += sizes.pixels + sizes.scratch;
+        largest = max_u64(largest, max_u64(sizes.scratch, sizes.readback));
+    }
+    draw->memory += working;
+    return (gpu_buffer_could_be(gpu, largest, err) &&
+            gpu_memory_could_hold(gpu, memory_in_use(draw) + draw->memory, err)) ||
+           error_prefix(err, "this frame with its scene");
 }
 
 bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
@@ -258,6 +277,7 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
         .runner = runner,
         .plan = plan,
         .request = request,
+        .images = images,
         .bound = {.plan = plan, .instances = {{.scene = request->scene}}, .env = request->env},
         .job = {.gpu = runner->gpu,
                 .pacing = request->pacing,
@@ -269,7 +289,10 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
     bool drawn = true;
     for (unsigned i = 0; drawn && i < plan->instance_count; i++)
         drawn = acquire_derived(&draw, i, err);
-    drawn = drawn && run_in_turn(&draw, images, err);
+    drawn = drawn && check_memory(&draw, err) &&
+            memory_run_job(runner->ledger, request->pacing,
+                           (struct job_outline){draw.memory, .makes_image = true},
+                           &draw.job.unpaced_ms, run_in_workspace, &draw, err);
     for (unsigned i = 0; i < plan->instance_count; i++)
         for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
             derived_release(runner->derived, draw.bound.instances[i].derived[kind]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/draw/layer_cache.h"
+#include "renderer/draw/loans.h"
 #include "renderer/draw/request.h"
 #include "renderer/draw/workspaces.h"
 #include "renderer/resources/derived.h"
@@ -10,6 +11,8 @@
 struct runner {
     struct gpu *gpu;
     struct workspace_pool *workspaces;
+    struct loans *loans;
+    struct memory_ledger *ledger;
     struct layer_cache *cache;
     struct derived_store *derived;
 };

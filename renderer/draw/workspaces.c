@@ -4,42 +4,29 @@
 #include <stdlib.h>
 
 #include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
 
-enum {
-    /* Enough that small frames hide one another's submission and read-back. */
-    GPU_WORKSPACES = 6,
-    CPU_WORKSPACES = 2,
-    /* A sliced frame may itself be waiting for the frame that waits here. */
-    MEMORY_WAIT_SECONDS = 2,
-};
+/* On a card, enough that small frames hide one another's submission and read-back. */
+enum { GPU_CONCURRENCY = 6, CPU_CONCURRENCY = 2 };
 
 struct workspace_pool {
+    struct gpu *gpu;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    unsigned size, taken;
-    unsigned short_of_memory; /* workspaces that wait to run alone */
-    struct workspace *alone;
-    struct loans *loans;
-    struct workspace workspaces[GPU_WORKSPACES];
+    unsigned made, taken;
+    STAILQ_HEAD(, workspace) workspaces;
 };
 
 struct workspace_pool *workspace_pool_create(struct gpu *gpu, struct error *err)
 {
-    struct workspace_pool *pool = calloc(1, sizeof *pool);
+    struct workspace_pool *pool = malloc(sizeof *pool);
     if (!pool) {
         error_out_of_memory(err);
         return NULL;
     }
-    pool->loans = loans_create(err);
-    if (!pool->loans) {
-        free(pool);
-        return NULL;
-    }
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->changed, NULL);
-    pool->size = gpu_info(gpu)->is_cpu ? CPU_WORKSPACES : GPU_WORKSPACES;
-    for (unsigned i = 0; i < pool->size; i++)
-        pool->workspaces[i] = (struct workspace){.gpu = gpu, .loans = pool->loans};
+    *pool = (struct workspace_pool){
+        .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    STAILQ_INIT(&pool->workspaces);
     return pool;
 }
 
@@ -58,114 +45,117 @@ static void free_memory(struct workspace *workspace)
     }
     if (workspace->raster)
         raster_free_memory(workspace->raster);
+    workspace->size = 0;
+}
+
+static void destroy_workspace(struct workspace *workspace)
+{
+    free_memory(workspace);
+    raster_destroy(workspace->raster);
+    gpu_commands_destroy(workspace->commands);
+    free(workspace);
 }
 
 void workspace_pool_destroy(struct workspace_pool *pool)
 {
-    if (!pool)
-        return;
-    for (struct workspace *workspace = pool->workspaces; workspace < pool->workspaces + pool->size;
-         workspace++) {
-        free_memory(workspace);
-        raster_destroy(workspace->raster);
-        gpu_commands_destroy(workspace->commands);
+    for (struct workspace *first; pool && (first = STAILQ_FIRST(&pool->workspaces));) {
+        STAILQ_REMOVE_HEAD(&pool->workspaces, link);
+        destroy_workspace(first);
     }
-    loans_destroy(pool->loans);
-    pthread_cond_destroy(&pool->changed);
-    pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
-unsigned workspace_pool_size(const struct workspace_pool *pool)
+unsigned workspace_pool_concurrency(const struct workspace_pool *pool)
 {
-    return pool->size;
+    return gpu_info(pool->gpu)->is_cpu ? CPU_CONCURRENCY : GPU_CONCURRENCY;
 }
 
-/* The lightest workspace that has already grown enough, else the heaviest: few workspaces then
- * grow. */
-static struct workspace *best_free_workspace(struct workspace_pool *pool, uint64_t weight)
+/* The smallest that has already grown enough, else the largest: few then grow. */
+static struct workspace *best_idle(struct workspace_pool *pool, uint64_t size)
 {
     struct workspace *best = NULL;
-    for (struct workspace *workspace = pool->workspaces; workspace < pool->workspaces + pool->size;
-         workspace++) {
-        if (workspace->is_taken)
+    for (struct workspace *other = STAILQ_FIRST(&pool->workspaces); other;
+         other = STAILQ_NEXT(other, link)) {
+        if (other->is_taken)
             continue;
-        if (!best || (best->weight < weight
-                          ? workspace->weight > best->weight
-                          : workspace->weight >= weight && workspace->weight < best->weight))
-            best = workspace;
+        if (!best || (best->size < size ? other->size > best->size
+                                        : other->size >= size && other->size < best->size))
+            best = other;
     }
     return best;
 }
 
-/* On first use, which spares a single frame the start-up of the other workspaces. */
-static bool open_workspace(struct workspace *workspace, unsigned queue, struct error *err)
+static struct workspace *create_workspace(struct gpu *gpu, unsigned queue, struct error *err)
 {
-    if (!workspace->commands)
-        workspace->commands = gpu_commands_create(workspace->gpu, queue, err);
-    if (workspace->commands && !workspace->raster)
-        workspace->raster = raster_create(workspace->gpu, err);
-    return workspace->raster != NULL;
-}
-
-struct workspace *workspace_take(struct workspace_pool *pool, uint64_t weight, struct error *err)
-{
-    pthread_mutex_lock(&pool->lock);
-    while (pool->taken == pool->size || pool->short_of_memory > 0 || pool->alone)
-        pthread_cond_wait(&pool->changed, &pool->lock);
-    struct workspace *workspace = best_free_workspace(pool, weight);
-    workspace->is_taken = true;
-    pool->taken++;
-    if (weight > workspace->weight)
-        workspace->weight = weight;
-    if (weight >= workspace->weight / 4)
-        workspace->needed_ms = clock_ms();
-    pthread_mutex_unlock(&pool->lock);
-    if (open_workspace(workspace, workspace - pool->workspaces, err))
+    struct workspace *workspace = calloc(1, sizeof *workspace);
+    if (!workspace) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    workspace->commands = gpu_commands_create(gpu, queue, err);
+    workspace->raster = workspace->commands ? raster_create(gpu, err) : NULL;
+    if (workspace->raster)
         return workspace;
-    workspace_give_back(pool, workspace);
+    destroy_workspace(workspace);
     return NULL;
 }
 
-void workspace_give_back(struct workspace_pool *pool, struct workspace *workspace)
+/* Needs the lock, but lets go of it while it allocates, which may evict. */
+static struct workspace *add_workspace(struct workspace_pool *pool, struct error *err)
 {
+    unsigned queue = pool->made++;
+    pthread_mutex_unlock(&pool->lock);
+    struct workspace *workspace = create_workspace(pool->gpu, queue, err);
+    pthread_mutex_lock(&pool->lock);
+    if (workspace)
+        STAILQ_INSERT_TAIL(&pool->workspaces, workspace, link);
+    return workspace;
+}
+
+struct workspace *workspace_take(struct workspace_pool *pool, uint64_t size, bool is_paced,
+                                 struct error *err)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (!is_paced && pool->taken >= workspace_pool_concurrency(pool))
+        pthread_cond_wait(&pool->changed, &pool->lock);
+    pool->taken++;
+    struct workspace *workspace = best_idle(pool, size);
+    if (!workspace)
+        workspace = add_workspace(pool, err);
+    if (workspace) {
+        workspace->is_taken = true;
+        workspace->size = max_u64(workspace->size, size);
+        if (size >= workspace->size / 4)
+            workspace->needed_ms = clock_ms();
+    } else {
+        pool->taken--;
+        pthread_cond_signal(&pool->changed);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return workspace;
+}
+
+void workspace_give_back(struct workspace_pool *pool, struct workspace *workspace,
+                         bool frees_memory)
+{
+    if (frees_memory)
+        free_memory(workspace);
     pthread_mutex_lock(&pool->lock);
     workspace->is_taken = false;
     pool->taken--;
-    if (pool->alone == workspace)
-        pool->alone = NULL;
-    pthread_cond_broadcast(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
-}
-
-void workspace_wait_for_memory(struct workspace_pool *pool, struct workspace *workspace)
-{
-    free_memory(workspace);
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += MEMORY_WAIT_SECONDS;
-    pthread_mutex_lock(&pool->lock);
-    pool->short_of_memory++;
-    pthread_cond_broadcast(&pool->changed);
-    while (pool->taken > pool->short_of_memory &&
-           pthread_cond_timedwait(&pool->changed, &pool->lock, &deadline) == 0)
-        continue;
-    pool->short_of_memory--;
-    pool->alone = workspace;
+    pthread_cond_signal(&pool->changed);
     pthread_mutex_unlock(&pool->lock);
 }
 
 bool workspace_pool_trim(struct workspace_pool *pool, double time_ms)
 {
-    loans_trim(pool->loans, time_ms);
     bool freed = false;
     pthread_mutex_lock(&pool->lock);
-    for (struct workspace *workspace = pool->workspaces; workspace < pool->workspaces + pool->size;
-         workspace++) {
-        if (workspace->is_taken || workspace->weight == 0 || workspace->needed_ms > time_ms)
+    for (struct workspace *workspace = STAILQ_FIRST(&pool->workspaces); workspace;
+         workspace = STAILQ_NEXT(workspace, link)) {
+        if (workspace->is_taken || workspace->size == 0 || workspace->needed_ms > time_ms)
             continue;
         free_memory(workspace);
-        workspace->weight = 0;
         freed = true;
     }
     pthread_mutex_unlock(&pool->lock);

@@ -1,7 +1,8 @@
-/* A workspace is all that one frame in flight needs: a queue, a recording and working memory. */
+/* A workspace is all that one frame in flight needs: a recording and working memory. */
 #pragma once
 
-#include "renderer/draw/loans.h"
+#include <sys/queue.h>
+
 #include "renderer/passes/raster.h"
 #include "renderer/plan/plan.h"
 
@@ -10,16 +11,15 @@ struct output_buffers {
 };
 
 struct workspace {
-    struct gpu *gpu;
-    struct loans *loans; /* shared by all workspaces */
     struct gpu_commands *commands;
     struct raster *raster;
     struct gpu_buffer *layers[LAYER_LIMIT]; /* those that are not cached */
     struct output_buffers outputs[OUTPUT_LIMIT];
     /* The pool's own. */
     bool is_taken;
-    uint64_t weight;  /* of the heaviest frame that its memory has grown for */
+    uint64_t size;    /* of the largest frame that its memory has grown for */
     double needed_ms; /* when a frame last came near that */
+    STAILQ_ENTRY(workspace) link;
 };
 
 /* Thread safe. */
@@ -27,18 +27,18 @@ struct workspace_pool;
 
 struct workspace_pool *workspace_pool_create(struct gpu *gpu, struct error *err);
 void workspace_pool_destroy(struct workspace_pool *pool);
-unsigned workspace_pool_size(const struct workspace_pool *pool);
 
-/* Waits for a workspace. `weight` grows with the memory that the frame needs. */
-struct workspace *workspace_take(struct workspace_pool *pool, uint64_t weight, struct error *err);
-void workspace_give_back(struct workspace_pool *pool, struct workspace *workspace);
+/* How many frames are worth drawing at once. */
+unsigned workspace_pool_concurrency(const struct workspace_pool *pool);
 
-/* For a frame that did not fit: frees the workspace's memory, and waits a while for the frames on
- * other workspaces to end. Such frames then go one at a time, each until its workspace is given
- * back. */
-void workspace_wait_for_memory(struct workspace_pool *pool, struct workspace *workspace);
+/* For a frame that needs about `size` bytes. Unless something else paces it, it waits while as many
+ * as are worth it are taken. */
+struct workspace *workspace_take(struct workspace_pool *pool, uint64_t size, bool is_paced,
+                                 struct error *err);
+/* Its memory is kept for the next frame, unless `frees_memory`. */
+void workspace_give_back(struct workspace_pool *pool, struct workspace *workspace,
+                         bool frees_memory);
 
 /* Frees the memory of idle workspaces that have not needed it since then. Returns whether any had
- * some.
- */
+ * some. */
 bool workspace_pool_trim(struct workspace_pool *pool, double time_ms);

@@ -42,6 +42,14 @@ bool gpu_memory_could_hold(const struct gpu *gpu, uint64_t size, struct error *e
                      divide_up(size, MIB), gpu->info.memory_budget / MIB);
 }
 
+bool gpu_buffer_could_be(const struct gpu *gpu, uint64_t size, struct error *err)
+{
+    return size <= gpu->info.largest_buffer ||
+           error_set(err, ERROR_MEMORY,
+                     "a buffer of %" PRIu64 " MiB is past the device's limit of %" PRIu64 " MiB",
+                     size / MIB, gpu->info.largest_buffer / MIB);
+}
+
 static bool charge(struct buffer *buffer, uint64_t size, struct error *err)
 {
     struct gpu *gpu = buffer->gpu;
@@ -94,6 +102,12 @@ static bool allocate(struct buffer *buffer, enum gpu_memory kind, struct error *
     if (kind == GPU_MEMORY_DEVICE && !gpu_memory_could_hold(gpu, buffer->public.size, err))
         return false;
     struct error failure = {0};
+    /* Without resizable BAR, all of a card's mappable memory is about 220 MiB. */
+    if (kind == GPU_MEMORY_WRITE_ONLY) {
+        if (try_to_allocate(buffer, kind, &failure))
+            return true;
+        kind = GPU_MEMORY_HOST;
+    }
     while (!try_to_allocate(buffer, kind, &failure))
         if (failure.kind != ERROR_MEMORY || !gpu->reclaim || !gpu->reclaim(gpu->reclaim_context)) {
             *err = failure;
@@ -105,11 +119,8 @@ static bool allocate(struct buffer *buffer, enum gpu_memory kind, struct error *
 static bool open_buffer(struct buffer *buffer, enum gpu_memory kind, struct error *err)
 {
     struct gpu *gpu = buffer->gpu;
-    if (buffer->public.size > gpu->info.largest_buffer)
-        return error_set(err, ERROR_MEMORY,
-                         "a buffer of %" PRIu64 " MiB is past the device's limit of %" PRIu64
-                         " MiB",
-                         buffer->public.size / MIB, gpu->info.largest_buffer / MIB);
+    if (!gpu_buffer_could_be(gpu, buffer->public.size, err))
+        return false;
     VkBufferCreateInfo create = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                  .size = max_u64(buffer->public.size, 16),
                                  .usage = USAGE};

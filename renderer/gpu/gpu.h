@@ -33,6 +33,8 @@ const struct gpu_info *gpu_info(const struct gpu *gpu);
 uint64_t gpu_memory_used(const struct gpu *gpu);
 /* Fails with ERROR_MEMORY if `size` is past the whole budget. */
 bool gpu_memory_could_hold(const struct gpu *gpu, uint64_t size, struct error *err);
+/* The same if it is past the limit for one buffer. */
+bool gpu_buffer_could_be(const struct gpu *gpu, uint64_t size, struct error *err);
 /* A lost device never recovers: every later submission fails with ERROR_DEVICE. */
 bool gpu_is_lost(const struct gpu *gpu);
 
@@ -42,7 +44,7 @@ bool gpu_list_devices(FILE *out, struct error *err);
 enum gpu_memory {
     GPU_MEMORY_DEVICE,
     GPU_MEMORY_HOST,       /* mapped, cached and coherent: for uploads and read-back */
-    GPU_MEMORY_WRITE_ONLY, /* mapped, and on the device where it can be: never read it here */
+    GPU_MEMORY_WRITE_ONLY, /* mapped, and on the device while there is room: never read it here */
 };
 
 struct gpu_buffer {

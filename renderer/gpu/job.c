@@ -19,6 +19,23 @@
 
 static const char *const phase_names[PHASE_COUNT] = {"prepare", "splat", "shade", "encode"};
 
+bool pacing_enter(const struct pacing *pacing, struct job_outline job, struct error *err)
+{
+    return !pacing || pacing->enter(pacing->context, job, err);
+}
+
+void pacing_leave(const struct pacing *pacing, double gpu_ms)
+{
+    if (pacing)
+        pacing->leave(pacing->context, gpu_ms);
+}
+
+bool pacing_is_wanted(const struct pacing *pacing, struct error *err)
+{
+    return !pacing || !pacing->is_abandoned(pacing->context) ||
+           error_set(err, ERROR_CANCELLED, "the work is no longer wanted");
+}
+
 double job_slice_ms(const struct gpu_job *job)
 {
     return gpu_info(job->gpu)->is_cpu ? CPU_SLICE_MS : GPU_SLICE_MS;
@@ -91,22 +108,16 @@ bool job_finish(struct gpu_job *job, struct error *err)
 
 static bool let_others_pass(struct gpu_job *job, struct error *err)
 {
-    const struct pacing *pacing = job->pacing;
-    if (!pacing)
+    double ms = job->unpaced_ms;
+    if (!job->pacing || ms < job_slice_ms(job) / 3)
         return true;
-    if (job->unpaced_ms >= job_slice_ms(job) / 3) {
-        double ms = job->unpaced_ms;
-        job->unpaced_ms = 0;
-        if (!pacing->yield(pacing->context, ms, err))
-            return false;
-    }
-    return !pacing->is_abandoned(pacing->context) ||
-           error_set(err, ERROR_CANCELLED, "the work is no longer wanted");
+    job->unpaced_ms = 0;
+    return job->pacing->yield(job->pacing->context, ms, err) && pacing_is_wanted(job->pacing, err);
 }
 
 bool job_submit(struct gpu_job *job, struct error *err)
 {
-    if (!job_finish(job, err) || !let_others_pass(job, err))
+    if (!job_finish(job, err) || !pacing_is_wanted(job->pacing, err) || !let_others_pass(job, err))
         return false;
     job_begin(job);
     return true;

@@ -5,10 +5,16 @@
 
 #include "renderer/gpu/gpu.h"
 
+/* What is known of a job before it begins. Its time is not: that is charged as it goes. */
+struct job_outline {
+    uint64_t memory; /* bytes on the device, roughly */
+    bool makes_image;
+};
+
 /* How a job shares the device. The daemon's queue is behind these. */
 struct pacing {
-    /* Waits until a job that needs about so many bytes may begin. */
-    bool (*enter)(void *context, uint64_t memory, struct error *err);
+    /* Waits until the job may begin. */
+    bool (*enter)(void *context, struct job_outline job, struct error *err);
     /* These two are given the GPU time since the last call. The first waits while others pass. */
     bool (*yield)(void *context, double gpu_ms, struct error *err);
     void (*leave)(void *context, double gpu_ms);
@@ -56,6 +62,11 @@ struct gpu_work {
     gpu_item_recorder *record;
     void *context;
 };
+
+/* These take NULL, and then do nothing. The last fails with ERROR_CANCELLED once abandoned. */
+bool pacing_enter(const struct pacing *pacing, struct job_outline job, struct error *err);
+void pacing_leave(const struct pacing *pacing, double gpu_ms);
+bool pacing_is_wanted(const struct pacing *pacing, struct error *err);
 
 /* Starts a recording, and drops any that was not submitted. */
 void job_begin(struct gpu_job *job);

@@ -25,6 +25,9 @@ struct bound_plan {
 struct layer_pass {
     enum phase phase;
     uint64_t (*size)(const struct bound_plan *bound, unsigned index);
+    /* The least that drawing it takes besides, which later layers use again. May be NULL. */
+    uint64_t (*working_memory)(const struct gpu *gpu, const struct bound_plan *bound,
+                               unsigned index);
     /* Appends all that decides the contents, with no unset byte. The runner adds the serials of the
      * scene and the keys of the layer's inputs. NULL for a layer that is never cached. */
     bool (*key)(const struct bound_plan *bound, unsigned index, struct bytes *key,

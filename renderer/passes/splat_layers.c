@@ -12,6 +12,14 @@ static uint64_t layer_size(const struct bound_plan *bound, unsigned index)
     return words * sizeof(uint32_t) * layer->view.camera.width * layer->view.camera.height;
 }
 
+static uint64_t working_memory(const struct gpu *gpu, const struct bound_plan *bound,
+                               unsigned index)
+{
+    struct projection view;
+    projection_describe(bound, index, &view);
+    return raster_least_memory(gpu, &view);
+}
+
 static bool append_key(const struct bound_plan *bound, unsigned index, struct bytes *key,
                        struct error *err)
 {
@@ -39,7 +47,12 @@ static bool record_layer(struct gpu_job *job, const struct bound_plan *bound, un
     return raster_draw(bound->raster, job, &target, err);
 }
 
-const struct layer_pass color_layer_pass = {
-    .phase = PHASE_SPLAT, .size = layer_size, .record = record_layer};
-const struct layer_pass geometry_layer_pass = {
-    .phase = PHASE_SPLAT, .size = layer_size, .key = append_key, .record = record_layer};
+const struct layer_pass color_layer_pass = {.phase = PHASE_SPLAT,
+                                            .size = layer_size,
+                                            .working_memory = working_memory,
+                                            .record = record_layer};
+const struct layer_pass geometry_layer_pass = {.phase = PHASE_SPLAT,
+                                               .size = layer_size,
+                                               .working_memory = working_memory,
+                                               .key = append_key,
+                                               .record = record_layer};

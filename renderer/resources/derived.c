@@ -26,6 +26,7 @@ struct entry {
 
 struct derived_store {
     struct gpu *gpu;
+    struct memory_ledger *ledger;
     pthread_mutex_t lock;
     pthread_cond_t built;
     TAILQ_HEAD(entry_list, entry) entries; /* the least recently used first */
@@ -71,15 +72,18 @@ static void free_buffers(struct bytes *list)
     bytes_free(list);
 }
 
-struct derived_store *derived_store_create(struct gpu *gpu, struct error *err)
+struct derived_store *derived_store_create(struct gpu *gpu, struct memory_ledger *ledger,
+                                           struct error *err)
 {
     struct derived_store *store = malloc(sizeof *store);
     if (!store) {
         error_out_of_memory(err);
         return NULL;
     }
-    *store = (struct derived_store){
-        .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER, .built = PTHREAD_COND_INITIALIZER};
+    *store = (struct derived_store){.gpu = gpu,
+                                    .ledger = ledger,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .built = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&store->entries);
     return store;
 }
@@ -151,7 +155,7 @@ static struct entry *hold_new(struct derived_store *store, const struct derived_
         error_out_of_memory(err);
         return NULL;
     }
-    *entry = (struct entry){.public = {serial_next(), layout},
+    *entry = (struct entry){.public = {.serial = serial_next(), .layout = layout},
                             .builder = request->builder,
                             .scene = request->scene,
                             .need = *request->need,
@@ -220,74 +224,78 @@ static bool run_builder(struct derived_store *store, struct entry *entry,
     if (!is_built)
         free_buffers(&build.kept);
     entry->buffers = build.kept;
+    for (size_t i = 0; i < build.kept.size / sizeof(struct gpu_buffer *); i++)
+        entry->public.size += ((struct gpu_buffer **)build.kept.data)[i]->size;
     *unpaced_ms = build.job.unpaced_ms;
     return is_built;
 }
 
-/* Ends with the entry ready or failed. Needs the lock, but works without it. */
-static void build_entry(struct derived_store *store, struct entry *entry,
-                        const struct derived_request *request, struct error *err)
+struct acquisition {
+    struct derived_store *store;
+    const struct derived_request *request;
+    struct entry *entry; /* held, unless NULL */
+    double unpaced_ms;
+};
+
+/* The entry is made only once the job has begun, or others would wait in this request's queue. */
+static bool build_unless_begun(void *context, struct error *err)
 {
+    struct acquisition *own = context;
+    struct derived_store *store = own->store;
+    pthread_mutex_lock(&store->lock);
+    own->entry = hold_existing(store, own->request);
+    struct entry *entry = own->entry ? NULL : hold_new(store, own->request, err);
     pthread_mutex_unlock(&store->lock);
-    double unpaced_ms = 0;
-    bool is_built = run_builder(store, entry, request, &unpaced_ms, err);
-    if (request->pacing)
-        request->pacing->leave(request->pacing->context, unpaced_ms);
+    if (!entry)
+        return own->entry != NULL;
+
+    bool is_built = run_builder(store, entry, own->request, &own->unpaced_ms, err);
     pthread_mutex_lock(&store->lock);
     entry->state = is_built ? ENTRY_READY : ENTRY_FAILED;
+    if (is_built)
+        own->entry = entry;
+    else
+        let_go(store, entry);
     pthread_cond_broadcast(&store->built);
-}
-
-/* The entry is made only once the job may begin, or others would wait in this request's queue.
- * Needs the lock. Unless `*entry` is NULL it is held, also on failure. */
-static bool build_unless_begun(struct derived_store *store, const struct derived_request *request,
-                               struct entry **entry, struct error *err)
-{
-    const struct pacing *pacing = request->pacing;
     pthread_mutex_unlock(&store->lock);
-    uint64_t memory = request->builder->memory(&request->scene->info);
-    bool has_entered = !pacing || pacing->enter(pacing->context, memory, err);
-    pthread_mutex_lock(&store->lock);
-    if (!has_entered)
-        return false;
-    *entry = hold_existing(store, request);
-    if (*entry || !(*entry = hold_new(store, request, err))) {
-        if (pacing)
-            pacing->leave(pacing->context, 0);
-        return *entry != NULL;
-    }
-    build_entry(store, *entry, request, err);
-    return (*entry)->state == ENTRY_READY;
+    return is_built;
 }
 
-static bool await_builder(struct derived_store *store, const struct entry *entry,
-                          const struct pacing *pacing, struct error *err)
+static bool hold_entry(struct acquisition *own, struct error *err)
 {
-    while (entry->state == ENTRY_BUILDING) {
-        if (pacing && pacing->is_abandoned(pacing->context))
-            return error_set(err, ERROR_CANCELLED, "the frame is no longer wanted");
-        clock_wait(&store->built, &store->lock, HANG_UP_CHECK_MS);
-    }
-    return true;
+    struct derived_store *store = own->store;
+    const struct derived_request *request = own->request;
+    pthread_mutex_lock(&store->lock);
+    own->entry = hold_existing(store, request);
+    pthread_mutex_unlock(&store->lock);
+    if (own->entry)
+        return true;
+    const struct scene_info *info = &request->scene->info;
+    struct job_outline job = {.memory = request->builder->memory(info)};
+    if (!gpu_memory_could_hold(store->gpu, memory_of_splats(info) + job.memory, err))
+        return error_prefix(err, "the scene with its %s", request->builder->name);
+    return memory_run_job(store->ledger, request->pacing, job, &own->unpaced_ms, build_unless_begun,
+                          own, err);
 }
 
 const struct derived *derived_acquire(struct derived_store *store,
                                       const struct derived_request *request, struct error *err)
 {
-    const struct derived *result = NULL;
-    pthread_mutex_lock(&store->lock);
+    struct acquisition own = {.store = store, .request = request};
     /* If another's build fails, this request tries for itself. */
-    for (bool may_go_on = true; may_go_on && !result;) {
-        struct entry *entry = hold_existing(store, request);
-        may_go_on = (entry || build_unless_begun(store, request, &entry, err)) &&
-                    await_builder(store, entry, request->pacing, err);
-        if (may_go_on && entry->state == ENTRY_READY)
-            result = &entry->public;
-        else if (entry)
-            let_go(store, entry);
+    for (bool is_wanted = true; is_wanted && hold_entry(&own, err);) {
+        pthread_mutex_lock(&store->lock);
+        while (own.entry->state == ENTRY_BUILDING &&
+               (is_wanted = pacing_is_wanted(request->pacing, err)))
+            clock_wait(&store->built, &store->lock, HANG_UP_CHECK_MS);
+        bool is_ready = own.entry->state == ENTRY_READY;
+        if (!is_ready)
+            let_go(store, own.entry);
+        pthread_mutex_unlock(&store->lock);
+        if (is_ready)
+            return &own.entry->public;
     }
-    pthread_mutex_unlock(&store->lock);
-    return result;
+    return NULL;
 }
 
 void derived_release(struct derived_store *store, const struct derived *derived)

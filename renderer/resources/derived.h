@@ -8,9 +8,11 @@
 #include "renderer/gpu/job.h"
 #include "renderer/plan/plan.h"
 #include "renderer/resources/gpu_scene.h"
+#include "renderer/resources/memory.h"
 
 struct derived {
     uint64_t serial; /* from serial_next() */
+    uint64_t size;   /* of its device memory */
     void *layout;    /* the builder's own struct: addresses, counts and the like */
 };
 
@@ -54,7 +56,8 @@ struct derived_request {
 
 struct derived_store;
 
-struct derived_store *derived_store_create(struct gpu *gpu, struct error *err);
+struct derived_store *derived_store_create(struct gpu *gpu, struct memory_ledger *ledger,
+                                           struct error *err);
 void derived_store_destroy(struct derived_store *store);
 
 /* Finds the data, waits for it or builds it. It stays until it is released. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/gpu/job.h"
 #include "renderer/resources/serial.h"
 
 extern const struct spirv spirv_environment_blur, spirv_environment_diffuse,

@@ -5,6 +5,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
+#include "renderer/resources/memory.h"
 #include "renderer/resources/serial.h"
 
 /* A slab goes up in one copy, and a block is one buffer. Both are small because NVIDIA's driver
@@ -66,7 +67,7 @@ static bool allocate(struct upload *upload, struct error *err)
     struct gpu *gpu = upload->gpu;
     struct gpu_scene *scene = upload->scene;
     /* Refused whole, so that no other scene is evicted for one that could never fit. */
-    if (!gpu_memory_could_hold(gpu, scene->chunk_count * upload->chunk_bytes, err))
+    if (!gpu_memory_could_hold(gpu, memory_of_splats(&scene->info), err))
         return false;
     size_t block_count = divide_up(scene->chunk_count, BLOCK_CHUNKS);
     scene->host_chunks = calloc(scene->chunk_count + 1, sizeof *scene->host_chunks);

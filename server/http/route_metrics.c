@@ -72,7 +72,7 @@ static void write_users(FILE *out, const struct users *users)
 static void write_levels(FILE *out, struct service *service)
 {
     struct scheduler *scheduler = &service->scheduler;
-    struct gate_load lanes = gate_load(&scheduler->gates[RESOURCE_LANE]);
+    struct gate_load lanes = gate_load(&scheduler->gates[RESOURCE_GPU]);
     struct gate_load encoders = gate_load(&scheduler->gates[RESOURCE_ENCODER]);
     struct renderer_status gpu = renderer_status(service->renderer);
     struct catalog_counters catalog = catalog_counters(service->catalog);
@@ -88,7 +88,7 @@ static void write_levels(FILE *out, struct service *service)
          "Images not yet sent."},
         {"queue_requests", scheduler_held(scheduler, QUOTA_REQUESTS), "Waiting or at work."},
         {"queue_waiting", lanes.waiting + encoders.waiting, "Frames waiting for a turn."},
-        {"lanes", gpu.lanes, "Frames that can be drawn at once."},
+        {"lanes", gpu.concurrency, "Frames that can be drawn at once."},
         {"lanes_busy", lanes.running, "Frames being drawn."},
         {"gpu_memory_bytes", gpu.memory_used, "GPU memory in use."},
         {"gpu_memory_budget_bytes", gpu.device->memory_budget, "GPU memory that may be used."},

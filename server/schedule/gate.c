@@ -6,9 +6,13 @@
 
 enum {
     HANG_UP_CHECK_MS = 200,
-    /* The turn that a paused one waits for may itself be waiting for that one's memory. */
-    PAUSE_LIMIT_MS = 250,
+    /* A user may have begun this many turns more than there are slots. */
+    SPARE_TURNS = 2,
 };
+
+/* Shares of the memory: what one user's turns may hold together, and a turn that does not count. */
+#define USER_MEMORY 0.5
+#define SLIGHT_MEMORY (1.0 / 64)
 
 void gate_init(struct gate *gate, unsigned slots, double patience_ms)
 {
@@ -25,60 +29,88 @@ static bool goes_before(const struct turn *a, const struct turn *b)
     return a->connection->used_ms < b->connection->used_ms;
 }
 
+/* Turns that yield keep their memory, so a user cannot begin ever more. */
+static bool may_begin(const struct turn *turn, unsigned slots)
+{
+    const struct gate_usage *user = turn->user;
+    return user->begun < slots + SPARE_TURNS &&
+           (user->begun == 0 || turn->memory <= SLIGHT_MEMORY ||
+            user->memory + turn->memory <= USER_MEMORY);
+}
+
+/* A short turn may make several submissions, and must not wait for a slice before each. */
+static bool must_give_way(const struct gate *gate, const struct turn *turn)
+{
+    for (struct turn *other = TAILQ_FIRST(&gate->running); other; other = TAILQ_NEXT(other, link))
+        if (!other->has_yielded && goes_before(other, turn))
+            return true;
+    return false;
+}
+
+static bool may_run(const struct gate *gate, const struct turn *turn)
+{
+    if (turn->heavy && gate->heavy_running > 0 && gate->heavy_running >= gate->slots / 2)
+        return false;
+    return turn->has_begun ? !must_give_way(gate, turn) : may_begin(turn, gate->slots);
+}
+
 /* The list is in order of arrival, which settles ties. */
 static struct turn *next_turn(struct gate *gate)
 {
-    bool heavy_fits = gate->heavy_running == 0 || gate->heavy_running < gate->slots / 2;
     struct turn *best = NULL;
     for (struct turn *turn = TAILQ_FIRST(&gate->waiting); turn; turn = TAILQ_NEXT(turn, link))
-        if ((heavy_fits || !turn->heavy) && (!best || goes_before(turn, best)))
+        if ((!best || goes_before(turn, best)) && may_run(gate, turn))
             best = turn;
     return best;
 }
 
-static void run(struct gate *gate, struct turn *turn)
+static void start_waiting(struct gate *gate, struct turn *turn)
 {
-    turn->state = TURN_RUNNING;
-    turn->charged = clock_ms();
+    TAILQ_INSERT_TAIL(&gate->waiting, turn, link);
+    gate->load.waiting++;
+}
+
+static void stop_waiting(struct gate *gate, struct turn *turn)
+{
+    TAILQ_REMOVE(&gate->waiting, turn, link);
+    gate->load.waiting--;
+}
+
+static void start_running(struct gate *gate, struct turn *turn)
+{
+    TAILQ_INSERT_TAIL(&gate->running, turn, link);
+    gate->load.running++;
+    gate->heavy_running += turn->heavy;
+    if (!turn->has_begun) {
+        turn->user->begun++;
+        turn->user->memory += turn->memory;
+    }
+    turn->has_begun = turn->is_running = true;
+    turn->running_since = clock_ms();
     gate->newcomer_ms = fmax(gate->newcomer_ms, turn->user->used_ms);
     turn->user->newcomer_ms = fmax(turn->user->newcomer_ms, turn->connection->used_ms);
     pthread_cond_signal(&turn->changed);
 }
 
-static bool must_give_way(struct gate *gate, const struct turn *turn)
+static void stop_running(struct gate *gate, struct turn *turn, double cost_ms)
 {
-    for (struct turn *other = TAILQ_FIRST(&gate->running); other; other = TAILQ_NEXT(other, link))
-        if (other->state == TURN_RUNNING && goes_before(other, turn))
-            return true;
-    return false;
+    TAILQ_REMOVE(&gate->running, turn, link);
+    gate->load.running--;
+    gate->heavy_running -= turn->heavy;
+    turn->is_running = false;
+    turn->held_ms += clock_ms() - turn->running_since;
+    turn->user->used_ms += cost_ms;
+    turn->connection->used_ms += cost_ms;
+    /* Without this, a stream of fresh connections would starve those that stay open. */
+    turn->user->newcomer_ms += cost_ms / turn->user->turns;
 }
 
-/* Fills the free slots, then wakes the paused turns that have nobody left to wait for. */
-static void dispatch(struct gate *gate)
+static void fill_slots(struct gate *gate)
 {
     for (struct turn *turn; gate->load.running < gate->slots && (turn = next_turn(gate));) {
-        TAILQ_REMOVE(&gate->waiting, turn, link);
-        TAILQ_INSERT_TAIL(&gate->running, turn, link);
-        gate->load.waiting--;
-        gate->load.running++;
-        gate->heavy_running += turn->heavy;
-        run(gate, turn);
-        turn->started = turn->charged;
+        stop_waiting(gate, turn);
+        start_running(gate, turn);
     }
-    for (struct turn *turn = TAILQ_FIRST(&gate->running); turn; turn = TAILQ_NEXT(turn, link))
-        if (turn->state == TURN_PAUSED && !must_give_way(gate, turn))
-            run(gate, turn);
-}
-
-static void charge(struct turn *turn)
-{
-    double now = clock_ms();
-    double ms = now - turn->charged;
-    turn->charged = now;
-    turn->user->used_ms += ms;
-    turn->connection->used_ms += ms;
-    /* Without this, a stream of fresh connections would starve those that stay open. */
-    turn->user->newcomer_ms += ms / turn->user->turns;
 }
 
 /* How long the same user's turns would keep this one waiting. */
@@ -86,36 +118,32 @@ static double own_backlog_ms(struct gate *gate, const struct turn *turn)
 {
     unsigned ahead = 0;
     for (struct turn *other = TAILQ_FIRST(&gate->waiting); other; other = TAILQ_NEXT(other, link))
-        ahead +=
-            other->user == turn->user && other->heavy == turn->heavy && !goes_before(turn, other);
+        ahead += !other->has_begun && other->user == turn->user && other->heavy == turn->heavy &&
+                 !goes_before(turn, other);
     return ahead * turn->user->typical_ms[turn->heavy] * (turn->heavy ? 2 : 1) / gate->slots;
+}
+
+static bool is_open(const struct gate *gate, struct error *err)
+{
+    return !gate->closed || error_set(err, ERROR_BUSY, "the server is stopping; try again shortly");
 }
 
 static bool may_go_on(const struct gate *gate, const struct turn *turn, struct error *err)
 {
-    if (gate->closed)
-        return error_set(err, ERROR_BUSY, "the server is stopping; try again shortly");
-    if (turn->is_abandoned(turn->context))
-        return error_set(err, ERROR_CANCELLED, "the client has closed its side of the connection");
-    return true;
-}
-
-static void await_change(struct gate *gate, struct turn *turn, int limit_ms)
-{
-    long long wake_ms = (long long)clock_ms() + limit_ms;
-    struct timespec wake = {wake_ms / 1000, wake_ms % 1000 * 1000000};
-    pthread_cond_clockwait(&turn->changed, &gate->lock, CLOCK_MONOTONIC, &wake);
+    return is_open(gate, err) &&
+           (!turn->is_abandoned(turn->context) ||
+            error_set(err, ERROR_CANCELLED, "the client has closed its side of the connection"));
 }
 
 static bool wait_for_slot(struct gate *gate, struct turn *turn, struct error *err)
 {
     double deadline = clock_ms() + gate->patience_ms;
-    while (turn->state == TURN_WAITING) {
+    while (!turn->is_running) {
         if (clock_ms() >= deadline)
             return error_set(err, ERROR_BUSY, "the server is busy: no turn came in %.0f s",
                              gate->patience_ms / 1e3);
-        await_change(gate, turn, HANG_UP_CHECK_MS);
-        if (turn->state == TURN_WAITING && !may_go_on(gate, turn, err))
+        clock_wait(&turn->changed, &gate->lock, HANG_UP_CHECK_MS);
+        if (!turn->is_running && !may_go_on(gate, turn, err))
             return false;
     }
     return true;
@@ -131,15 +159,12 @@ static bool queue_up(struct gate *gate, struct turn *turn, struct error *err)
                          gate->patience_ms / 2e3);
 
     turn->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    turn->state = TURN_WAITING;
-    TAILQ_INSERT_TAIL(&gate->waiting, turn, link);
-    gate->load.waiting++;
     turn->user->turns++;
-    dispatch(gate);
+    start_waiting(gate, turn);
+    fill_slots(gate);
     if (wait_for_slot(gate, turn, err))
         return true;
-    TAILQ_REMOVE(&gate->waiting, turn, link);
-    gate->load.waiting--;
+    stop_waiting(gate, turn);
     turn->user->turns--;
     return false;
 }
@@ -151,36 +176,36 @@ bool gate_enter(struct gate *gate, struct turn *turn, struct error *err)
     pthread_mutex_unlock(&gate->lock);
     if (!entered || may_go_on(gate, turn, err))
         return entered;
-    gate_leave(gate, turn);
+    gate_leave(gate, turn, 0);
     return false;
 }
 
-bool gate_pause(struct gate *gate, struct turn *turn)
+bool gate_yield(struct gate *gate, struct turn *turn, double cost_ms, struct error *err)
 {
     pthread_mutex_lock(&gate->lock);
-    charge(turn);
-    turn->state = TURN_PAUSED;
-    dispatch(gate);
-    if (turn->state == TURN_PAUSED)
-        await_change(gate, turn, PAUSE_LIMIT_MS);
-    if (turn->state == TURN_PAUSED)
-        run(gate, turn);
+    stop_running(gate, turn, cost_ms);
+    turn->heavy = turn->has_yielded = true;
+    start_waiting(gate, turn);
+    fill_slots(gate);
+    while (!turn->is_running && !gate->closed)
+        pthread_cond_wait(&turn->changed, &gate->lock);
+    if (!turn->is_running)
+        stop_waiting(gate, turn);
     pthread_mutex_unlock(&gate->lock);
-    struct error reason;
-    return may_go_on(gate, turn, &reason);
+    return is_open(gate, err);
 }
 
-void gate_leave(struct gate *gate, struct turn *turn)
+void gate_leave(struct gate *gate, struct turn *turn, double cost_ms)
 {
     pthread_mutex_lock(&gate->lock);
-    charge(turn);
-    double *typical_ms = &turn->user->typical_ms[turn->heavy];
-    *typical_ms += (turn->charged - turn->started - *typical_ms) / 8;
-    turn->user->turns--;
-    TAILQ_REMOVE(&gate->running, turn, link);
-    gate->load.running--;
-    gate->heavy_running -= turn->heavy;
-    dispatch(gate);
+    if (turn->is_running)
+        stop_running(gate, turn, cost_ms);
+    struct gate_usage *user = turn->user;
+    user->typical_ms[turn->heavy] += (turn->held_ms - user->typical_ms[turn->heavy]) / 8;
+    user->turns--;
+    user->begun--;
+    user->memory -= turn->memory;
+    fill_slots(gate);
     pthread_mutex_unlock(&gate->lock);
 }
 

@@ -5,21 +5,13 @@
 #include "renderer/base/parallel.h"
 #include "renderer/image/apng.h"
 #include "renderer/params/query.h"
-#include "server/schedule/scheduler.h"
+#include "server/schedule/frame_turns.h"
 
 enum {
     SHARED_PIPELINE_DEPTH = 3,     /* frames of one sweep in hand at once, in the daemon */
     PIPELINE_PIXELS = 64 << 20,    /* and their pixels together, anywhere */
     QUICK_ENCODE_PIXELS = 1 << 16, /* any encoder is quick on so few */
-};
-
-/* One frame on its way. */
-struct work {
-    const struct production *production;
-    struct frame frame;
-    bool heavy;
-    struct turn lane;
-    struct production_report *report;
+    QUICK_JPEG_PIXELS = 4096 * 2160,
 };
 
 static uint64_t pixels_of(const struct frame *frame)
@@ -27,104 +19,58 @@ static uint64_t pixels_of(const struct frame *frame)
     return (uint64_t)frame->camera.width * (uint64_t)frame->camera.height;
 }
 
-static bool take_turn(struct work *work, enum resource resource, bool heavy, struct turn *turn,
+static struct frame_turns describe_turns(const struct production *production,
+                                         const struct frame *frame)
+{
+    const struct frame_params *params = &frame->params;
+    uint64_t quick_pixels = params->format == FORMAT_JPEG ? QUICK_JPEG_PIXELS : QUICK_ENCODE_PIXELS;
+    return (struct frame_turns){
+        .ticket = production->ticket,
+        .memory_budget = renderer_device(production->renderer)->memory_budget,
+        .is_of_sweep = frame_request_is_sweep(production->request),
+        .needs_encoder = production->ticket && image_kind_needed(params) != IMAGE_DEFLATED,
+        .is_slow_to_encode = pixels_of(frame) > quick_pixels};
+}
+
+static bool make_file(const struct production *production, const struct frame *frame,
+                      const char *query, struct image_file *file, struct production_report *report,
                       struct error *err)
 {
-    double start = clock_ms();
-    bool entered = ticket_enter(work->production->ticket, resource, heavy, turn, err);
-    work->report->queue += clock_ms() - start;
-    return entered;
-}
-
-static bool enter_gpu(void *context, uint64_t memory, struct error *err)
-{
-    (void)memory;
-    struct work *work = context;
-    return take_turn(work, RESOURCE_LANE, work->heavy, &work->lane, err);
-}
-
-static bool let_others_pass(void *context, double gpu_ms, struct error *err)
-{
-    (void)gpu_ms;
-    struct work *work = context;
-    double start = clock_ms();
-    bool go_on = ticket_pause(work->production->ticket, RESOURCE_LANE, &work->lane);
-    work->report->queue += clock_ms() - start;
-    return go_on || error_set(err, ERROR_CANCELLED, "the frame is no longer wanted");
-}
-
-static void leave_gpu(void *context, double gpu_ms)
-{
-    (void)gpu_ms;
-    struct work *work = context;
-    ticket_leave(work->production->ticket, RESOURCE_LANE, &work->lane);
-}
-
-static bool is_abandoned(void *context)
-{
-    const struct ticket *ticket = ((struct work *)context)->production->ticket;
-    return ticket->is_abandoned(ticket->context);
-}
-
-static bool draw_and_encode(struct work *work, const char *query, struct image_file *file,
-                            struct error *err)
-{
-    const struct production *production = work->production;
-    struct pacing pacing = {enter_gpu, let_others_pass, leave_gpu, is_abandoned, work};
-    struct draw_request request = {.frame = &work->frame,
+    struct frame_turns turns = describe_turns(production, frame);
+    struct pacing pacing = frame_turns_pacing(&turns);
+    struct draw_request request = {.frame = frame,
                                    .scene = production->scene,
                                    .env = production->env,
                                    .time_passes = production->time_passes,
                                    .may_borrow = true,
                                    .pacing = production->ticket ? &pacing : NULL};
     struct image image = {0};
-    if (!renderer_draw(production->renderer, &request, &image, &work->report->gpu, err))
-        return false;
-
+    bool made = renderer_draw(production->renderer, &request, &image, &report->gpu, err);
+    if (made && !frame_turns_take_encoder(&turns, err)) {
+        image_free(&image);
+        made = false;
+    }
     double start = clock_ms();
-    bool encoded = image_encode(&image, &work->frame.params, query, file, err);
-    work->report->host_encode = clock_ms() - start;
-    return encoded;
-}
-
-/* The encoder's turn comes before the draw, so that raw images cannot pile up behind it. */
-static bool make_file(struct work *work, const char *query, struct image_file *file,
-                      struct error *err)
-{
-    const struct frame_params *params = &work->frame.params;
-    if (image_kind_needed(params) == IMAGE_DEFLATED)
-        return draw_and_encode(work, query, file, err);
-
-    bool is_slow = params->format != FORMAT_JPEG && pixels_of(&work->frame) > QUICK_ENCODE_PIXELS;
-    struct turn encoder;
-    if (!take_turn(work, RESOURCE_ENCODER, work->heavy || is_slow, &encoder, err))
-        return false;
-    bool made = draw_and_encode(work, query, file, err);
-    ticket_leave(work->production->ticket, RESOURCE_ENCODER, &encoder);
+    made = made && image_encode(&image, &frame->params, query, file, err);
+    report->host_encode = clock_ms() - start;
+    frame_turns_leave_encoder(&turns, report->host_encode);
+    report->queue = turns.waited_ms;
     return made;
-}
-
-static bool is_heavy(const struct production *production, const struct frame *frame)
-{
-    uint64_t samples = pixels_of(frame) * (uint64_t)(frame->params.samples * frame->params.samples);
-    return production->ticket && (frame_request_is_sweep(production->request) ||
-                                  samples > production->ticket->scheduler->heavy_samples);
 }
 
 static bool produce_frame(const struct production *production, int index, struct image_file *file,
                           struct production_report *report, struct error *err)
 {
-    struct work work = {.production = production, .report = report};
     struct frame_params params;
+    struct frame frame;
     frame_request_at(production->request, index, &params);
-    if (!frame_resolve(&params, production->info, production->cameras, &work.frame, err))
+    if (!frame_resolve(&params, production->info, production->cameras, &frame, err))
         return false;
-    report->notice = work.frame.notice;
-    work.heavy = is_heavy(production, &work.frame);
+    report->notice = frame.notice;
 
     struct bytes query = {0};
     bool made = frame_params_query(&params, &query, err) &&
-                make_file(&work, (const char *)query.data, file, err);
+                make_file(production, &frame, (const char *)query.data, file, report, err);
     bytes_free(&query);
     return made;
 }

@@ -12,11 +12,10 @@ static const struct {
     [QUOTA_REPLY_BYTES] = {4 * GIB, "bytes of replies unread"},
 };
 
-void scheduler_init(struct scheduler *scheduler, unsigned lanes, bool is_cpu, double patience_ms)
+void scheduler_init(struct scheduler *scheduler, unsigned gpu_slots, double patience_ms)
 {
-    *scheduler = (struct scheduler){.heavy_samples = is_cpu ? 1920 * 1080 : 4096 * 2160,
-                                    .lock = PTHREAD_MUTEX_INITIALIZER};
-    gate_init(&scheduler->gates[RESOURCE_LANE], lanes, patience_ms);
+    *scheduler = (struct scheduler){.lock = PTHREAD_MUTEX_INITIALIZER};
+    gate_init(&scheduler->gates[RESOURCE_GPU], gpu_slots, patience_ms);
     /* Slow encodes are heavy, so they can fill the cores and still leave slots for quick ones. */
     gate_init(&scheduler->gates[RESOURCE_ENCODER], 2 * parallel_worker_count(), patience_ms);
 }
@@ -74,16 +73,13 @@ void ticket_hold(struct ticket *ticket, enum quota quota, uint64_t amount)
     pthread_mutex_unlock(&ticket->scheduler->lock);
 }
 
-bool ticket_enter(struct ticket *ticket, enum resource resource, bool heavy, struct turn *turn,
+bool ticket_enter(struct ticket *ticket, enum resource resource, struct turn *turn,
                   struct error *err)
 {
-    if (!ticket)
-        return true;
-    *turn = (struct turn){.user = &ticket->user->standings[resource],
-                          .connection = &ticket->connection->standings[resource],
-                          .heavy = heavy,
-                          .is_abandoned = ticket->is_abandoned,
-                          .context = ticket->context};
+    turn->user = &ticket->user->usage[resource];
+    turn->connection = &ticket->connection->usage[resource];
+    turn->is_abandoned = ticket->is_abandoned;
+    turn->context = ticket->context;
     if (!gate_enter(&ticket->scheduler->gates[resource], turn, err))
         return false;
 
@@ -92,17 +88,6 @@ bool ticket_enter(struct ticket *ticket, enum resource resource, bool heavy, str
     bool fits = has_room(ticket, QUOTA_REPLY_BYTES, err);
     pthread_mutex_unlock(&ticket->scheduler->lock);
     if (!fits)
-        ticket_leave(ticket, resource, turn);
+        gate_leave(&ticket->scheduler->gates[resource], turn, 0);
     return fits;
-}
-
-bool ticket_pause(struct ticket *ticket, enum resource resource, struct turn *turn)
-{
-    return !ticket || gate_pause(&ticket->scheduler->gates[resource], turn);
-}
-
-void ticket_leave(struct ticket *ticket, enum resource resource, struct turn *turn)
-{
-    if (ticket)
-        gate_leave(&ticket->scheduler->gates[resource], turn);
 }

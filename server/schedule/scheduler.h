@@ -1,12 +1,12 @@
 /* Shares the server among its users: quotas bound what each may have in hand, and gates order the
- * use of the GPU's lanes and of the host's encoders. Every function is thread safe. */
+ * use of the GPU and of the host's encoders. Every function is thread safe. */
 #pragma once
 
 #include <stdint.h>
 
 #include "server/schedule/gate.h"
 
-enum resource { RESOURCE_LANE, RESOURCE_ENCODER, RESOURCE_COUNT };
+enum resource { RESOURCE_GPU, RESOURCE_ENCODER, RESOURCE_COUNT };
 
 enum quota {
     QUOTA_REQUESTS,    /* waiting or being worked on */
@@ -17,18 +17,17 @@ enum quota {
 
 /* A user or a connection. All zeros is a new one. */
 struct account {
-    struct standing standings[RESOURCE_COUNT];
+    struct gate_usage usage[RESOURCE_COUNT];
     uint64_t held[QUOTA_COUNT];
 };
 
 struct scheduler {
     struct gate gates[RESOURCE_COUNT];
-    uint64_t heavy_samples; /* a frame with more is heavy */
     pthread_mutex_t lock;
     uint64_t held[QUOTA_COUNT];
 };
 
-/* One request's claim on the scheduler. Its holdings start at zero. */
+/* What the scheduler knows of one request. `held` starts as zeros. */
 struct ticket {
     struct scheduler *scheduler;
     struct account *user, *connection;
@@ -37,7 +36,7 @@ struct ticket {
     uint64_t held[QUOTA_COUNT];
 };
 
-void scheduler_init(struct scheduler *scheduler, unsigned lanes, bool is_cpu, double patience_ms);
+void scheduler_init(struct scheduler *scheduler, unsigned gpu_slots, double patience_ms);
 /* Fails every waiting and later turn. */
 void scheduler_close(struct scheduler *scheduler);
 uint64_t scheduler_held(struct scheduler *scheduler, enum quota quota);
@@ -48,9 +47,7 @@ bool ticket_admit(struct ticket *ticket, enum quota quota, struct error *err);
 /* Sets how much of a quota the ticket holds. */
 void ticket_hold(struct ticket *ticket, enum quota quota, uint64_t amount);
 
-/* As gate_enter, gate_pause and gate_leave. Take an encoder before a lane. With a NULL ticket they
- * succeed at once. */
-bool ticket_enter(struct ticket *ticket, enum resource resource, bool heavy, struct turn *turn,
+/* As gate_enter, for a turn of which only `heavy` and `memory` are set. Take an encoder before the
+ * GPU. Yield and leave at the gate itself. */
+bool ticket_enter(struct ticket *ticket, enum resource resource, struct turn *turn,
                   struct error *err);
-bool ticket_pause(struct ticket *ticket, enum resource resource, struct turn *turn);
-void ticket_leave(struct ticket *ticket, enum resource resource, struct turn *turn);

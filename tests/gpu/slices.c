@@ -15,9 +15,9 @@ struct pauses {
     unsigned count, allowed;
 };
 
-static bool enter_at_once(void *context, uint64_t memory, struct error *err)
+static bool enter_at_once(void *context, struct job_outline job, struct error *err)
 {
-    (void)context, (void)memory, (void)err;
+    (void)context, (void)job, (void)err;
     return true;
 }
 

@@ -1,0 +1,51 @@
+/* The one policy for GPU memory.
+ *
+ * 1. What could not fit even alone is refused before anything is evicted for it.
+ * 2. An allocation that does not fit evicts what is idle, cheapest to bring back first
+ * (renderer.c).
+ * 3. A job that still does not fit frees what it has, waits for other jobs to end, and starts
+ * again.
+ * 4. Frames that wait hold their scenes, so scenes may not fill the budget. */
+#pragma once
+
+#include <pthread.h>
+
+#include "renderer/gpu/job.h"
+#include "renderer/scene/info.h"
+
+/* The splats alone. */
+uint64_t memory_of_splats(const struct scene_info *info);
+
+/* Some scenes together. All zeros is none. */
+struct scene_memory {
+    uint64_t total, largest; /* with an allowance for derived data */
+    uint32_t most_splats;
+};
+
+void scene_memory_add(struct scene_memory *scenes, const struct scene_info *info);
+/* Whether, all resident, they would leave too little for frames, and freeing some would help. */
+bool scene_memory_crowds_frames(const struct scene_memory *scenes, uint64_t budget);
+
+/* What the running jobs hold. Start it with MEMORY_LEDGER_EMPTY. Thread safe. */
+struct memory_ledger {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t held;
+    uint64_t released; /* ever */
+    bool has_retrying_job;
+};
+
+#define MEMORY_LEDGER_EMPTY                                                                        \
+    {                                                                                              \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER                     \
+    }
+
+/* One try at a job, which holds nothing once it has failed for lack of memory. */
+typedef bool memory_attempt(void *context, struct error *err);
+
+/* Rule 3, for a job that needs about `size` bytes: takes a turn for each try. `*unpaced_ms` is read
+ * after each, and zeroed. Fails with ERROR_MEMORY if the job does not fit with no other in its way,
+ * and with ERROR_BUSY if others never make way. */
+bool memory_run_job(struct memory_ledger *ledger, const struct pacing *pacing,
+                    struct job_outline job, double *unpaced_ms, memory_attempt *attempt,
+                    void *context, struct error *err);
