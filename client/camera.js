@@ -4,6 +4,7 @@ import { anyGiven, number, query, set, text, vector, view } from "./view.js";
 /** @typedef {{yaw: number, pitch: number, distance: number, target: number[], fov: number}} Orbit */
 
 const PITCH_LIMIT = 1.57;
+const FOV_LIMIT = 2.5; // of the pinhole that takes over from a wide lens
 
 /** @param {number[]} a @param {number[]} b */
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -77,7 +78,7 @@ export function orbit() {
 		({ name }, i) => given.get("camera") === `${i}` || given.get("camera_name") === name,
 	);
 	const [yaw, pitch, distance] = ["yaw", "pitch", "distance"].map(number);
-	const fov = (!given.has("fov") && camera?.fov) || number("fov");
+	const fov = (!given.has("fov") && Math.min(camera?.fov ?? 0, FOV_LIMIT)) || number("fov");
 	const target = vector("target");
 	const pose = given.has("pose") ? vector("pose") : camera?.pose;
 	if (!pose) return { yaw, pitch, distance, target, fov };

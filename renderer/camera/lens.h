@@ -20,6 +20,13 @@ extern const char *const lens_names[];
 unsigned lens_distortion_count(int kind);
 bool lens_is_distorted(const struct lens *lens);
 
+/* Whether its focal length is pixels a radian, and its depth the distance from the eye. */
+bool lens_measures_angles(int kind);
+
 /* For `size` pixels across the field of view, distortion aside. */
 double lens_focal_from_fov(int kind, double fov, double size);
 double lens_fov_from_focal(int kind, double focal, double size);
+
+/* For shaders. `corner` is the distance from the principal point to the picture's farthest corner,
+ * in focal lengths. */
+struct lens_model lens_describe(const struct lens *lens, double corner);

@@ -56,7 +56,7 @@ static json_t *value_schema(const struct param *param)
         return param->step > 0 ? with(schema, "enum", json_pack("[ii]", min, max)) : schema;
     }
     case KIND_VECTOR:
-        return array_schema(param, (int)param->size, (int)param->size);
+        return array_schema(param, param->may_be_short ? 1 : (int)param->size, (int)param->size);
     case KIND_SCALE:
         return array_schema(param, 1, 3);
     case KIND_POSE:

@@ -41,6 +41,8 @@ static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER
     }
     if (param->kind == KIND_POSE && count == 16 && pose_has_last_row(numbers))
         count = 12;
+    for (; param->may_be_short && count > 0 && count < param->size; count++)
+        numbers[count] = 0;
     if (count == 0 || count != param_number_count(param))
         return false;
     for (size_t i = 0; i < count; i++)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "renderer/camera/lens.h"
 #include "renderer/params/request.h"
 
 #define PARAM(member) .name = #member, .offset = offsetof(struct frame_params, member)
@@ -91,7 +92,7 @@ const struct param param_table[PARAM_COUNT] = {
         .help = "The point that the orbit looks at, in the file's coordinates."},
     [PARAM_FOV] = {PARAM(fov), .kind = KIND_ANGLE, .min = 0.001, .max = 3.13, .group = "view",
         .default_note = "frames the scene; with `camera`, that camera's",
-        .help = "Vertical field of view."},
+        .help = "Vertical field of view; up to a full turn with `lens=fisheye` or `equirect`."},
     [PARAM_CAMERA] = {PARAM(camera), .kind = KIND_INTEGER, .max = 1e9, .group = "camera",
         .help = "Look through one of the scene's cameras, counted from 0."},
     [PARAM_CAMERA_NAME] = {PARAM(camera_name), .kind = KIND_TEXT, .group = "camera",
@@ -116,6 +117,14 @@ const struct param param_table[PARAM_COUNT] = {
     [PARAM_CY] = {PARAM(cy), .kind = KIND_NUMBER, .min = -PIXEL_LIMIT, .max = PIXEL_LIMIT,
         .group = "camera", .default_note = "from `camera`, else the image centre",
         .help = "The principal point, in pixels from the top edge."},
+    [PARAM_LENS] = {PARAM(lens), .kind = KIND_WORD, .words = lens_names, .initial = "pinhole",
+        .group = "camera",
+        .default_note = "from `camera`; else `opencv` with `distortion`; else `pinhole`",
+        .help = "How directions become pixels."},
+    [PARAM_DISTORTION] = {PARAM(distortion), .kind = KIND_VECTOR, .size = DISTORTION_LIMIT,
+        .may_be_short = true, .min = -DISTORTION_VALUE_LIMIT, .max = DISTORTION_VALUE_LIMIT,
+        .group = "camera", .default_note = "from `camera`, else none",
+        .help = "In OpenCV's order: k1, k2, p1, p2 and k3 to k6; for `fisheye`, k1 to k4."},
     [PARAM_NEAR] = {PARAM(near), ANY_LENGTH, .group = "camera",
         .default_note = "0.2 with an Inria camera; else 1% of the framed radius, at most 0.2",
         .help = "Splats whose centres are nearer than this depth are not drawn."},

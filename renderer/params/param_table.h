@@ -36,6 +36,7 @@ struct param {
     const char *help;
     unsigned numbered_words; /* this many of the first words are also known by their index */
     bool above_min;          /* `min` itself is refused */
+    bool may_be_short;       /* KIND_VECTOR: numbers left out at its end are 0 */
     bool wraps;              /* an angle whose range in a sweep may pass a full turn */
     bool relights;           /* naming it asks for a lit picture of a capture */
 };

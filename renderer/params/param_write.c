@@ -27,6 +27,8 @@ static void write_numbers(const struct param *param, const void *record, char te
     size_t count = param_number_count(param);
     if (param->kind == KIND_SCALE && numbers[0] == numbers[1] && numbers[0] == numbers[2])
         count = 1;
+    while (param->may_be_short && count > 1 && numbers[count - 1] == 0)
+        count--;
     for (size_t i = 0, used = 0; i < count; i++) {
         if (i > 0)
             text[used++] = ',';
@@ -139,7 +141,8 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
         snprintf(text, size, "an angle %s radians (degrees are written 45deg)", bounds);
         break;
     case KIND_VECTOR:
-        snprintf(text, size, "%u numbers %s", param->size, bounds);
+        snprintf(text, size, "%s%u numbers %s", param->may_be_short ? "up to " : "", param->size,
+                 bounds);
         break;
     case KIND_SCALE:
         snprintf(text, size, "one or three numbers %s", bounds);

@@ -6,6 +6,7 @@
 #include "renderer/base/error.h"
 #include "renderer/base/geometry.h"
 #include "shaders/layout/choices.h"
+#include "shaders/layout/lens.h"
 
 enum { ID_SIZE = 1024, EXTRA_LIGHT_LIMIT = 8, FRAME_SIDE_LIMIT = 8192 };
 
@@ -43,6 +44,8 @@ enum param_id {
     PARAM_FY,
     PARAM_CX,
     PARAM_CY,
+    PARAM_LENS,
+    PARAM_DISTORTION,
     PARAM_NEAR,
     PARAM_UP,
     PARAM_TIME,
@@ -119,6 +122,8 @@ struct frame_params {
     double pose[12];
     int axes;
     double fx, fy, cx, cy, near;
+    int lens; /* LENS_* */
+    double distortion[DISTORTION_LIMIT];
 
     double up[3], time, scale[3];
     bool wrong_normals, antialias;

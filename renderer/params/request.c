@@ -7,6 +7,7 @@
 #include "renderer/base/json_parse.h"
 #include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
+#include "renderer/camera/lens.h"
 #include "renderer/params/lights.h"
 #include "renderer/params/param_value.h"
 #include "renderer/params/rules.h"
@@ -57,6 +58,28 @@ static const struct param *mark_given(struct frame_request *request, const char 
     return param;
 }
 
+/* What a row may take beyond its own range: an end of a sweep that turns on and on, and a field of
+ * view, which check_fov() holds to the lens once that is known. */
+static struct param widened(const struct param *param, bool is_range)
+{
+    struct param wide = *param;
+    if (is_range && param->wraps) {
+        wide.max = SWEEP_TURN_LIMIT * 2 * M_PI;
+        wide.min = -wide.max;
+    }
+    if (id_of(param) == PARAM_FOV)
+        wide.max = 2 * M_PI;
+    return wide;
+}
+
+static bool read_value(struct frame_request *request, const struct param *param, const char *text,
+                       size_t size, bool is_range, struct error *err)
+{
+    const struct param wide = widened(param, is_range);
+    return param_read_text(&wide, text, size, &request->params, err) ||
+           param_read_text(param, text, size, &request->params, err); /* for its words */
+}
+
 static bool set_range(struct frame_request *request, const struct param *param, const char *text,
                       size_t size, size_t split, struct error *err)
 {
@@ -69,16 +92,11 @@ static bool set_range(struct frame_request *request, const struct param *param, 
         return error_set_field(err, param->name,
                                "a range of %s has two dots between whole values, as in 0..0.5",
                                param->name);
-    struct param widened = *param;
-    if (param->wraps) {
-        widened.max = SWEEP_TURN_LIMIT * 2 * M_PI;
-        widened.min = -widened.max;
-    }
-    if (!param_read_text(&widened, end, end_size, &request->params, err))
+    if (!read_value(request, param, end, end_size, true, err))
         return false;
     param_get_numbers(param, &request->params, request->range_ends[id]);
     request->ranged[id] = true;
-    return param_read_text(&widened, text, split, &request->params, err);
+    return read_value(request, param, text, split, true, err);
 }
 
 static bool set_text(struct frame_request *request, const struct param *param, const char *text,
@@ -89,7 +107,7 @@ static bool set_text(struct frame_request *request, const struct param *param, c
     const char *dots = param_number_count(param) ? memmem(text, size, "..", 2) : NULL;
     if (dots)
         return set_range(request, param, text, size, (size_t)(dots - text), err);
-    return param_read_text(param, text, size, &request->params, err);
+    return read_value(request, param, text, size, false, err);
 }
 
 bool frame_request_set(struct frame_request *request, const char *name, size_t name_size,
@@ -109,7 +127,9 @@ static bool set_member(struct frame_request *request, const char *name, const js
         return set_text(request, param, json_string_value(value), json_string_length(value), err);
     if (param->kind == KIND_LIGHTS)
         return lights_read_json(value, &request->params.lights, err);
-    return param_read_json(param, value, &request->params, err);
+    const struct param wide = widened(param, false);
+    return param_read_json(&wide, value, &request->params, err) ||
+           param_read_json(param, value, &request->params, err);
 }
 
 /* jansson stops at a repeated key, a NaN or 1e999 without naming the member: it is the last
@@ -166,6 +186,21 @@ const char *frame_request_first_range(const struct frame_request *request)
     return NULL;
 }
 
+static bool check_fov(const struct frame_request *request, struct error *err)
+{
+    const struct param *param = &param_table[PARAM_FOV];
+    double widest = fmax(request->params.fov,
+                         request->ranged[PARAM_FOV] ? request->range_ends[PARAM_FOV][0] : 0);
+    if (widest <= param->max || lens_measures_angles(request->params.lens))
+        return true;
+    char radians[RANGE_TEXT_SIZE], degrees[RANGE_TEXT_SIZE];
+    param_range_text(param, radians);
+    param_degrees_text(param, degrees);
+    return error_set_field(err, param->name,
+                           "fov must be %s, that is %s, unless lens is fisheye or equirect",
+                           radians, degrees);
+}
+
 static bool check_background(const struct frame_params *params, struct error *err)
 {
     if (!param_given(params, PARAM_BACKGROUND))
@@ -217,8 +252,9 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
         return false;
     if (request->ranged[PARAM_CROP] && !check_box(request->range_ends[PARAM_CROP], err))
         return false;
-    return params_check_conflicts(params, err) && check_background(params, err) &&
-           check_sweep(request, err) && check_box(params->crop, err);
+    return params_check_conflicts(params, err) && check_fov(request, err) &&
+           check_background(params, err) && check_sweep(request, err) &&
+           check_box(params->crop, err);
 }
 
 bool frame_request_check(const struct frame_request *request, struct error *err)

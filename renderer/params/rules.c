@@ -118,13 +118,16 @@ void params_apply_default_rules(struct frame_params *params)
 static bool yields(const struct frame_params *pinned, enum param_id id,
                    const struct frame_params *request)
 {
-    const enum param_id *of_a_camera =
-        IDS(PARAM_WIDTH, PARAM_HEIGHT, PARAM_FOV, PARAM_FX, PARAM_FY, PARAM_CX, PARAM_CY);
+    const enum param_id *of_a_camera = IDS(PARAM_WIDTH, PARAM_HEIGHT, PARAM_FOV, PARAM_FX, PARAM_FY,
+                                           PARAM_CX, PARAM_CY, PARAM_LENS, PARAM_DISTORTION);
     if (lists(of_a_camera, id) && first_given(request, IDS(PARAM_CAMERA, PARAM_CAMERA_NAME)))
         return true;
     if (lists(IDS(PARAM_WIDTH, PARAM_HEIGHT, PARAM_FX, PARAM_FY, PARAM_CX, PARAM_CY), id) &&
         first_given(request, IDS(PARAM_WIDTH, PARAM_HEIGHT)))
         return true; /* they are pixels at another size */
+    if (lists(IDS(PARAM_FOV, PARAM_FX, PARAM_FY, PARAM_DISTORTION), id) &&
+        param_given(request, PARAM_LENS) && request->lens != pinned->lens)
+        return true;
     if (id == PARAM_AXES)
         return param_given(request, PARAM_POSE) || param_given(request, id);
     if (id == PARAM_BACKGROUND && pinned->background.kind == BACKGROUND_TRANSPARENT &&

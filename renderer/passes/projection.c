@@ -2,7 +2,9 @@
 
 #include <cglm/cglm.h>
 #include <float.h>
+#include <string.h>
 
+#include "renderer/passes/camera_model.h"
 #include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/normals.h"
 
@@ -40,6 +42,7 @@ static void describe_transforms(const struct instance *instance, const struct la
     struct v3 origin = v3_load(instance->info->header.origin);
     struct v3 in_scene =
         v3_add(m3_apply(m3_inverse(model), v3_sub(eye, pivot)), v3_sub(pivot, origin));
+    gpu_store_vector(projection->forward, v3_unit(m3_apply(m3_inverse(model), axes.rows[2])));
     gpu_store_vector(projection->eye, in_scene);
     const float *rounded = projection->eye;
     gpu_store_vector(projection->eye_remainder,
@@ -60,6 +63,15 @@ static void describe_lens(const struct pinhole *camera, struct projection *proje
         projection->least_slope[i] = (float)((-0.15 * size[i] - principal[i]) / focal[i]);
         projection->greatest_slope[i] = (float)((1.15 * size[i] - principal[i]) / focal[i]);
     }
+    projection->lens = camera_model_describe(camera).lens;
+    for (int i = 0; i < 2 && lens_measures_angles(camera->lens.kind); i++) {
+        projection->least_slope[i] = -FLT_MAX; /* an angle does not grow without bound */
+        projection->greatest_slope[i] = FLT_MAX;
+    }
+    /* See panorama_image() in shaders/raster/warp.glsl. */
+    double side = projection->tile_side, half_turn = ceil(M_PI * camera->fx / side - 1e-6) * side;
+    projection->region_width_limit =
+        camera->lens.kind == LENS_EQUIRECT ? (uint32_t)fmin(half_turn, INT32_MAX) : INT32_MAX;
     projection->near = (float)camera->near;
     projection->width = camera->width;
     projection->height = camera->height;
@@ -75,7 +87,9 @@ static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_sce
     double radius = scene->info.radius *
                     cbrt(frame->params.scale[0] * frame->params.scale[1] * frame->params.scale[2]);
     struct v3 to_subject = v3_sub(v3_load(scene->info.centre), v3_load(camera->eye));
-    double disc = M_PI * camera->fx * camera->fy * radius * radius / v3_dot(to_subject, to_subject);
+    double distance_squared =
+        camera->lens.kind == LENS_ORTHOGRAPHIC ? 1 : v3_dot(to_subject, to_subject);
+    double disc = M_PI * camera->fx * camera->fy * radius * radius / distance_squared;
     double samples = (double)camera->width * camera->height,
            covered = layer->kind == LAYER_SHADOW ? samples / 2 : fmin(samples, disc);
     double density = scene->info.count / covered;
@@ -93,10 +107,9 @@ void projection_describe(const struct bound_plan *bound, unsigned index,
     const struct gpu_scene *scene = bound->instances[layer->instance].scene;
     const struct derived *normals = bound->instances[layer->instance].derived[DERIVED_NORMALS];
     const struct splat_header *header = &scene->info.header;
-    bool is_orthographic = layer->view.lens == LENS_ORTHOGRAPHIC;
+    bool is_orthographic = layer->view.camera.lens.kind == LENS_ORTHOGRAPHIC;
     *projection = (struct projection){
         .layer_kind = layer->kind,
-        .orthographic = is_orthographic,
         .tile_side = choose_tile_side(frame, scene, layer),
         /* With no perspective a flat Gaussian's projection is exact, and for a shadow near enough.
          */
@@ -133,7 +146,7 @@ static struct cull_plane side_plane(const struct projection *projection, int axi
     /* Dilation and the surfels' filter widen even a point. */
     float margin = SPLAT_REACH * sqrtf(fmaxf(projection->dilation, 0.5F)) + 1;
     float slope = (edge + side * margin - projection->principal[axis]) / projection->focal[axis];
-    float perspective = projection->orthographic ? 0.0F : 1.0F;
+    float perspective = projection->lens.kind == LENS_ORTHOGRAPHIC ? 0.0F : 1.0F;
     struct cull_plane plane = {.offset = (perspective - 1) * side * slope};
     pull_back(projection, axis, side, -perspective * side * slope, plane.normal);
     /* A splat is widest on the screen at one of the slopes that its Jacobian can take. */
@@ -146,12 +159,31 @@ static struct cull_plane side_plane(const struct projection *projection, int axi
     return plane;
 }
 
+/* Where a pinhole's picture would have to end to hold all that the distorted one shows. */
+static void undistorted_edges(const struct projection *projection, int axis, float edges[2])
+{
+    const struct lens_model *lens = &projection->lens;
+    float drift = 3 * hypotf(lens->tangential[0], lens->tangential[1]) * lens->limit * lens->limit;
+    const float slopes[2] = {fminf(projection->least_slope[axis], 0) - drift,
+                             fmaxf(projection->greatest_slope[axis], 0) + drift};
+    for (int i = 0; i < 2; i++)
+        edges[i] = projection->principal[axis] +
+                   projection->focal[axis] * lens->greatest_shrink * slopes[i];
+}
+
 void projection_cull_planes(const struct projection *projection, const float low[2],
                             const float high[2], struct cull_plane planes[CULL_PLANES])
 {
+    if (lens_measures_angles((int)projection->lens.kind)) { /* it may see all round */
+        memset(planes, 0, CULL_PLANES * sizeof *planes);
+        return;
+    }
     for (int axis = 0; axis < 2; axis++) {
-        planes[axis] = side_plane(projection, axis, -1, low[axis]);
-        planes[2 + axis] = side_plane(projection, axis, 1, high[axis]);
+        float edges[2] = {low[axis], high[axis]};
+        if (projection->lens.kind == LENS_OPENCV)
+            undistorted_edges(projection, axis, edges);
+        planes[axis] = side_plane(projection, axis, -1, edges[0]);
+        planes[2 + axis] = side_plane(projection, axis, 1, edges[1]);
     }
     struct cull_plane *near = &planes[4], *far = &planes[5];
     *near = (struct cull_plane){.offset = projection->near};

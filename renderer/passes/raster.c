@@ -128,9 +128,15 @@ static struct raster_region whole_layer(const struct projection *view)
                                   .tile_side = view->tile_side};
 }
 
-static bool is_one_region(struct raster_region region)
+static bool is_too_wide(const struct projection *view, struct raster_region region)
 {
-    return region.tiles_wide <= REGION_SIDE_LIMIT && region.tiles_high <= REGION_SIDE_LIMIT &&
+    return region.tiles_wide > 1 && region.tiles_wide * region.tile_side > view->region_width_limit;
+}
+
+static bool is_one_region(const struct projection *view, struct raster_region region)
+{
+    return !is_too_wide(view, region) && region.tiles_wide <= REGION_SIDE_LIMIT &&
+           region.tiles_high <= REGION_SIDE_LIMIT &&
            region.tiles_wide * region.tiles_high <= REGION_TILE_LIMIT;
 }
 
@@ -281,10 +287,11 @@ static bool try_region(struct raster *raster, struct gpu_job *job,
 }
 
 /* Keeps the first half in `region`. */
-static struct raster_region split_off_half(struct raster_region *region)
+static struct raster_region split_off_half(const struct projection *view,
+                                           struct raster_region *region)
 {
     struct raster_region rest = *region;
-    if (region->tiles_wide > region->tiles_high) {
+    if (region->tiles_wide > region->tiles_high || is_too_wide(view, *region)) {
         region->tiles_wide /= 2;
         rest.first_tile_x += region->tiles_wide;
         rest.tiles_wide -= region->tiles_wide;
@@ -309,7 +316,7 @@ static bool draw_by_regions(struct raster *raster, struct gpu_job *job,
         struct raster_region *region = &pending[count - 1].region;
         double *excess = &pending[count - 1].excess;
         bool is_one_tile = region->tiles_wide * region->tiles_high == 1;
-        if (is_one_region(*region) && (*excess <= 1 || is_one_tile)) {
+        if (is_one_region(&target->view, *region) && (*excess <= 1 || is_one_tile)) {
             if (!try_region(raster, job, target, *region, &greatest, excess, err))
                 return false;
             if (*excess <= 1) {
@@ -319,7 +326,7 @@ static bool draw_by_regions(struct raster *raster, struct gpu_job *job,
         }
         *excess /= 2;
         pending[count].excess = *excess;
-        pending[count++].region = split_off_half(region);
+        pending[count++].region = split_off_half(&target->view, region);
     }
     return true;
 }
@@ -330,7 +337,7 @@ bool raster_draw(struct raster *raster, struct gpu_job *job, const struct raster
     const struct projection *view = &target->view;
     uint64_t entry_limit =
         gpu_info(raster->gpu)->is_cpu ? CPU_SPECULATED_ENTRIES : GPU_SPECULATED_ENTRIES;
-    if (raster->may_speculate && is_one_region(whole_layer(view)) &&
+    if (raster->may_speculate && is_one_region(view, whole_layer(view)) &&
         splat_count(view) <= entry_limit)
         return speculate(raster, job, target, entry_limit, err);
     return (raster->unconfirmed == 0 || job_submit(job, err)) &&

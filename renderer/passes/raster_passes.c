@@ -77,6 +77,13 @@ static uint32_t layer_variant(const struct projection *view)
     return view->layer_kind | (view->surfels ? RASTER_SURFELS : 0);
 }
 
+static uint32_t lens_variant(uint32_t kind)
+{
+    if (kind == LENS_PINHOLE)
+        return 0;
+    return kind == LENS_ORTHOGRAPHIC ? RASTER_ORTHOGRAPHIC : RASTER_WARPED;
+}
+
 void raster_record_cull(const struct region_draw *draw, struct gpu_commands *commands)
 {
     struct raster_region region = draw->region;
@@ -115,7 +122,7 @@ void raster_record_project(void *context, struct gpu_commands *commands, uint32_
         args.lighting = *draw->target->lighting;
     uint32_t variant = layer_variant(&args.view) |
                        (args.lighting.features ? RASTER_FULL_LIGHTING : 0) |
-                       (args.view.orthographic ? RASTER_ORTHOGRAPHIC : 0);
+                       lens_variant(args.view.lens.kind);
     dispatch_items(draw, commands, &passes_of(draw)->project[variant], &args, count,
                    offsetof(struct raster_control, chunks));
 }

@@ -4,6 +4,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
+#include "renderer/passes/camera_model.h"
 #include "renderer/passes/lighting.h"
 #include "shaders/layout/shade.h"
 
@@ -70,6 +71,9 @@ static void describe_camera(const struct frame *frame, double radius, struct sha
         args->ray_from_pixel[2][i] = camera->axes[2][i] - camera->cx * right - camera->cy * down;
         target_depth += camera->axes[2][i] * (frame->params.target[i] - camera->eye[i]);
     }
+    args->camera = camera_model_describe(camera);
+    if (lens_measures_angles(camera->lens.kind))
+        target_depth = v3_length(v3_sub(v3_load(frame->params.target), v3_load(camera->eye)));
     args->nearest_depth = fmax(target_depth - radius, 0);
     args->depth_range = radius;
 }
@@ -92,6 +96,8 @@ static uint32_t choose_variant(const struct frame_plan *plan, const struct plan_
     if (args->output_kind != OUTPUT_RGBA8 || args->samples > 1 || plan->mode->is_one_number ||
         args->display.tonemap != TONEMAP_REINHARD)
         variant |= SHADE_GENERAL;
+    if ((variant & (SHADE_SURFACE | SHADE_BACKDROP)) && args->camera.lens.kind != LENS_PINHOLE)
+        variant |= SHADE_ANY_LENS;
     return variant;
 }
 

@@ -1,6 +1,7 @@
 /* One frame with nothing left open: every default filled in, and the camera placed. */
 #pragma once
 
+#include "renderer/camera/lens.h"
 #include "renderer/params/params.h"
 #include "renderer/scene/info.h"
 
@@ -12,6 +13,7 @@ struct pinhole {
     double axes[3][3]; /* rows: right, down, forward */
     double fx, fy, cx, cy;
     double near;
+    struct lens lens;
 };
 
 struct frame {

@@ -34,14 +34,14 @@ static struct layer_view shadow_view(const struct frame_plan *plan, struct v3 to
     double half_width = VIEW_MARGIN * range + 3 * plan->instances[0].splat_size;
     int size = map_size(frame);
     struct layer_view view = {
-        .lens = LENS_ORTHOGRAPHIC,
         .camera = {.width = size,
                    .height = size,
                    .fx = size / (2 * half_width),
                    .fy = size / (2 * half_width),
                    .cx = size / 2.0,
                    .cy = size / 2.0,
-                   .near = half_width / 2},
+                   .near = half_width / 2,
+                   .lens.kind = LENS_ORTHOGRAPHIC},
         .caster_centre = v3_load(frame->params.target),
         .caster_radius = range,
     };

@@ -31,7 +31,7 @@ static struct layer_view supersampled_view(const struct frame *frame)
     camera.fy *= samples;
     camera.cx *= samples;
     camera.cy *= samples;
-    return (struct layer_view){.lens = LENS_PINHOLE, .camera = camera};
+    return (struct layer_view){.camera = camera};
 }
 
 static unsigned add_camera_layer(struct frame_plan *plan)

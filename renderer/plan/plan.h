@@ -51,7 +51,6 @@ struct plan_light {
 
 /* Where a layer is seen from, at its size in samples. */
 struct layer_view {
-    int lens;              /* LENS_* */
     struct pinhole camera; /* orthographic: fx and fy are samples per unit */
     /* LAYER_SHADOW draws only the splats whose centres lie in this sphere. */
     struct v3 caster_centre;

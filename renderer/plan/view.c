@@ -1,5 +1,7 @@
 #include "renderer/plan/view.h"
 
+#include <string.h>
+
 #include "renderer/base/geometry.h"
 #include "renderer/camera/camera_set.h"
 #include "renderer/params/param_table.h"
@@ -155,9 +157,8 @@ static const struct camera *choose_camera(const struct frame_params *params,
     else
         error_set_field(err, field, "camera must be from 0 to %zu for this scene, not %d",
                         cameras->count - 1, params->camera);
-    if (camera && (camera->fault || camera->lens.kind > LENS_OPENCV)) {
-        error_set_field(err, field, "camera %td: %s", camera - cameras->cameras,
-                        camera->fault ? camera->fault : "a fisheye or panorama cannot be drawn");
+    if (camera && camera->fault) {
+        error_set_field(err, field, "camera %td: %s", camera - cameras->cameras, camera->fault);
         err->kind = ERROR_UNREADABLE;
         return NULL;
     }
@@ -223,21 +224,83 @@ static void place_on_orbit(struct pinhole *view, const struct frame_params *para
     v3_store(view->eye, v3_sub(v3_load(params->target), v3_scale(axes.rows[2], params->distance)));
 }
 
-/* Applies the request's own intrinsics over a camera's, and leaves the result in both. */
-static void resolve_intrinsics(struct pinhole *view, struct frame_params *params, bool has_camera)
+static bool resolve_lens(struct frame_params *params, const struct camera *camera,
+                         struct lens *lens, struct error *err)
 {
-    double pixel_shape = has_camera ? view->fx / view->fy : 1;
+    bool has_distortion = param_given(params, PARAM_DISTORTION);
+    *lens = camera ? camera->lens : (struct lens){.kind = LENS_PINHOLE};
+    if (param_given(params, PARAM_LENS) && params->lens != lens->kind)
+        *lens = (struct lens){.kind = params->lens};
+    if (has_distortion && !param_given(params, PARAM_LENS) && lens->kind == LENS_PINHOLE)
+        lens->kind = LENS_OPENCV;
+    if (has_distortion)
+        memcpy(lens->distortion, params->distortion, sizeof lens->distortion);
+    unsigned count = lens_distortion_count(lens->kind);
+    for (unsigned i = count; i < DISTORTION_LIMIT; i++)
+        if (lens->distortion[i] != 0)
+            return error_set_field(err, "distortion",
+                                   "distortion must have %u numbers with lens=%s", count,
+                                   lens_names[lens->kind]);
+    params->lens = lens->kind;
+    memcpy(params->distortion, lens->distortion, sizeof params->distortion);
+    if (lens->kind == LENS_OPENCV && !lens_is_distorted(lens))
+        lens->kind = LENS_PINHOLE;
+    return true;
+}
+
+/* The focal lengths of a panorama and of an orthographic camera suit no other lens. */
+static bool lends_focal_lengths(const struct camera *camera, int kind)
+{
+    if (!camera || kind == LENS_EQUIRECT || camera->lens.kind == LENS_EQUIRECT)
+        return false;
+    return camera->lens.kind != LENS_ORTHOGRAPHIC || kind == LENS_ORTHOGRAPHIC;
+}
+
+static void resolve_focal_lengths(struct pinhole *view, const struct frame_params *params,
+                                  const struct camera *camera, double least_depth)
+{
+    int kind = view->lens.kind;
+    bool lent = lends_focal_lengths(camera, kind), has_fov = param_given(params, PARAM_FOV);
+    double pixel_shape = lent ? view->fx / view->fy : 1;
     if (param_given(params, PARAM_FX) || param_given(params, PARAM_FY)) {
         view->fx = param_given(params, PARAM_FX) ? params->fx : params->fy * pixel_shape;
         view->fy = param_given(params, PARAM_FY) ? params->fy : params->fx / pixel_shape;
-    } else if (param_given(params, PARAM_FOV) || !has_camera) {
-        view->fy = focal_from_fov(params->fov, view->height);
-        view->fx = view->fy * pixel_shape;
+        return;
+    }
+    if (has_fov || !lent) {
+        double fov = has_fov || !lens_measures_angles(kind) ? params->fov : M_PI;
+        view->fy = lens_focal_from_fov(kind, fov, view->height);
+        view->fx =
+            kind == LENS_EQUIRECT && !has_fov ? view->width / (2 * M_PI) : view->fy * pixel_shape;
+    }
+    /* It shows what a pinhole would at the target's depth. */
+    if (kind == LENS_ORTHOGRAPHIC && (has_fov || !lent || camera->lens.kind != kind)) {
+        struct v3 to_target = v3_sub(v3_load(params->target), v3_load(view->eye));
+        double depth = fmax(fabs(v3_dot(to_target, v3_load(view->axes[2]))), least_depth);
+        view->fx /= depth;
+        view->fy /= depth;
+    }
+}
+
+/* Applies the request's own intrinsics over a camera's, and leaves the result in both. */
+static bool resolve_intrinsics(struct pinhole *view, struct frame_params *params,
+                               const struct camera *camera, struct error *err)
+{
+    resolve_focal_lengths(view, params, camera, params->near);
+    bool is_panorama = view->lens.kind == LENS_EQUIRECT;
+    if (is_panorama) {
+        view->cx = view->width / 2.0;
+        view->cy = view->height / 2.0;
     }
     params->fx = view->fx;
     params->fy = view->fy;
     params->cx = view->cx = param_given(params, PARAM_CX) ? params->cx : view->cx;
     params->cy = view->cy = param_given(params, PARAM_CY) ? params->cy : view->cy;
+    return !is_panorama || view->width < 2 * M_PI * view->fx + 1 ||
+           error_set_field(err, "lens",
+                           "lens=equirect would span more than a full turn: fx must be at least %g "
+                           "at this width",
+                           view->width / (2 * M_PI));
 }
 
 static double default_near(const struct scene_info *scene, bool has_inria_camera)
@@ -260,14 +323,17 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
         camera = choose_camera(params, cameras, err);
         if (!camera)
             return false;
-        if (camera->lens.kind == LENS_OPENCV)
-            frame->notice = "the camera's lens distortion is not drawn";
     } else if (starts_at_own_camera(params, scene, cameras)) {
         camera = &scene->header.camera;
     }
+    struct lens lens;
+    if (!resolve_lens(params, camera, &lens, err))
+        return false;
     const struct frame_params *initial = frame_params_initial();
-    if (!resolve_size(params, named ? camera->width : initial->width,
-                      named ? camera->height : initial->height, err) ||
+    int usual_height = lens.kind == LENS_EQUIRECT ? initial->width / 2 : initial->height;
+    bool has_size = named && (lens.kind == LENS_EQUIRECT) == (camera->lens.kind == LENS_EQUIRECT);
+    if (!resolve_size(params, has_size ? camera->width : initial->width,
+                      has_size ? camera->height : usual_height, err) ||
         !resolve_up(scene, cameras, frame, err))
         return false;
     fill_orbit(params, first_orbit(scene, cameras, (double)params->width / params->height));
@@ -279,13 +345,13 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
                              .height = params->height,
                              .cx = params->width / 2.0,
                              .cy = params->height / 2.0,
-                             .near = params->near};
+                             .near = params->near,
+                             .lens = lens};
     if (camera)
         place_at_camera(view, camera);
     else if (!param_given(params, PARAM_POSE))
         place_on_orbit(view, params, m3_load(frame->upright));
     else if (!place_at_pose(view, params, err))
         return false;
-    resolve_intrinsics(view, params, camera != NULL);
-    return true;
+    return resolve_intrinsics(view, params, camera, err);
 }

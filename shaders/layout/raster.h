@@ -5,6 +5,7 @@
 
 #include "shaders/layout/display.h"
 #include "shaders/layout/layers.h"
+#include "shaders/layout/lens.h"
 #include "shaders/layout/lighting.h"
 #include "shaders/layout/scene.h"
 
@@ -43,7 +44,8 @@
 #define RASTER_FULL_LIGHTING 32 /* project: there is more than the main light */
 #define RASTER_FINE 32          /* blend: tiles are FINE_TILE_SIDE */
 #define RASTER_ORTHOGRAPHIC 64  /* project: the lens; else a pinhole */
-#define RASTER_VARIANTS 128
+#define RASTER_WARPED 128       /* project: the lens is neither of those */
+#define RASTER_VARIANTS 256
 
 #define SPLAT_FACING_TURNED 0
 #define SPLAT_FACING_KEPT 1
@@ -112,12 +114,15 @@ struct projection {
     uint32_t facing;                       /* SPLAT_FACING_* */
     uint32_t linear_color;
     uint32_t tile_side;
-    uint32_t orthographic;
+    uint32_t region_width_limit; /* in samples */
+    GPU_STRUCT(lens_model) lens;
+    GPU_VEC3 forward; /* in scene space */
+    uint32_t padding;
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;
 };
-GPU_SIZE(projection, 280)
+GPU_SIZE(projection, 344)
 
 /* The part of the layer in hand. */
 struct raster_region {

@@ -2,6 +2,7 @@
 #define LAYOUT_SHADE_H
 
 #include "shaders/layout/display.h"
+#include "shaders/layout/lens.h"
 #include "shaders/layout/lighting.h"
 
 /* A workgroup's pixels. The fewer lanes a device has, the more of them each invocation takes. */
@@ -16,7 +17,8 @@
 #define SHADE_SURFACE 8   /* the layer is LAYER_SURFACE */
 #define SHADE_BACKDROP 16 /* a map or the ground shows behind the scene */
 #define SHADE_GENERAL 32  /* else a colour mode in 8 bits, one sample and Reinhard's curve */
-#define SHADE_VARIANTS 64
+#define SHADE_ANY_LENS 64 /* else a pinhole */
+#define SHADE_VARIANTS 128
 
 #define OUTPUT_RGBA8 0
 #define OUTPUT_RGBA16 1
@@ -29,7 +31,8 @@ struct shade_args {
     GPU_PTR(Words) pixels;
     GPU_STRUCT(lighting) lighting;
     GPU_STRUCT(display) display;
-    GPU_MAT3 ray_from_pixel; /* takes (x, y, 1) to the point at view depth 1 */
+    GPU_MAT3 ray_from_pixel;         /* takes (x, y, 1) to the point at view depth 1 */
+    GPU_STRUCT(camera_model) camera; /* in its place, with SHADE_ANY_LENS */
     uint32_t width;
     uint32_t height;
     uint32_t samples;
@@ -42,6 +45,6 @@ struct shade_args {
     uint32_t first_tile_row; /* of this dispatch */
     uint32_t padding;
 };
-GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 120)
+GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 120 + sizeof(struct camera_model))
 
 #endif

@@ -11,6 +11,11 @@
 #define LIGHTING_FEATURES args.lighting.features
 #endif
 
+// The way that the camera looks at a position, of any length. Orthographic lenses define their own.
+#ifndef LINE_OF_SIGHT
+#define LINE_OF_SIGHT(position) (position)
+#endif
+
 // D has no value at roughness 0.
 const float LEAST_ROUGHNESS = 0.04;
 
@@ -101,7 +106,7 @@ vec3 shade_surface_seeing(Surface stored, vec2 suns_seen)
         return 0.5 * s.normal + 0.5;
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
-    vec3 v = -normalize(s.position);
+    vec3 v = -normalize(LINE_OF_SIGHT(s.position));
     if (!(dot(s.normal, v) > 0.0))
         return vec3(0.0);
     Reflected sum = reflect_all_lights(s, v, suns_seen);

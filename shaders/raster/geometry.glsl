@@ -2,13 +2,15 @@
 
 const bool ORTHOGRAPHIC = (VARIANT & RASTER_ORTHOGRAPHIC) != 0;
 
+#include "shaders/raster/warp.glsl"
+
 // A splat as the camera sees it.
 struct Seen {
     Words planes;
     uint index; // in its chunk
     uint id;
     vec3 from_eye; // in scene space
-    vec3 position; // in view space
+    vec3 position; // in view space, warped if the lens asks for it
     Shape shape;
     mat3 axes; // in view space, one deviation long
 };
@@ -43,6 +45,8 @@ bool see_splat(Words planes, uint index, uint id, out Seen s)
     s.axes = args.view.view_from_scene * s.shape.rotation;
     [[unroll]] for (uint i = 0; i < 3; i++)
         s.axes[i] *= s.shape.scale[i];
+    if ((VARIANT & RASTER_WARPED) != 0)
+        warp_for_pinhole(s.position, s.axes);
     if (LAYER == LAYER_SHADOW && distance(s.position, args.view.caster_centre) > args.view.caster_radius)
         return false;
     return s.position.z > args.view.near && !is_outside_crop(stored, stored);

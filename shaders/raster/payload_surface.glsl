@@ -46,8 +46,9 @@ bool splat_surface(Seen s, out Surface surface)
     surface.position = args.view.world_from_scene * s.from_eye;
     float overhang;
     surface.normal = normalize(args.view.normal_from_scene * splat_normal(s, overhang));
-    bool faces_away = dot(surface.normal, surface.position) > 0.0;
+    vec3 sight = LINE_OF_SIGHT(surface.position);
+    bool faces_away = dot(surface.normal, sight) > 0.0;
     if (faces_away && args.view.facing == SPLAT_FACING_TURNED)
-        surface.normal = turned_to_eye(surface.normal, normalize(surface.position), overhang);
+        surface.normal = turned_to_eye(surface.normal, normalize(sight), overhang);
     return !faces_away || args.view.facing != SPLAT_FACING_CULLED;
 }

@@ -12,6 +12,8 @@
 layout(local_size_x = CHUNK_SPLATS) in;
 
 #define LIGHTING_FEATURES ((VARIANT & RASTER_FULL_LIGHTING) != 0 ? args.lighting.features : 0u)
+#define LINE_OF_SIGHT(position) \
+    ((VARIANT & RASTER_ORTHOGRAPHIC) != 0 ? args.view.world_from_scene * args.view.forward : (position))
 
 #include "shaders/lib/display.glsl"
 #include "shaders/lib/harmonics.glsl"
@@ -41,7 +43,7 @@ Ellipse project(Seen s, out Surfel surfel)
 uvec2 payload_of(Seen s, Ellipse e, Surface surface)
 {
     if (LAYER == LAYER_CAPTURED)
-        return pack_color(splat_color(s.planes, s.index, args.view.sh_degree, normalize(s.from_eye)));
+        return pack_color(splat_color(s.planes, s.index, args.view.sh_degree, ORTHOGRAPHIC ? args.view.forward : normalize(s.from_eye)));
     if (LAYER == LAYER_SHADED)
         return pack_color(shade_surface(surface));
     if (LAYER == LAYER_SHADOW)

@@ -5,14 +5,15 @@ uint sample_index(uvec2 place)
     return place.y * args.width * samples_per_side() + place.x;
 }
 
-vec3 ray_through(vec2 pixel)
+vec3 ray_of_sample(uvec2 place, out vec3 origin)
 {
-    return args.ray_from_pixel * vec3(pixel, 1.0);
+    return ray_through((vec2(place) + 0.5) / float(samples_per_side()), origin);
 }
 
 vec3 position_at(uvec2 place, float depth)
 {
-    return depth * ray_through((vec2(place) + 0.5) / float(samples_per_side()));
+    vec3 origin, ray = ray_of_sample(place, origin);
+    return point_on_ray(origin, ray, depth);
 }
 
 Surface surface_from(uvec4 words, vec3 position)
@@ -52,9 +53,9 @@ Sample end_of_cliff(Sample at, ivec2 way, float steep)
 // depth moves in steps, from splat to splat, so it serves only as a bound.
 vec3 surfaced(Sample at, vec3 normal)
 {
-    vec3 ray = position_at(at.place, 1.0);
+    vec3 origin, ray = ray_of_sample(at.place, origin);
     float front = args.depths.at[args.sample_count + sample_index(at.place)];
-    return ray * min(at.depth, front + 1.5 * args.splat_size / max(-dot(normal, ray), 0.2));
+    return point_on_ray(origin, ray, min(at.depth, front + 1.5 * args.splat_size / max(-dot(normal, ray), 0.2)));
 }
 
 // Where an outline crosses something behind it, a sample is a blend of two surfaces, and its depth
@@ -65,7 +66,7 @@ bool find_both_surfaces(Sample own, Surface s, out Sample near, out Sample far)
     vec2 rise = vec2(next_sample(own, ivec2(1, 0)).depth - next_sample(own, ivec2(-1, 0)).depth,
                      next_sample(own, ivec2(0, 1)).depth - next_sample(own, ivec2(0, -1)).depth);
     ivec2 deeper = ivec2(sign(rise) * step(0.4 * abs(rise.yx), abs(rise)));
-    float stride = own.depth * length(args.ray_from_pixel * vec3(deeper, 0.0)) / float(samples_per_side());
+    float stride = stride_at(vec2(deeper), own.depth) / float(samples_per_side());
     float steep = max(CLIFF_SLOPE * stride, 1e-30);
     near = end_of_cliff(own, -deeper, -steep);
     far = end_of_cliff(own, deeper, steep);

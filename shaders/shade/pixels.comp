@@ -9,6 +9,8 @@ layout(local_size_x_id = 3) in;
 PASS_ARGS(shade_args);
 
 #define LIGHTING_FEATURES VARIANT
+#include "shaders/shade/rays.glsl"
+
 #include "shaders/lib/display.glsl"
 #include "shaders/lib/lighting.glsl"
 #include "shaders/lib/octahedral.glsl"
@@ -148,14 +150,15 @@ void draw(uvec2 pixel)
     display d = display_settings();
     float shadow = 0.0;
     if (BACKDROP) {
-        vec3 ray = ray_through(vec2(pixel) + 0.5);
+        vec3 origin, ray = ray_through(vec2(pixel) + 0.5, origin);
         if (has_feature(FEATURE_MAP) && d.background == BACKGROUND_ENV) {
             d.linear_backdrop = map_radiance(ray);
             d.backdrop = srgb_encode(tonemap(d.tonemap, d.gain * d.linear_backdrop));
         }
         float descent = -dot(ray, args.lighting.ground.up);
+        float drop = args.lighting.ground.drop + (ANY_LENS ? dot(origin, args.lighting.ground.up) : 0.0);
         if (has_feature(FEATURE_SHADOWS) && args.lighting.ground.drop > 0.0 && descent > 1e-6) {
-            shadow = ground_shadow(ray * (args.lighting.ground.drop / descent));
+            shadow = ground_shadow(point_on_ray(origin, ray, drop / descent));
             if (args.lighting.mode == MODE_SHADOW)
                 value += (1.0 - value.a) * vec4(vec3(1.0 - shadow), 1.0);
         }

@@ -140,6 +140,12 @@ Test(resolve, size_and_intrinsics_follow_the_camera_unless_given)
         {"camera=0&width=250&height=250", 250, 250, 400, 200, 135, 125},
         {"camera=0&fov=90deg&cx=3", 1001, 500, 500, 250, 3, 250},
         {"camera=0&fx=100", 1001, 500, 100, 50, 520.5, 250},
+        {"lens=equirect", 960, 480, 480 / M_PI, 480 / M_PI, 480, 240},
+        {"camera=0&lens=equirect&width=100", 100, 50, 50 / M_PI, 50 / M_PI, 50, 25},
+        {"lens=fisheye&fov=270deg", 960, 540, 360 / M_PI, 360 / M_PI, 480, 270},
+        {"camera=0&lens=fisheye", 1001, 500, 800, 400, 520.5, 250},
+        {"lens=orthographic&fov=90deg&distance=10", 960, 540, 27, 27, 480, 270},
+        {"lens=orthographic&fx=9", 960, 540, 9, 9, 480, 270},
         {"fx=100", 960, 540, 100, 100, 480, 270},
         {"width=160&fy=7&fx=9&cy=-1", 160, 90, 9, 7, 80, -1},
         {"height=1080&fx=9", 1920, 1080, 9, 9, 960, 540},
@@ -207,6 +213,9 @@ Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
         {"camera=3", "camera", "from 0 to 2"},
         {"camera_name=d", "camera_name", "first is named \"a\""},
         {"camera=1", "width", "8192"},
+        {"lens=pinhole&distortion=0.1", "distortion", "lens=pinhole"},
+        {"lens=fisheye&distortion=0,0,0,0,1", "distortion", "4 numbers"},
+        {"lens=equirect&fx=10", "lens", "full turn"},
         {"camera=0&height=8000", "height", "8192"},
         {"camera=2", "camera", "camera 2: its lens is odd"},
         {"width=4097&height=4096&samples=2", "samples", "8192x8192"},
@@ -223,7 +232,6 @@ Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
         cr_expect(strstr(err.message, cases[i][2]), "%s", err.message);
     }
     cr_expect_not(request_try_resolve("camera=0", &capture, NULL, &frame, &err));
-    cr_expect(strstr(of_capture("camera=1&width=100").notice, "distortion"));
     cr_expect_null(of_capture("camera=0").notice);
     of_capture("width=4096&height=4096&samples=2");
 }
@@ -261,4 +269,25 @@ Test(resolve, a_scene_with_its_own_camera_is_first_seen_through_it)
     expect_vector((double[]){frame.camera.fx, frame.camera.fy, frame.camera.cx}, 800, 400, 520.5);
     expect_vector(request_resolve("pitch=0", &scene, NULL).camera.eye, 1, 2, 3);
     expect_vector(request_resolve("yaw=180deg", &scene, NULL).camera.eye, 1, 2, 57);
+}
+
+Test(resolve, the_lens_is_the_cameras_unless_the_request_says_otherwise)
+{
+    static const struct {
+        const char *query;
+        int kind;
+        double k1;
+    } cases[] = {
+        {"camera=1&width=100", LENS_OPENCV, 0.1},
+        {"camera=1&width=100&lens=opencv", LENS_OPENCV, 0.1},
+        {"camera=1&width=100&lens=fisheye", LENS_FISHEYE, 0},
+        {"camera=1&width=100&distortion=0", LENS_PINHOLE, 0},
+        {"distortion=-0.2,0,0,0", LENS_OPENCV, -0.2},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct lens lens = of_capture(cases[i].query).camera.lens;
+        cr_expect(lens.kind == cases[i].kind && lens.distortion[0] == cases[i].k1, "%s",
+                  cases[i].query);
+    }
+    request_expect_refusal("fov=200deg", "fov", "179.336deg, unless lens is fisheye");
 }
