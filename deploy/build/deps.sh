@@ -13,6 +13,7 @@ packages_of() {
     test)
         echo libcriterion-dev libcurl4-openssl-dev vulkan-validationlayers pngcheck curl jq \
             ffmpeg haproxy nginx openssl python3 python3-numpy python3-pil man-db
+        has systemd-analyze || echo systemd
         # Ubuntu's chromium is a snap, which cannot run in a container: see install_browser.
         [[ $distribution == ubuntu ]] || has_browser || echo chromium
         node_packages

@@ -32,7 +32,9 @@ enum {
     LOBE_CELLS = ENV_LOBE_SIDE * ENV_LOBE_SIDE,
     LOBE_BYTES = LOBE_CELLS * (ENV_LOBE_PARTS + 1) * 16,
     TEXEL_BYTES = 8,
+    SLAB_BYTES = 16 << 20,
 };
+#define FILTER_COST 2000.0 /* for each texel, from timings */
 /* The brightest value becomes this, near the top of a half float's range. */
 #define BRIGHTEST_TEXEL 32768.0F
 
@@ -71,14 +73,18 @@ static uint32_t lay_out_levels(unsigned first, struct env_level *levels)
     return count;
 }
 
-static void record_level(struct gpu_commands *commands, const struct gpu_pass *pass,
-                         const struct env_filter_args *args)
+static bool record_level(struct gpu_job *job, const struct gpu_pass *pass,
+                         const struct env_filter_args *args, struct error *err)
 {
-    gpu_dispatch(commands, pass, args, divide_up(args->to.side * args->to.side, ENV_GROUP_SIZE), 1);
+    uint32_t texels = args->to.side * args->to.side;
+    if (!job_make_room(job, FILTER_COST * texels, err))
+        return false;
+    gpu_dispatch(job->commands, pass, args, divide_up(texels, ENV_GROUP_SIZE), 1);
+    return true;
 }
 
-static void record_filters(struct gpu_commands *commands, const struct environment *layout,
-                           const struct env_light *light, uint64_t source)
+static bool record_filters(struct gpu_job *job, const struct environment *layout,
+                           const struct env_light *light, uint64_t source, struct error *err)
 {
     struct env_filter_args args = {.texels = layout->texels,
                                    .equirectangular = source,
@@ -91,14 +97,36 @@ static void record_filters(struct gpu_commands *commands, const struct environme
         args.from = args.to;
         args.to = layout->levels[i];
         args.variance = level_variance(i) - variance - pow(texel_pitch(args.to), 2) / 6;
-        record_level(commands, i == first ? &first_blur : &further_blur, &args);
+        if (!record_level(job, i == first ? &first_blur : &further_blur, &args, err))
+            return false;
         variance = level_variance(i);
     }
     args.from = layout->levels[DIFFUSE_SOURCE];
     args.to = layout->levels[ENV_DIFFUSE_LEVEL];
-    record_level(commands, &diffuse, &args);
-    gpu_dispatch(commands, &lobes, &(struct env_lobes_args){layout->lobes},
+    if (!record_level(job, &diffuse, &args, err) || !job_submit(job, err))
+        return false;
+    gpu_dispatch(job->commands, &lobes, &(struct env_lobes_args){layout->lobes},
                  LOBE_CELLS / ENV_GROUP_SIZE, 1);
+    return true;
+}
+
+/* A slab at a time, since a picture may be 512 MiB. */
+static bool send_picture(struct gpu_job *job, const struct gpu_env *env, const struct env_map *map,
+                         struct error *err)
+{
+    size_t size = (size_t)map->width * map->height * sizeof *map->texels;
+    uint64_t start = env->layout.picture - env->buffer->address;
+    struct gpu_buffer *staging =
+        gpu_buffer_create(job->gpu, GPU_MEMORY_WRITE_ONLY, min_u64(size, SLAB_BYTES), err);
+    bool sent = staging != NULL;
+    for (size_t done = 0; sent && done < size; done += SLAB_BYTES) {
+        size_t part = min_u64(size - done, SLAB_BYTES);
+        memcpy(staging->mapped, (const uint8_t *)map->texels + done, part);
+        gpu_copy(job->commands, staging, 0, env->buffer, start + done, part);
+        sent = job_submit(job, err);
+    }
+    gpu_buffer_destroy(staging);
+    return sent;
 }
 
 /* The buffer holds the lobes, the levels and the picture, in that order. */
@@ -120,19 +148,18 @@ static bool fill(struct gpu *gpu, struct gpu_env *env, const struct env_map *map
     layout->picture_height = map->height;
     layout->texel_unit = fmaxf(light->brightest, 1e-20F) / BRIGHTEST_TEXEL;
 
-    struct gpu_buffer *staging =
-        gpu_buffer_create(gpu, GPU_MEMORY_WRITE_ONLY, light_size + picture_size, err);
-    struct gpu_commands *commands = staging ? gpu_commands_create(gpu, 0, err) : NULL;
-    bool ok = commands != NULL;
+    struct job_timing timing = {0};
+    struct gpu_job job = {.gpu = gpu, .timing = &timing};
+    struct gpu_buffer *staging = gpu_buffer_create(gpu, GPU_MEMORY_WRITE_ONLY, light_size, err);
+    job.commands = staging ? gpu_commands_create(gpu, gpu_info(gpu)->queue_count - 1, err) : NULL;
+    bool ok = job.commands != NULL;
     if (ok) {
         memcpy(staging->mapped, light->texels, light_size);
-        memcpy((uint8_t *)staging->mapped + light_size, map->texels, picture_size);
-        gpu_commands_begin(commands, false);
-        gpu_copy(commands, staging, light_size, env->buffer, picture_start, picture_size);
-        record_filters(commands, layout, light, staging->address);
-        ok = gpu_commands_run(commands, err);
+        job_begin(&job);
+        ok = send_picture(&job, env, map, err) &&
+             record_filters(&job, layout, light, staging->address, err) && job_finish(&job, err);
     }
-    gpu_commands_destroy(commands);
+    gpu_commands_destroy(job.commands);
     gpu_buffer_destroy(staging);
     return ok;
 }

@@ -27,6 +27,7 @@ static const struct row rows[] = {
     {"ellipsoid-light", GROUP_ELLIPSOID, {RELIT, MOVE_LIGHT, {960, 540}}, .extras = CROWD},
     {"ellipsoid-1080p", GROUP_ELLIPSOID, {RELIT, MOVE_CAMERA, {1920, 1080}}, .extras = LIBPNG},
     {"map-load", GROUP_ELLIPSOID, .run = scenario_map, .help = "reading and filtering a large map"},
+    {"overdraw", GROUP_ELLIPSOID, .run = scenario_overdraw, .help = "a slider beside huge splats"},
     {"idle", GROUP_ELLIPSOID, .run = scenario_idle, .help = "CPU time with nothing to do"},
 
     {"start", GROUP_SCENE, .run = scenario_start, .help = "process start to first PNG, and memory"},
@@ -158,6 +159,8 @@ static bool start(struct subject *subject, enum row_group group, struct error *e
     if (group == GROUP_SCENE)
         return subject_start(subject, subject->bench->size, err);
     return (!bench_wants(subject->bench, "map-load") || scenario_write_map(subject->bench, err)) &&
+           (!bench_wants(subject->bench, "overdraw") ||
+            scenario_write_overdraw(subject->bench, err)) &&
            subject_start(subject, (struct size){960, 540}, err);
 }
 

@@ -6,7 +6,8 @@
 typedef bool scenario(struct subject *subject, struct error *err);
 
 scenario scenario_start, scenario_idle, scenario_map, scenario_command, scenario_sweep,
-    scenario_sharing;
+    scenario_sharing, scenario_overdraw;
 
-/* Writes the map that scenario_map loads. Call it before the daemon starts. */
+/* These write what the scenarios of their names load. Call them before the daemon starts. */
 bool scenario_write_map(const struct bench *bench, struct error *err);
+bool scenario_write_overdraw(const struct bench *bench, struct error *err);

@@ -6,6 +6,7 @@
 #include "tests/support/fixture.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
+#include "tests/support/reference.h"
 #include "tests/support/rig.h"
 #include "tests/support/scratch.h"
 #include "tests/support/splat_reading.h"
@@ -61,7 +62,7 @@ Test(scene_files, a_metal_looks_the_same_in_each_dialect_that_has_metals)
 }
 
 /* The master's view, in a file whose axes are the master's times `signs`. */
-static struct image draw_skull(const struct rig_scene *scene, const json_t *signs)
+static const char *skull_view(const json_t *signs)
 {
     static const double pose[3][4] = {{-0.8, 0, -0.6, 1.2}, {0, 1, 0, -0.5}, {0.6, 0, -0.8, 1.6}};
     const char *text = "";
@@ -69,8 +70,8 @@ static struct image draw_skull(const struct rig_scene *scene, const json_t *sign
         double sign = signs ? json_number_value(json_array_get(signs, i / 4)) : 1;
         text = scratch_text("%s,%g", text, sign * pose[i / 4][i % 4]);
     }
-    return rig_draw(scene, "mode=captured&antialias=false&width=160&height=160&near=0.1&pose=%s",
-                    text + 1);
+    return scratch_text("mode=captured&antialias=false&width=160&height=160&near=0.1&pose=%s",
+                        text + 1);
 }
 
 static float noise(const json_t *rms, const char *key, uint64_t *seed)
@@ -97,15 +98,17 @@ static void disturb(struct reading *master, const json_t *rms)
     }
 }
 
-/* The master, cut to the file's rows and harmonics. */
-static struct image draw_master(const struct splat_header *file, const json_t *rms)
+/* The master, cut to the file's rows and harmonics, as the reference draws it. */
+static struct image draw_master(const struct rig_scene *file, const json_t *rms)
 {
     struct reading master = read_path(fixture_shared("data/same-scene/skull20k.ply"));
-    master.header.count = file->count;
-    master.header.sh_degree = file->sh_degree;
+    master.header.count = file->info.header.count;
+    master.header.sh_degree = file->info.header.sh_degree;
     disturb(&master, rms);
-    struct rig_scene scene = upload_reading(master);
-    return draw_skull(&scene, NULL);
+    struct frame frame = rig_frame(file, "%s", skull_view(NULL));
+    struct image image = reference_draw(&(struct cloud){master.header, master.splats}, &frame);
+    reading_free(&master);
+    return image;
 }
 
 Test(scene_files, every_format_shows_the_master_as_closely_as_its_errors_allow)
@@ -121,9 +124,9 @@ Test(scene_files, every_format_shows_the_master_as_closely_as_its_errors_allow)
         struct rig_scene scene =
             upload_reading(read_path(fixture_shared(scratch_text("data/same-scene/%s", name))));
         struct image found =
-            draw_skull(&scene, json_object_get(against, "axis_signs_to_ply_frame"));
-        struct image master = draw_master(&scene.info.header, NULL);
-        struct image disturbed = draw_master(&scene.info.header, json_object_get(against, "rms"));
+            rig_draw(&scene, "%s", skull_view(json_object_get(against, "axis_signs_to_ply_frame")));
+        struct image master = draw_master(&scene, NULL);
+        struct image disturbed = draw_master(&scene, json_object_get(against, "rms"));
         /* Neighbours' real errors are alike, and so average out less than noise: allow 3 dB. */
         expect_picture(&found, &master, fmin(picture_psnr(&disturbed, &master) - 3, SAME_PSNR),
                        name);

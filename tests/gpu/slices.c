@@ -4,6 +4,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/image/encode.h"
+#include "tests/support/pacing.h"
 #include "tests/support/rig.h"
 
 #define TIGHT_BUDGET (24 * MIB)
@@ -14,23 +15,6 @@ TestSuite(slices, .fini = rig_close, .timeout = 600);
 struct pauses {
     unsigned count, allowed;
 };
-
-static bool enter_at_once(void *context, struct job_outline job, struct error *err)
-{
-    (void)context, (void)job, (void)err;
-    return true;
-}
-
-static bool go_on_at_once(void *context, double gpu_ms, struct error *err)
-{
-    (void)context, (void)gpu_ms, (void)err;
-    return true;
-}
-
-static void leave(void *context, double gpu_ms)
-{
-    (void)context, (void)gpu_ms;
-}
 
 static bool count_pause(void *context)
 {
@@ -50,7 +34,7 @@ static bool draw(const struct rig_scene *scene, const char *query, struct pauses
                  uint32_t *checksum, struct error *err)
 {
     struct frame frame = rig_frame(scene, "%s", query);
-    struct pacing pacing = {enter_at_once, go_on_at_once, leave, count_pause, pauses};
+    struct pacing pacing = pacing_alone(count_pause, pauses);
     struct draw_request request = {.frame = &frame, .scene = scene->gpu, .pacing = &pacing};
     struct job_timing timing;
     struct image image;
@@ -86,16 +70,23 @@ Test(slices, give_the_bytes_of_a_frame_drawn_whole)
     cr_expect_arr_eq(checksums[0], checksums[1], sizeof checksums[0]);
 }
 
-Test(slices, a_frame_that_is_cancelled_between_them_leaves_nothing_behind)
+Test(slices, a_frame_that_is_cancelled_after_any_of_them_leaves_nothing_behind)
 {
     rig_open_within(TIGHT_BUDGET);
-    struct rig_scene scene = upload_large_splats();
-    uint32_t checksum;
+    struct rig_scene scene = upload_large_splats(), other = rig_builtin(SCENE_ELLIPSOID);
+    uint32_t before, after;
     struct error err;
-    cr_assert_not(
-        draw(&scene, VIEW "mode=combined", &(struct pauses){.allowed = 2}, &checksum, &err));
-    cr_expect_eq(err.kind, ERROR_CANCELLED);
-    cr_expect_eq(renderer_status(rig_renderer()).cache_bytes, 0);
+    cr_assert(draw(&other, "width=64&height=64&mode=captured", &(struct pauses){.allowed = 1000},
+                   &before, &err));
+    for (unsigned allowed = 0; allowed < 10; allowed++) {
+        cr_assert_not(
+            draw(&scene, VIEW "mode=depth", &(struct pauses){.allowed = allowed}, &after, &err));
+        cr_expect_eq(err.kind, ERROR_CANCELLED);
+        cr_expect_eq(renderer_status(rig_renderer()).cache_bytes, 0);
+        cr_assert(draw(&other, "width=64&height=64&mode=captured",
+                       &(struct pauses){.allowed = 1000}, &after, &err));
+        cr_expect_eq(before, after);
+    }
 }
 
 Test(slices, a_frame_that_cannot_fit_is_refused_and_the_next_one_drawn)

@@ -26,15 +26,45 @@ const char *__asan_default_options(void)
 
 /* NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name) */
 
+/* With "full-mappable-heap" a CPU device looks like a card without resizable BAR: its one memory
+ * type becomes these three, and the last has no room. */
+enum { TYPE_DEVICE, TYPE_HOST, TYPE_MAPPED_DEVICE, TYPE_COUNT };
+static bool has_three_types;
+
+void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice device,
+                                         VkPhysicalDeviceMemoryProperties *memory)
+{
+    REAL(vkGetPhysicalDeviceMemoryProperties)(device, memory);
+    if (memory->memoryTypeCount > 1 || !is_injected("full-mappable-heap"))
+        return;
+    has_three_types = true;
+    VkMemoryPropertyFlags all = memory->memoryTypes[0].propertyFlags,
+                          local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    memory->memoryTypeCount = TYPE_COUNT;
+    memory->memoryTypes[TYPE_DEVICE] = (VkMemoryType){local, 0};
+    memory->memoryTypes[TYPE_HOST] = (VkMemoryType){all & ~local, 0};
+    memory->memoryTypes[TYPE_MAPPED_DEVICE] = (VkMemoryType){all, 0};
+}
+
+void vkGetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *needs)
+{
+    REAL(vkGetBufferMemoryRequirements)(device, buffer, needs);
+    if (has_three_types)
+        needs->memoryTypeBits = (1U << TYPE_COUNT) - 1;
+}
+
 VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
                           const VkAllocationCallbacks *callbacks, VkDeviceMemory *memory)
 {
-    if (is_injected("no-gpu-memory"))
+    if (is_injected("no-gpu-memory") ||
+        (has_three_types && info->memoryTypeIndex == TYPE_MAPPED_DEVICE))
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    return REAL(vkAllocateMemory)(device, info, callbacks, memory);
+    VkMemoryAllocateInfo real = *info;
+    real.memoryTypeIndex = has_three_types ? 0 : info->memoryTypeIndex;
+    return REAL(vkAllocateMemory)(device, &real, callbacks, memory);
 }
 
-/* "slow-device" keeps every frame on its lane, so that a test can fill the queue at its leisure. */
+/* "slow-device" keeps every frame in its turn, so that a test can fill the queue at its leisure. */
 VkResult vkWaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
                          uint64_t timeout)
 {

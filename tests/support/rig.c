@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "renderer/image/encode.h"
+#include "renderer/image/png_read.h"
 #include "tests/support/pictures.h"
 #include "tests/support/reference.h"
 #include "tests/support/requests.h"
@@ -141,13 +143,23 @@ struct frame rig_frame(const struct rig_scene *scene, const char *query, ...)
     return frame;
 }
 
+static struct image inflated(struct image image, const struct frame_params *params)
+{
+    struct error err;
+    struct image_file file;
+    cr_assert(image_encode(&image, params, NULL, &file, &err) &&
+                  png_decode(file.data, file.size, &image, NULL, &err),
+              "%s", err.message);
+    image_file_free(&file);
+    return image;
+}
+
 struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
 {
     va_list arguments;
     va_start(arguments, query);
     struct frame frame = resolve(scene, query, arguments);
     va_end(arguments);
-    frame.params.compression = COMPRESSION_SMALL; /* so that the GPU leaves the pixels plain */
     struct draw_request request = {
         .frame = &frame, .scene = scene->gpu, .env = frame.params.env[0] ? scene->env : NULL};
     struct error err;
@@ -155,6 +167,8 @@ struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
     struct job_timing timing;
     cr_assert(renderer_draw(renderer, &request, &image, &timing, &err), "%s: %s", query,
               err.message);
+    if (image.kind == IMAGE_DEFLATED)
+        image = inflated(image, &frame.params);
     keep((struct belonging){.pixels = image.data.data});
     return image;
 }
@@ -166,4 +180,9 @@ void rig_expect_reference(const struct rig_scene *scene, const struct cloud *clo
     struct image expected = reference_draw(cloud, &frame);
     struct image found = rig_draw(scene, "%s", query);
     expect_picture(&found, &expected, least_psnr, query);
+    /* By default blending may write the pixels itself. This way the shading pass does. */
+    if (image_kind_needed(&frame.params) == IMAGE_DEFLATED) {
+        found = rig_draw(scene, "%s&compression=small", query);
+        expect_picture(&found, &expected, least_psnr, scratch_text("%s&compression=small", query));
+    }
 }

@@ -1,0 +1,47 @@
+#include <criterion/criterion.h>
+
+#include "renderer/plan/plan.h"
+#include "tests/support/requests.h"
+
+TestSuite(frame_plan, .timeout = 10);
+
+static struct frame_plan plan_of_capture(const char *query)
+{
+    static const struct scene_info capture = {
+        .kind = SCENE_FILE, .header.up = {0, 1, 0}, .radius = 1, .typical_scale = 0.01};
+    static struct frame frame;
+    frame = request_resolve(query, &capture, NULL);
+    struct frame_plan plan;
+    frame_plan_make(&frame, &(struct plan_sources){.info = &capture}, &plan);
+    return plan;
+}
+
+Test(frame_plan, a_plain_capture_is_one_layer_that_is_its_pixels_and_needs_nothing_derived)
+{
+    struct frame_plan plan = plan_of_capture("mode=captured");
+    cr_assert_eq(plan.layer_count, 1);
+    cr_expect_eq(plan.layers[0].kind, LAYER_CAPTURED);
+    cr_expect_eq(frame_plan_output_that_is(&plan, 0), &plan.outputs[0]);
+    for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+        cr_expect_not(plan.instances[0].derived[kind].is_needed);
+}
+
+Test(frame_plan, supersampling_enlarges_the_layer_and_not_the_output)
+{
+    struct frame_plan plan = plan_of_capture("mode=captured&width=100&height=50&samples=3");
+    cr_expect_eq(plan.layers[plan.outputs[0].layer].view.camera.width, 300);
+    cr_expect_eq(plan.outputs[0].image.width, 100);
+    cr_expect_not(plan.outputs[0].is_its_layer);
+}
+
+Test(frame_plan, a_casting_light_has_a_shadow_layer_before_the_layer_that_reads_it)
+{
+    struct frame_plan plan = plan_of_capture("mode=combined&shading=splat&shadows=true");
+    int shadow = plan.lights[0].shadow_layer;
+    cr_assert_neq(shadow, NO_LAYER);
+    cr_expect_eq(plan.layers[shadow].kind, LAYER_SHADOW);
+    cr_expect_lt((unsigned)shadow, plan.outputs[0].layer);
+    cr_expect(plan.layers[plan.outputs[0].layer].inputs >> shadow & 1);
+    cr_expect(plan.instances[0].derived[DERIVED_NORMALS].is_needed);
+    cr_expect_eq(plan_of_capture("mode=combined&shadows=false").lights[0].shadow_layer, NO_LAYER);
+}
