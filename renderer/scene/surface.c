@@ -39,12 +39,12 @@ static void take_disc(const struct walk *walk, uint64_t step, struct disc *disc)
     const struct scene_info *info = walk->info;
     uint32_t index = walk->order->indices[step * walk->slots / walk->steps];
     disc->area = 0;
+    disc->thinnest = 0;
     disc->is_stray = false;
     if (index == ORDER_FILLING || record_opacity(record_at(walk->records, index)) < faint_opacity)
         return;
     record_unpack(record_at(walk->records, index), &disc->splat);
     double at[3];
-    disc->thinnest = 0;
     for (int i = 0; i < 3; i++) {
         at[i] = (disc->splat.position[i] + info->header.origin[i] - info->centre[i]) / info->radius;
         disc->sizes[i] = fmin(disc->splat.scale[i] / info->radius, largest_deviation);
@@ -79,7 +79,7 @@ void surface_sample(const struct records *records, const struct order *order,
 {
     uint64_t slots = (uint64_t)order->chunk_count * CHUNK_SPLATS;
     const struct walk walk = {records, order, info, slots, min_u64(slots, SPLAT_SAMPLES)};
-    struct disc disc;
+    struct disc disc = {0};
     double total = 0, inside = 0, strays = 0;
     for (uint64_t step = 0; step < walk.steps; step++) {
         take_disc(&walk, step, &disc);

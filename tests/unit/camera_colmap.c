@@ -112,6 +112,14 @@ static void put_number(struct bytes *file, bool binary, double value, size_t int
         put_bytes(file, &value, sizeof value);
 }
 
+static void put_points(struct bytes *file, bool binary, int points)
+{
+    if (binary)
+        put_number(file, true, points, 8);
+    for (int k = 0; k < 3 * points; k++)
+        put_number(file, binary, k, k % 3 == 2 ? 8 : 0);
+}
+
 enum { IMAGES = 5 };
 
 /* Each image turns about Z by a random angle, and has intrinsics of its own. */
@@ -136,11 +144,7 @@ static void write_model(uint64_t seed, bool binary, int most_points, struct byte
             put_number(&files[1], binary, image[k], k == 0 || k == 8 ? 4 : 0);
         put_text(&files[1], "%d.png", i);
         put_bytes(&files[1], binary ? "" : "\n", 1);
-        int points = random_below(&seed, most_points);
-        if (binary)
-            put_number(&files[1], true, points, 8);
-        for (int k = 0; k < 3 * points; k++)
-            put_number(&files[1], binary, k, k % 3 == 2 ? 8 : 0);
+        put_points(&files[1], binary, random_below(&seed, most_points));
         for (int k = 0; k < 2 && !binary; k++)
             put_text(&files[k], "\n");
     }
