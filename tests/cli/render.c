@@ -67,7 +67,7 @@ Test(render, cameras_can_come_from_any_file)
     succeeds(RENDER "garden camera=1 -o own.png; mv garden/cameras.json moved.json\n" RENDER
                     "garden --cameras moved.json camera=1 -o moved.png\n"
                     "relightd compare own.png moved.png --min-psnr inf");
-    fails(2, RENDER "garden camera=1 -o a.png", "--cameras FILE");
+    fails(2, RENDER "garden camera=1 -o a.png", "--cameras PATH");
 }
 
 Test(render, a_bad_request_is_refused_before_a_device_is_sought)

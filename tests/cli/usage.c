@@ -118,6 +118,5 @@ Test(usage, devices_lists_a_uuid_that_render_takes)
 {
     succeeds("uuid=$(relightd devices | grep -Eo '[0-9a-f-]{36}' | tail -n 1)\n" RENDER
              "--device \"$uuid\" -o a.png");
-    fails(1, "VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none relightd devices",
-          "mesa-vulkan-drivers");
+    fails(1, "VK_DRIVER_FILES=/none VK_ICD_FILENAMES=/none relightd devices", "(/none: ");
 }
