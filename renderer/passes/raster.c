@@ -98,7 +98,7 @@ uint64_t raster_least_memory(const struct gpu *gpu, const struct projection *vie
 /* Each chunk begins a batch of its own, and a batch of huge splats makes 4,096 entries. */
 static struct raster_room room_for_entries(const struct projection *view, uint64_t entries)
 {
-    return (struct raster_room){2 * view->chunk_count + 256 + entries / 1024, entries};
+    return (struct raster_room){2 * view->chunk_count + 256 + entries / 2048, entries};
 }
 
 static struct raster_room greatest_room(const struct raster *raster, const struct projection *view)

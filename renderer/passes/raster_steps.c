@@ -13,10 +13,10 @@ enum {
 };
 
 /* For each splat, entry or sample, from timings on lavapipe. */
-#define PROJECT_COST 400.0
-#define BIN_COST 40.0
+#define PROJECT_COST 800.0
+#define BIN_COST 100.0
 #define SPLIT_COST 60.0
-#define SORT_COST 150.0
+#define SORT_COST 300.0
 #define STORE_COST 30.0
 /* For each entry and each sample of its tile. This is a third of the worst case, in which every
  * splat covers its tiles and none hides another. */
