@@ -36,3 +36,9 @@ void bytes_free(struct bytes *bytes)
     free(bytes->data);
     *bytes = (struct bytes){0};
 }
+
+size_t byte_order_mark_size(const void *text, size_t size)
+{
+    static const uint8_t mark[] = {0xEF, 0xBB, 0xBF};
+    return size >= sizeof mark && memcmp(text, mark, sizeof mark) == 0 ? sizeof mark : 0;
+}

@@ -16,3 +16,6 @@ struct bytes {
 bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err);
 bool bytes_append(struct bytes *bytes, const void *data, size_t size, struct error *err);
 void bytes_free(struct bytes *bytes);
+
+/* 3 if the text starts with the mark that Windows puts before UTF-8; else 0. */
+size_t byte_order_mark_size(const void *text, size_t size);

@@ -3,9 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "renderer/base/bytes.h"
 #include "renderer/base/numbers.h"
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 json_t *json_parse(const void *data, size_t size, size_t flags, json_error_t *fault)
 {
@@ -15,9 +14,7 @@ json_t *json_parse(const void *data, size_t size, size_t flags, json_error_t *fa
         *fault = (json_error_t){.line = 1, .text = "it holds NUL bytes; save it as UTF-8"};
         return NULL;
     }
-    size_t skip = strlen(byte_order_mark);
-    if (size < skip || memcmp(text, byte_order_mark, skip) != 0)
-        skip = 0;
+    size_t skip = byte_order_mark_size(text, size);
     json_t *root = json_loadb(text + skip, size - skip, flags, fault);
     fault->position += (int)skip;
     return root;

@@ -238,14 +238,13 @@ static bool read_text_image(struct reader *reader, struct error *err)
 static bool read_text(struct reader *reader, record_reader *read, size_t entry_size,
                       struct error *err)
 {
-    static const char count_comment[] = "# Number of ", byte_order_mark[] = "\xef\xbb\xbf";
+    static const char count_comment[] = "# Number of ";
     uint64_t declared = 0;
     while (reader->offset < reader->source->size) {
         if (!next_line(reader, err))
             return false;
         char *line = reader->line;
-        if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-            memset(line, ' ', strlen(byte_order_mark));
+        memset(line, ' ', byte_order_mark_size(line, strlen(line)));
         line += strspn(line, BLANKS);
         if (strncmp(line, count_comment, strlen(count_comment)) == 0 && strchr(line, ':'))
             declared = strtoull(strchr(line, ':') + 1, NULL, 10);

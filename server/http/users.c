@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderer/base/bytes.h"
 #include "server/catalog/roots.h"
 
 #define DEFAULT_USER "default"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BLANKS " \t\r\n"
 
 /* It becomes a part of ids, and the name of a folder. */
@@ -70,8 +70,7 @@ static bool add_credential(struct users *users, const char *name, const char *to
 
 static bool add_line(struct users *users, char *line, struct error *err)
 {
-    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        line += strlen(BYTE_ORDER_MARK);
+    line += byte_order_mark_size(line, strlen(line));
     char *rest;
     const char *first = strtok_r(line, BLANKS, &rest);
     if (!first || first[0] == '#')
