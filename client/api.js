@@ -2,12 +2,24 @@
 
 const TOKEN_KEY = `relightd token ${location.pathname}`;
 
-export const token = () => localStorage.getItem(TOKEN_KEY);
+/** A token from a link or the dialog. It replaces the stored one only once it has been accepted. */
+let offered = "";
+export let wasRefused = false;
+
+export const token = () => offered || localStorage.getItem(TOKEN_KEY);
 
 /** @param {string} text */
-export function setToken(text) {
+export function offerToken(text) {
 	// A header could not carry anything else, and every request would fail unsent.
-	localStorage.setItem(TOKEN_KEY, text.replace(/[^!-~]/g, ""));
+	offered = text.replace(/[^!-~]/g, "");
+}
+
+/** @param {string | null} sent @param {number} status of the reply */
+function judgeToken(sent, status) {
+	wasRefused = status === 401 && Boolean(sent);
+	if (!offered || sent !== offered || status >= 500) return;
+	if (status !== 401) localStorage.setItem(TOKEN_KEY, offered);
+	offered = "";
 }
 
 /** A refusal, in the server's words. */
@@ -17,8 +29,11 @@ export class Problem extends Error {
 		super(`The server answered with status ${status}.`);
 		this.status = status;
 		this.retryAfter = Number(retryAfter);
+		this.parameter = "";
 		try {
-			this.message = JSON.parse(body).detail ?? this.message;
+			const { detail, parameter } = JSON.parse(body);
+			this.message = detail ?? this.message;
+			this.parameter = parameter;
 		} catch {
 			// A proxy's error page.
 		}
@@ -38,14 +53,17 @@ export const readable = (query) => `${query}`.replace(/%2C|%2F|%3A/g, decodeURIC
 /** @param {URLSearchParams} query */
 export const renderPath = (query) => `v1/render?${readable(query)}`;
 
-/** @param {string} path @param {AbortSignal} [signal] */
+/** @param {string} path @param {AbortSignal} [signal] @returns {Promise<Response>} */
 export async function request(path, signal) {
+	const sent = token();
 	const reply = await fetch(path, {
 		signal,
 		cache: path.startsWith("v1/render") ? "no-store" : "no-cache",
-		headers: token() ? { Authorization: `Bearer ${token()}` } : {},
+		headers: sent ? { Authorization: `Bearer ${sent}` } : {},
 	});
+	judgeToken(sent, reply.status);
 	if (reply.ok) return reply;
+	if (reply.status === 401 && token() && token() !== sent) return request(path, signal);
 	throw new Problem(reply.status, await reply.text(), reply.headers.get("Retry-After"));
 }
 

@@ -1,10 +1,15 @@
 // The orbit camera's geometry, which mirrors the server's.
-import { anyGiven, number, query, set, text, vector, view } from "./view.js";
+import { anyGiven, number, PLACING, query, set, text, vector, view } from "./view.js";
 
-/** @typedef {{yaw: number, pitch: number, distance: number, target: number[], fov: number}} Orbit */
+/**
+ * The server's orbit has no roll, so a view with one is sent as a pose.
+ * @typedef {{yaw: number, pitch: number, roll: number, distance: number, target: number[],
+ *   fov: number}} Orbit
+ */
 
-const PITCH_LIMIT = 1.57;
-const FOV_LIMIT = 2.5; // of the pinhole that takes over from a wide lens
+const PITCH_LIMIT = 1.5707;
+/** Less than a pixel at the side of a wide window. */
+const LEAST_ROLL = 0.001;
 
 /** @param {number[]} a @param {number[]} b */
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -31,14 +36,19 @@ export const angles = ([x, y, z]) => [
 	clamp(Math.atan2(y, Math.hypot(x, z)), -PITCH_LIMIT, PITCH_LIMIT),
 ];
 
-/** Right, up and backwards, in the upright frame. @param {{yaw: number, pitch: number}} orbit */
-export function axes({ yaw, pitch }) {
+/**
+ * Right, up and backwards, in the upright frame.
+ * @param {{yaw: number, pitch: number, roll?: number}} orbit
+ */
+export function axes({ yaw, pitch, roll = 0 }) {
 	const [sy, cy, sp, cp] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
-	return [
+	const level = [
 		[cy, 0, -sy],
 		[-sy * sp, cp, -cy * sp],
 		[sy * cp, sp, cy * cp],
 	];
+	const [sr, cr] = [Math.sin(roll), Math.cos(roll)];
+	return [blend(level, [cr, sr, 0]), blend(level, [-sr, cr, 0]), level[2]];
 }
 
 /** The rows of the shortest rotation that takes `up` to +Y; for -y, a half turn about X. */
@@ -64,40 +74,94 @@ export const toWorld = (from, offset) => blend(upright(), blend(axes(from), offs
 /** @param {Orbit} from */
 export const eyeOf = (from) => add(from.target, toWorld(from, [0, 0, from.distance]));
 
-/** @param {number[]} eye @param {number[]} target @param {number} fov @returns {Orbit} */
-export function lookAt(eye, target, fov) {
+/** @param {number[]} direction in the file's coordinates */
+const toUpright = (direction) => upright().map((row) => dot(row, direction));
+
+/**
+ * @param {number[]} eye @param {number[]} target @param {{fov: number, roll: number}} lens
+ * @returns {Orbit}
+ */
+export function lookAt(eye, target, { fov, roll }) {
 	const back = add(eye, target, -1);
-	const [yaw, pitch] = angles(upright().map((row) => dot(row, back)));
-	return { yaw, pitch, distance: Math.hypot(...back), target, fov };
+	const [yaw, pitch] = angles(toUpright(back));
+	return { yaw, pitch, roll, distance: Math.hypot(...back), target, fov };
 }
 
-/** The orbit in force, or else the one nearest to the chosen camera or pose. @returns {Orbit} */
-export function orbit() {
-	const { given, scene } = view;
-	const camera = scene?.cameras.find(
-		({ name }, i) => given.get("camera") === `${i}` || given.get("camera_name") === name,
+/** Whether a camera or a pose stands in for the orbit. */
+export const isPlaced = () => PLACING.some(text);
+
+/** A name may also be given without its folder and extension. */
+function chosenCamera() {
+	const cameras = view.scene?.cameras ?? [];
+	const wanted = text("camera_name");
+	if (!wanted) return text("camera") ? cameras[number("camera")] : undefined;
+	return (
+		cameras.find(({ name }) => name === wanted) ??
+		cameras.find(({ name }) => name.replace(/^.*\/|\.[^./]*$/g, "") === wanted)
 	);
-	const [yaw, pitch, distance] = ["yaw", "pitch", "distance"].map(number);
-	const fov = (!given.has("fov") && Math.min(camera?.fov ?? 0, FOV_LIMIT)) || number("fov");
-	const target = vector("target");
-	const pose = given.has("pose") ? vector("pose") : camera?.pose;
-	if (!pose) return { yaw, pitch, distance, target, fov };
-	const eye = [pose[3], pose[7], pose[11]];
-	const sign = !camera && text("axes") === "opengl" ? -1 : 1;
-	const forward = [pose[2], pose[6], pose[10]].map((value) => value * sign);
-	const ahead = Math.max(dot(add(target, eye, -1), forward), distance / 4);
-	return lookAt(eye, add(eye, forward, ahead), fov);
 }
 
-/** @param {Orbit} to */
-export function setOrbit({ yaw, pitch, distance, target, fov }) {
-	if (!view.scene) return;
+/** The orbit in force, or else the one that has the chosen camera or pose. @returns {Orbit} */
+export function orbit() {
+	const camera = chosenCamera();
+	const [yaw, pitch, distance] = ["yaw", "pitch", "distance"].map(number);
+	const lendsFov = !anyGiven("fov") && camera?.lens !== "orthographic";
+	const fov = (lendsFov && camera?.fov) || number("fov");
+	const target = vector("target");
+	const pose = text("pose") ? vector("pose") : camera?.pose;
+	if (!pose) return { yaw, pitch, roll: 0, distance, target, fov };
+
+	const column = (/** @type {number} */ i) => [pose[i], pose[4 + i], pose[8 + i]];
+	const sign = !camera && text("axes") === "opengl" ? -1 : 1;
+	const [eye, forward] = [column(3), column(2).map((value) => value * sign)];
+	const toTarget = dot(add(target, eye, -1), forward);
+	const ahead = anyGiven("target") && toTarget > 0 ? toTarget : Math.max(toTarget, distance / 4);
+	const level = lookAt(eye, add(eye, forward, ahead), { fov, roll: 0 });
+	const right = toUpright(column(0));
+	// Straight up or down, any yaw will do: the one that needs no roll is best.
+	if (Math.abs(level.pitch) === PITCH_LIMIT) level.yaw = Math.atan2(-right[2], right[0]);
+	const [levelRight, levelUp] = axes(level);
+	return { ...level, roll: Math.atan2(dot(right, levelUp), dot(right, levelRight)) };
+}
+
+/** Camera to world by rows, in OpenCV's axes. @param {Orbit} from */
+function poseOf(from) {
+	const [right, down, forward] = [
+		[1, 0, 0],
+		[0, -1, 0],
+		[0, 0, -1],
+	].map((axis) => toWorld(from, axis).map((value) => round(value, 0.01)));
+	const eye = eyeOf(from).map((value) => round(value, from.distance / 100));
+	return eye.flatMap((value, i) => [right[i], down[i], forward[i], value]);
+}
+
+/** The chosen camera's lens, for a request that goes on without that camera. */
+function borrowedLens() {
+	const camera = chosenCamera();
+	if (!camera?.lens || camera.lens === "pinhole" || anyGiven("lens", "distortion")) return {};
+	return { lens: camera.lens, ...(camera.distortion && { distortion: camera.distortion }) };
+}
+
+/** @param {Orbit} wanted */
+export function setOrbit(wanted) {
+	const to = { ...wanted, pitch: clamp(wanted.pitch, -PITCH_LIMIT, PITCH_LIMIT) };
+	// From a refused value of `up`, say, nothing can be worked out.
+	if (!view.scene || !Object.values(to).flat().every(Number.isFinite)) return;
+	const place =
+		Math.abs(to.roll) < LEAST_ROLL
+			? {
+					yaw: round(wrap(to.yaw)),
+					pitch: round(to.pitch),
+					distance: round(to.distance, to.distance),
+				}
+			: { pose: poseOf(to), ...(text("axes") === "opengl" && { axes: "opencv" }) };
+	// A panorama shows the whole sphere unless it is given a field of view.
+	const keepsFov = anyGiven("fx", "fy") || chosenCamera()?.lens === "equirect";
 	set({
-		yaw: round(wrap(yaw)),
-		pitch: round(clamp(pitch, -PITCH_LIMIT, PITCH_LIMIT)),
-		distance: round(distance, distance),
-		target: target.map((value) => round(value, distance)),
-		...(fov !== number("fov") && { fov: round(fov) }),
+		...borrowedLens(),
+		.../** @type {import("./view.js").Changes} */ (place),
+		target: to.target.map((value) => round(value, to.distance)),
+		...(to.fov !== number("fov") && !keepsFov && { fov: round(to.fov) }),
 	});
 }
 
@@ -109,13 +173,39 @@ export function flip() {
 		: `-${up}`.replace("--", "");
 	const eye = eyeOf(from);
 	set({ up: negated });
-	setOrbit(lookAt(eye, from.target, from.fov));
+	setOrbit(lookAt(eye, from.target, from));
 }
 
-/** A request that shows another scene through this view's camera. @param {string} scene */
-export function sameCamera(scene) {
-	const placed = anyGiven("camera", "camera_name", "pose");
-	const names = ["target", "up", ...(placed ? [] : ["yaw", "pitch", "distance"])];
-	if (!placed && !anyGiven("fx", "fy")) names.push("fov");
-	return query({ ...Object.fromEntries(names.map((name) => [name, text(name)])), scene });
+/**
+ * A camera's intrinsics at another size, where the request leaves them open.
+ * @param {import("./view.js").Camera} camera @param {number[]} size
+ */
+function intrinsicsOf(camera, [width, height]) {
+	if (camera.lens === "equirect") return {};
+	const zoom = height / camera.height;
+	return {
+		...(!anyGiven("fov", "fx", "fy") && { fx: camera.fx * zoom, fy: camera.fy * zoom }),
+		...(!anyGiven("cx") && { cx: width / 2 + (camera.cx - camera.width / 2) * zoom }),
+		...(!anyGiven("cy") && { cy: height / 2 + (camera.cy - camera.height / 2) * zoom }),
+	};
+}
+
+/**
+ * A request that shows another scene through this view's camera, whatever cameras it has itself.
+ * @param {string} scene @param {number[]} size of the picture
+ */
+export function sameCamera(scene, size) {
+	const camera = chosenCamera();
+	const names = ["target", "up"];
+	if (!camera) names.push(...(text("pose") ? ["pose", "axes"] : ["yaw", "pitch", "distance"]));
+	if (!camera && !anyGiven("fx", "fy")) names.push("fov");
+	return query({
+		...Object.fromEntries(names.map((name) => [name, text(name)])),
+		...(camera?.pose && { pose: camera.pose, axes: "opencv", ...intrinsicsOf(camera, size) }),
+		...borrowedLens(),
+		camera: null,
+		camera_name: null,
+		camera_file: null,
+		scene,
+	});
 }

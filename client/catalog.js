@@ -1,12 +1,11 @@
 // Watches the server's scenes and maps, fills the pickers, and notices a lost link or token.
-import { idPath, request, setToken, statusOf, token } from "./api.js";
-import { orbit, setOrbit } from "./camera.js";
+import { idPath, offerToken, request, statusOf, wasRefused } from "./api.js";
 import { buildControls } from "./controls.js";
 import { byId, setOptions } from "./dom.js";
-import { ask, report, say } from "./notices.js";
+import { ask, report, say, sayOnce, wordsOf } from "./notices.js";
 import { compared, fullSize, sized, stage } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
-import { changed, onChange, open, set, text, view } from "./view.js";
+import { changed, dropUnknownNames, onChange, open, set, text, view } from "./view.js";
 
 const WATCH_MS = 1000;
 const SILENCE_MS = 10_000;
@@ -14,6 +13,8 @@ const SILENCE_MS = 10_000;
 export const catalog = {
 	/** @type {string[]} */
 	scenes: [],
+	/** Runs with no checkpoint yet. @type {string[]} */
+	starting: [],
 	/** @type {string[]} */
 	environments: [],
 	/** The start of this user's upload ids; empty if uploads are off. */
@@ -34,6 +35,10 @@ const json = async (path, signal) => (await request(`v1/${path}`, signal)).json(
 /** @param {{id: string}[]} list */
 const idsOf = (list) => list.map(({ id }) => id);
 
+/** A picker shows what is in use even if it is not listed, as a checkpoint is not.
+ * @param {string[]} ids @param {string} id */
+const including = (ids, id) => (!id || ids.includes(id) ? ids : [...ids, id]);
+
 /** @param {"mode" | "scene"} name @param {string[]} values */
 function offerToCompare(name, values) {
 	const choices = values.map((value) => `${name}:${value}`);
@@ -45,6 +50,7 @@ async function readSchemas(signal) {
 	const { components } = await json("openapi.json", signal);
 	if (view.schemas.mode) return;
 	view.schemas = components.schemas.Frame.properties;
+	dropUnknownNames();
 	buildControls();
 	offerToCompare("mode", view.schemas.mode.enum);
 }
@@ -54,48 +60,88 @@ async function readLists() {
 	const signal = AbortSignal.timeout(SILENCE_MS);
 	const [list, maps] = await Promise.all([json("scenes", signal), json("environments", signal)]);
 	catalog.scenes = idsOf(list.scenes);
+	catalog.starting = idsOf(list.starting);
 	catalog.environments = idsOf(maps.environments);
 	catalog.uploads = list.uploads;
 	if (!view.schemas.mode) await readSchemas(signal);
-	setOptions(scenePicker, catalog.scenes);
-	offerToCompare("scene", catalog.scenes);
-	setOptions(byId("p-env"), ["", ...catalog.environments], (id) => id || "None");
+	const [name, other] = compared();
+	setOptions(scenePicker, including([...catalog.starting, ...catalog.scenes], text("scene")));
+	offerToCompare("scene", including(catalog.scenes, name === "scene" ? other : ""));
+	const mapIds = ["", ...including(catalog.environments, text("env"))];
+	setOptions(byId("p-env"), mapIds, (id) => id || "None");
+	const folders = idsOf(list.unreadable).join(", ");
+	sayOnce("unreadable", folders && `The server cannot read ${folders}.`);
 	byId("upload").hidden = !catalog.uploads;
 	changed();
-	return /** @type {{id: string}[]} */ (maps.environments);
+	return /** @type {{id: string, modified?: number}[]} */ (maps.environments);
 }
 
 /** @param {import("./view.js").Scene} scene */
 function describe(scene) {
-	// Only the default file's cameras are described; another's go by number.
-	const file = scene.camera_files.find(({ name }) => name === text("camera_file"));
-	if (file && !file.default) scene.cameras = Array(file.cameras).fill({});
 	const numbers = ["", ...Object.keys(scene.cameras)];
 	setOptions(byId("p-camera"), numbers, (i) => (i ? scene.cameras[+i].name || i : "Orbit"));
 	byId("slot-camera").hidden = !scene.cameras.length;
-	byId("facts").textContent = `${scene.splats.toLocaleString()} splats`;
+	const iteration = scene.checkpoint?.iteration ?? null;
+	const checkpoint = iteration === null ? "" : ` · step ${iteration.toLocaleString()}`;
+	byId("facts").textContent = `${scene.splats.toLocaleString()} splats${checkpoint}`;
 	view.scene = scene;
+}
+
+/** A run that has just begun is what its owner came to see, rather than a built-in scene. */
+const firstScene = () =>
+	catalog.scenes[0] === "ellipsoid" && catalog.starting.length
+		? catalog.starting[0]
+		: catalog.scenes[0];
+
+/** @param {string} id @param {AbortSignal} signal @param {string | null} [cameraFile] */
+function readScene(id, signal, cameraFile) {
+	// A scene's default framing depends on the picture's shape.
+	const query = sized(
+		new URLSearchParams(cameraFile ? { camera_file: cameraFile } : {}),
+		fullSize(),
+	);
+	return json(`scenes/${idPath(id)}?${query}`, signal);
+}
+
+/** The comparison ends if its scene has gone. @param {AbortSignal} signal */
+async function readCompared(signal) {
+	const [name, id] = compared();
+	if (name !== "scene") return [];
+	try {
+		return [await readScene(id, signal)];
+	} catch (error) {
+		if (statusOf(error) !== 404 || signal.aborted) throw error;
+		report("compare", error);
+		set({ compare: null, split: null });
+		return [];
+	}
+}
+
+/** Returns whether it differs from what was last seen. @param {string} key @param {string} version */
+function noteVersion(key, version) {
+	const differs = (versions.get(key) ?? version) !== version;
+	versions.set(key, version);
+	return differs;
 }
 
 /** @param {AbortSignal} signal */
 async function read(signal) {
 	const maps = await readLists();
-	if (!view.given.get("scene")) return set({ scene: catalog.scenes[0] });
-	const [name, other] = compared();
-	const ids = [text("scene"), ...(name === "scene" ? [other] : [])];
-	if (!view.scene && !failed) say("catalog", `Loading ${ids[0]}…`);
-	// A scene's default framing depends on the picture's shape.
-	const size = sized(new URLSearchParams(), fullSize());
-	const scenes = await Promise.all(ids.map((id) => json(`scenes/${idPath(id)}?${size}`, signal)));
-	describe(scenes[0]);
-	// A compared scene may lack the chosen camera.
-	if (+text("camera") >= scenes[1]?.cameras.length && text("camera")) setOrbit(orbit());
-	let stale = failed;
-	for (const file of [...scenes, ...maps.filter(({ id }) => id === text("env"))]) {
-		const version = file.version ?? file.modified;
-		stale ||= (versions.get(file.id) ?? version) !== version;
-		versions.set(file.id, version);
-	}
+	if (!view.given.get("scene")) return set({ scene: firstScene() });
+	if (!view.scene && !failed) say("catalog", `Loading ${text("scene")}…`);
+	const [scene, others] = await Promise.all([
+		readScene(text("scene"), signal, view.given.get("camera_file")),
+		readCompared(signal),
+	]);
+	signal.throwIfAborted();
+	describe(scene);
+	// The next frame brings a changed notice, or finds that the map has gone.
+	const map = maps.find(({ id }) => id === text("env"));
+	const changes = [
+		...[scene, ...others].map(({ id, version, notice }) => noteVersion(id, `${version} ${notice}`)),
+		noteVersion(`map ${text("env")}`, `${map?.modified}`),
+	];
+	const stale = failed || changes.includes(true);
 	failed = false;
 	say("catalog");
 	if (stale) refresh();
@@ -117,14 +163,16 @@ export async function look() {
 			say("catalog");
 			await ask(
 				"sign-in",
-				token() ? "The last one was refused." : "It is in the link that relightd prints.",
+				wasRefused ? "The last one was refused." : "It is in the link that relightd prints.",
 			);
-			if (tokenInput.value) setToken(tokenInput.value);
+			if (tokenInput.value) offerToken(tokenInput.value);
 			tokenInput.value = "";
 			return void look();
 		}
-		if (statusOf(error)) report("catalog", error);
-		else say("catalog", "The server is not answering. Reconnecting…");
+		if (statusOf(error) === 404 && catalog.starting.includes(text("scene")))
+			sayOnce("catalog", `Waiting for the first checkpoint of ${text("scene")}…`);
+		else if (statusOf(error)) sayOnce("catalog", wordsOf(error), "error");
+		else sayOnce("catalog", "The server is not answering. Reconnecting…");
 	}
 	if (!signal.aborted) timer = setTimeout(watch, WATCH_MS);
 }
@@ -147,7 +195,7 @@ onChange(() => {
 	if (comparePicker.value !== text("compare")) comparePicker.value = text("compare");
 	byId("estimated").hidden = view.scene?.materials !== "estimated" || text("mode") === "captured";
 	stage.classList.toggle("stale", !view.scene);
-	const files = `${["scene", "compare", "env", "camera", "camera_file"].map((name) => view.given.get(name))}`;
+	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;
 	if (files === watched) return;
 	watched = files;
 	document.title = `${id} · relightd`;

@@ -8,21 +8,25 @@ import { number, query } from "./view.js";
 const TURN_PER_PIXEL = 0.006;
 const KEY_PIXELS = 15;
 const PIVOT_MS = 250;
+/** Gestures take a wider lens for a pinhole with this field of view. */
+const FOV_LIMIT = 2.5;
 
 const stage = byId("stage");
 /** @type {Map<number, PointerEvent>} */
 const pointers = new Map();
 
 /** In CSS pixels. @param {number} fov */
-const focalLength = (fov) => stage.clientHeight / 2 / Math.tan(fov / 2);
+const focalLength = (fov) => stage.clientHeight / 2 / Math.tan(Math.min(fov, FOV_LIMIT) / 2);
 
 /** @param {number} dx @param {number} dy */
 function turn(dx, dy) {
 	const from = orbit();
+	// The scene follows the pointer, however the camera is rolled.
+	const [sine, cosine] = [Math.sin(from.roll), Math.cos(from.roll)];
 	setOrbit({
 		...from,
-		yaw: from.yaw - dx * TURN_PER_PIXEL,
-		pitch: from.pitch + dy * TURN_PER_PIXEL,
+		yaw: from.yaw - (dx * cosine + dy * sine) * TURN_PER_PIXEL,
+		pitch: from.pitch + (dy * cosine - dx * sine) * TURN_PER_PIXEL,
 	});
 }
 
@@ -57,18 +61,26 @@ async function pivot(event) {
 	const from = orbit();
 	const focal = focalLength(from.fov);
 	const [x, y] = [event.x - stage.clientWidth / 2, event.y - stage.clientHeight / 2];
-	const lens = { fov: null, fx: focal, fy: focal, cx: 0.5 - x, cy: 0.5 - y };
+	const lens = {
+		lens: "pinhole",
+		distortion: null,
+		fov: null,
+		fx: focal,
+		fy: focal,
+		cx: 0.5 - x,
+		cy: 0.5 - y,
+	};
 	const pixel = query({ ...lens, width: 1, height: 1, samples: 1, mode: "depth", format: "npy" });
 	const array = await (await request(renderPath(pixel))).arrayBuffer();
 	const [depth] = new Float32Array(array.slice(-4));
-	if (!(depth > 0)) return say("task", "Nothing is there to pivot on.", "done");
+	if (!(depth > 0)) return say("pivot", "Nothing is there to pivot on.", "done");
 	const eye = eyeOf(from);
 	const way = add(add(eye, toWorld(from, [x / focal, -y / focal, -1]), depth), from.target, -1);
 	const start = performance.now();
 	for (let share = 0; share < 1; ) {
 		await new Promise(requestAnimationFrame);
 		share = Math.min(1, (performance.now() - start) / PIVOT_MS);
-		setOrbit(lookAt(eye, add(from.target, way, share * (2 - share)), from.fov));
+		setOrbit(lookAt(eye, add(from.target, way, share * (2 - share)), from));
 	}
 }
 
@@ -88,7 +100,9 @@ function press(event) {
 onDrag(stage, drag);
 stage.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
 stage.addEventListener("contextmenu", (event) => event.preventDefault());
-stage.addEventListener("dblclick", (event) => pivot(event).catch((error) => report("task", error)));
+stage.addEventListener("dblclick", (event) =>
+	pivot(event).catch((error) => report("pivot", error)),
+);
 stage.addEventListener("wheel", (event) => {
 	event.preventDefault();
 	// A touchpad's pinch arrives as a slow wheel with Ctrl held.

@@ -11,7 +11,7 @@ const notices = new Map();
  */
 export function say(topic, text = "", kind = "busy") {
 	const old = notices.get(topic);
-	if (old?.textContent === text && kind !== "done") return old;
+	if (old?.isConnected && old.textContent === text && kind !== "done") return old;
 	old?.remove();
 	notices.delete(topic);
 	if (!text) return;
@@ -22,13 +22,18 @@ export function say(topic, text = "", kind = "busy") {
 	return notice;
 }
 
-/** @param {string} topic @param {unknown} error */
-export function report(topic, error) {
-	const words = statusOf(error)
-		? /** @type {Error} */ (error).message
-		: "No answer from the server.";
-	say(topic, words, "error");
+/** For what every poll finds anew: once dismissed, it stays away until its words change.
+ * @type {typeof say} */
+export function sayOnce(topic, text = "", kind = "busy") {
+	return notices.get(topic)?.textContent === text ? undefined : say(topic, text, kind);
 }
+
+/** @param {unknown} error */
+export const wordsOf = (error) =>
+	statusOf(error) ? /** @type {Error} */ (error).message : "No answer from the server.";
+
+/** @param {string} topic @param {unknown} error */
+export const report = (topic, error) => void say(topic, wordsOf(error), "error");
 
 /** Resolves to whether the user agreed. @param {string} id of a dialog @param {string} text */
 export function ask(id, text) {

@@ -39,7 +39,11 @@ async function play(name) {
 	const button = byId(`play-${name}`);
 	button.setAttribute("aria-pressed", "true");
 	let [last, written] = [performance.now(), text(name)];
+	let isLit = false;
 	while (button.matches("[aria-pressed=true]") && text(name) === written) {
+		// Moving the light would relight what the user has just asked to see as captured.
+		if (name === "azimuth" && isLit && text("mode") === "captured") break;
+		isLit = true;
 		const now = performance.now();
 		written = `${round(ADVANCE[name](Math.min(now - last, 200) / TURN_MS) || 0)}`;
 		last = now;

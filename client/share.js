@@ -3,9 +3,10 @@ import { renderPath, request, token } from "./api.js";
 import { round, wrap } from "./camera.js";
 import { byId, element } from "./dom.js";
 import { report, say } from "./notices.js";
-import { fullSize, sized } from "./stage.js";
+import { fullSize, sideLimit, sized } from "./stage.js";
 import { link, number, query, text } from "./view.js";
 
+const LARGE_SIDE = 3840;
 const SWEEP_FRAMES = 60;
 const SWEEP_SIDE = 720;
 
@@ -13,25 +14,37 @@ const SWEEP_SIDE = 720;
 async function copy(what, words) {
 	try {
 		await navigator.clipboard.writeText(words);
-		say("task", `${what} copied.`, "done");
+		say("copy", `${what} copied.`, "done");
 	} catch {
 		// Pages that come over plain HTTP from another machine have no clipboard.
 		prompt(what, words);
 	}
 }
 
+/** A checkpoint is named after its run. A dot in a folder's name starts no extension. */
+function sceneName() {
+	const path = text("scene")
+		.replace(/(\.compressed)?\.(ply|splat|spz|sog|glb|gltf)$/i, "")
+		.replace(/\/(point_cloud\/iteration|ply\/point_cloud)_(\d+)(\/point_cloud)?$/, "-$2");
+	return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The shape on screen, with this longer side. @param {number} side */
+const withLongerSide = (side) =>
+	fullSize().map((each) => Math.max(1, Math.round((each * side) / Math.max(...fullSize()))));
+
 /** @param {string} suffix @param {number[]} size @param {import("./view.js").Changes} [changes] */
 async function save(suffix, size, changes) {
-	const download = `${text("scene").replace(/.*\/|\.\w+$/g, "")}${suffix}.png`;
-	say("task", `Rendering ${download}…`);
+	const download = `${sceneName()}${suffix}.png`;
+	say(download, `Rendering ${download}…`);
 	try {
 		const reply = await request(renderPath(sized(query(changes), size)));
 		const href = URL.createObjectURL(await reply.blob());
 		element("a", { href, download }).click();
 		setTimeout(() => URL.revokeObjectURL(href), 60_000);
-		say("task", `Saved ${download}.`, "done");
+		say(download, `Saved ${download}.`, "done");
 	} catch (error) {
-		report("task", error);
+		report(download, error);
 	}
 }
 
@@ -42,19 +55,16 @@ byId("copy-curl").onclick = () => {
 	copy("Command", `curl -f${header} -o frame.png '${url.replaceAll("'", "%27")}'`);
 };
 byId("save").onclick = () => save("", fullSize());
-byId("save-4k").onclick = () => save("-4k", [3840, 2160]);
+byId("save-4k").onclick = () =>
+	save("-4k", withLongerSide(Math.floor(Math.min(LARGE_SIDE, sideLimit()))));
 byId("save-clear").onclick = () => save("-transparent", fullSize(), { background: "transparent" });
 byId("save-sweep").onclick = () => {
-	const scale = Math.min(1, SWEEP_SIDE / Math.max(...fullSize()));
-	// A whole turn from where the light stands must end below 2 pi.
-	const start = round(wrap(number("azimuth") + Math.PI) - Math.PI + 0.0001);
-	save(
-		"-sweep",
-		fullSize().map((side) => Math.ceil(side * scale)),
-		{
-			azimuth: `${start}..${round(start + 6.283)}`,
-			frames: SWEEP_FRAMES,
-			mode: text("mode").replace("captured", "combined"),
-		},
-	);
+	// Under a map alone, naming the main light's place would switch it on.
+	const name = text("env") && number("intensity") === 0 ? "env_rotation" : "azimuth";
+	const start = round(wrap(number(name)));
+	save("-sweep", withLongerSide(Math.min(SWEEP_SIDE, Math.max(...fullSize()))), {
+		[name]: `${start}..${round(start + 2 * Math.PI)}`,
+		frames: SWEEP_FRAMES,
+		mode: text("mode").replace("captured", "combined"),
+	});
 };

@@ -1,9 +1,10 @@
 // The picture, the split view and the readout.
 import { clamp, round, sameCamera } from "./camera.js";
 import { byId, onDrag } from "./dom.js";
-import { onChange, query, set, text, view } from "./view.js";
+import { number, onChange, query, set, text, view } from "./view.js";
 
-const SIDE_LIMIT = 8192;
+/** The most pixels a side that the server draws, at the samples in force. */
+export const sideLimit = () => 8192 / (number("samples") || 1);
 
 export const stage = byId("stage");
 const divider = byId("divider");
@@ -15,8 +16,7 @@ let rate = "";
 /** In device pixels, at most two to a CSS pixel. */
 export function fullSize() {
 	const sides = [stage.clientWidth, stage.clientHeight];
-	const limit = SIDE_LIMIT / (Number(view.given.get("samples")) || 1);
-	const ratio = Math.min(devicePixelRatio, 2, limit / Math.max(...sides));
+	const ratio = Math.min(devicePixelRatio, 2, sideLimit() / Math.max(...sides));
 	return sides.map((side) => Math.max(1, Math.round(side * ratio)));
 }
 
@@ -42,7 +42,7 @@ export const transparent = () => text("background").toLowerCase() === "transpare
 export function pictures() {
 	const [name, value] = compared();
 	if (!name) return [query()];
-	return [query(), name === "scene" ? sameCamera(value) : query({ mode: value })];
+	return [query(), name === "scene" ? sameCamera(value, fullSize()) : query({ mode: value })];
 }
 
 /**
@@ -81,7 +81,9 @@ divider.addEventListener("keydown", ({ key }) => {
 onChange(() => {
 	stage.classList.toggle("clear", transparent());
 	divider.hidden = !compared().length;
-	divider.dataset.name = compared()[1] ?? "";
+	const [name, other = ""] = compared();
+	divider.dataset.left = name ? text(name) : "";
+	divider.dataset.right = other;
 	divider.setAttribute("aria-valuenow", `${Math.round(split() * 100)}`);
 	byId("screen").style.setProperty("--split", `${split() * 100}%`);
 });

@@ -4,13 +4,14 @@ import { Problem, renderPath, request, statusOf } from "./api.js";
 import { report, say } from "./notices.js";
 import { Pace } from "./pace.js";
 import { fullSize, pictures, show, sized, stage, transparent } from "./stage.js";
-import { onChange, view } from "./view.js";
+import { onChange, set, view } from "./view.js";
 
 const REST_MS = 120;
 // A hand that is still down is likely to move on, and a large frame would be in its way.
 const HELD_REST_MS = 500;
 
-/** @typedef {{key: string, sharp: boolean, moving: boolean, order: number, abort: AbortController}} Shot */
+/** @typedef {{key: string, sharp: boolean, moving: boolean, order: number,
+ *   abort: AbortController, refusal?: unknown}} Shot */
 
 const pace = new Pace();
 /** @type {Set<Shot>} */
@@ -70,6 +71,14 @@ async function take(shot, format, scale) {
 function fail(shot, error) {
 	if (shot.abort.signal.aborted || shot !== lastSent) return;
 	const status = statusOf(error);
+	if (
+		status === 404 &&
+		/** @type {Problem} */ (error).parameter === "env" &&
+		view.given.has("env")
+	) {
+		report("env", error);
+		return set({ env: null });
+	}
 	// The catalogue's watch reports a lost link or token.
 	if (status && status !== 401) report("frame", error);
 	if ([0, 429, 503].includes(status)) {
@@ -78,6 +87,7 @@ function fail(shot, error) {
 	} else {
 		// Asking again would get the same answer.
 		shot.sharp = true;
+		shot.refusal = error;
 	}
 }
 
@@ -124,10 +134,15 @@ function update() {
 	pump();
 }
 
+/** A refusal is told again when the user tries to move on, even if nothing could change. */
+function remind() {
+	if (lastSent?.refusal && lastSent.key === wanted) report("frame", lastSent.refusal);
+}
+
 /** Draws the same view again: a file has changed, or the link has come back. */
 export function refresh() {
 	// With the last request kept as a blurred one, the next is the full-size PNG.
-	const last = lastSent && { ...lastSent, sharp: false };
+	const last = lastSent && { ...lastSent, sharp: false, refusal: null };
 	for (const shot of flying) drop(shot);
 	lastSent = last;
 	stage.setAttribute("aria-busy", "true");
@@ -135,5 +150,6 @@ export function refresh() {
 }
 
 onChange(update);
+stage.addEventListener("pointerdown", remind);
 new ResizeObserver(update).observe(stage);
 document.addEventListener("visibilitychange", pump);

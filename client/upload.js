@@ -3,19 +3,21 @@ import { idPath, put, statusOf } from "./api.js";
 import { catalog, look } from "./catalog.js";
 import { byId, element } from "./dom.js";
 import { ask, report, say } from "./notices.js";
-import { open, set } from "./view.js";
+import { compared } from "./stage.js";
+import { open, set, text } from "./view.js";
 
 /** @param {File} file @param {boolean} exists */
 async function upload(file, exists = false) {
+	const topic = `upload ${file.name}`;
 	if (!catalog.uploads)
-		return say("task", "This server takes no uploads. Start it with --data DIR.", "error");
+		return say(topic, "This server takes no uploads. Start it with --data DIR.", "error");
 	const kind = /\.(hdr|exr)$/i.test(file.name) ? "environments" : "scenes";
 	const id = `${catalog.uploads}/${file.name}`;
 	const replace = exists || catalog[kind].includes(id);
-	say("task");
+	say(topic);
 	if (replace && !(await ask("replace", `You have already uploaded ${file.name}.`))) return;
 	const progress = element("progress", { value: 0, ariaLabel: "Upload" });
-	say("task", `Uploading ${file.name}`)?.append(progress);
+	say(topic, `Uploading ${file.name}`)?.append(progress);
 	try {
 		await put(`v1/${kind}/${idPath(id)}`, file, replace, (share) => {
 			progress.value = share;
@@ -23,12 +25,12 @@ async function upload(file, exists = false) {
 	} catch (error) {
 		// The file has appeared since the list was read.
 		if (statusOf(error) === 412) await upload(file, true);
-		else report("task", error);
+		else report(topic, error);
 		return;
 	}
-	say("task", `Uploaded ${file.name}.`, "done");
-	if (kind === "scenes") open(id);
-	else set({ env: id });
+	say(topic, `Uploaded ${file.name}.`, "done");
+	if (kind === "environments") set({ env: id });
+	else if (id !== text("scene") && id !== compared()[1]) open(id);
 	look();
 }
 

@@ -1,10 +1,12 @@
 // The view: the parameters that the user has set, mirrored in the address bar.
-import { readable, setToken } from "./api.js";
+import { offerToken, readable } from "./api.js";
+import { say } from "./notices.js";
 
 /**
- * @typedef {{name: string, pose: number[], fov: number}} Camera
+ * @typedef {{name: string, pose: number[], fov: number, width: number, height: number,
+ *   fx: number, fy: number, cx: number, cy: number, lens: string, distortion?: number[]}} Camera
  * @typedef {{id: string, version: string, splats: number, materials: string,
- *   cameras: Camera[], camera_files: {name: string, default: boolean, cameras: number}[],
+ *   cameras: Camera[], notice: string | null, checkpoint: {iteration: number | null} | null,
  *   defaults: Record<string, any>}} Scene
  * @typedef {Record<string, string | number | boolean | number[] | null>} Changes
  */
@@ -21,9 +23,16 @@ export const view = {
 // The page chooses these for each request.
 export const OWN = "width height format quality bits compression frames frame".split(" ");
 
+/** Each of these places the camera by itself, in place of the orbit. */
+export const PLACING = ["camera", "camera_name", "pose"];
+
 /** @type {(() => void)[]} */
 const listeners = [];
+const ADDRESS_REST_MS = 200;
+const ADDRESS_PERIOD_MS = 1000;
 let addressTimer = 0;
+/** Since when the address has been behind the view; 0 if it is not. */
+let behindSince = 0;
 
 /** @param {() => void} listener */
 export const onChange = (listener) => listeners.push(listener);
@@ -31,21 +40,40 @@ export const onChange = (listener) => listeners.push(listener);
 export function changed() {
 	if (view.scene?.id !== view.given.get("scene")) view.scene = null;
 	for (const listener of listeners) listener();
-	// Only at rest: browsers ration changes of address, and fetch the icon again for each.
+	// Mostly at rest: browsers ration changes of address, and fetch the icon again for each.
+	behindSince ||= performance.now();
+	if (performance.now() - behindSince > ADDRESS_PERIOD_MS) writeAddress();
 	clearTimeout(addressTimer);
-	addressTimer = setTimeout(writeAddress, 200);
+	addressTimer = setTimeout(writeAddress, ADDRESS_REST_MS);
 }
 
 export const link = () => new URL(`#${readable(view.given)}`, location.href.split(/[?#]/)[0]).href;
 
-const writeAddress = () => link() === location.href || history.replaceState(null, "", link());
+function writeAddress() {
+	behindSince = 0;
+	if (link() !== location.href) history.replaceState(null, "", link());
+}
+
+/** Mail and chat programs add names of their own to links. It needs the schemas. */
+export function dropUnknownNames() {
+	if (!view.schemas.mode) return;
+	const unknown = [...view.given.keys()].filter(
+		(name) => !Object.hasOwn(view.schemas, name) && name !== "compare" && name !== "split",
+	);
+	for (const name of unknown) view.given.delete(name);
+	if (!unknown.length) return;
+	writeAddress();
+	say("link", `Left out of the link: ${unknown.join(", ")}.`, "done");
+}
 
 export function readAddress() {
 	const given = new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
 	const token = given.get("token");
-	if (token) setToken(token);
+	// A token has no spaces, so each was a plus sign.
+	if (token) offerToken(token.replaceAll(" ", "+"));
 	for (const name of ["token", ...OWN]) given.delete(name);
 	view.given = given;
+	dropUnknownNames();
 	writeAddress();
 	changed();
 }
@@ -53,21 +81,29 @@ export function readAddress() {
 /** @param {string[]} names */
 export const anyGiven = (...names) => names.some((name) => view.given.has(name));
 
+/** @param {string} name @returns {string[]} */
+const rivalsOf = (name) => view.schemas[name]?.["x-conflicts"] ?? [];
+
 /** The value in force, as text; empty if there is none. @param {string} name @returns {string} */
 export function text(name) {
 	const { given, scene } = view;
 	if (given.has(name)) return `${given.get(name)}`;
 	const rule = view.schemas[name]?.["x-default-rule"];
 	if (rule && anyGiven(...rule.with) && !anyGiven(...rule.unless)) return rule.value;
+	// A camera that the scene's view pins gives way to an orbit.
+	if (PLACING.includes(name) && anyGiven(...rivalsOf(name))) return "";
 	return `${scene?.defaults[name] ?? ""}`;
 }
 
 /** @param {string} name */
 const relights = (name) => view.schemas[name]?.["x-relights"];
 
+/** An angle comes back in radians. @param {string} words */
+export const parseNumber = (words) =>
+	Number.parseFloat(words) * (/deg$/i.test(words) ? Math.PI / 180 : 1);
+
 /** @param {string} name */
-export const number = (name) =>
-	Number.parseFloat(text(name)) * (/deg$/i.test(text(name)) ? Math.PI / 180 : 1);
+export const number = (name) => parseNumber(text(name));
 
 /** @param {string} name */
 export const vector = (name) => text(name).split(",").map(Number);
@@ -80,22 +116,25 @@ export function set(changes) {
 			given.delete(name);
 			continue;
 		}
-		for (const rival of view.schemas[name]?.["x-conflicts"] ?? []) given.delete(rival);
+		for (const rival of rivalsOf(name)) given.delete(rival);
 		if (relights(name) && given.get("mode") === "captured") given.set("mode", "combined");
-		if (name === "camera") given.delete("fov");
+		if (name === "camera") for (const own of ["fov", "lens", "distortion"]) given.delete(own);
 		given.set(name, `${value}`);
 	}
 	if (changes.env === null && given.get("background") === "env") given.delete("background");
 	changed();
 }
 
-/** Starts afresh, in a step that Back undoes. @param {string} scene @param {Changes} changes */
-export function open(scene, changes = {}) {
+/** As `set`, in a step that Back undoes. @param {Changes} changes */
+export function step(changes, start = view.given) {
 	writeAddress();
-	view.given = new URLSearchParams({ scene });
+	view.given = start;
 	set(changes);
 	history.pushState(null, "", link());
 }
+
+/** Starts afresh. @param {string} scene @param {Changes} changes */
+export const open = (scene, changes = {}) => step(changes, new URLSearchParams({ scene }));
 
 /** The request for this view. @param {Changes} changes */
 export function query(changes = {}) {

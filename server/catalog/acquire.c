@@ -185,12 +185,12 @@ static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct 
     if (!params || !view->name[0])
         return true;
     if (!view_is_usable(view))
-        return error_set(err, ERROR_UNREADABLE, "%s: %s: %s", scene->id, view->name,
-                         view->fault.message);
+        return waiting->query->info_only || error_set(err, ERROR_UNREADABLE, "%s: %s: %s",
+                                                      scene->id, view->name, view->fault.message);
     params_take_pinned(params, &view->params);
-    if (!params->env[0] || hold->pins[CATALOG_ENV].snapshot)
+    if (!params->env[0] || waiting->query->info_only || hold->pins[CATALOG_ENV].snapshot)
         return true;
-    struct need env = {CATALOG_ENV, params->env, !waiting->query->info_only, clock_ms()};
+    struct need env = {CATALOG_ENV, params->env, true, clock_ms()};
     pthread_mutex_lock(&catalog->lock);
     bool ok = take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
     pthread_mutex_unlock(&catalog->lock);

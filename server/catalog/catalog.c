@@ -137,6 +137,9 @@ static void update_listing(struct catalog *catalog, double asked)
     struct scan_result before = listing->found;
     listing->found = scan_all(&catalog->roots, &catalog->stopped);
     listing->scanned = clock_ms();
+    /* Whoever learns from the list that a map has changed must not then be given the old one. */
+    if (!json_equal(listing->found.lists[CATALOG_ENV], before.lists[CATALOG_ENV]))
+        catalog_invalidate(catalog, CATALOG_ENV, "");
     report_unreadable(catalog, listing->found.unreadable, before.unreadable);
     scan_result_free(&before);
 }
@@ -147,9 +150,10 @@ json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct err
     double asked = clock_ms();
     pthread_mutex_lock(&listing->lock);
     update_listing(catalog, asked);
-    json_t *list = json_pack("{s:o, s:o}", kind == CATALOG_SCENE ? "scenes" : "environments",
-                             json_deep_copy(listing->found.lists[kind]), "unreadable",
-                             json_deep_copy(listing->found.unreadable));
+    json_t *list = json_pack("{s:o, s:o*, s:o}", kind == CATALOG_SCENE ? "scenes" : "environments",
+                             json_deep_copy(listing->found.lists[kind]), "starting",
+                             kind == CATALOG_SCENE ? json_deep_copy(listing->found.starting) : NULL,
+                             "unreadable", json_deep_copy(listing->found.unreadable));
     pthread_mutex_unlock(&listing->lock);
     if (list && !catalog->stopped)
         return list;

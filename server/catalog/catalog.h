@@ -103,8 +103,8 @@ void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
 json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
                          struct error *err);
 
-/* Blocks. Gives {"scenes": [{"id": ...}], "unreadable": [{"id": ..., "error": ...}]}, or the same
- * with "environments". The caller owns it. */
+/* Blocks. Gives an object of the arrays "scenes" and "starting", or "environments", and then
+ * "unreadable"; scan.h describes them. The caller owns it. */
 json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err);
 
 /* For gpu_options.reclaim, with the catalogue as context: frees the scene or map that has gone

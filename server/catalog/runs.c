@@ -66,7 +66,8 @@ static bool add_numbered(const struct path *run, const struct layout *layout, co
         snprintf(name, sizeof name, "%s%s%s%s%s", layout->folder ? layout->folder : "",
                  layout->folder ? "/" : "", entry, layout->file ? "/" : "",
                  layout->file ? layout->file : "");
-        if (!add_if_present(run, name, strtoll(strrchr(entry, '_') + 1, NULL, 10), checkpoints, err))
+        if (!add_if_present(run, name, strtoll(strrchr(entry, '_') + 1, NULL, 10), checkpoints,
+                            err))
             return false;
     }
     return true;
@@ -115,6 +116,11 @@ bool run_find_checkpoints(const struct path *folder, const json_t *entries,
     return true;
 }
 
+bool run_has_begun(const json_t *entries)
+{
+    return folder_holds(entries, "input.ply") && folder_holds(entries, "cameras.json");
+}
+
 bool run_owns_entry(const struct checkpoints *checkpoints, const char *name)
 {
     size_t size = strlen(name);
@@ -134,7 +140,8 @@ bool run_owns_folder(const struct checkpoints *checkpoints)
 unsigned checkpoint_depth(const char *path)
 {
     for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
-        /* Whatever was converted from a checkpoint and left in its folder belongs to the run too. */
+        /* Whatever was converted from a checkpoint and left in its folder belongs to the run too.
+         */
         char pattern[128];
         snprintf(pattern, sizeof pattern, "*/%s%s%s%s", layout->folder ? layout->folder : "",
                  layout->folder ? "/" : "", layout->pattern, layout->file ? "/+([!/])" : "");

@@ -14,7 +14,7 @@ struct checkpoint {
 
 struct checkpoints {
     size_t count;
-    struct checkpoint *items; /* the newest first; one with no number is the final one */
+    struct checkpoint *items;    /* the newest first; one with no number is the final one */
     const struct layout *layout; /* of the numbered ones, or NULL */
 };
 
@@ -26,6 +26,9 @@ void checkpoints_free(struct checkpoints *checkpoints);
  * failure. */
 bool run_find_checkpoints(const struct path *folder, const json_t *entries,
                           struct checkpoints *checkpoints, struct error *err);
+
+/* Whether a folder holds what a trainer writes before its first checkpoint. */
+bool run_has_begun(const json_t *entries);
 
 /* Whether an entry of the run's folder is a checkpoint, or the folder that holds them. */
 bool run_owns_entry(const struct checkpoints *checkpoints, const char *name);

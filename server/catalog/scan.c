@@ -102,7 +102,7 @@ static void add_link(struct scan *scan, const struct path *path)
 static bool is_trainer_input(const struct visit *visit, const struct path *path)
 {
     return is_named_as_trainer_input(path_name(path)) && !path->root->uploads &&
-           (visit->files.count > 0 || folder_holds(visit->entries, "cameras.json") ||
+           (visit->files.count > 0 || run_has_begun(visit->entries) ||
             !path_head_holds(path, "scale"));
 }
 
@@ -143,9 +143,13 @@ static bool add_if_scene(struct scan *scan, struct visit *visit)
     enum location_kind kind;
     struct error ignored;
     if (visit->path->root->uploads ||
-        !locate_in_folder(visit->path, visit->entries, &kind, &visit->files, &ignored) ||
-        visit->files.count == 0)
+        !locate_in_folder(visit->path, visit->entries, &kind, &visit->files, &ignored))
         return true;
+    if (visit->files.count == 0) {
+        if (run_has_begun(visit->entries))
+            add_path(scan->result.starting, visit->path);
+        return true;
+    }
     add_path(scan->result.lists[CATALOG_SCENE], visit->path);
     return kind == LOCATION_RUN && !run_owns_folder(&visit->files);
 }
@@ -202,7 +206,8 @@ static void search(struct scan *scan, const struct roots *roots)
 
 struct scan_result scan_all(const struct roots *roots, const atomic_bool *stopped)
 {
-    struct scan scan = {{{json_array(), json_array()}, json_array()}, .stopped = stopped};
+    struct scan scan = {{{json_array(), json_array()}, json_array(), json_array()},
+                        .stopped = stopped};
     folders_forget_unused(roots->folders);
     search(&scan, roots);
     return scan.result;
@@ -212,6 +217,7 @@ void scan_result_free(struct scan_result *result)
 {
     for (size_t kind = 0; kind < CATALOG_KINDS; kind++)
         json_decref(result->lists[kind]);
+    json_decref(result->starting);
     json_decref(result->unreadable);
 }
 

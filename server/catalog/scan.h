@@ -7,8 +7,10 @@
 
 /* Arrays, which the caller owns. NULL means that memory ran out. */
 struct scan_result {
-    /* {"id": ...}: the PATHs in order, each sorted by name, then the built-in ones, then uploads. */
+    /* {"id": ...}: the PATHs in order, each sorted by name, then the built-in ones, then uploads.
+     */
     json_t *lists[CATALOG_KINDS];
+    json_t *starting;   /* {"id": ...} for each run that has no checkpoint yet */
     json_t *unreadable; /* {"id": ..., "error": ...} for each folder that could not be searched */
 };
 

@@ -114,12 +114,12 @@ bool error_stopping(struct error *err)
     return error_set(err, ERROR_BUSY, "the server is stopping");
 }
 
-void catalog_invalidate(struct catalog *catalog, const char *prefix)
+void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *prefix)
 {
-    catalog->listing.outdated = true;
     pthread_mutex_lock(&catalog->lock);
     for (struct entry *entry = catalog->entries; entry; entry = entry->next) {
-        if (strncmp(entry->id, prefix, strlen(prefix)) != 0)
+        if (entry->kind != kind || entry->is_builtin ||
+            strncmp(entry->id, prefix, strlen(prefix)) != 0)
             continue;
         entry->checked = -INFINITY;
         if (entry->refresh == REFRESH_RUNNING)

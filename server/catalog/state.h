@@ -114,4 +114,4 @@ void entry_destroy(struct entry *entry);
 bool error_stopping(struct error *err);
 
 /* Makes the next request look at the files again, for each id that starts with `prefix`. */
-void catalog_invalidate(struct catalog *catalog, const char *prefix);
+void catalog_invalidate(struct catalog *catalog, enum catalog_kind kind, const char *prefix);

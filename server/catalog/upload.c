@@ -135,7 +135,8 @@ static void invalidate(struct catalog *catalog, enum catalog_kind kind,
     char prefix[ID_SIZE];
     size_t size = strlen(name->file) - (is_view(kind, name) ? strlen(VIEW_FILE) : 0);
     snprintf(prefix, sizeof prefix, UPLOADS_NAME "/%s/%.*s", name->user, (int)size, name->file);
-    catalog_invalidate(catalog, prefix);
+    catalog->listing.outdated = true;
+    catalog_invalidate(catalog, kind, prefix);
 }
 
 bool upload_commit(struct upload *upload, struct upload_result *result, struct error *err)

@@ -14,6 +14,7 @@ static const struct {
     [HEADER_CONTENT_LENGTH] = {"Content-Length", true},
     [HEADER_HOST] = {"Host", true},
     [HEADER_TRANSFER_ENCODING] = {"Transfer-Encoding", true},
+    [HEADER_ACCEPT_ENCODING] = {"Accept-Encoding", false},
     [HEADER_ACCESS_CONTROL_REQUEST_METHOD] = {"Access-Control-Request-Method", false},
     [HEADER_CONTENT_RANGE] = {"Content-Range", false},
     [HEADER_EXPECT] = {"Expect", false},

@@ -26,34 +26,46 @@ bool route_list(struct exchange *exchange, struct error *err)
     return reply_cacheable_json(exchange, list, err);
 }
 
-static bool read_size(const char *query, struct frame_request *request, struct error *err)
+bool route_scene_takes(enum param_id id)
+{
+    return id == PARAM_WIDTH || id == PARAM_HEIGHT || id == PARAM_CAMERA_FILE;
+}
+
+static bool read_description_query(const char *query, struct frame_request *request,
+                                   struct error *err)
 {
     frame_request_init(request);
     if (!frame_request_set_query(request, query, err))
         return false;
     for (int id = 0; id < PARAM_COUNT; id++)
-        if (param_given(&request->params, id) && id != PARAM_WIDTH && id != PARAM_HEIGHT)
-            return error_set_field(err, param_table[id].name,
-                                   "a scene's description takes only width and height");
+        if (param_given(&request->params, id) && !route_scene_takes(id))
+            return error_set_field(
+                err, param_table[id].name,
+                "a scene's description takes only width, height and camera_file");
     return true;
 }
 
 bool route_scene(struct exchange *exchange, struct error *err)
 {
     struct catalog *catalog = exchange->service->catalog;
-    struct catalog_query query = {.scene = id_in_path(exchange), .info_only = true};
     struct frame_request request;
+    struct catalog_query query = {
+        .scene = id_in_path(exchange), .params = &request.params, .info_only = true};
     struct catalog_hold hold;
-    if (!read_size(exchange->target.query, &request, err) ||
+    if (!read_description_query(exchange->target.query, &request, err) ||
         !exchange_acquire(exchange, query, &hold, err))
         return false;
     json_t *description = catalog_describe(&hold, &request.params, err);
     struct etag etag = *hold.upload_etag;
     catalog_release(catalog, &hold);
-    if (!description || !reply_json(exchange, MHD_HTTP_OK, description, err))
+    if (!description)
         return false;
-    if (etag.text[0])
-        reply_header(exchange, MHD_HTTP_HEADER_ETAG, etag.text);
+    if (!etag.text[0])
+        return reply_cacheable_json(exchange, description, err);
+    /* An upload's ETag is that of its file, for If-Match. It does not follow this JSON. */
+    if (!reply_json(exchange, MHD_HTTP_OK, description, err))
+        return false;
+    reply_header(exchange, MHD_HTTP_HEADER_ETAG, etag.text);
     return true;
 }
 

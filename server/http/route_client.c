@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/numbers.h"
@@ -37,12 +38,29 @@ bool route_client_matches(const char *path)
     return find_asset(path) != NULL;
 }
 
+/* "gzip;q=0" is a refusal. */
+static bool accepts_gzip(const struct exchange *exchange)
+{
+    const char *codings = exchange->headers[HEADER_ACCEPT_ENCODING];
+    const char *gzip = codings ? strcasestr(codings, "gzip") : NULL;
+    if (!gzip)
+        return false;
+    const char *weight = gzip + strcspn(gzip, ",=");
+    return *weight != '=' || strtod(weight + 1, NULL) > 0;
+}
+
 bool route_client(struct exchange *exchange, struct error *err)
 {
     const struct asset *asset = find_asset(exchange->target.path);
-    struct reply_body content = {media_type_of(asset->name), asset->bytes, asset->size, NULL, NULL};
+    bool is_gzipped = accepts_gzip(exchange);
+    struct reply_body content = {.media_type = media_type_of(asset->name),
+                                 .data = is_gzipped ? asset->gzipped : asset->bytes,
+                                 .size = is_gzipped ? asset->gzipped_size : asset->size};
     if (!reply_cacheable(exchange, content, err))
         return false;
+    if (is_gzipped && exchange->status == MHD_HTTP_OK)
+        reply_header(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
+    reply_header(exchange, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
     reply_header(exchange, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
     reply_header(exchange, "Referrer-Policy", "no-referrer");
     return true;

@@ -26,6 +26,7 @@ static const struct member {
     {"Scenes", "scenes", "array", "Every scene. The first is the default.", "Stored"},
     {"Scenes", "user", "string", "The caller's name.", NULL},
     {"Scenes", "uploads?", "string", "How the caller's upload ids start, if uploads are on.", NULL},
+    {"Scenes", "starting", "array", "The runs that have no checkpoint yet.", "Stored"},
     {"Scenes", "unreadable", "array", "The folders that could not be searched, and why.", "Stored"},
     {"Environments", "environments", "array", "Every map.", "Stored"},
     {"Scene", "id", "string", "The id that requests name it by.", NULL},
@@ -128,8 +129,9 @@ static json_t *parameters_of(const struct route *route)
         json_array_append_new(list, header_parameter("If-None-Match", "`*` refuses to replace."));
     if (route->begin || route->answer == route_upload_delete)
         json_array_append_new(list, header_parameter("If-Match", "The stored file's ETag."));
-    for (int id = PARAM_WIDTH; id <= PARAM_HEIGHT && route->answer == route_scene; id++)
-        json_array_append_new(list, frame_parameter(&param_table[id]));
+    for (int id = 0; id < PARAM_COUNT && route->answer == route_scene; id++)
+        if (route_scene_takes(id))
+            json_array_append_new(list, frame_parameter(&param_table[id]));
     if (route->answer != route_render)
         return list;
     for (int id = 0; id < PARAM_COUNT && strcmp(route->method, "GET") == 0; id++)

@@ -37,7 +37,7 @@ const struct route routes[] = {
      .name = "describe_scene",
      .summary = "Describe a scene, its cameras and its defaults",
      .schema = "Scene",
-     .statuses = {200, 404, 422, 507},
+     .statuses = {200, 304, 400, 404, 422, 507},
      .answer = route_scene,
      .blocks = true},
     {PUT_ROUTE, .path = "/v1/scenes/uploads/{user}/{name}", .name = "store_scene",

@@ -33,6 +33,7 @@ bool route_methods(const char *path, char methods[METHOD_LIST_SIZE]);
 
 exchange_step route_render;
 exchange_step route_list, route_scene;
+bool route_scene_takes(enum param_id id);
 exchange_step route_upload_begin, route_upload_store, route_upload_commit, route_upload_delete;
 exchange_step route_openapi, route_metrics;
 exchange_step route_health, route_ready;

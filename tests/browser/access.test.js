@@ -74,6 +74,23 @@ test("the link with the token can be pasted over the question", async (t) => {
 	assert.equal(await page.getByRole("dialog").count(), 0);
 });
 
+test("an old link in a second tab signs nobody out", async (t) => {
+	const page = await open(t);
+	const second = await page.context().newPage();
+	await second.goto(`${daemon.url}#token=expired&scene=ellipsoid`);
+	await settled(second);
+	await page.reload();
+	await settled(page);
+});
+
+test("a token with a plus sign works as a link", async (t) => {
+	const token = `a+b/${TOKEN}=`;
+	writeFileSync(join(folder, "base64"), token);
+	const other = await startDaemon("--token-file", join(folder, "base64"));
+	t.after(other.stop);
+	await settled(await openPage(t, browser, `${other.url}#token=${token}`));
+});
+
 test("the page runs under a strict policy, with no WebGL", async (t) => {
 	const policy = (await fetch(daemon.url)).headers.get("Content-Security-Policy");
 	assert.match(policy, /default-src '(none|self)'/);

@@ -23,6 +23,57 @@ const folder = join(scratchFolder(), "ball");
 mkdirSync(folder);
 writeFileSync(join(folder, "point_cloud.ply"), spherePly());
 writeFileSync(join(folder, "cameras.json"), camerasJson(8));
+// Cameras that no orbit has: one on its side, one that looks straight down, and one a little rolled.
+const [sine, cosine] = [Math.sin(0.3), Math.cos(0.3)];
+const AWKWARD = [
+	{
+		position: [0.5, 0, -5],
+		rotation: [
+			[0, -1, 0],
+			[1, 0, 0],
+			[0, 0, 1],
+		],
+	},
+	{
+		position: [0.5, -5, 0],
+		rotation: [
+			[0, 1, 0],
+			[0, 0, 1],
+			[1, 0, 0],
+		],
+	},
+	{
+		position: [0.5, 0, -5],
+		rotation: [
+			[cosine, -sine, 0],
+			[sine, cosine, 0],
+			[0, 0, 1],
+		],
+	},
+].map((pose, id) => ({ ...JSON.parse(camerasJson(1))[0], ...pose, id, img_name: `odd${id}` }));
+const FISHEYE = {
+	camera_model: "OPENCV_FISHEYE",
+	w: 400,
+	h: 300,
+	fl_x: 90,
+	fl_y: 90,
+	cx: 200,
+	cy: 150,
+	k1: 0.2,
+	frames: [
+		{
+			file_path: "wide",
+			transform_matrix: [
+				[1, 0, 0, 2],
+				[0, 1, 0, 0],
+				[0, 0, 1, 3],
+				[0, 0, 0, 1],
+			],
+		},
+	],
+};
+writeFileSync(join(folder, "fisheye.json"), JSON.stringify(FISHEYE));
+writeFileSync(join(folder, "awkward.json"), JSON.stringify(AWKWARD));
 const { daemon, open } = await startSuite(folder);
 
 const START = "scene=ball&yaw=0&pitch=0&distance=4&target=0,0,0&fov=0.8";
@@ -160,6 +211,53 @@ test("a camera is picked by name, and a drag carries on from where it stands", a
 	assertNear(Number(moved.get("yaw")), -Math.PI / 2, 0.01);
 	assertNear(Number(moved.get("distance")), 5, 0.05);
 	assertNear(Number(moved.get("fov")), 2 * Math.atan(150 / 380), 0.001);
+});
+
+test("a drag from a rolled or plumb camera, of a second file, keeps the picture", async (t) => {
+	const page = await open(t, "scene=ball&camera_file=awkward.json");
+	for (const { img_name } of AWKWARD) {
+		await control(page, "Camera").selectOption({ label: img_name });
+		const [x, y] = await sphereCentre(await settled(page));
+		assert.ok(Math.hypot(x - PICTURE.width / 2, y - PICTURE.height / 2) > 30);
+		await drag(page, [200, 100], [1, 0], { steps: 1 });
+		const moved = await settled(page);
+		assert.ok(!moved.has("camera"));
+		const [movedX, movedY] = await sphereCentre(moved);
+		assertNear(movedX, x, 1);
+		assertNear(movedY, y, 1);
+	}
+});
+
+test("a drag from a fisheye camera keeps its lens", async (t) => {
+	const page = await open(t, "scene=ball&camera_file=fisheye.json&camera=0");
+	const [x] = await sphereCentre(await settled(page));
+	await drag(page, [200, 100], [1, 0], { steps: 1 });
+	const moved = await settled(page);
+	assert.deepEqual([moved.has("camera"), moved.get("lens")], [false, "fisheye"]);
+	assertNear((await sphereCentre(moved))[0], x, 1);
+});
+
+test("the orbit's controls show a chosen camera, and step on from it", async (t) => {
+	const page = await open(t, START);
+	await control(page, "Camera").selectOption({ label: "view2" });
+	assert.equal(await control(page, "Yaw value").inputValue(), "-90°");
+	assert.equal(await control(page, "Field of view value").inputValue(), "43°");
+	await control(page, "Pitch").press("ArrowRight");
+	const query = await settled(page);
+	assertNear(Number(query.get("yaw")), -Math.PI / 2, 0.001);
+	assertNear(Number(query.get("pitch")), Math.PI / 180, 0.001);
+	assertNear(Number(query.get("distance")), 5, 0.05);
+});
+
+test("Back from a chosen camera returns to the orbit that it replaced", async (t) => {
+	const page = await open(t, START);
+	await drag(page, [200, 100], [40, 0]);
+	const earlier = `${await settled(page)}`;
+	await control(page, "Camera").selectOption({ label: "view2" });
+	await drag(page, [200, 100], [10, 0]);
+	await addressed(page);
+	await page.goBack();
+	await until(async () => `${await settled(page)}` === earlier);
 });
 
 test("one click turns the scene over, seen from the same place", async (t) => {

@@ -170,6 +170,76 @@ test("a bad value is answered in the server's words, once, and the page carries 
 	assert.equal(await notice(page).count(), 0);
 });
 
+test("a dismissed refusal is told again at the next drag, and spoils nothing", async (t) => {
+	const page = await open(t);
+	await page.locator("#fold-view > summary").click();
+	const type = async (words) => {
+		await control(page, "Up").fill(words);
+		await page.keyboard.press("Enter");
+	};
+	await type("0,0,0");
+	await notice(page, "up").click();
+	await drag(page, [200, 200], [20, 0], { button: "right" });
+	await notice(page, "up").waitFor();
+	await type("0 0 1");
+	await drag(page, [200, 200], [20, 0], { button: "right" });
+	const query = await settled(page);
+	assert.equal(query.get("up"), "0,0,1");
+	assert.doesNotMatch(query.get("target"), /NaN/);
+});
+
+test("while the light circles the address follows, and a capture can be shown as it was", async (t) => {
+	const page = await open(t, "scene=capture.ply");
+	await button(page, "Circle").click();
+	await until(() => page.url().includes("azimuth="));
+	await button(page, "Show as captured").click();
+	assert.equal((await settled(page)).get("mode"), "captured");
+	assert.equal(await button(page, "Circle").getAttribute("aria-pressed"), "false");
+});
+
+test("names that others add to a link are left out", async (t) => {
+	const page = await open(t, "scene=ellipsoid&metallic=1&fbclid=1", {
+		url: `${daemon.url}?utm_source=x`,
+	});
+	assert.equal(`${await addressed(page)}`, "scene=ellipsoid&metallic=1");
+});
+
+test("on a phone a slider lets the panel scroll, and nothing is small or in the way", async (t) => {
+	const phone = { viewport: { width: 360, height: 640 }, isMobile: true, hasTouch: true };
+	const page = await open(t, "scene=capture.ply&azimuth=0&roughness=0.12", phone);
+	const banner = await page.getByText("Materials are estimated").boundingBox();
+	assert.ok(banner.y > (await page.locator("#stage").boundingBox()).height);
+	const reset = await button(page, "Reset Azimuth").boundingBox();
+	assert.ok(Math.min(reset.width, reset.height) >= 32);
+	assert.ok(!(await page.getByText("right-drag").isVisible()));
+
+	const [x, y] = await centreOf(control(page, "Roughness"));
+	const scrolled = () => page.locator("#controls").evaluate((node) => node.scrollTop);
+	const before = await scrolled();
+	const session = await page.context().newCDPSession(page);
+	const touch = (type, ...touchPoints) =>
+		session.send("Input.dispatchTouchEvent", { type, touchPoints });
+	await touch("touchStart", { x, y });
+	for (const rise of [20, 40, 60]) await touch("touchMove", { x, y: y - rise });
+	await touch("touchEnd");
+	await until(async () => (await scrolled()) > before);
+	assert.equal((await settled(page)).get("roughness"), "0.12");
+
+	// The thumb itself still moves.
+	await until(async () => {
+		const top = await scrolled();
+		await page.waitForTimeout(150);
+		return (await scrolled()) === top;
+	});
+	await control(page, "Roughness").scrollIntoViewIfNeeded();
+	const box = await control(page, "Roughness").boundingBox();
+	const thumb = { x: box.x + 11, y: box.y + box.height / 2 };
+	await touch("touchStart", thumb);
+	for (const way of [20, 40, 60]) await touch("touchMove", { ...thumb, x: thumb.x + way });
+	await touch("touchEnd");
+	await until(async () => (await settled(page)).get("roughness") > 0.3);
+});
+
 test("on a phone the controls sit under the picture and fold away; colours follow the system", async (t) => {
 	const viewport = { width: 320, height: 560 };
 	const page = await open(t, "scene=ellipsoid", { viewport, isMobile: true, hasTouch: true });

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { flatHdr, scratchFolder, spherePly } from "./daemon.js";
+import { camerasJson, flatHdr, scratchFolder, spherePly, startDaemon } from "./daemon.js";
 import {
 	ask,
 	button,
 	control,
 	drag,
 	notice,
+	openPage,
 	PICTURE,
 	settled,
 	showsExactly,
@@ -21,7 +22,7 @@ const folder = scratchFolder();
 const [runs, data] = ["runs", "data"].map((name) => join(folder, name));
 for (const path of [runs, data]) mkdirSync(path);
 for (const name of ["live.ply", HTML_NAME]) writeFileSync(join(runs, name), spherePly());
-const { daemon, open } = await startSuite("--data", data, "--max-upload", "1M", runs);
+const { daemon, browser, open } = await startSuite("--data", data, "--max-upload", "1M", runs);
 
 function drop(page, name, bytes) {
 	const dispatch = ([name, bytes]) => {
@@ -112,6 +113,78 @@ test("a scene that changes on disk refreshes in place, and a new one is listed",
 	assert.equal(`${await settled(page)}`, `${query}`);
 	assert.ok(await showsExactly(page, daemon, query));
 	await until(() => page.locator("#scene option", { hasText: "runs/new.ply" }).count());
+});
+
+test("each of several uploads has its result, and one over the scene on show keeps the view", async (t) => {
+	const scene = "uploads/lab/kept.ply";
+	await ask(daemon, `v1/scenes/${scene}`, { method: "PUT", body: spherePly({ count: 50 }) });
+	const page = await open(t, `scene=${scene}&yaw=1&env=sky`);
+	const query = `${await settled(page)}`;
+	await page.locator("#file").setInputFiles([
+		{ name: "broken.ply", mimeType: "", buffer: Buffer.from("not a scene") },
+		{ name: "kept.ply", mimeType: "", buffer: spherePly({ count: 60 }) },
+	]);
+	await button(page, "Replace").click();
+	await notice(page, "Uploaded kept.ply").waitFor();
+	assert.ok(await notice(page, "broken.ply").isVisible());
+	await splatsShown(page, 60);
+	assert.equal(`${await settled(page)}`, query);
+});
+
+test("a map that is overwritten lights the picture anew, each time", async (t) => {
+	const path = join(runs, "changing.hdr");
+	writeFileSync(path, flatHdr(200, 20, 20));
+	const page = await open(t, "scene=ellipsoid&env=runs/changing.hdr");
+	for (const green of [80, 140, 200]) {
+		const query = await settled(page);
+		// The server has just seen the old file, and would trust it for another second.
+		await page.waitForResponse("**/v1/environments");
+		await page.waitForTimeout(800);
+		await ask(daemon, `v1/render?${query}`, { method: "HEAD" });
+		const redrawn = page.waitForResponse(/v1\/render/);
+		writeFileSync(path, flatHdr(20, green, 20));
+		await redrawn;
+		await page.waitForTimeout(1100);
+		assert.ok(await showsExactly(page, daemon, await settled(page)));
+	}
+});
+
+test("the page says so, and carries on, when the map or the compared scene goes", async (t) => {
+	writeFileSync(join(runs, "gone.hdr"), flatHdr(200, 20, 20));
+	writeFileSync(join(runs, "gone.ply"), spherePly());
+	const page = await open(t, "scene=ellipsoid&env=runs/gone.hdr&compare=scene:runs/gone.ply");
+	for (const name of ["gone.hdr", "gone.ply"]) {
+		rmSync(join(runs, name));
+		await notice(page, name).waitFor();
+	}
+	assert.ok(!(await settled(page)).has("env"));
+	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", ...PICTURE }));
+	assert.ok(!(await page.getByRole("slider", { name: "Split" }).isVisible()));
+});
+
+test("a run is awaited, and then the page says which checkpoint it shows and why", async (t) => {
+	const run = join(folder, "garden");
+	const save = (iteration, bytes) => {
+		mkdirSync(join(run, `point_cloud/iteration_${iteration}`), { recursive: true });
+		writeFileSync(join(run, `point_cloud/iteration_${iteration}/point_cloud.ply`), bytes);
+	};
+	mkdirSync(run);
+	writeFileSync(join(run, "input.ply"), "ply\n");
+	writeFileSync(join(run, "cameras.json"), camerasJson(4));
+	const own = await startDaemon("--no-auth", run);
+	t.after(own.stop);
+	const page = await openPage(t, browser, own.url);
+	await notice(page, "Waiting for the first checkpoint of garden").waitFor();
+	save(7, spherePly());
+	await page.getByText("400 splats · step 7").waitFor();
+	await settled(page);
+	assert.equal(await notice(page).count(), 0);
+
+	save(9, spherePly().subarray(0, 900));
+	await notice(page, /showing .*iteration_7.* because of .*iteration_9.*incomplete/).waitFor();
+	save(9, spherePly({ count: 300 }));
+	await page.getByText("300 splats · step 9").waitFor();
+	await notice(page).waitFor({ state: "detached" });
 });
 
 test("a name that holds HTML stays text, in the picker, the link and an error", async (t) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { camerasJson, scratchFolder, spherePly } from "./daemon.js";
@@ -26,7 +26,11 @@ const [red, blue] = ["it's red.ply", "blue.ply"].map((name) => join(folder, name
 writeFileSync(red, spherePly({ tint: 1 }));
 writeFileSync(blue, spherePly({ tint: -1, count: 60 }));
 writeFileSync(join(folder, "blue.cameras.json"), camerasJson(4));
-const { daemon, open } = await startSuite(red, blue);
+const run = join(folder, "lr_0.007");
+mkdirSync(run);
+writeFileSync(join(run, "point_cloud.ply"), spherePly({ tint: -1, count: 60 }));
+writeFileSync(join(run, "cameras.json"), camerasJson(3));
+const { daemon, open } = await startSuite(red, blue, run);
 
 async function copied(page, name) {
 	await button(page, name).click();
@@ -75,7 +79,9 @@ test("pictures are saved at this size, in 4K, transparent, and as a light sweep"
 	const plain = await saved(page, "Save PNG");
 	assert.equal(plain.name, "ellipsoid.png");
 	assert.ok(plain.png.equals(await direct(query)));
-	assert.deepEqual(pngSize((await saved(page, "4K")).png), [3840, 2160]);
+	const [width, height] = pngSize((await saved(page, "4K")).png);
+	assert.equal(width, 3840);
+	assertNear(height, (3840 * query.get("height")) / query.get("width"), 0.5);
 	assert.ok(
 		(await saved(page, "Transparent")).png.equals(await direct(`${query}&background=transparent`)),
 	);
@@ -85,6 +91,14 @@ test("pictures are saved at this size, in 4K, transparent, and as a light sweep"
 	assert.ok(
 		Math.abs(Math.sin((from - 2) / 2)) < 0.001 && Math.abs(to - from - 2 * Math.PI) < 0.001,
 	);
+});
+
+test("a sweep under a map alone turns the map, and a run keeps its whole name", async (t) => {
+	const viewport = { width: 120, height: 160 };
+	const page = await open(t, "scene=lr_0.007&env=studio&shadows=false", { viewport });
+	assert.equal((await saved(page, "Sweep")).name, "lr_0.007-sweep.png");
+	assert.match(page.asked.at(-1).get("env_rotation"), /^0\.\.6\.28/);
+	assert.ok(!page.asked.at(-1).has("azimuth"));
 });
 
 test("the split view compares two modes, with a divider for pointer and keys", async (t) => {
@@ -119,14 +133,16 @@ test("two scenes are compared through one camera", async (t) => {
 	assert.ok(right.has("distance") && right.has("target"));
 });
 
-test("a scene with no cameras is compared from where the chosen camera stands", async (t) => {
+test("with a camera chosen, a run with other cameras is seen through it too", async (t) => {
 	const page = await open(t, "scene=blue.ply&camera=1");
-	await control(page, "Compare").selectOption("scene:it's red.ply");
+	await control(page, "Compare").selectOption("scene:lr_0.007");
 	const left = await settled(page);
-	const right = await shown(page, 1);
-	assert.equal(right.get("scene"), "it's red.ply");
-	assertNear(Number(right.get("yaw")), -Math.PI / 2, 0.01);
-	for (const name of ["yaw", "pitch", "distance", "target"])
-		assert.equal(right.get(name), left.get(name));
+	assert.equal(left.get("camera"), "1");
+	assert.equal((await shown(page, 1)).get("scene"), "lr_0.007");
+	// The two hold the same splats.
+	assert.ok(await showsExactly(page, daemon, left, 1));
+	const labels = (node) =>
+		["::before", "::after"].map((side) => getComputedStyle(node, side).content);
+	assert.deepEqual(await page.locator("#divider").evaluate(labels), ['"blue.ply"', '"lr_0.007"']);
 	assert.equal(await notice(page).count(), 0);
 });

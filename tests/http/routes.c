@@ -31,7 +31,7 @@ Test(routes, the_defaults_for_a_size_give_its_default_picture)
     cr_expect(blobs_equal(plain,
                           fetch(scratch_text("%s&distance=%.17g&fov=%.17g", tall, distance, fov))));
     SEND(.path = "/v1/scenes/a.splat?yaw=1");
-    http_assert_problem(server.http, 400, "only width and height");
+    http_assert_problem(server.http, 400, "only width, height and camera_file");
     daemon_stop(&server);
 }
 
@@ -62,6 +62,21 @@ Test(routes, the_client_is_served_whole_under_a_strict_policy)
     cr_expect(strstr(http_header(server.http, "Content-Security-Policy"), "default-src 'none'"));
     const char *condition = scratch_text("If-None-Match: %s", http_header(server.http, "ETag"));
     cr_expect_eq(SEND(.path = "/", .headers = {condition})->status, 304);
+    daemon_stop(&server);
+}
+
+Test(routes, the_client_is_compressed_for_those_who_accept_that)
+{
+    START(NULL);
+    struct blob plain = fetch("/style.css");
+    const struct http_reply *reply =
+        SEND(.path = "/style.css", .headers = {"Accept-Encoding: br, gzip;q=0.5"});
+    cr_expect_str_eq(http_header(server.http, "Content-Encoding"), "gzip");
+    scratch_write("packed", reply->text, reply->size);
+    scratch_write("plain", plain.data, plain.size);
+    cr_expect(scratch_run("gunzip <packed | cmp - plain"));
+    reply = SEND(.path = "/style.css", .headers = {"Accept-Encoding: gzip; q=0"});
+    cr_expect_eq(reply->size, plain.size);
     daemon_stop(&server);
 }
 
