@@ -139,11 +139,9 @@ static bool take(struct catalog *catalog, const struct need *need, struct waitin
     if (!entry && !(entry = entry_add(catalog, need, err)))
         return false;
     entry->asked = need->asked;
-    uint64_t user = load_user(waiting->query->user);
-    bool is_alone = entry->waiters == 0 || entry->asker.user == user;
-    entry->asker = (struct asker){.user = is_alone ? user : 0};
-    if (entry->refresh != REFRESH_IDLE)
-        pthread_cond_broadcast(&catalog->changed);
+    struct gate_usage *user = waiting->query->usage;
+    entry->asker.user = entry->waiters == 0 || entry->asker.user == user ? user : NULL;
+    entry->asker.has_gone = false;
     entry->waiters++;
     entry->gpu_waiters += need->on_gpu;
     bool ok = await_pin(entry, need, waiting, pin, err);

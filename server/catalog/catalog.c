@@ -53,8 +53,7 @@ struct catalog *catalog_create(const struct catalog_options *options, struct err
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     folders_init(&catalog->folders);
     catalog->roots.folders = &catalog->folders;
-    catalog->loads.host_limit =
-        options->load_memory ? options->load_memory : loads_default_host_limit();
+    loads_init(&catalog->loads, options->load_memory);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -75,6 +74,7 @@ void catalog_attach(struct catalog *catalog, struct renderer *renderer)
 
 void catalog_stop(struct catalog *catalog)
 {
+    loads_close(&catalog->loads);
     pthread_mutex_lock(&catalog->lock);
     catalog->stopped = true;
     pthread_cond_broadcast(&catalog->changed);
@@ -183,7 +183,7 @@ struct catalog_counters catalog_counters(struct catalog *catalog)
 {
     pthread_mutex_lock(&catalog->lock);
     struct catalog_counters counters = catalog->counters;
-    counters.loading = catalog->loads.count;
+    counters.loading = gate_load(&catalog->loads.gate).running;
     counters.loading_host_bytes = loads_host_bytes(&catalog->loads);
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
         counters.resident_scenes += entry->resident && entry->kind == CATALOG_SCENE;

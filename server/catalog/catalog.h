@@ -12,6 +12,7 @@
 #define UPLOAD_LIMIT ((uint64_t)16 << 30)
 
 struct catalog;
+struct gate_usage;
 
 enum catalog_kind { CATALOG_SCENE, CATALOG_ENV, CATALOG_KINDS };
 
@@ -49,8 +50,9 @@ struct catalog_query {
     /* Of a frame, or NULL. They choose the cameras, and the scene's view fills in what they leave
      * open. */
     struct frame_params *params;
-    bool info_only;   /* needs nothing on the GPU, and does not count as a use of the scene */
-    const char *user; /* users share the loads fairly */
+    bool info_only; /* needs nothing on the GPU, and does not count as a use of the scene */
+    struct gate_usage
+        *usage; /* of loads by the user who asks, or NULL; it outlives the catalogue */
     /* Asked now and then during a wait, unless NULL. True ends it with ERROR_CANCELLED. */
     bool (*is_abandoned)(void *context);
     void *context;
@@ -130,6 +132,7 @@ struct upload_target {
     enum catalog_kind kind;
     const char *id;               /* uploads/USER/NAME */
     const char *user;             /* who asks: another's id is ERROR_FORBIDDEN */
+    struct gate_usage *usage;     /* as in a query */
     uint64_t size;                /* as declared, to refuse early; 0 if unknown */
     struct conditions conditions; /* their strings must last until the upload is committed */
 };

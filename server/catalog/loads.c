@@ -1,20 +1,21 @@
 #include "server/catalog/loads.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
-#include "server/catalog/stamp.h"
-#include "server/catalog/state.h"
 
-uint64_t load_user(const char *name)
-{
-    return name ? digest_add(0, name, strlen(name)) : 0;
-}
+enum { LOAD_SLOTS = 3, CANCEL_CHECK_MS = 200 };
 
-uint64_t loads_default_host_limit(void)
+/* A gate lets one user hold half of its memory. So a user gets two slots, and one is left. */
+#define LOAD_SHARE 0.25
+
+static uint64_t host_memory(void)
 {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     char text[32];
@@ -23,75 +24,84 @@ uint64_t loads_default_host_limit(void)
         memory = min_u64(memory, strtoull(text, NULL, 10));
     if (file)
         fclose(file);
-    return memory / 2;
+    return memory;
 }
 
-static bool has_slot_for(const struct loads *loads, uint64_t user)
+void loads_init(struct loads *loads, uint64_t host_limit)
 {
-    bool has_one = false;
-    for (unsigned i = 0; i < loads->count; i++)
-        has_one |= user != 0 && loads->running[i]->user == user;
-    return loads->count + has_one < LOAD_SLOTS;
+    *loads = (struct loads){.host_limit = host_limit ? host_limit : host_memory() / 2,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .freed = PTHREAD_COND_INITIALIZER};
+    gate_init(&loads->gate, LOAD_SLOTS, INFINITY);
 }
 
-uint64_t loads_host_bytes(const struct loads *loads)
+void loads_close(struct loads *loads)
 {
-    uint64_t bytes = 0;
-    for (unsigned i = 0; i < loads->count; i++)
-        bytes += loads->running[i]->host_bytes;
+    gate_close(&loads->gate);
+}
+
+uint64_t loads_host_bytes(struct loads *loads)
+{
+    pthread_mutex_lock(&loads->lock);
+    uint64_t bytes = loads->host_bytes;
+    pthread_mutex_unlock(&loads->lock);
     return bytes;
 }
 
-static bool may_go_on(const struct catalog *catalog, const struct load *load, struct error *err)
+static bool must_leave_queue(void *context)
 {
-    if (catalog->stopped)
-        return error_stopping(err);
+    const struct load *load = context;
+    return load->asker->has_gone || load->asker->user != load->user;
+}
+
+/* When a second user asks for the same, it queues again, and not behind the first's other loads. */
+bool load_begin(struct loads *loads, struct load *load, const struct asker *asker,
+                struct error *err)
+{
+    bool entered;
+    do {
+        *load = (struct load){.asker = asker, .user = asker->user};
+        load->turn = (struct turn){.user = load->user ? load->user : &loads->anonymous,
+                                   .connection = &load->connection,
+                                   .memory = LOAD_SHARE,
+                                   .is_abandoned = must_leave_queue,
+                                   .context = load};
+        entered = gate_enter(&loads->gate, &load->turn, err);
+    } while (!entered && err->kind == ERROR_CANCELLED && !asker->has_gone);
+    load->started = clock_ms();
+    return entered;
+}
+
+static bool may_wait(const struct loads *loads, const struct load *load, struct error *err)
+{
+    if (loads->gate.closed)
+        return error_set(err, ERROR_BUSY, "the server is stopping");
     return !load->asker->has_gone ||
            error_set(err, ERROR_CANCELLED, "nobody waits for it any more");
 }
 
-bool load_begin(struct catalog *catalog, struct load *load, struct error *err)
+bool load_reserve(struct loads *loads, struct load *load, uint64_t host_bytes, struct error *err)
 {
-    struct loads *loads = &catalog->loads;
-    pthread_mutex_lock(&catalog->lock);
-    bool ok;
-    while ((ok = may_go_on(catalog, load, err)) && !has_slot_for(loads, load->asker->user))
-        pthread_cond_wait(&catalog->changed, &catalog->lock);
-    load->user = load->asker->user;
-    if (ok)
-        loads->running[loads->count++] = load;
-    pthread_mutex_unlock(&catalog->lock);
-    return ok;
-}
-
-bool load_reserve(struct catalog *catalog, struct load *load, uint64_t host_bytes,
-                  struct error *err)
-{
-    const struct loads *loads = &catalog->loads;
     if (host_bytes > loads->host_limit)
         return error_set(err, ERROR_MEMORY,
                          "reading it needs %" PRIu64
                          " MiB of host memory, and loads may take %" PRIu64 " MiB (--load-memory)",
                          divide_up(host_bytes, MIB), loads->host_limit / MIB);
-    pthread_mutex_lock(&catalog->lock);
+    pthread_mutex_lock(&loads->lock);
     bool ok = true;
-    while (loads_host_bytes(loads) + host_bytes > loads->host_limit &&
-           (ok = may_go_on(catalog, load, err)))
-        pthread_cond_wait(&catalog->changed, &catalog->lock);
+    while (loads->host_bytes + host_bytes > loads->host_limit && (ok = may_wait(loads, load, err)))
+        clock_wait(&loads->freed, &loads->lock, CANCEL_CHECK_MS);
     load->host_bytes = ok ? host_bytes : 0;
-    pthread_mutex_unlock(&catalog->lock);
+    loads->host_bytes += load->host_bytes;
+    pthread_mutex_unlock(&loads->lock);
     return ok;
 }
 
-void load_end(struct catalog *catalog, struct load *load)
+void load_end(struct loads *loads, struct load *load)
 {
-    struct loads *loads = &catalog->loads;
-    pthread_mutex_lock(&catalog->lock);
-    unsigned slot = 0;
-    while (loads->running[slot] != load)
-        slot++;
-    loads->running[slot] = loads->running[--loads->count];
-    load->host_bytes = 0;
-    pthread_cond_broadcast(&catalog->changed);
-    pthread_mutex_unlock(&catalog->lock);
+    pthread_mutex_lock(&loads->lock);
+    loads->host_bytes -= load->host_bytes;
+    pthread_cond_broadcast(&loads->freed);
+    pthread_mutex_unlock(&loads->lock);
+    gate_leave(&loads->gate, &load->turn, clock_ms() - load->started);
 }

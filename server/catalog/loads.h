@@ -1,46 +1,47 @@
-/* The queue of loads, which bounds how many run at once and the host memory that they take. */
+/* Bounds the loads that run at once, and the host memory that they take together. They queue at a
+ * gate, as frames do. Every function is thread safe. */
 #pragma once
 
 #include <stdint.h>
 
-#include "renderer/base/error.h"
+#include "server/schedule/gate.h"
 
-struct catalog;
+struct loads {
+    struct gate gate;
+    struct gate_usage anonymous; /* stands in for the user where there is none, or several */
+    uint64_t host_limit;
 
-enum { LOAD_SLOTS = 3 };
-
-/* Who waits for a load. Under the catalogue's lock. */
-struct asker {
-    uint64_t user; /* as load_user gives it; 0 for nobody in particular */
-    bool has_gone;
-};
-
-/* The caller sets `asker`, which must last as long as the load may wait. */
-struct load {
-    const struct asker *asker;
-    uint64_t user;       /* when it began */
+    pthread_mutex_t lock;
+    pthread_cond_t freed;
     uint64_t host_bytes; /* reserved */
 };
 
-struct loads {
-    unsigned count;
-    struct load *running[LOAD_SLOTS];
-    uint64_t host_limit;
+/* A `host_limit` of 0 means half of the memory of the machine or container. */
+void loads_init(struct loads *loads, uint64_t host_limit);
+/* Fails every waiting and later load. */
+void loads_close(struct loads *loads);
+uint64_t loads_host_bytes(struct loads *loads);
+
+/* Who waits for a load. It may change while the load queues. */
+struct asker {
+    struct gate_usage *_Atomic user; /* or NULL */
+    atomic_bool has_gone;
 };
 
-/* Accepts NULL. */
-uint64_t load_user(const char *name);
-/* Half of the memory of the machine or container. */
-uint64_t loads_default_host_limit(void);
-
-/* Needs the lock. What the running loads have reserved. */
-uint64_t loads_host_bytes(const struct loads *loads);
+struct load {
+    const struct asker *asker;
+    struct gate_usage *user; /* the asker's, when it joined the queue */
+    struct gate_usage connection;
+    struct turn turn;
+    double started;
+    uint64_t host_bytes;
+};
 
 /* These two wait, and fail with ERROR_CANCELLED if the asker goes meanwhile. */
 
-/* The last free slot is kept for a user who has none. */
-bool load_begin(struct catalog *catalog, struct load *load, struct error *err);
+bool load_begin(struct loads *loads, struct load *load, const struct asker *asker,
+                struct error *err);
 /* Call it once. More than the limit is refused at once. */
-bool load_reserve(struct catalog *catalog, struct load *load, uint64_t host_bytes,
-                  struct error *err);
-void load_end(struct catalog *catalog, struct load *load);
+bool load_reserve(struct loads *loads, struct load *load, uint64_t host_bytes, struct error *err);
+/* It does not touch the asker. */
+void load_end(struct loads *loads, struct load *load);

@@ -137,7 +137,7 @@ static bool admit(void *context, const struct scene_cost *cost, struct error *er
 {
     struct refresh *refresh = context;
     return (!is_for_gpu(refresh) || residency_could_fit(refresh->catalog, cost, err)) &&
-           load_reserve(refresh->catalog, &refresh->load, cost->host_bytes, err);
+           load_reserve(&refresh->catalog->loads, &refresh->load, cost->host_bytes, err);
 }
 
 /* Takes over `sources`. */
@@ -225,7 +225,7 @@ static void end_load(struct refresh *refresh)
 {
     content_free(&refresh->content);
     if (refresh->has_slot)
-        load_end(refresh->catalog, &refresh->load);
+        load_end(&refresh->catalog->loads, &refresh->load);
     refresh->has_slot = false;
 }
 
@@ -235,7 +235,7 @@ static bool load(struct refresh *refresh, const struct checkpoint *checkpoint, s
     struct catalog *catalog = refresh->catalog;
     bool was_resident = demand_of(refresh).is_resident;
     end_load(refresh);
-    refresh->has_slot = load_begin(catalog, &refresh->load, err);
+    refresh->has_slot = load_begin(&catalog->loads, &refresh->load, &refresh->entry->asker, err);
     if (!refresh->has_slot)
         return false;
     double started = clock_ms();
@@ -379,8 +379,7 @@ static void run(void *argument)
 {
     struct entry *entry = argument;
     struct catalog *catalog = entry->catalog;
-    struct refresh refresh = {
-        .entry = entry, .catalog = catalog, .started = clock_ms(), .load.asker = &entry->asker};
+    struct refresh refresh = {.entry = entry, .catalog = catalog, .started = clock_ms()};
     struct error err = {0};
     bool ok = refresh_entry(&refresh, &err);
     if (!ok)

@@ -81,6 +81,7 @@ struct catalog {
     struct camera_files cameras; /* of `--cameras` */
     struct store *store;         /* NULL without `--data` */
     struct listing listing;
+    struct loads loads;
     pthread_mutex_t gpu_upload_lock;
     atomic_uint short_of_room; /* loads that are waiting for a hold to be released */
 
@@ -90,7 +91,6 @@ struct catalog {
     struct renderer *renderer;
     atomic_bool stopped;
     unsigned threads;
-    struct loads loads;
     atomic_uint_fast64_t scene_bytes;                     /* of all residents */
     atomic_uint_fast64_t residents_made, residents_freed; /* also those that no entry has */
     struct catalog_counters counters;

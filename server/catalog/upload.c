@@ -12,6 +12,7 @@ struct upload {
     enum catalog_kind kind;
     char id[ID_SIZE];
     struct draft draft;
+    struct asker asker;
     struct load load; /* of its check */
 };
 
@@ -89,6 +90,7 @@ struct upload *upload_begin(struct catalog *catalog, const struct upload_target 
     }
     *upload = (struct upload){.catalog = catalog,
                               .kind = target->kind,
+                              .asker.user = target->usage,
                               .draft = {.store = catalog->store, .conditions = target->conditions}};
     snprintf(upload->id, sizeof upload->id, "%s", target->id);
     if (open_draft(upload, target, err))
@@ -108,7 +110,7 @@ static bool admit(void *context, const struct scene_cost *cost, struct error *er
 {
     struct upload *upload = context;
     return residency_could_fit(upload->catalog, cost, err) &&
-           load_reserve(upload->catalog, &upload->load, cost->host_bytes, err);
+           load_reserve(&upload->catalog->loads, &upload->load, cost->host_bytes, err);
 }
 
 static bool validate(struct upload *upload, struct error *err)
@@ -116,15 +118,12 @@ static bool validate(struct upload *upload, struct error *err)
     const struct draft *draft = &upload->draft;
     if (is_view(upload->kind, &draft->name))
         return view_read(draft->fd, &(struct view){0}, err);
-    struct asker asker = {.user = load_user(draft->name.user)};
-    upload->load = (struct load){.asker = &asker};
-    struct admission admission = {admit, upload, upload->catalog->loads.host_limit, NULL};
-    bool ok = load_begin(upload->catalog, &upload->load, err);
-    if (ok) {
-        ok = content_check_upload(upload->kind, draft->fd, draft->name.file, &admission, err);
-        load_end(upload->catalog, &upload->load);
-    }
-    upload->load.asker = NULL;
+    struct loads *loads = &upload->catalog->loads;
+    struct admission admission = {admit, upload, loads->host_limit, NULL};
+    if (!load_begin(loads, &upload->load, &upload->asker, err))
+        return false;
+    bool ok = content_check_upload(upload->kind, draft->fd, draft->name.file, &admission, err);
+    load_end(loads, &upload->load);
     return ok;
 }
 

@@ -22,7 +22,7 @@ struct conditions exchange_conditions(const struct exchange *exchange)
 bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
                       struct catalog_hold *hold, struct error *err)
 {
-    query.user = exchange->user->name;
+    query.usage = &exchange->user->loads;
     query.is_abandoned = is_abandoned;
     query.context = exchange;
     return catalog_acquire_wait(exchange->service->catalog, &query, NULL, hold, err);

@@ -74,6 +74,7 @@ static struct upload_target upload_target_of(const struct exchange *exchange)
     return (struct upload_target){.kind = exchange->route->kind,
                                   .id = id_in_path(exchange),
                                   .user = exchange->user->name,
+                                  .usage = &exchange->user->loads,
                                   .size = exchange->declared_size,
                                   .conditions = exchange_conditions(exchange)};
 }

@@ -8,6 +8,7 @@ enum { USER_NAME_SIZE = 65, TOKEN_SIZE = 257, SAFE_TOKEN_LENGTH = 16 };
 struct user {
     char name[USER_NAME_SIZE]; /* UTF-8, and safe as a folder's name */
     struct account account;
+    struct gate_usage loads;
     atomic_uint_fast64_t requests, gpu_microseconds;
 };
 
