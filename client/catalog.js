@@ -193,7 +193,9 @@ onChange(() => {
 	const id = view.given.get("scene") ?? "";
 	if (scenePicker.value !== id) scenePicker.value = id;
 	if (comparePicker.value !== text("compare")) comparePicker.value = text("compare");
-	byId("estimated").hidden = view.scene?.materials !== "estimated" || text("mode") === "captured";
+	const isCapture = view.scene?.materials === "estimated";
+	byId("captured").hidden = !isCapture || text("mode") !== "captured";
+	byId("estimated").hidden = !isCapture || text("mode") === "captured";
 	stage.classList.toggle("stale", !view.scene);
 	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;
 	if (files === watched) return;

@@ -42,7 +42,7 @@ export function changed() {
 	for (const listener of listeners) listener();
 	// Mostly at rest: browsers ration changes of address, and fetch the icon again for each.
 	behindSince ||= performance.now();
-	if (performance.now() - behindSince > ADDRESS_PERIOD_MS) writeAddress();
+	if (!document.hidden && performance.now() - behindSince > ADDRESS_PERIOD_MS) writeAddress();
 	clearTimeout(addressTimer);
 	addressTimer = setTimeout(writeAddress, ADDRESS_REST_MS);
 }

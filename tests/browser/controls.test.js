@@ -106,6 +106,7 @@ test("touching the light relights a capture and says that its materials are esti
 	const page = await open(t, "");
 	const note = page.getByText("Materials are estimated");
 	const captured = { scene: "capture.ply", mode: "captured", ...PICTURE };
+	const place = await page.locator("#ball").boundingBox();
 	for (const azimuth of ["-33deg", "-32deg"]) {
 		assert.ok(await showsExactly(page, daemon, captured));
 		assert.ok(!(await note.isVisible()));
@@ -113,6 +114,7 @@ test("touching the light relights a capture and says that its materials are esti
 		await settled(page);
 		assert.ok(await showsExactly(page, daemon, { ...captured, mode: "combined", azimuth }));
 		assert.ok(await note.isVisible());
+		assert.deepEqual(await page.locator("#ball").boundingBox(), place);
 		assert.equal(await control(page, "Mode").inputValue(), "combined");
 		await button(page, "Show as captured").click();
 		await settled(page);
