@@ -208,10 +208,11 @@ static bool choose_cameras(const struct catalog_query *query, struct catalog_hol
 
 static void gather_notices(struct catalog_hold *hold)
 {
-    for (size_t kind = 0; kind < CATALOG_KINDS; kind++)
-        if (hold->pins[kind].snapshot)
-            notice_add(hold->notice, hold->pins[kind].snapshot->notice);
-    const struct camera_file *cameras = hold->pins[CATALOG_SCENE].snapshot->cameras.standard;
+    const struct snapshot *scene = hold->pins[CATALOG_SCENE].snapshot;
+    const struct snapshot *map = hold->pins[CATALOG_ENV].snapshot;
+    notice_add(hold->notice, scene->notice);
+    notice_add(hold->notice, map ? map->notice : NULL);
+    const struct camera_file *cameras = scene->cameras.standard;
     if (hold->cameras || !cameras)
         return;
     struct error fault = cameras->fault;

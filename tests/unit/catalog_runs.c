@@ -105,7 +105,8 @@ Test(catalog_runs, a_named_checkpoint_has_the_cameras_of_its_run)
     served_cameras("other/cameras.json", 3);
     struct catalog *catalog =
         SERVE("run", "other", "folder:run/point_cloud/iteration_7", "file:" ITERATION("run", 7));
-    const char *ids[] = {"run/point_cloud/iteration_7", ITERATION("run", 7),
+    const char *ids[] = {"run/point_cloud/iteration_7",
+                         "run/point_cloud/iteration_7/point_cloud.ply",
                          "other/ply/point_cloud_9.ply", "folder", "file"};
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         cr_expect_eq(served_camera_count(catalog, ids[i], NULL), 3, "%s", ids[i]);
