@@ -131,6 +131,28 @@ Test(catalog_runs, the_only_scene_in_a_folder_has_the_cameras_beside_it)
     catalog_destroy(catalog);
 }
 
+Test(catalog_runs, a_camera_in_the_scene_s_file_is_its_last_choice)
+{
+    const char *text = "ply\nformat ascii 1.0\nelement vertex 1\n";
+    const char *names[] = {"x",       "y",       "z",       "f_dc_0", "f_dc_1", "f_dc_2", "opacity",
+                           "scale_0", "scale_1", "scale_2", "rot_0",  "rot_1",  "rot_2",  "rot_3"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        text = scratch_text("%sproperty float %s\n", text, names[i]);
+    text = scratch_text("%selement extrinsic 16\nproperty float extrinsic\nelement intrinsic 9\n"
+                        "property float intrinsic\nelement image_size 2\nproperty uint image_size\n"
+                        "end_header\n0 0 3 0 0 0 1 -2 -2 -2 1 0 0 0\n"
+                        "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1\n60 0 32 0 60 24 0 0 1\n64 48\n",
+                        text);
+    scratch_write("runs/a.ply", text, strlen(text));
+    scratch_write("runs/b.ply", text, strlen(text));
+    served_cameras("runs/b.cameras.json", 3);
+    struct catalog *catalog = SERVE("runs");
+    cr_expect_eq(served_camera_count(catalog, "runs/a.ply", NULL), 1);
+    cr_expect_eq(served_camera_count(catalog, "runs/b.ply", NULL), 3);
+    cr_expect_eq(served_camera_count(catalog, "runs/b.ply", "scene"), 1);
+    catalog_destroy(catalog);
+}
+
 static void write_model(const char *folder)
 {
     const char *cameras = "1 PINHOLE 64 48 60 60 32 24\n";
