@@ -22,12 +22,9 @@ uint64_t memory_of_splats(const struct scene_info *info)
     return (uint64_t)info->chunk_count * CHUNK_SPLATS * scene_plane_count(info) * sizeof(uint32_t);
 }
 
-void scene_memory_add(struct scene_memory *scenes, const struct scene_info *info)
+uint64_t memory_of_scene(const struct scene_info *info)
 {
-    uint64_t size = memory_of_splats(info) + (uint64_t)info->count * DERIVED_BYTES;
-    scenes->total += size;
-    scenes->largest = max_u64(scenes->largest, size);
-    scenes->most_splats = max_u64(scenes->most_splats, info->count);
+    return memory_of_splats(info) + (uint64_t)info->count * DERIVED_BYTES;
 }
 
 /* A quarter of the budget is left for layers and pixels. */

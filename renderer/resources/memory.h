@@ -15,14 +15,15 @@
 
 /* The splats alone. */
 uint64_t memory_of_splats(const struct scene_info *info);
+/* With an allowance for derived data. */
+uint64_t memory_of_scene(const struct scene_info *info);
 
-/* Some scenes together. All zeros is none. */
+/* Some scenes together. */
 struct scene_memory {
-    uint64_t total, largest; /* with an allowance for derived data */
+    uint64_t total, largest; /* of memory_of_scene() */
     uint32_t most_splats;
 };
 
-void scene_memory_add(struct scene_memory *scenes, const struct scene_info *info);
 /* Whether, all resident, they would leave too little for frames, and freeing some would help. */
 bool scene_memory_crowds_frames(const struct scene_memory *scenes, uint64_t budget);
 

@@ -6,6 +6,7 @@
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
+#include "renderer/resources/memory.h"
 
 enum {
     /* How long a load waits for frames to let go of the scenes that are in its way. A frame holds
@@ -17,37 +18,22 @@ enum {
     CLOSED_MS = 5000,
 };
 
-/* Bytes for each splat: its estimated normal, and a frame's working memory. */
-enum { NORMAL_BYTES = 16, WORKING_BYTES = 56 };
-
-static uint64_t scene_bytes(const struct scene_info *info)
-{
-    return (uint64_t)info->chunk_count * CHUNK_SPLATS * scene_plane_count(info) * sizeof(uint32_t);
-}
-
-static uint64_t resident_bytes(const struct scene_info *info)
-{
-    return scene_bytes(info) + (uint64_t)info->count * NORMAL_BYTES;
-}
-
-/* Frames that wait hold their scenes, so if those filled the budget none could be drawn. Scenes
- * that are slight beside the largest do not count: freeing them would gain nothing. */
 static bool would_crowd_frames(struct catalog *catalog, const struct scene_info *info)
 {
     if (!catalog->options.leaves_room_for_frames)
         return false;
-    uint64_t largest = resident_bytes(info), count = info->count;
-    uint64_t all = catalog->scene_bytes + largest;
+    struct scene_memory scenes = {.total = catalog->scene_bytes + memory_of_scene(info),
+                                  .largest = memory_of_scene(info),
+                                  .most_splats = info->count};
     pthread_mutex_lock(&catalog->lock);
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
         if (entry->resident && entry->resident->scene) {
-            largest = max_u64(largest, entry->resident->scene_bytes);
-            count = max_u64(count, entry->snapshot->info.count);
+            scenes.largest = max_u64(scenes.largest, entry->resident->scene_bytes);
+            scenes.most_splats = max_u64(scenes.most_splats, entry->snapshot->info.count);
         }
     }
     pthread_mutex_unlock(&catalog->lock);
-    uint64_t budget = renderer_status(catalog->renderer).device->memory_budget;
-    return all > largest + budget / 32 && all + count * WORKING_BYTES > budget - budget / 4;
+    return scene_memory_crowds_frames(&scenes, renderer_device(catalog->renderer)->memory_budget);
 }
 
 static struct renderer *attached_renderer(struct catalog *catalog, bool wait)
@@ -77,7 +63,7 @@ bool residency_has_room(struct catalog *catalog, const struct scene_info *info)
     if (!renderer)
         return false;
     struct renderer_status status = renderer_status(renderer);
-    return status.memory_used + scene_bytes(info) <= status.device->memory_budget &&
+    return status.memory_used + memory_of_splats(info) <= status.device->memory_budget &&
            !would_crowd_frames(catalog, info);
 }
 
@@ -190,7 +176,7 @@ static bool upload(const struct content *content, bool may_crowd, struct residen
     else
         resident->env = renderer_upload_env(catalog->renderer, content->map, err);
     bool ok = resident->scene || resident->env;
-    resident->scene_bytes = resident->scene ? resident_bytes(scene_info(content->scene)) : 0;
+    resident->scene_bytes = resident->scene ? memory_of_scene(scene_info(content->scene)) : 0;
     catalog->scene_bytes += resident->scene_bytes;
     catalog->residents_made += ok;
     pthread_mutex_unlock(&catalog->gpu_upload_lock);
@@ -207,8 +193,8 @@ struct resident *resident_create(struct catalog *catalog, const struct content *
     const struct scene_info *info = content->scene ? scene_info(content->scene) : NULL;
     if (info &&
         !residency_could_fit(
-            catalog, &(struct scene_cost){.splats = info->count, .gpu_bytes = scene_bytes(info)},
-            err))
+            catalog,
+            &(struct scene_cost){.splats = info->count, .gpu_bytes = memory_of_splats(info)}, err))
         return NULL;
     struct resident *resident = malloc(sizeof *resident);
     if (!resident) {

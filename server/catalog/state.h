@@ -15,7 +15,7 @@ struct resident {
     struct catalog *catalog;
     struct gpu_scene *scene;
     struct gpu_env *env;
-    uint64_t scene_bytes; /* with the normals that it may come to need; 0 for a map */
+    uint64_t scene_bytes; /* from memory_of_scene(); 0 for a map */
 };
 
 /* Files that need not be read again until they change. */

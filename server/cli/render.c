@@ -52,6 +52,17 @@ static void mention_stale_frames(const struct frame_request *request, const char
         terminal_say("%s is from an earlier run, and follows on from this one's frames", next);
 }
 
+static bool update_preparation(void *context, struct progress *progress)
+{
+    enum { STEPS = 1000 };
+    const struct production *production = context;
+    double share = 0;
+    bool is_preparing = renderer_preparing(production->renderer, production->scene, &share);
+    progress->total = STEPS;
+    progress->done = (uint64_t)(share * STEPS);
+    return is_preparing;
+}
+
 static bool draw(struct renderer *renderer, const struct catalog_hold *hold,
                  const struct render_plan *plan, const char *output, struct error *err)
 {
@@ -63,13 +74,14 @@ static bool draw(struct renderer *renderer, const struct catalog_hold *hold,
                                     .cameras = hold->cameras,
                                     .scene = hold->scene,
                                     .env = hold->env,
-                                    .progress = &bar.progress};
+                                    .progress = is_sweep ? &bar.progress : NULL};
+    if (!is_sweep)
+        bar = (struct progress_bar){
+            .label = "Preparing", .update = update_preparation, .context = &production};
     struct production_report report = {0};
-    if (is_sweep)
-        progress_bar_start(&bar);
+    progress_bar_start(&bar);
     bool ok = (plan->frame_by_frame ? write_frames : write_file)(&production, output, &report, err);
-    if (is_sweep)
-        progress_bar_finish(&bar);
+    progress_bar_finish(&bar);
     if (!ok && !hold->cameras && strncmp(err->field, "camera", strlen("camera")) == 0)
         terminal_say("name the scene's folder, or give its cameras with --cameras PATH");
     if (ok && hold->notice[0])

@@ -68,9 +68,11 @@ static void *run_bar(void *context)
     bool shown = false;
     while (wait_for_tick(bar)) {
         double elapsed_ms = clock_ms() - start;
-        shown = elapsed_ms >= BAR_DELAY_MS;
-        if (shown)
-            draw_bar(bar, elapsed_ms);
+        if (elapsed_ms < BAR_DELAY_MS ||
+            (bar->update && !bar->update(bar->context, &bar->progress)))
+            continue;
+        draw_bar(bar, elapsed_ms);
+        shown = true;
     }
     if (shown)
         fputs(WIPE_LINE, stderr);

@@ -18,6 +18,9 @@ struct progress_bar {
     const char *label;
     const char *unit; /* what is counted; NULL shows a percentage */
     struct progress progress;
+    /* Unless NULL, brings `progress` up to date, and returns whether there is any to show. */
+    bool (*update)(void *context, struct progress *progress);
+    void *context;
     bool running; /* the rest is private */
     sem_t finished;
     pthread_t thread;

@@ -67,7 +67,7 @@ static size_t append_timing(char *text, size_t size, const char *prefix, const c
 static void report_timing(struct exchange *exchange, const struct production_report *report)
 {
     double *ms = exchange->timing_ms;
-    ms[TIMING_QUEUE] += report->queue;
+    ms[TIMING_QUEUE] += report->queue + report->gpu.phases[PHASE_PREPARE];
     ms[TIMING_SPLAT] = report->gpu.phases[PHASE_SPLAT];
     ms[TIMING_SHADE] = report->gpu.phases[PHASE_SHADE];
     ms[TIMING_ENCODE] = report->gpu.phases[PHASE_ENCODE] + report->host_encode;
@@ -75,8 +75,8 @@ static void report_timing(struct exchange *exchange, const struct production_rep
     exchange->rendered = true;
     metrics_observe(&exchange->service->metrics, ms);
     exchange->user->gpu_microseconds +=
-        (uint64_t)llround((report->gpu.phases[PHASE_SPLAT] + report->gpu.phases[PHASE_SHADE] +
-                           report->gpu.phases[PHASE_ENCODE]) *
+        (uint64_t)llround((report->gpu.phases[PHASE_PREPARE] + report->gpu.phases[PHASE_SPLAT] +
+                           report->gpu.phases[PHASE_SHADE] + report->gpu.phases[PHASE_ENCODE]) *
                           1e3);
 
     char text[HEADER_TEXT_SIZE];
