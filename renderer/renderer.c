@@ -128,7 +128,8 @@ bool renderer_draw(struct renderer *renderer, const struct draw_request *request
 {
     struct plan_sources sources = {.info = &request->scene->info,
                                    .chunks = request->scene->host_chunks,
-                                   .sun = request->env ? &request->env->sun : NULL};
+                                   .sun = request->env ? &request->env->sun : NULL,
+                                   .on_cpu = renderer_device(renderer)->is_cpu};
     struct frame_plan plan;
     frame_plan_make(request->frame, &sources, &plan);
     *timing = (struct job_timing){0};

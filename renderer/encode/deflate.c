@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/encode/stream.h"
 #include "renderer/image/png_chunks.h"
 #include "shaders/layout/crc.h"
 #include "shaders/layout/deflate.h"
@@ -20,19 +21,19 @@ extern const struct spirv spirv_deflate_filter, spirv_deflate_table, spirv_defla
 
 /* Indexed by variant. */
 static const struct gpu_pass filter_passes[] = {PASS(filter, 0), PASS(filter, 1), PASS(filter, 2),
-                                                PASS(filter, 3)};
+                                                PASS(filter, 3), PASS(filter, 4), PASS(filter, 5),
+                                                PASS(filter, 6), PASS(filter, 7)};
 static const struct gpu_pass table_pass = PASS(table, 0);
 static const struct gpu_pass pack_passes[] = {PASS(pack, 0), PASS(pack, 1)};
 static const struct gpu_pass gather_passes[] = {GATHER(0), GATHER(1)};
 
 enum {
     WORD = sizeof(uint32_t),
-    CACHE_LINE = 128,
     OUTPUT_OFFSET = STREAM_OFFSET - DEFLATE_OUTPUT_HEADER * WORD,
 };
 _Static_assert(OUTPUT_OFFSET % CACHE_LINE == 0, "the GPU writes whole lines");
 
-#define PIXEL_COST 80.0 /* in each pass, from timings */
+#define SPAN_COST (80.0 * DEFLATE_SPAN_PIXELS) /* in each pass, from timings */
 
 static struct deflate_crc_steps crc_steps;
 
@@ -54,45 +55,45 @@ static void fill_crc_steps(void)
         step = fill_place(crc_steps.high[place], DEFLATE_HIGH_DIGITS, step);
 }
 
-static uint32_t section_count(const struct image *image)
+/* As the shaders count pixels. */
+static uint32_t width_of(const struct image *image)
 {
-    uint64_t spans = divide_up(image->width, DEFLATE_SPAN_PIXELS) * image->height;
-    return (uint32_t)divide_up(spans, DEFLATE_SECTION_SPANS);
+    return image->kind == IMAGE_DEFLATED16 ? 2 * image->width : image->width;
 }
 
-static uint64_t take_words(uint64_t *address, uint64_t words)
+static uint32_t filtered_size(const struct image *image)
 {
-    uint64_t taken = *address;
-    *address += round_up(words * WORD, CACHE_LINE);
-    return taken;
+    return image->height * (1 + width_of(image) * image->channels);
+}
+
+static uint32_t row_spans(const struct image *image)
+{
+    return divide_up(width_of(image), DEFLATE_SPAN_PIXELS);
+}
+
+static uint32_t section_count(const struct image *image)
+{
+    return divide_up((uint64_t)row_spans(image) * image->height, SECTION_SPANS);
 }
 
 /* Lays the arrays out from `*address`, the counts first, and leaves it at their end. */
 static struct deflate_args lay_out(const struct image *image, uint64_t *address)
 {
-    struct deflate_args args = {
-        .width = image->width,
-        .row_spans = (uint32_t)divide_up(image->width, DEFLATE_SPAN_PIXELS),
-        .filtered_size = image->height * (1 + image->width * image->channels),
-    };
-    args.section_count = section_count(image);
-    args.span_count = args.row_spans * image->height;
-    uint64_t spans = (uint64_t)section_count(image) * DEFLATE_SECTION_SPANS;
-    args.counts = take_words(address, DEFLATE_COUNTS);
-    args.codes = take_words(address, DEFLATE_CODES);
-    args.header = take_words(address, DEFLATE_HEADER_WORDS);
-    args.section_bits = take_words(address, section_count(image));
-    args.extents = take_words(address, spans);
-    args.plans = take_words(address, spans * 4);
-    args.slots = take_words(address, spans * image->channels * DEFLATE_SLOT_WORDS_PER_CHANNEL);
+    struct deflate_args args = {.width = width_of(image),
+                                .row_spans = row_spans(image),
+                                .filtered_size = filtered_size(image)};
+    args.counts = stream_take_words(address, DEFLATE_COUNTS);
+    args.codes = stream_take_words(address, DEFLATE_CODES);
+    args.header = stream_take_words(address, DEFLATE_HEADER_WORDS);
+    args.stream = stream_lay_out(args.row_spans * image->height,
+                                 image->channels * DEFLATE_SLOT_WORDS_PER_CHANNEL, address);
     return args;
 }
 
 /* The code is optimal, so it does no worse than one with 9 bits for every symbol. */
 static uint64_t most_body_bits(const struct image *image)
 {
-    uint64_t symbols = (uint64_t)image->height * (1 + image->width * image->channels) + 1;
-    return 9 * symbols;
+    return 9 * ((uint64_t)filtered_size(image) + 1);
 }
 
 static uint64_t section_crcs_offset(const struct image *image)
@@ -103,34 +104,11 @@ static uint64_t section_crcs_offset(const struct image *image)
 
 static struct encoder_sizes sizes(const struct image *image)
 {
-    struct encoder_sizes sizes = {.pixels = (uint64_t)WORD * image->width * image->height,
+    struct encoder_sizes sizes = {.pixels = (uint64_t)WORD * width_of(image) * image->height,
                                   .readback = section_crcs_offset(image) +
                                               (uint64_t)section_count(image) * WORD};
     lay_out(image, &sizes.scratch);
     return sizes;
-}
-
-struct section_work {
-    const struct gpu_pass *pass;
-    struct deflate_args *args;
-};
-
-static void record_sections(void *context, struct gpu_commands *commands, uint32_t first,
-                            uint32_t count)
-{
-    const struct section_work *work = context;
-    work->args->first_section = first;
-    gpu_dispatch(commands, work->pass, work->args, count, 1);
-}
-
-static bool run_pass(struct gpu_job *job, const struct gpu_pass *pass, struct deflate_args *args,
-                     struct error *err)
-{
-    struct gpu_work work = {.count = args->section_count,
-                            .cost = PIXEL_COST * DEFLATE_SPAN_PIXELS * DEFLATE_SECTION_SPANS,
-                            .record = record_sections,
-                            .context = &(struct section_work){pass, args}};
-    return job_record(job, &work, err);
 }
 
 static bool record(struct gpu_job *job, const struct encoding *encoding, struct error *err)
@@ -145,14 +123,15 @@ static bool record(struct gpu_job *job, const struct encoding *encoding, struct 
     pthread_once(&once, fill_crc_steps);
     args.crc_steps = crc_steps;
     uint32_t alpha = image->channels == 4 ? DEFLATE_WITH_ALPHA : 0;
-    uint32_t aligned = image->width % 4 == 0 ? DEFLATE_ROWS_ALIGNED : 0;
+    uint32_t wide = image->kind == IMAGE_DEFLATED16 ? DEFLATE_16_BITS : 0;
+    uint32_t aligned = args.width % 4 == 0 ? DEFLATE_ROWS_ALIGNED : 0;
 
     gpu_fill(job->commands, encoding->scratch, 0, DEFLATE_COUNTS * WORD, 0);
-    if (!run_pass(job, &filter_passes[alpha | aligned], &args, err))
+    if (!stream_run_pass(job, &filter_passes[alpha | aligned | wide], &args.stream, SPAN_COST, err))
         return false;
     gpu_dispatch(job->commands, &table_pass, &args, 1, 1);
-    return run_pass(job, &pack_passes[alpha], &args, err) &&
-           run_pass(job, &gather_passes[alpha], &args, err);
+    return stream_run_pass(job, &pack_passes[alpha], &args.stream, SPAN_COST, err) &&
+           stream_run_pass(job, &gather_passes[alpha], &args.stream, SPAN_COST, err);
 }
 
 static bool collect(const struct encoding *encoding, struct bytes *data, struct error *err)
@@ -178,3 +157,5 @@ static bool collect(const struct encoding *encoding, struct bytes *data, struct 
 
 const struct encoder deflate_encoder = {
     .pixel_kind = IMAGE_RGBA8, .sizes = sizes, .record = record, .collect = collect};
+const struct encoder deflate16_encoder = {
+    .pixel_kind = IMAGE_RGBA16, .sizes = sizes, .record = record, .collect = collect};

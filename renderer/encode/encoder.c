@@ -1,6 +1,7 @@
 #include "renderer/encode/encoder.h"
 
 #include "renderer/encode/deflate.h"
+#include "renderer/encode/jpeg.h"
 
 static struct encoder_sizes plain_sizes(const struct image *image)
 {
@@ -30,6 +31,8 @@ static const struct encoder *const encoders[] = {
     PLAIN(IMAGE_RGBA16),
     PLAIN(IMAGE_FLOAT),
     [IMAGE_DEFLATED] = &deflate_encoder,
+    [IMAGE_DEFLATED16] = &deflate16_encoder,
+    [IMAGE_JPEG_SCAN] = &jpeg_encoder,
 };
 
 const struct encoder *encoder_of(enum image_kind kind)

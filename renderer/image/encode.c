@@ -27,15 +27,21 @@ int image_format_of_path(const char *path)
     return -1;
 }
 
-enum image_kind image_kind_needed(const struct frame_params *params)
+/* On a CPU device the libraries are faster than the shaders, but for an 8-bit PNG. */
+enum image_kind image_kind_needed(const struct frame_params *params, bool on_cpu)
 {
+    /* The PNG shaders count in 32 bits. This takes in 7680x4320. */
+    enum { DEFLATED16_PIXEL_LIMIT = 8192 * 4096 };
     if (params->format == FORMAT_JPEG)
-        return IMAGE_RGBA8;
+        return on_cpu ? IMAGE_RGBA8 : IMAGE_JPEG_SCAN;
     if (params->format != FORMAT_PNG)
         return IMAGE_FLOAT;
-    if (params->bits == 16)
-        return IMAGE_RGBA16;
-    return params->compression == COMPRESSION_SMALL ? IMAGE_RGBA8 : IMAGE_DEFLATED;
+    bool is_fast = params->compression == COMPRESSION_FAST;
+    if (params->bits != 16)
+        return is_fast ? IMAGE_DEFLATED : IMAGE_RGBA8;
+    return is_fast && !on_cpu && params->width * params->height <= DEFLATED16_PIXEL_LIMIT
+               ? IMAGE_DEFLATED16
+               : IMAGE_RGBA16;
 }
 
 bool image_encode(struct image *image, const struct frame_params *params, const char *query,

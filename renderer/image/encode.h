@@ -24,8 +24,8 @@ extern const struct image_format_row image_formats[IMAGE_FORMAT_COUNT];
 /* The format that a file name's extension asks for, in any letter case, or -1. */
 int image_format_of_path(const char *path);
 
-/* The kind of image that image_encode needs for these parameters. */
-enum image_kind image_kind_needed(const struct frame_params *params);
+/* The kind of image to draw for these resolved parameters, on a card or on a CPU device. */
+enum image_kind image_kind_needed(const struct frame_params *params, bool on_cpu);
 
 /* Encodes by `format`, `quality`, `bits` and `compression`. The image's data is freed or reused,
  * also on failure. A PNG keeps `query` (percent-encoded, so ASCII) in its `relightd` text chunk;

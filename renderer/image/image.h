@@ -8,7 +8,20 @@ enum image_kind {
     IMAGE_RGBA16,   /* the same with four native 16-bit words */
     IMAGE_FLOAT,    /* `channels` floats a pixel */
     IMAGE_DEFLATED, /* 8-bit PNG rows that the GPU has filtered and compressed */
+    IMAGE_DEFLATED16,
+    IMAGE_JPEG_SCAN, /* from the GPU, before zeros are stuffed into it */
 };
+
+static inline bool image_kind_is_deflated(enum image_kind kind)
+{
+    return kind == IMAGE_DEFLATED || kind == IMAGE_DEFLATED16;
+}
+
+/* Whether the GPU has done all but frame it. */
+static inline bool image_kind_is_compressed(enum image_kind kind)
+{
+    return image_kind_is_deflated(kind) || kind == IMAGE_JPEG_SCAN;
+}
 
 /* Memory that belongs to someone else, until `end` is called with `handle`. */
 struct loan {
@@ -22,7 +35,8 @@ struct image {
     unsigned channels; /* that the file will have: 3 or 4, or 1 in floats */
     struct bytes data; /* rows from the top, without padding */
     struct loan
-        loan; /* zeros unless the data is borrowed, when it may be changed but not resized */
+        loan;    /* zeros unless the data is borrowed, when it may be changed but not resized */
+    int quality; /* of an IMAGE_JPEG_SCAN */
 };
 
 /* Frees the data, or ends its loan. */

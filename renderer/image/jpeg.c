@@ -1,152 +1,129 @@
-/* JPEG through libjpeg-turbo. Strips are compressed side by side, as files of their own with the
- * standard tables, and their data is joined with restart markers. The strips depend on the frame's
- * size alone, so the bytes do not change with the number of cores. */
-#include <stdatomic.h>
-#include <stdlib.h>
+/* JPEG files: framed round the GPU's scan, or written by libjpeg-turbo from plain pixels. */
+#include "renderer/image/jpeg.h"
+
+#include <pthread.h>
+#include <string.h>
 #include <turbojpeg.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/base/parallel.h"
 #include "renderer/image/big_endian.h"
 #include "renderer/image/encoders.h"
 
 enum {
-    STRIP_PIXELS = 340 * 1024, /* about a millisecond, against the cost of starting a thread */
-    BLOCK_ROWS = 16,
-    FULL_COLOR_QUALITY = 90, /* from here up, colour keeps its full resolution */
-};
-
-enum {
+    QUALITY_LIMIT = 100,
     MARKER_SIZE = 2,
+    SEGMENT_DATA_OFFSET = 4, /* after the marker and the length */
     START_OF_FRAME = 0xffc0,
-    FIRST_RESTART = 0xffd0,
+    HUFFMAN_TABLE = 0xffc4,
+    END_OF_IMAGE = 0xffd9,
     START_OF_SCAN = 0xffda,
-    RESTART_INTERVAL = 0xffdd,
-    FRAME_HEIGHT_OFFSET = 5,
+    QUANTISER_TABLE = 0xffdb,
+    AC_CLASS = 0x10,
 };
 
-struct strip {
-    unsigned char *data; /* from libjpeg-turbo */
-    unsigned long size;
-};
-
-struct strips {
-    const struct image *image;
-    int quality, subsampling;
-    uint32_t rows; /* of each but the last */
-    size_t count;
-    atomic_size_t next;
-    struct strip *items;
-};
-
-static bool compress_strip(const struct strips *strips, size_t index, struct error *err)
+static void free_compressed(void *data)
 {
-    const struct image *image = strips->image;
-    struct strip *strip = &strips->items[index];
-    size_t top = index * strips->rows;
+    tjFree(data);
+}
+
+static bool compress(const uint8_t *pixels, uint32_t width, uint32_t height, int quality,
+                     struct image_file *file, struct error *err)
+{
     tjhandle compressor = tjInitCompress();
     if (!compressor)
         return error_out_of_memory(err);
+    unsigned char *data = NULL;
+    unsigned long size = 0;
     bool compressed =
-        tjCompress2(compressor, image->data.data + top * image->width * 4, (int)image->width, 0,
-                    (int)min_u64(strips->rows, image->height - top), TJPF_RGBX, &strip->data,
-                    &strip->size, strips->subsampling, strips->quality, TJFLAG_ACCURATEDCT) == 0 ||
+        tjCompress2(compressor, pixels, (int)width, 0, (int)height, TJPF_RGBX, &data, &size,
+                    jpeg_is_subsampled(quality) ? TJSAMP_420 : TJSAMP_444, quality,
+                    TJFLAG_ACCURATEDCT) == 0 ||
         error_set(err, ERROR_MEMORY, "cannot write a JPEG: %s", tjGetErrorStr2(compressor));
     tjDestroy(compressor);
+    *file = (struct image_file){data, size, data, free_compressed};
+    if (!compressed)
+        image_file_free(file);
     return compressed;
 }
 
-static bool take_strips(void *context, size_t thread, unsigned worker, struct error *err)
+/* libjpeg writes each table in a segment of its own. */
+static void find_tables(struct jpeg_header *header)
 {
-    (void)thread, (void)worker;
-    struct strips *strips = context;
-    for (size_t index; (index = strips->next++) < strips->count;) {
-        if (!compress_strip(strips, index, err))
-            return false;
+    for (uint16_t marker = 0; marker != START_OF_SCAN;) {
+        const uint8_t *segment = header->bytes + header->size,
+                      *data = segment + SEGMENT_DATA_OFFSET;
+        marker = load_big16(segment);
+        if (marker == START_OF_FRAME)
+            header->dimensions = data + 1;
+        else if (marker == QUANTISER_TABLE)
+            header->steps[data[0] & 1] = data + 1;
+        else if (marker == HUFFMAN_TABLE)
+            (data[0] & AC_CLASS ? header->ac_huffman : header->dc_huffman)[data[0] & 1] = data + 1;
+        header->size += MARKER_SIZE + load_big16(segment + MARKER_SIZE);
     }
-    return true;
 }
 
-/* Frames share out the cores: where other frames keep them busy, more threads only add cost. */
-static bool compress_strips(struct strips *strips, struct error *err)
+/* It is libjpeg's own, for a picture of one pixel, so `quality` means what it does everywhere. */
+static bool make_header(int quality, struct jpeg_header *header, struct error *err)
 {
-    static atomic_uint frames_at_work;
-    unsigned share = parallel_worker_count() / ++frames_at_work;
-    bool compressed =
-        parallel_for(min_u64(max_u64(share, 1), strips->count), take_strips, strips, err);
-    frames_at_work--;
-    return compressed;
-}
-
-static size_t segment_end(const struct strip *strip, size_t at)
-{
-    return at + MARKER_SIZE + load_big16(strip->data + at + MARKER_SIZE);
-}
-
-/* Stops at the scan, which is the last segment, if it does not meet `marker`. */
-static size_t find_segment(const struct strip *strip, uint16_t marker)
-{
-    size_t at = MARKER_SIZE;
-    while (load_big16(strip->data + at) != marker && load_big16(strip->data + at) != START_OF_SCAN)
-        at = segment_end(strip, at);
-    return at;
-}
-
-/* The first strip's segments, for the whole height and with a restart after each strip. */
-static bool append_headers(const struct strips *strips, struct bytes *file, struct error *err)
-{
-    const struct strip *first = &strips->items[0];
-    size_t frame = find_segment(first, START_OF_FRAME), scan = find_segment(first, START_OF_SCAN);
-    store_big16(first->data + frame + FRAME_HEIGHT_OFFSET, (uint16_t)strips->image->height);
-    uint64_t blocks = divide_up(strips->image->width, tjMCUWidth[strips->subsampling]) *
-                      (strips->rows / tjMCUHeight[strips->subsampling]);
-    uint8_t interval[6];
-    store_big16(interval, RESTART_INTERVAL);
-    store_big16(interval + 2, sizeof interval - MARKER_SIZE);
-    store_big16(interval + 4, (uint16_t)blocks);
-    return bytes_append(file, first->data, scan, err) &&
-           bytes_append(file, interval, sizeof interval, err) &&
-           bytes_append(file, first->data + scan, segment_end(first, scan) - scan, err);
-}
-
-static bool join_strips(const struct strips *strips, struct bytes *file, struct error *err)
-{
-    if (!append_headers(strips, file, err))
+    struct image_file file = {0};
+    if (!compress((const uint8_t[4]){0}, 1, 1, quality, &file, err))
         return false;
-    for (size_t i = 0; i < strips->count; i++) {
-        const struct strip *strip = &strips->items[i];
-        size_t start = segment_end(strip, find_segment(strip, START_OF_SCAN));
-        if (i + 1 < strips->count)
-            store_big16(strip->data + strip->size - MARKER_SIZE, FIRST_RESTART + i % 8);
-        if (!bytes_append(file, strip->data + start, strip->size - start, err))
+    memcpy(header->bytes, file.data, min_u64(file.size, sizeof header->bytes));
+    image_file_free(&file);
+    header->size = MARKER_SIZE;
+    find_tables(header);
+    return true;
+}
+
+const struct jpeg_header *jpeg_header_of(int quality, struct error *err)
+{
+    static struct jpeg_header headers[QUALITY_LIMIT + 1];
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct jpeg_header *header = &headers[quality];
+    pthread_mutex_lock(&lock);
+    bool is_made = header->size > 0 || make_header(quality, header, err);
+    pthread_mutex_unlock(&lock);
+    return is_made ? header : NULL;
+}
+
+/* A zero follows each 0xff, so that it cannot be taken for a marker. */
+static bool append_scan(struct bytes *file, const struct bytes *scan, struct error *err)
+{
+    for (const uint8_t *next = scan->data, *end = next + scan->size; next < end;) {
+        const uint8_t *found = memchr(next, 0xff, end - next), *after = found ? found + 1 : end;
+        if (!bytes_append(file, next, after - next, err) ||
+            (found && !bytes_append(file, "", 1, err)))
             return false;
+        next = after;
     }
     return true;
+}
+
+static bool frame_scan(const struct image *image, struct bytes *file, struct error *err)
+{
+    const struct jpeg_header *header = jpeg_header_of(image->quality, err);
+    size_t likely_size = sizeof header->bytes + image->data.size + image->data.size / 16;
+    if (!header || !bytes_reserve(file, likely_size, err) ||
+        !bytes_append(file, header->bytes, header->size, err))
+        return false;
+    uint8_t *dimensions = file->data + (header->dimensions - header->bytes), end[MARKER_SIZE];
+    store_big16(dimensions, (uint16_t)image->height);
+    store_big16(dimensions + 2, (uint16_t)image->width);
+    store_big16(end, END_OF_IMAGE);
+    return append_scan(file, &image->data, err) && bytes_append(file, end, sizeof end, err);
 }
 
 bool encode_jpeg(struct image *image, const struct frame_params *params, const char *query,
                  struct image_file *file, struct error *err)
 {
     (void)query;
-    /* A narrow strip counts as a whole block wide, which keeps its blocks within 16 bits. */
-    uint64_t rows = round_up(STRIP_PIXELS / round_up(image->width, BLOCK_ROWS), BLOCK_ROWS);
-    struct strips strips = {
-        .image = image,
-        .quality = params->quality,
-        .subsampling = params->quality >= FULL_COLOR_QUALITY ? TJSAMP_444 : TJSAMP_420,
-        .rows = (uint32_t)rows,
-        .count = divide_up(image->height, rows),
-    };
-    strips.items = calloc(strips.count, sizeof *strips.items);
-    if (!strips.items)
-        return error_out_of_memory(err);
-    struct bytes joined = {0};
-    bool encoded = compress_strips(&strips, err) && join_strips(&strips, &joined, err);
-    if (encoded)
-        *file = image_file_take(&joined);
-    bytes_free(&joined);
-    for (size_t i = 0; i < strips.count; i++)
-        tjFree(strips.items[i].data);
-    free(strips.items);
-    return encoded;
+    if (image->kind != IMAGE_JPEG_SCAN)
+        return compress(image->data.data, image->width, image->height, params->quality, file, err);
+    struct bytes bytes = {0};
+    bool framed = frame_scan(image, &bytes, err);
+    if (framed)
+        *file = image_file_take(&bytes);
+    bytes_free(&bytes);
+    return framed;
 }

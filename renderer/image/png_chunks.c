@@ -53,8 +53,9 @@ struct bytes png_close_stream(uint8_t *memory, struct png_stream stream)
 
 bool png_frame(struct image *image, const char *query, struct image_file *file, struct error *err)
 {
-    uint8_t ihdr[IHDR_SIZE] = {
-        [8] = 8, [9] = image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB};
+    uint8_t ihdr[IHDR_SIZE] = {[8] = image->kind == IMAGE_DEFLATED16 ? 16 : 8,
+                               [9] =
+                                   image->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB};
     store_big32(ihdr, image->width);
     store_big32(ihdr + 4, image->height);
     struct bytes start = {0};

@@ -70,7 +70,7 @@ static bool try_to_write(png_struct *png, png_info *info, const struct image *im
 bool encode_png(struct image *image, const struct frame_params *params, const char *query,
                 struct image_file *file, struct error *err)
 {
-    if (image->kind == IMAGE_DEFLATED)
+    if (image_kind_is_deflated(image->kind))
         return png_frame(image, query, file, err);
 
     struct writer writer = {.err = err};

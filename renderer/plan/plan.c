@@ -63,18 +63,20 @@ static bool blending_can_display(const struct frame_plan *plan, const struct pla
            params->background.kind != BACKGROUND_ENV && plan->ground_drop == 0;
 }
 
-static void add_output(struct frame_plan *plan, unsigned layer)
+static void add_output(struct frame_plan *plan, unsigned layer, bool on_cpu)
 {
     const struct frame *frame = plan->frame;
-    enum image_kind kind = image_kind_needed(&frame->params);
+    enum image_kind kind = image_kind_needed(&frame->params, on_cpu);
+    bool is_8_bits_on_device = kind == IMAGE_DEFLATED || kind == IMAGE_JPEG_SCAN;
     plan->outputs[plan->output_count++] = (struct plan_output){
         .layer = layer,
         /* Blending writes block by block, which only device memory takes well. */
-        .is_its_layer = kind == IMAGE_DEFLATED && blending_can_display(plan, &plan->layers[layer]),
+        .is_its_layer = is_8_bits_on_device && blending_can_display(plan, &plan->layers[layer]),
         .image = {.kind = kind,
                   .width = frame->camera.width,
                   .height = frame->camera.height,
-                  .channels = channel_count(plan, kind)},
+                  .channels = channel_count(plan, kind),
+                  .quality = frame->params.quality},
     };
 }
 
@@ -84,7 +86,7 @@ void frame_plan_make(const struct frame *frame, const struct plan_sources *sourc
     *plan = (struct frame_plan){.frame = frame, .mode = &modes[frame->params.mode]};
     add_instance(plan, sources);
     plan_lights(plan, sources->sun);
-    add_output(plan, add_camera_layer(plan));
+    add_output(plan, add_camera_layer(plan), sources->on_cpu);
 }
 
 const struct plan_output *frame_plan_output_that_is(const struct frame_plan *plan, unsigned layer)

@@ -87,11 +87,12 @@ struct frame_plan {
     struct plan_output outputs[OUTPUT_LIMIT];
 };
 
-/* What the host knows of the scene and the map. */
+/* What the host knows of the scene, the map and the device. */
 struct plan_sources {
     const struct scene_info *info;
     const struct chunk *chunks;
     const struct env_sun *sun; /* NULL without a map */
+    bool on_cpu;
 };
 
 /* The plan points into the frame and at what the sources do. */

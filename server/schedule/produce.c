@@ -11,7 +11,7 @@ enum {
     SHARED_PIPELINE_DEPTH = 3,     /* frames of one sweep in hand at once, in the daemon */
     PIPELINE_PIXELS = 64 << 20,    /* and their pixels together, anywhere */
     QUICK_ENCODE_PIXELS = 1 << 16, /* any encoder is quick on so few */
-    QUICK_JPEG_PIXELS = 4096 * 2160,
+    QUICK_JPEG_PIXELS = 1920 * 1080,
 };
 
 static uint64_t pixels_of(const struct frame *frame)
@@ -23,12 +23,14 @@ static struct frame_turns describe_turns(const struct production *production,
                                          const struct frame *frame)
 {
     const struct frame_params *params = &frame->params;
+    const struct gpu_info *device = renderer_device(production->renderer);
     uint64_t quick_pixels = params->format == FORMAT_JPEG ? QUICK_JPEG_PIXELS : QUICK_ENCODE_PIXELS;
     return (struct frame_turns){
         .ticket = production->ticket,
-        .memory_budget = renderer_device(production->renderer)->memory_budget,
+        .memory_budget = device->memory_budget,
         .is_of_sweep = frame_request_is_sweep(production->request),
-        .needs_encoder = production->ticket && image_kind_needed(params) != IMAGE_DEFLATED,
+        .needs_encoder = production->ticket &&
+                         !image_kind_is_compressed(image_kind_needed(params, device->is_cpu)),
         .is_slow_to_encode = pixels_of(frame) > quick_pixels};
 }
 

@@ -8,13 +8,14 @@
 const uint COPIES = ON_CPU ? 1 : 16;
 const uint CHANNEL_MASK = 0xffffffffu >> (32 - 8 * CHANNELS);
 const bool ROWS_ALIGNED = (VARIANT & DEFLATE_ROWS_ALIGNED) != 0;
+const bool WIDE = (VARIANT & DEFLATE_16_BITS) != 0;
 
 ARRAY_VIEW(PixelQuads, u64vec2, 16);
 
 shared uint counts[DEFLATE_COUNTS * COPIES];
-shared uint64_t section_zeros[DEFLATE_SECTION_SPANS];
-shared uint section_runs[DEFLATE_SECTION_SPANS];
-shared uint broken_spans[DEFLATE_SECTION_SPANS / 32]; // bit set: those that are not all one run
+shared uint64_t section_zeros[SECTION_SPANS];
+shared uint section_runs[SECTION_SPANS];
+shared uint broken_spans[SECTION_SPANS / 32]; // bit set: those that are not all one run
 
 void count(uint symbol, uint amount)
 {
@@ -27,7 +28,7 @@ ivec4 channels_of(uint pixel)
 }
 
 // Past the end of the row the pixels are of no account.
-uvec4 load_quad(uint y, uint x)
+uvec4 load_words(uint y, uint x)
 {
     uint row = y * args.width;
     if (ROWS_ALIGNED) {
@@ -38,6 +39,28 @@ uvec4 load_quad(uint y, uint x)
     uvec4 at = row + min(x + uvec4(0, 1, 2, 3), args.width - 1);
     return uvec4(args.pixels.at[at.x], args.pixels.at[at.y], args.pixels.at[at.z],
                  args.pixels.at[at.w]);
+}
+
+// Two words of native 16-bit channels, as the file's bytes in two halves.
+uvec2 halves_of(uvec2 words)
+{
+    uvec2 swapped = (words & 0x00ff00ffu) << 8 | words >> 8 & 0x00ff00ffu;
+    return CHANNELS == 4 ? swapped : uvec2(swapped.x, swapped.x >> 24 | swapped.y << 8);
+}
+
+uvec4 load_quad(uint y, uint x)
+{
+    uvec4 words = load_words(y, x);
+    return WIDE ? uvec4(halves_of(words.xy), halves_of(words.zw)) : words;
+}
+
+// What the filter takes to lie left of `x` and, with 16 bits, left of the half after it.
+uvec2 load_left(uint y, uint x)
+{
+    uint at = y * args.width + max(x, 2) - 1;
+    uvec2 left = WIDE ? halves_of(uvec2(args.pixels.at[at - 1], args.pixels.at[at]))
+                      : uvec2(args.pixels.at[y * args.width + max(x, 1) - 1]);
+    return x > 0 ? left : uvec2(0);
 }
 
 uint paeth_residual(ivec4 pixel, ivec4 left, ivec4 above, ivec4 corner)
@@ -70,11 +93,10 @@ void count_literal(uint residual, uint pixel)
 // the masks of the pixels that are zero, and of those whose last byte is.
 uvec2 filter_span(uint span, uint y, uint x, uint pixels)
 {
-    uint y_above = max(y, 1) - 1, x_left = max(x, 1) - 1;
-    uint has_above = y > 0 ? ~0u : 0, has_left = x > 0 ? ~0u : 0;
-    ivec4 left = channels_of(args.pixels.at[y * args.width + x_left] & has_left);
-    uint has_corner = has_left & has_above;
-    ivec4 corner = channels_of(args.pixels.at[y_above * args.width + x_left] & has_corner);
+    uint y_above = max(y, 1) - 1, has_above = y > 0 ? ~0u : 0;
+    uvec2 on_left = load_left(y, x), on_corner = load_left(y_above, x) & has_above;
+    ivec4 left[2] = {channels_of(on_left.x), channels_of(on_left.y)};
+    ivec4 corner[2] = {channels_of(on_corner.x), channels_of(on_corner.y)};
     uvec2 zeros = uvec2(0);
     uint first = 0;
     do {
@@ -83,15 +105,16 @@ uvec2 filter_span(uint span, uint y, uint x, uint pixels)
         uvec4 residuals;
         [[unroll]] for (uint i = 0; i < 4; i++) {
             ivec4 pixel = channels_of(quad[i]), above = channels_of(quad_above[i]);
-            uint residual = first + i < pixels ? paeth_residual(pixel, left, above, corner) : 0;
+            uint part = WIDE ? i % 2 : 0;
+            uint residual = first + i < pixels ? paeth_residual(pixel, left[part], above, corner[part]) : 0;
             zeros |= uvec2(residual == 0, residual >> (8 * CHANNELS - 8) == 0) << (first + i);
             if (residual != 0)
                 count_literal(residual, first + i);
             residuals[i] = residual;
-            left = pixel;
-            corner = above;
+            left[part] = pixel;
+            corner[part] = above;
         }
-        Words4(args.slots).at[slot_word(span, FIRST_RESIDUAL + first) / 4] = residuals;
+        Words4(args.stream.slots).at[slot_word(span, FIRST_RESIDUAL + first) / 4] = residuals;
         first += 4;
     } while (first < pixels);
     return zeros;
@@ -164,7 +187,7 @@ void count_matches(span_plan plan)
 
 void add_to_frame_counts()
 {
-    for (uint i = gl_LocalInvocationIndex; i < DEFLATE_COUNTS; i += DEFLATE_SECTION_SPANS) {
+    for (uint i = gl_LocalInvocationIndex; i < DEFLATE_COUNTS; i += SECTION_SPANS) {
         uint total = 0;
         // Starting at different copies spreads the lanes over the memory banks.
         [[unroll]] for (uint copy = 0; copy < COPIES; copy++)
@@ -176,19 +199,19 @@ void add_to_frame_counts()
 
 void main()
 {
-    uint local = gl_LocalInvocationIndex, span = own_section() * DEFLATE_SECTION_SPANS + local;
+    uint local = gl_LocalInvocationIndex, span = own_section() * SECTION_SPANS + local;
     uint y = span / args.row_spans, column = span - y * args.row_spans;
     uint x = column * DEFLATE_SPAN_PIXELS;
-    bool present = span < args.span_count;
+    bool present = span < args.stream.span_count;
     uint pixels = min(DEFLATE_SPAN_PIXELS, args.width - x);
     uint valid = present ? ~0u >> (DEFLATE_SPAN_PIXELS - pixels) : 0;
     // Runs end with the row, and with the section.
     bool follows = column > 0 && local > 0;
-    bool continues = column + 1 < args.row_spans && local + 1 < DEFLATE_SECTION_SPANS;
+    bool continues = column + 1 < args.row_spans && local + 1 < SECTION_SPANS;
 
-    for (uint i = local; i < DEFLATE_COUNTS * COPIES; i += DEFLATE_SECTION_SPANS)
+    for (uint i = local; i < DEFLATE_COUNTS * COPIES; i += SECTION_SPANS)
         counts[i] = 0;
-    if (local < DEFLATE_SECTION_SPANS / 32)
+    if (local < SECTION_SPANS / 32)
         broken_spans[local] = 0;
     barrier();
 
@@ -210,7 +233,7 @@ void main()
     barrier();
 
     span_plan plan = plan_tokens(valid, runs, continues ? section_runs[local + 1] : 0);
-    args.plans.at[span] = uvec4(plan.tokens, plan.literals, plan.carried, 0);
+    args.stream.plans.at[span] = uvec4(plan.tokens, plan.literals, plan.carried, 0);
     count(0, uint(bitCount(zeros.x & plan.literals)) * CHANNELS);
     count_matches(plan);
     barrier();

@@ -1,5 +1,6 @@
 // What RFC 1950, RFC 1951 and PNG fix, and the arguments that all four passes share.
 #include "shaders/layout/deflate.h"
+#include "shaders/stream/code.glsl"
 
 PASS_ARGS(deflate_args);
 
@@ -9,22 +10,6 @@ const uint LONGEST_CODE = 15;
 const uint SHORTEST_MATCH = 3;
 const uint LONGEST_MATCH = 258;
 const uint ADLER_MODULUS = 65521;
-
-// An entry of `codes`: the bits in the order that they are written, and how many there are.
-uint make_code(uint bits, uint count)
-{
-    return bits | count << 24;
-}
-
-uint code_bits(uint code)
-{
-    return code & 0xffffff;
-}
-
-uint code_size(uint code)
-{
-    return code >> 24;
-}
 
 uint match_extra_bits(uint length)
 {

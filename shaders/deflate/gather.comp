@@ -1,48 +1,18 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Joins the slots into the stream. Each word of it pulls in its own bits, so that host memory gets
-// only whole, consecutive words. A word belongs to the section in which it starts.
+// Joins the slots into the stream, in host memory.
 //
 // The chunk's CRC is summed on the way, so that the host need not read the stream at all: it is the
 // exclusive or of every word times x to the power of the bits from that word to the end.
 #include "shaders/lib/prelude.glsl"
 #include "shaders/deflate/span.glsl"
 #include "shaders/layout/crc.h"
+#include "shaders/stream/gather.glsl"
 
-const uint LINE_WORDS = 32;
 const uint CRC_AFTER_TYPE = 0xca50f9e1u; // the register once it has taken in "IDAT"
 const uint CRC_STRIDE = 0x6427800eu;     // x to the power of the bits in one word for each invocation
 
-shared uint bits_before_section, body_bits, section_crc;
-
-// The section's span that holds its bit `bit`.
-uint find_span(uint bit)
-{
-    uint span = own_section() * DEFLATE_SECTION_SPANS;
-    [[unroll]] for (uint step = DEFLATE_SECTION_SPANS / 2; step > 0; step /= 2)
-        span += extent_start(args.extents.at[span + step]) <= bit ? step : 0;
-    return span;
-}
-
-uint word_from(uint bit)
-{
-    uint span = find_span(bit);
-    uint offset = bit - extent_start(args.extents.at[span]);
-    uint word = 0, filled = 0;
-    // Spans inside a run are empty, but never more than five in a row.
-    do {
-        uint left = extent_size(args.extents.at[span]) - offset;
-        uint taken = min(left, 32 - max(filled, offset % 32));
-        if (taken != 0) {
-            uint bits = args.slots.at[slot_word(span, offset / 32)] >> offset % 32;
-            word |= (bits & ~0u >> (32 - taken)) << filled;
-        }
-        filled += taken;
-        span += uint(taken == left);
-        offset = taken == left ? 0 : offset + taken;
-    } while (filled < 32 && span < args.span_count);
-    return word;
-}
+shared uint section_crc;
 
 uint adler32()
 {
@@ -61,7 +31,7 @@ void write_preface(uint word)
 // The header counts as the words before the first section's.
 uint header_crc_share()
 {
-    uint word = gl_LocalInvocationIndex - (DEFLATE_SECTION_SPANS - DEFLATE_HEADER_WORDS);
+    uint word = gl_LocalInvocationIndex - (SECTION_SPANS - DEFLATE_HEADER_WORDS);
     if (own_section() > 0 || word >= DEFLATE_HEADER_WORDS)
         return 0;
     return args.header.at[word] ^ (word == 0 ? CRC_AFTER_TYPE : 0);
@@ -77,35 +47,21 @@ uint carry_crc(uint crc, uint words)
     return crc;
 }
 
-void sum_sections()
-{
-    if (gl_LocalInvocationIndex == 0)
-        bits_before_section = body_bits = section_crc = 0;
-    uvec2 bits = uvec2(0);
-    for (uint i = gl_LocalInvocationIndex; i < args.section_count; i += DEFLATE_SECTION_SPANS)
-        bits += args.section_bits.at[i] * uvec2(i < own_section(), 1);
-    bits = subgroupAdd(bits);
-    barrier();
-    if (subgroupElect()) {
-        atomicAdd(bits_before_section, bits.x);
-        atomicAdd(body_bits, bits.y);
-    }
-    barrier();
-}
-
 void main()
 {
     uint section = own_section(), local = gl_LocalInvocationIndex;
+    if (local == 0)
+        section_crc = 0;
     sum_sections();
-    uint start = bits_before_section, end = start + args.section_bits.at[section];
+    uint start = bits_before_section, end = start + args.stream.section_bits.at[section];
     uint first_word = (start + 31) / 32, end_word = (end + 31) / 32, whole_words = body_bits / 32;
     if (section == 0 && local < DEFLATE_OUTPUT_BODY)
         write_preface(local);
 
     uint own_first = first_word - first_word % LINE_WORDS + local;
-    uint to_last_word = args.crc_steps.low[(end_word - 1 - own_first) % DEFLATE_SECTION_SPANS];
+    uint to_last_word = args.crc_steps.low[(end_word - 1 - own_first) % SECTION_SPANS];
     uint crc = header_crc_share();
-    for (uint word = own_first; word < end_word; word += DEFLATE_SECTION_SPANS) {
+    for (uint word = own_first; word < end_word; word += SECTION_SPANS) {
         uint bits = 0;
         if (word >= first_word) {
             bits = word_from(32 * word - start);

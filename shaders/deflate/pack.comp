@@ -3,30 +3,12 @@
 // Turns each span's tokens into bits in its own slot, and finds where in the section they go.
 #include "shaders/lib/prelude.glsl"
 #include "shaders/deflate/span.glsl"
-#include "shaders/lib/scan.glsl"
-
-uint span;
-uint pending = 0; // the bits of the slot's unfinished word
-uint written = 0; // bits
-
-// Two codes are at most 30 bits here: two literals, or a match and nothing.
-void put(uint first_code, uint second_code)
-{
-    uint bits = code_bits(first_code) | code_bits(second_code) << code_size(first_code);
-    uint size = code_size(first_code) + code_size(second_code);
-    uint filled = written % 32;
-    pending |= bits << filled;
-    if (filled + size >= 32) {
-        args.slots.at[slot_word(span, written / 32)] = pending;
-        pending = bits >> (32 - filled);
-    }
-    written += size;
-}
+#include "shaders/stream/pack.glsl"
 
 uint residual_of_first(uint tokens)
 {
     uint pixel = uint(findLSB(tokens)) % DEFLATE_SPAN_PIXELS;
-    return args.slots.at[slot_word(span, FIRST_RESIDUAL + pixel)];
+    return args.stream.slots.at[slot_word(span, FIRST_RESIDUAL + pixel)];
 }
 
 void put_tokens(span_plan plan)
@@ -54,19 +36,13 @@ void put_tokens(span_plan plan)
 
 void main()
 {
-    span = own_section() * DEFLATE_SECTION_SPANS + thread_index();
-    uvec4 plan = args.plans.at[span];
-    if (span < args.span_count && span % args.row_spans == 0)
+    begin_span();
+    uvec4 plan = args.stream.plans.at[span];
+    if (span < args.stream.span_count && span % args.row_spans == 0)
         put(args.codes.at[PAETH_FILTER], 0);
     if (plan.x != 0)
         put_tokens(span_plan(plan.x, plan.y, plan.z));
-    if (span + 1 == args.span_count)
+    if (span + 1 == args.stream.span_count)
         put(args.codes.at[DEFLATE_END_CODE], 0);
-    if (written % 32 != 0)
-        args.slots.at[slot_word(span, written / 32)] = pending;
-
-    uint total;
-    args.extents.at[span] = make_extent(workgroup_sum_before(written, total), written);
-    if (thread_index() == 0)
-        args.section_bits.at[own_section()] = total;
+    end_span();
 }

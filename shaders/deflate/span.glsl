@@ -1,11 +1,13 @@
 // A span of a row: where it is kept, and how it becomes tokens.
 #include "shaders/deflate/format.glsl"
 
-layout(local_size_x = DEFLATE_SECTION_SPANS) in;
+layout(local_size_x = SECTION_SPANS) in;
 
 const uint CHANNELS = 3 + (VARIANT & DEFLATE_WITH_ALPHA);
 const uint SLOT_WORDS = CHANNELS * DEFLATE_SLOT_WORDS_PER_CHANNEL;
 const uint FIRST_RESIDUAL = SLOT_WORDS - DEFLATE_SPAN_PIXELS;
+
+#include "shaders/stream/slots.glsl"
 
 // Runs are cut into tokens of whole pixels. Two longest matches are a whole number of pixels with
 // either channel count, and the longest match is by far the cheapest to code.
@@ -19,38 +21,10 @@ struct span_plan {
     uint carried; // pixels of earlier spans that belong to the first token
 };
 
-uint own_section()
-{
-    return args.first_section + gl_WorkGroupID.x;
-}
-
 // The lengths of the one or two matches that repeat a zero over `pixels`.
 uvec2 run_matches(uint pixels)
 {
     uint bytes = pixels * CHANNELS;
     uint first = bytes <= LONGEST_MATCH ? bytes : min(LONGEST_MATCH, bytes - SHORTEST_MATCH);
     return uvec2(first, bytes - first);
-}
-
-uint slot_word(uint span, uint word)
-{
-    uint lane = span % DEFLATE_SLOT_INTERLEAVE;
-    uint quad = word / 4 * DEFLATE_SLOT_INTERLEAVE + lane;
-    return (span - lane) * SLOT_WORDS + 4 * quad + word % 4;
-}
-
-// An entry of `extents`. A span has under 2^11 bits, and so a section under 2^19.
-uint make_extent(uint start, uint size)
-{
-    return start << 11 | size;
-}
-
-uint extent_start(uint extent)
-{
-    return extent >> 11;
-}
-
-uint extent_size(uint extent)
-{
-    return extent & 0x7ff;
 }

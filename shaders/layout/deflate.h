@@ -1,18 +1,15 @@
-/* The PNG encoder's memory. A row is cut into spans of pixels; one invocation codes one span, and
- * one workgroup a section of consecutive spans. */
+/* The PNG encoder's memory. A row is cut into spans of pixels. A pixel of 16-bit channels counts as
+ * two, each of half its bytes. */
 #ifndef LAYOUT_DEFLATE_H
 #define LAYOUT_DEFLATE_H
 
-#include "shaders/layout/shared.h"
+#include "shaders/layout/stream.h"
 
 #define DEFLATE_SPAN_PIXELS 32 /* one bit each in a mask */
-#define DEFLATE_SECTION_SPANS 256
 
 /* A span's slot first holds its filtered pixels, at the end, and then its bits, from the start.
  * At 15 bits a byte the bits never overtake a pixel that is still to be read. */
 #define DEFLATE_SLOT_WORDS_PER_CHANNEL 16
-/* This many slots are interleaved, four words at a time, so that neighbours share cache lines. */
-#define DEFLATE_SLOT_INTERLEAVE 32
 
 /* `counts`: how often each literal and length symbol occurs, then the two sums of Adler-32. */
 #define DEFLATE_SYMBOLS 286
@@ -35,6 +32,7 @@
 /* Bits of VARIANT. */
 #define DEFLATE_WITH_ALPHA 1
 #define DEFLATE_ROWS_ALIGNED 2 /* each row starts on 16 bytes */
+#define DEFLATE_16_BITS 4
 
 /* A distance in words has a low digit of 8 bits and three of 7. */
 #define DEFLATE_LOW_DIGITS 256
@@ -48,11 +46,8 @@ struct deflate_crc_steps {
 };
 
 struct deflate_args {
+    GPU_STRUCT(bit_stream) stream;
     GPU_PTR(Words) pixels;
-    GPU_PTR(Words) slots;
-    GPU_PTR(Words4) plans;  /* a span: its `span_plan` */
-    GPU_PTR(Words) extents; /* a span: its first bit within the section, and its bit count */
-    GPU_PTR(Words) section_bits;
     GPU_PTR(Words) counts;
     GPU_PTR(Words) codes;
     GPU_PTR(Words) header;
@@ -60,12 +55,10 @@ struct deflate_args {
     GPU_PTR(Words) section_crcs; /* host memory: each one's share of the whole words' CRC */
     uint32_t width;
     uint32_t row_spans;
-    uint32_t span_count;
     uint32_t filtered_size; /* bytes, with each row's filter byte */
-    uint32_t section_count;
-    uint32_t first_section;                  /* of this dispatch */
+    uint32_t padding;
     GPU_STRUCT(deflate_crc_steps) crc_steps; /* only the last pass is given these */
 };
-GPU_SIZE(deflate_args, 2664)
+GPU_SIZE(deflate_args, 2672)
 
 #endif

@@ -5,78 +5,23 @@
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/encode/deflate.h"
 #include "renderer/image/apng.h"
 #include "renderer/image/big_endian.h"
 #include "renderer/image/encode.h"
 #include "renderer/image/png_read.h"
+#include "tests/support/encoding.h"
 #include "tests/support/fixture.h"
 #include "tests/support/patterns.h"
 #include "tests/support/scratch.h"
 
-enum { GUARD_SIZE = 4096 };
+TestSuite(deflate, .init = encoding_open, .fini = encoding_close, .timeout = 300);
 
-static struct gpu *gpu;
-static struct gpu_commands *commands;
 static struct error err;
 
-static void open_device(void)
-{
-    gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
-    cr_assert_not_null(gpu, "%s", err.message);
-    commands = gpu_commands_create(gpu, 0, &err);
-    cr_assert_not_null(commands, "%s", err.message);
-}
-
-static void close_device(void)
-{
-    gpu_commands_destroy(commands);
-    gpu_destroy(gpu);
-}
-
-TestSuite(deflate, .init = open_device, .fini = close_device, .timeout = 300);
-
-static struct gpu_buffer *littered_buffer(uint64_t size, uint8_t litter)
-{
-    struct gpu_buffer *buffer = gpu_buffer_create(gpu, GPU_MEMORY_HOST, size + GUARD_SIZE, &err);
-    cr_assert_not_null(buffer, "%s", err.message);
-    memset(buffer->mapped, litter, size + GUARD_SIZE);
-    return buffer;
-}
-
-static void check_guard_and_destroy(struct gpu_buffer *buffer, uint64_t size, uint8_t litter)
-{
-    uint8_t guard[GUARD_SIZE];
-    memset(guard, litter, sizeof guard);
-    cr_assert_arr_eq((uint8_t *)buffer->mapped + size, guard, sizeof guard, "written past the end");
-    gpu_buffer_destroy(buffer);
-}
-
-/* Every buffer starts full of `litter`. */
 static struct image_file encode_on_gpu(const struct image *image, const char *query, uint8_t litter)
 {
-    struct image deflated = {IMAGE_DEFLATED,  image->width, image->height,
-                             image->channels, {0},          {0}};
-    struct encoder_sizes sizes = deflate_encoder.sizes(&deflated);
-    struct gpu_buffer *pixels = littered_buffer(image->data.size, litter);
-    struct gpu_buffer *scratch = littered_buffer(sizes.scratch, litter);
-    struct gpu_buffer *output = littered_buffer(sizes.readback, litter);
-    memcpy(pixels->mapped, image->data.data, image->data.size);
-    struct encoding encoding = {deflated, pixels, scratch, output};
-
-    struct job_timing timing = {0};
-    struct gpu_job job = {.gpu = gpu, .commands = commands, .timing = &timing};
-    job_begin(&job);
-    struct image_file file;
-    cr_assert(deflate_encoder.record(&job, &encoding, &err) && job_finish(&job, &err) &&
-                  deflate_encoder.collect(&encoding, &deflated.data, &err) &&
-                  image_copy_data(&deflated, &err) &&
-                  image_encode(&deflated, &(struct frame_params){0}, query, &file, &err),
-              "%s", err.message);
-    check_guard_and_destroy(pixels, image->data.size, litter);
-    check_guard_and_destroy(scratch, sizes.scratch, litter);
-    check_guard_and_destroy(output, sizes.readback, litter);
-    return file;
+    return encoding_run(image, &(struct frame_params){.bits = image->kind == IMAGE_RGBA16 ? 16 : 8},
+                        query, litter);
 }
 
 /* libpng forgives spare bytes, and a wrong checksum that it meets after the last row. */
@@ -85,7 +30,8 @@ static void assert_stream_is_exact(const struct image_file *file, const struct i
     const uint8_t *type = memmem(file->data, file->size, "IDAT", 4);
     cr_assert_not_null(type);
     size_t size = load_big32(type - 4), used = 0;
-    size_t filtered_size = (size_t)image->height * (1 + image->width * image->channels);
+    size_t filtered_size = (size_t)image->height * (1 + image->width * image->channels *
+                                                            (image->kind == IMAGE_RGBA16 ? 2 : 1));
     uint8_t *filtered = malloc(filtered_size);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     cr_assert_eq(libdeflate_zlib_decompress_ex(inflater, type + 4, size, filtered, filtered_size,
@@ -127,6 +73,24 @@ Test(deflate, libpng_reads_back_the_extreme_shapes)
     for (unsigned shape = 0; shape < COUNT_OF(shapes); shape++) {
         for (unsigned kind = 0; kind < 2 * PATTERN_COUNT; kind++)
             round_trip(kind / 2, shapes[shape][0], shapes[shape][1], 3 + kind % 2, shape + kind);
+    }
+}
+
+Test(deflate, libpng_reads_back_16_bits_at_random_sizes)
+{
+    unsigned seed = 2;
+    for (unsigned round = 0; round < 20 * PATTERN_COUNT; round++) {
+        uint32_t width = round < PATTERN_COUNT ? 1 : 1 + rand_r(&seed) % (round % 5 ? 100 : 1500);
+        struct image image =
+            pattern_image(round % PATTERN_COUNT, 2 * width, 1 + rand_r(&seed) % 40, 4, round);
+        image.kind = IMAGE_RGBA16;
+        image.width = width;
+        image.channels = 3 + rand_r(&seed) % 2;
+        struct image_file file = encode_on_gpu(&image, NULL, (uint8_t)round);
+        assert_png_holds(&file, &image);
+        assert_stream_is_exact(&file, &image);
+        image_file_free(&file);
+        bytes_free(&image.data);
     }
 }
 

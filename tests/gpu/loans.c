@@ -70,8 +70,8 @@ Test(loans, every_format_has_the_same_bytes_borrowed_or_copied)
     } cases[] = {
         {"width=700&height=700&mode=normals&distance=2.5", "a=1"},
         {"width=700&height=700&mode=normals&distance=2.5", long_query},
-        {"width=200&height=200&bits=16", "a=1"},
-        {"width=200&height=200&format=jpeg", NULL},
+        {"width=400&height=400&bits=16&distance=2.5", "a=1"},
+        {"width=1600&height=1600&format=jpeg&quality=100&distance=2.5", NULL},
         {"width=100&height=100&format=exr", "a=1"},
         {"width=100&height=100&format=npy", NULL},
     };

@@ -167,7 +167,7 @@ struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
     struct job_timing timing;
     cr_assert(renderer_draw(renderer, &request, &image, &timing, &err), "%s: %s", query,
               err.message);
-    if (image.kind == IMAGE_DEFLATED)
+    if (image_kind_is_deflated(image.kind))
         image = inflated(image, &frame.params);
     keep((struct belonging){.pixels = image.data.data});
     return image;
@@ -181,7 +181,7 @@ void rig_expect_reference(const struct rig_scene *scene, const struct cloud *clo
     struct image found = rig_draw(scene, "%s", query);
     expect_picture(&found, &expected, least_psnr, query);
     /* By default blending may write the pixels itself. This way the shading pass does. */
-    if (image_kind_needed(&frame.params) == IMAGE_DEFLATED) {
+    if (image_kind_needed(&frame.params, false) == IMAGE_DEFLATED) {
         found = rig_draw(scene, "%s&compression=small", query);
         expect_picture(&found, &expected, least_psnr, scratch_text("%s&compression=small", query));
     }

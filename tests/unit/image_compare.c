@@ -7,8 +7,8 @@
 TestSuite(image_compare, .timeout = 30);
 
 #define TWO_PIXELS(kind, type, channels, ...)                                                      \
-    (&(struct image){                                                                              \
-        kind, 2, 1, channels, {(uint8_t *)(type[8]){__VA_ARGS__}, 8 * sizeof(type), 0}, {0}})
+    (&(struct image){kind, 2, 1, channels,                                                         \
+                     .data = {(uint8_t *)(type[8]){__VA_ARGS__}, 8 * sizeof(type), 0}})
 #define RGB8(...) TWO_PIXELS(IMAGE_RGBA8, uint8_t, 3, __VA_ARGS__)
 #define RGBA8(...) TWO_PIXELS(IMAGE_RGBA8, uint8_t, 4, __VA_ARGS__)
 #define RGB16(...) TWO_PIXELS(IMAGE_RGBA16, uint16_t, 3, __VA_ARGS__)

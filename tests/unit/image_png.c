@@ -35,7 +35,7 @@ Test(png, both_depths_and_both_efforts_read_back_exactly)
 Test(png, sixteen_bit_samples_have_their_high_byte_first)
 {
     uint16_t pixel[4] = {0x12ff, 0x3400, 0x5680, 0};
-    struct image image = {IMAGE_RGBA16, 1, 1, 3, {(uint8_t *)pixel, sizeof pixel, 0}, {0}};
+    struct image image = {IMAGE_RGBA16, 1, 1, 3, .data = {(uint8_t *)pixel, sizeof pixel, 0}};
     struct image_file file = encode_copy(&image, &small, NULL);
     png_image reader = {.version = PNG_IMAGE_VERSION};
     cr_assert(png_image_begin_read_from_memory(&reader, file.data, file.size));
