@@ -19,7 +19,8 @@ extern const struct spirv spirv_jpeg_transform, spirv_jpeg_pack, spirv_jpeg_gath
 
 /* Indexed by variant. */
 static const struct gpu_pass transform_passes[] = {TRANSFORM(0), TRANSFORM(1), TRANSFORM(2),
-                                                   TRANSFORM(3)};
+                                                   TRANSFORM(3), TRANSFORM(4), TRANSFORM(5),
+                                                   TRANSFORM(6), TRANSFORM(7)};
 static const struct gpu_pass pack_passes[] = {PACK(0), PACK(1)};
 static const struct gpu_pass gather_pass = PASS(gather, offsetof(struct jpeg_args, codes), 0);
 
@@ -70,8 +71,10 @@ static void record_transform(void *context, struct gpu_commands *commands, uint3
                              uint32_t count)
 {
     struct transform_work *work = context;
-    const struct gpu_pass *luma = &transform_passes[work->geometry.variant];
-    const struct gpu_pass *chroma = &transform_passes[work->geometry.variant | JPEG_CHROMA];
+    uint32_t variant =
+        work->geometry.variant | (work->args[0].width % 4 == 0 ? JPEG_ROWS_ALIGNED : 0);
+    const struct gpu_pass *luma = &transform_passes[variant];
+    const struct gpu_pass *chroma = &transform_passes[variant | JPEG_CHROMA];
     work->args[0].first_unit = work->args[1].first_unit = first * JPEG_GROUP_SIZE;
     gpu_dispatch(commands, chroma, &work->args[1], 2 * count, 1);
     gpu_overlap_next(commands);

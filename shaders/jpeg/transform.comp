@@ -11,6 +11,7 @@ PASS_ARGS(jpeg_transform_args);
 #include "shaders/jpeg/block.glsl"
 
 const bool CHROMA = (VARIANT & JPEG_CHROMA) != 0;
+const bool ROWS_ALIGNED = (VARIANT & JPEG_ROWS_ALIGNED) != 0;
 const uint STEP = CHROMA && SUBSAMPLED ? 2 : 1; // pixels each way to a sample
 
 const uint ZIGZAG[64] = {
@@ -22,12 +23,16 @@ const uint ZIGZAG[64] = {
 
 float values[64];
 
-// The picture's last row and column go on for ever.
-vec3 pixel_at(uvec2 place)
+// Four pixels of a row. The picture's last row and column go on for ever.
+uvec4 quad_at(uvec2 place)
 {
-    place = min(place, uvec2(args.width, args.height) - 1);
-    uint word = args.pixels.at[place.y * args.width + place.x];
-    return vec3(uvec3(word, word >> 8, word >> 16) & 255u);
+    uint row = min(place.y, args.height - 1) * args.width;
+    if (ROWS_ALIGNED) {
+        uvec4 quad = Words4(args.pixels).at[(row + min(place.x, args.width - 4)) / 4];
+        return place.x < args.width ? quad : quad.wwww;
+    }
+    uvec4 at = row + min(place.x + uvec4(0, 1, 2, 3), args.width - 1);
+    return uvec4(args.pixels.at[at.x], args.pixels.at[at.y], args.pixels.at[at.z], args.pixels.at[at.w]);
 }
 
 // JFIF's Y, Cb or Cr, less 128. They are rounded, as a decoder's will be.
@@ -36,11 +41,22 @@ void load_samples(uvec2 corner, bool is_red)
     vec3 weights = !CHROMA ? vec3(0.299, 0.587, 0.114)
                    : is_red ? vec3(0.5, -0.418688, -0.081312)
                             : vec3(-0.168736, -0.331264, 0.5);
-    [[unroll]] for (uint i = 0; i < 64; i++) {
-        vec3 sum = vec3(0.0);
-        [[unroll]] for (uint k = 0; k < STEP * STEP; k++)
-            sum += pixel_at(corner + STEP * uvec2(i % 8, i / 8) + uvec2(k % 2, k / 2));
-        values[i] = min(roundEven(dot(sum, weights) / (STEP * STEP)) - (CHROMA ? 0.0 : 128.0), 127.0);
+    const uint QUAD_SAMPLES = 4 / STEP;
+    [[unroll]] for (uint first = 0; first < 64; first += QUAD_SAMPLES) {
+        uvec4 red_and_blue = uvec4(0), green = uvec4(0);
+        [[unroll]] for (uint row = 0; row < STEP; row++) {
+            uvec4 quad = quad_at(corner + STEP * uvec2(first % 8, first / 8) + uvec2(0, row));
+            red_and_blue += quad & 0x00ff00ffu;
+            green += quad >> 8 & 0xffu;
+        }
+        if (STEP == 2) {
+            red_and_blue.xy = red_and_blue.xz + red_and_blue.yw;
+            green.xy = green.xz + green.yw;
+        }
+        [[unroll]] for (uint i = 0; i < QUAD_SAMPLES; i++) {
+            vec3 sum = vec3(red_and_blue[i] & 0xffff, green[i], red_and_blue[i] >> 16);
+            values[first + i] = min(roundEven(dot(sum, weights) / (STEP * STEP)) - (CHROMA ? 0.0 : 128.0), 127.0);
+        }
     }
 }
 

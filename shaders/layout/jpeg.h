@@ -21,8 +21,9 @@
 #define JPEG_OUTPUT_BODY 32
 
 /* Bits of VARIANT. */
-#define JPEG_SUBSAMPLED 1 /* 4:2:0, else 4:4:4 */
-#define JPEG_CHROMA 2     /* transform */
+#define JPEG_SUBSAMPLED 1   /* 4:2:0, else 4:4:4 */
+#define JPEG_CHROMA 2       /* transform */
+#define JPEG_ROWS_ALIGNED 4 /* transform: each row starts on 16 bytes */
 
 struct jpeg_transform_args {
     GPU_STRUCT(bit_stream) stream;

@@ -39,7 +39,7 @@ static const struct row rows[] = {
     {"light-per-splat", GROUP_SCENE, {RELIT "&shading=splat", MOVE_LIGHT, {0}}, .extras = 0},
     {"map", GROUP_SCENE, {RELIT "&env=studio", MOVE_MAP, {0}}, .extras = 0},
     {"png-alpha", GROUP_SCENE, {CAPTURED "&background=transparent", MOVE_CAMERA, {0}}, .extras = 0},
-    {"jpeg", GROUP_SCENE, {CAPTURED "&format=jpeg", MOVE_CAMERA, {0}}, .extras = CROWD},
+    {"jpeg", GROUP_SCENE, {CAPTURED "&format=jpeg", MOVE_CAMERA, {0}}, .extras = CROWD | PASSES},
     {"exr", GROUP_SCENE, {CAPTURED "&format=exr", MOVE_CAMERA, {0}}, .extras = 0},
     {"npy", GROUP_SCENE, {CAPTURED "&format=npy", MOVE_CAMERA, {0}}, .extras = 0},
     {"size-256", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {256, 256}}, .extras = 0},
