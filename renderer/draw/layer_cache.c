@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
@@ -25,7 +24,7 @@ struct cached_layer {
     unsigned holders;
     bool is_drawn, is_proven;
     double used_ms;
-    LIST_ENTRY(cached_layer) link;
+    struct cached_layer *next;
 };
 
 struct layer_cache {
@@ -34,7 +33,7 @@ struct layer_cache {
     uint64_t byte_limit;
     struct layer_cache_counts counts;
     unsigned count;
-    LIST_HEAD(, cached_layer) layers;
+    struct cached_layer *layers;
     uint32_t ghosts[GHOSTS];
 };
 
@@ -72,7 +71,10 @@ static void drop(struct layer_cache *cache, struct cached_layer *layer)
     gpu_buffer_destroy(layer->buffer);
     cache->counts.bytes -= layer->size;
     cache->count--;
-    LIST_REMOVE(layer, link);
+    struct cached_layer **link = &cache->layers;
+    while (*link != layer)
+        link = &(*link)->next;
+    *link = layer->next;
     bytes_free(&layer->key);
     free(layer);
 }
@@ -86,8 +88,7 @@ static bool is_worth_less(const struct cached_layer *layer, const struct cached_
 static bool drop_least_worth(struct layer_cache *cache)
 {
     struct cached_layer *least = NULL;
-    for (struct cached_layer *layer = LIST_FIRST(&cache->layers); layer;
-         layer = LIST_NEXT(layer, link))
+    for (struct cached_layer *layer = cache->layers; layer; layer = layer->next)
         if (is_idle(layer) && is_worth_less(layer, least))
             least = layer;
     if (least)
@@ -97,8 +98,7 @@ static bool drop_least_worth(struct layer_cache *cache)
 
 static struct cached_layer *find_drawn(struct layer_cache *cache, const struct cached_layer *wanted)
 {
-    for (struct cached_layer *layer = LIST_FIRST(&cache->layers); layer;
-         layer = LIST_NEXT(layer, link))
+    for (struct cached_layer *layer = cache->layers; layer; layer = layer->next)
         if (layer->hash == wanted->hash && layer->is_drawn &&
             layer->scene_serial == wanted->scene_serial && layer->key.size == wanted->key.size &&
             memcmp(layer->key.data, wanted->key.data, wanted->key.size) == 0)
@@ -111,8 +111,7 @@ static struct cached_layer *find_reusable(struct layer_cache *cache, uint64_t si
 {
     struct cached_layer *oldest = NULL;
     unsigned on_probation = 0;
-    for (struct cached_layer *layer = LIST_FIRST(&cache->layers); layer;
-         layer = LIST_NEXT(layer, link)) {
+    for (struct cached_layer *layer = cache->layers; layer; layer = layer->next) {
         if (!is_idle(layer) || layer->is_proven || layer->size < size || layer->size > 2 * size)
             continue;
         on_probation++;
@@ -136,7 +135,8 @@ static struct cached_layer *add_layer(struct layer_cache *cache, uint64_t size, 
     layer->size = size;
     cache->counts.bytes += size;
     cache->count++;
-    LIST_INSERT_HEAD(&cache->layers, layer, link);
+    layer->next = cache->layers;
+    cache->layers = layer;
     return layer;
 }
 
@@ -223,8 +223,8 @@ bool layer_cache_evict(struct layer_cache *cache)
 static void drop_matching(struct layer_cache *cache, double before_ms, uint64_t scene_serial)
 {
     pthread_mutex_lock(&cache->lock);
-    for (struct cached_layer *layer = LIST_FIRST(&cache->layers), *next; layer; layer = next) {
-        next = LIST_NEXT(layer, link);
+    for (struct cached_layer *layer = cache->layers, *next; layer; layer = next) {
+        next = layer->next;
         if (is_idle(layer) && (layer->used_ms <= before_ms || layer->scene_serial == scene_serial))
             drop(cache, layer);
     }

@@ -30,8 +30,10 @@ static bool compress(const uint8_t *pixels, uint32_t width, uint32_t height, int
                      struct image_file *file, struct error *err)
 {
     tjhandle compressor = tjInitCompress();
-    if (!compressor)
-        return error_out_of_memory(err);
+    if (!compressor) {
+        error_out_of_memory(err);
+        return false;
+    }
     unsigned char *data = NULL;
     unsigned long size = 0;
     bool compressed =

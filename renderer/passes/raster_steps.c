@@ -98,7 +98,7 @@ static bool order_lists(struct raster_steps *steps, struct error *err)
     draw->split_rounds = draw->round;
     for (draw->round = 0; draw->round < COUNT_OF(control->sorts); draw->round++)
         if (!run_pass(steps, raster_record_sort, control->sorts[draw->round].count,
-                      SORT_COST * SORT_PART_STEP, err))
+                      SORT_COST * SORT_CAPACITY, err))
             return false;
     return true;
 }

@@ -32,9 +32,6 @@ struct derived_store {
     TAILQ_HEAD(entry_list, entry) entries; /* the least recently used first */
 };
 
-#define FOR_EACH_ENTRY(name, first)                                                                \
-    for (struct entry *name = (first); name; name = TAILQ_NEXT(name, link))
-
 static struct gpu_buffer *add_buffer(struct build *build, struct bytes *list,
                                      enum gpu_memory memory, uint64_t size, struct error *err)
 {
@@ -106,7 +103,7 @@ static void drop(struct derived_store *store, struct entry *entry)
 static unsigned later_variants(const struct entry *entry)
 {
     unsigned count = 0;
-    FOR_EACH_ENTRY (other, TAILQ_NEXT(entry, link))
+    for (struct entry *other = TAILQ_NEXT(entry, link); other; other = TAILQ_NEXT(other, link))
         count += other->scene == entry->scene && other->builder == entry->builder;
     return count;
 }
@@ -114,7 +111,7 @@ static unsigned later_variants(const struct entry *entry)
 /* Drops the first idle entry that has at least so many later variants. */
 static bool drop_outdated(struct derived_store *store, unsigned variants)
 {
-    FOR_EACH_ENTRY (entry, TAILQ_FIRST(&store->entries))
+    for (struct entry *entry = TAILQ_FIRST(&store->entries); entry; entry = TAILQ_NEXT(entry, link))
         if (entry->holders == 0 && later_variants(entry) >= variants) {
             drop(store, entry);
             return true;
@@ -134,7 +131,7 @@ static bool matches(const struct entry *entry, const struct derived_request *req
 static struct entry *hold_existing(struct derived_store *store,
                                    const struct derived_request *request)
 {
-    FOR_EACH_ENTRY (entry, TAILQ_FIRST(&store->entries))
+    for (struct entry *entry = TAILQ_FIRST(&store->entries); entry; entry = TAILQ_NEXT(entry, link))
         if (matches(entry, request)) {
             entry->holders++;
             TAILQ_REMOVE(&store->entries, entry, link);
@@ -312,7 +309,7 @@ const char *derived_progress(struct derived_store *store, const struct gpu_scene
 {
     const char *name = NULL;
     pthread_mutex_lock(&store->lock);
-    FOR_EACH_ENTRY (entry, TAILQ_FIRST(&store->entries))
+    for (struct entry *entry = TAILQ_FIRST(&store->entries); entry; entry = TAILQ_NEXT(entry, link))
         if (entry->scene == scene && entry->state == ENTRY_BUILDING) {
             uint64_t total = entry->progress.total;
             name = entry->builder->name;
