@@ -26,7 +26,7 @@ fail() { echo "$1: $2" >&2 && exit 1; }
 
 echo "== $*${LANES:+ with $LANES lanes}${VALIDATE:+ with the validation layers}"
 # One test at a time, because Criterion loses time-outs when it runs several.
-timeout --kill-after=10 "${TEST_SECONDS:-1500}" "$@" --jobs=1 --output="tap:$log.tap" 2>&1 </dev/null | tee "$log"
+timeout --kill-after=10 "${TEST_SECONDS:-1500}" "$@" --jobs=1 --tap="$log.tap" 2>&1 </dev/null | tee "$log"
 
 grep -Eq 'Tested: [1-9]' "$log" || fail "$1" "no test ran"
 # Criterion's summary leaves skipped tests out. Those that a filter passed over "were skipped".
