@@ -63,7 +63,7 @@ bool gpu_buffer_reserve(struct gpu *gpu, enum gpu_memory memory, uint64_t size,
 
 /* A pass is data, with static storage. Its pipeline is built on first use and then kept. */
 struct gpu_pass {
-    const char *name; /* labels timings: "stage.step" */
+    const char *name; /* labels timings: "group.step" */
     const struct spirv *spirv;
     uint32_t args_size; /* of the shader's PASS_ARGS block; at most GPU_ARGS_LIMIT */
     uint32_t variant;   /* the shader's VARIANT constant */

@@ -7,9 +7,9 @@ uint own_section()
 
 uint slot_word(uint span, uint word)
 {
-    uint lane = span % SLOT_INTERLEAVE;
-    uint quad = word / 4 * SLOT_INTERLEAVE + lane;
-    return (span - lane) * SLOT_WORDS + 4 * quad + word % 4;
+    uint column = span % SLOT_INTERLEAVE;
+    uint quad = word / 4 * SLOT_INTERLEAVE + column;
+    return (span - column) * SLOT_WORDS + 4 * quad + word % 4;
 }
 
 // An entry of `extents`. A span has under 2^11 bits, and so a section under 2^19.
