@@ -21,7 +21,8 @@ export const view = {
 };
 
 // The page chooses these for each request.
-export const OWN = "width height format quality bits compression frames frame".split(" ");
+export const OWN =
+	"width height format quality bits compression layers dtype keys frames frame".split(" ");
 
 /** Each of these places the camera by itself, in place of the orbit. */
 export const PLACING = ["camera", "camera_name", "pose"];

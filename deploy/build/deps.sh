@@ -12,7 +12,8 @@ packages_of() {
     run) echo mesa-vulkan-drivers ;;
     test)
         echo libcriterion-dev libcurl4-openssl-dev vulkan-validationlayers pngcheck curl jq \
-            ffmpeg haproxy nginx openssl python3 python3-numpy python3-pil man-db
+            ffmpeg haproxy nginx openssl python3 python3-numpy python3-pil man-db \
+            python3-skimage
         has systemd-analyze || echo systemd
         # Ubuntu's chromium is a snap, which cannot run in a container: see install_browser.
         [[ $distribution == ubuntu ]] || has_browser || echo chromium

@@ -1,7 +1,11 @@
 #include "renderer/base/bytes.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "renderer/base/numbers.h"
 
 #include "renderer/base/numbers.h"
 
@@ -35,6 +39,31 @@ void bytes_free(struct bytes *bytes)
 {
     free(bytes->data);
     *bytes = (struct bytes){0};
+}
+
+static bool read_to_end(int fd, uint64_t limit, struct bytes *bytes, struct error *err)
+{
+    for (;;) {
+        if (!bytes_reserve(bytes, MIB, err))
+            return false;
+        ssize_t size = read(fd, bytes->data + bytes->size, MIB);
+        if (size <= 0)
+            return size == 0 || error_set_errno(err, "cannot be read");
+        bytes->size += (size_t)size;
+        if (bytes->size > limit)
+            return error_set(err, ERROR_TOO_LARGE, "the file is past the limit of %llu MiB",
+                             (unsigned long long)(limit / MIB));
+    }
+}
+
+bool bytes_load(const char *path, uint64_t limit, struct bytes *bytes, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_set_errno(err, "cannot be opened");
+    bool loaded = read_to_end(fd, limit, bytes, err);
+    close(fd);
+    return loaded;
 }
 
 size_t byte_order_mark_size(const void *text, size_t size)

@@ -17,5 +17,8 @@ bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err);
 bool bytes_append(struct bytes *bytes, const void *data, size_t size, struct error *err);
 void bytes_free(struct bytes *bytes);
 
+/* Appends all of a file, which may be a pipe. One past `limit` is ERROR_TOO_LARGE. */
+bool bytes_load(const char *path, uint64_t limit, struct bytes *bytes, struct error *err);
+
 /* 3 if the text starts with the mark that Windows puts before UTF-8; else 0. */
 size_t byte_order_mark_size(const void *text, size_t size);

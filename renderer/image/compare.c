@@ -5,29 +5,7 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
-
-/* Samples are compared in 16 bits, where an 8-bit level is exactly this. */
-enum { LEVEL = 257, FULL = UINT16_MAX };
-
-struct pixel {
-    int32_t samples[4];
-};
-
-static struct pixel load_premultiplied(const struct image *image, size_t index)
-{
-    struct pixel pixel;
-    for (int i = 0; i < 4; i++) {
-        size_t at = 4 * index + i;
-        pixel.samples[i] = image->kind == IMAGE_RGBA16 ? ((const uint16_t *)image->data.data)[at]
-                                                       : image->data.data[at] * LEVEL;
-    }
-    if (image->channels == 3)
-        pixel.samples[3] = FULL;
-    for (int i = 0; i < 3 && pixel.samples[3] != FULL; i++)
-        pixel.samples[i] =
-            (int32_t)(((int64_t)pixel.samples[i] * pixel.samples[3] + FULL / 2) / FULL);
-    return pixel;
-}
+#include "renderer/image/pixel.h"
 
 /* Equal pixels are a dim grey. Others run from blue, at one level or less, through red at 16
  * levels to yellow at 255: on a scale of doublings, since most differences are small. */
@@ -35,9 +13,9 @@ static void paint(uint8_t *to, const struct pixel *original, int32_t gap)
 {
     if (gap == 0) {
         const int32_t *rgb = original->samples;
-        memset(to, (rgb[0] + 2 * rgb[1] + rgb[2]) / (16 * LEVEL), 3);
+        memset(to, (rgb[0] + 2 * rgb[1] + rgb[2]) / (16 * PIXEL_LEVEL), 3);
     } else {
-        float heat = fmaxf(0, log2f((float)gap / LEVEL) / 4);
+        float heat = fmaxf(0, log2f((float)gap / PIXEL_LEVEL) / 4);
         to[0] = (uint8_t)(255 * fminf(heat, 1));
         to[1] = (uint8_t)(heat > 1 ? 255 * (heat - 1) : 96 * (1 - heat));
         to[2] = (uint8_t)(255 * fmaxf(1 - heat, 0));
@@ -64,7 +42,7 @@ bool image_compare(const struct image *a, const struct image *b,
     int32_t largest = 0;
     size_t largest_at = 0;
     for (size_t index = 0; index < count; index++) {
-        struct pixel from_a = load_premultiplied(a, index), from_b = load_premultiplied(b, index);
+        struct pixel from_a = image_pixel(a, index), from_b = image_pixel(b, index);
         int32_t gap = 0;
         for (int i = 0; i < 4; i++) {
             int32_t step = abs(from_a.samples[i] - from_b.samples[i]);
@@ -82,11 +60,29 @@ bool image_compare(const struct image *a, const struct image *b,
 
     double samples = (double)count * (double)max_u64(a->channels, b->channels);
     *difference = (struct image_difference){
-        .psnr = squares == 0 ? INFINITY : 10 * log10(samples * FULL * FULL / (double)squares),
-        .largest = (double)largest / LEVEL,
+        .psnr = squares == 0 ? INFINITY
+                             : 10 * log10(samples * PIXEL_FULL * PIXEL_FULL / (double)squares),
+        .largest = (double)largest / PIXEL_LEVEL,
         .largest_x = (uint32_t)(largest_at % a->width),
         .largest_y = (uint32_t)(largest_at / a->width),
         .differing_pixels = differing,
     };
     return true;
+}
+
+void image_lay_over(struct image *image, const uint8_t background[3])
+{
+    size_t count = image->channels == 4 ? (size_t)image->width * image->height : 0;
+    for (size_t index = 0; index < count; index++) {
+        struct pixel pixel = image_pixel(image, index);
+        int32_t clear = PIXEL_FULL - pixel.samples[3];
+        for (int i = 0; i < 3; i++) {
+            int32_t sample = pixel.samples[i] + clear * background[i] / UINT8_MAX;
+            if (image->kind == IMAGE_RGBA16)
+                ((uint16_t *)image->data.data)[4 * index + i] = (uint16_t)sample;
+            else
+                image->data.data[4 * index + i] = (sample + PIXEL_LEVEL / 2) / PIXEL_LEVEL;
+        }
+    }
+    image->channels = 3;
 }

@@ -17,3 +17,6 @@ struct image_difference {
  * writes that as a PNG with `compression` set to COMPRESSION_SMALL. */
 bool image_compare(const struct image *a, const struct image *b,
                    struct image_difference *difference, struct image *picture, struct error *err);
+
+/* Makes such a picture opaque. It blends the stored values, as the trainers do. */
+void image_lay_over(struct image *image, const uint8_t background[3]);

@@ -13,6 +13,7 @@ const struct image_format_row image_formats[IMAGE_FORMAT_COUNT] = {
                      .encode = encode_jpeg},
     [FORMAT_EXR] = {.extension = "exr", .media_type = "image/x-exr", .encode = encode_exr},
     [FORMAT_NPY] = {.extension = "npy", .media_type = "application/x-npy", .encode = encode_npy},
+    [FORMAT_NPZ] = {.extension = "npz", .media_type = "application/x-npz"},
 };
 
 int image_format_of_path(const char *path)
@@ -35,7 +36,7 @@ enum image_kind image_kind_needed(const struct frame_params *params, bool on_cpu
     if (params->format == FORMAT_JPEG)
         return on_cpu ? IMAGE_RGBA8 : IMAGE_JPEG_SCAN;
     if (params->format != FORMAT_PNG)
-        return IMAGE_FLOAT;
+        return params_ask_for_floats(params) ? IMAGE_FLOAT : IMAGE_RGBA8;
     bool is_fast = params->compression == COMPRESSION_FAST;
     if (params->bits != 16)
         return is_fast ? IMAGE_DEFLATED : IMAGE_RGBA8;

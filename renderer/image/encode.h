@@ -13,10 +13,10 @@ struct image_format_row {
     const char *extension;       /* lower case, without the dot */
     const char *other_extension; /* or NULL */
     const char *media_type;
-    image_encoder *encode;
+    image_encoder *encode; /* NULL for an archive of such files */
 };
 
-enum { IMAGE_FORMAT_COUNT = FORMAT_NPY + 1 };
+enum { IMAGE_FORMAT_COUNT = FORMAT_NPZ + 1 };
 
 /* Indexed by `enum image_format`. */
 extern const struct image_format_row image_formats[IMAGE_FORMAT_COUNT];

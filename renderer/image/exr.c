@@ -1,5 +1,7 @@
-/* OpenEXR scan lines of 32-bit floats: stored as they are, or zipped for `compression=small`. */
+#include "renderer/image/exr.h"
+
 #include <openexr.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "renderer/base/numbers.h"
@@ -7,7 +9,7 @@
 
 /* The low bits of floats are noise, on which a harder search gains little. */
 enum { ZIP_LEVEL = 1 };
-enum { PART = 0, HEADER_ROOM = 4096, LINE_OVERHEAD = 16 };
+enum { PART = 0, HEADER_ROOM = 4096, LINE_OVERHEAD = 16, CHANNEL_NAME_SIZE = 32 };
 
 /* The library writes the table of offsets last, into a gap that it has left. */
 static int64_t on_write(exr_const_context_t context, void *user, const void *data, uint64_t size,
@@ -32,23 +34,35 @@ static void on_error(exr_const_context_t context, exr_result_t result, const cha
     (void)message;
 }
 
-static const char *const *channel_names(const struct image *image)
+static void name_channel(const struct exr_layer *layer, unsigned channel,
+                         char name[CHANNEL_NAME_SIZE])
 {
-    static const char *const grey[] = {"Y"}, *const color[] = {"R", "G", "B", "A"};
-    return image->channels == 1 ? grey : color;
+    snprintf(name, CHANNEL_NAME_SIZE, "%s%s%c", layer->name ? layer->name : "",
+             layer->name ? "." : "", layer->channels == 1 ? 'Y' : "RGBA"[channel]);
 }
 
-static exr_result_t write_header(exr_context_t context, const struct image *image,
+static exr_result_t add_channels(exr_context_t context, const struct exr_layer *layer)
+{
+    exr_result_t result = EXR_ERR_SUCCESS;
+    for (unsigned i = 0; !result && i < layer->channels; i++) {
+        char name[CHANNEL_NAME_SIZE];
+        name_channel(layer, i, name);
+        result = exr_add_channel(context, PART, name, EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC,
+                                 1, 1);
+    }
+    return result;
+}
+
+static exr_result_t write_header(exr_context_t context, const struct exr_picture *picture,
                                  exr_compression_t compression, const char *query)
 {
     int part = PART;
     exr_result_t result = exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part);
     if (!result)
-        result = exr_initialize_required_attr_simple(context, PART, (int32_t)image->width,
-                                                     (int32_t)image->height, compression);
-    for (unsigned i = 0; !result && i < image->channels; i++)
-        result = exr_add_channel(context, PART, channel_names(image)[i], EXR_PIXEL_FLOAT,
-                                 EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
+        result = exr_initialize_required_attr_simple(context, PART, (int32_t)picture->width,
+                                                     (int32_t)picture->height, compression);
+    for (size_t i = 0; !result && i < picture->layer_count; i++)
+        result = add_channels(context, &picture->layers[i]);
     if (!result)
         result = exr_set_zip_compression_level(context, PART, ZIP_LEVEL);
     if (!result && query)
@@ -56,14 +70,19 @@ static exr_result_t write_header(exr_context_t context, const struct image *imag
     return result ? result : exr_write_header(context);
 }
 
-/* The file has its channels in the order of the alphabet, which is the reverse of the image's. */
-static void point_at_rows(exr_encode_pipeline_t *encoder, const struct image *image, uint32_t top)
+/* The file has its channels in the order of the alphabet. */
+static void point_at_rows(exr_encode_pipeline_t *encoder, const struct exr_layer *layer,
+                          uint32_t width, uint32_t top)
 {
-    size_t pixel_size = image->channels * sizeof(float), row_size = pixel_size * image->width;
-    for (int i = 0; i < encoder->channel_count; i++) {
-        exr_coding_channel_info_t *channel = &encoder->channels[i];
+    size_t pixel_size = layer->channels * sizeof(float), row_size = pixel_size * width;
+    for (unsigned i = 0; i < layer->channels; i++) {
+        char name[CHANNEL_NAME_SIZE];
+        name_channel(layer, i, name);
+        exr_coding_channel_info_t *channel = encoder->channels;
+        while (strcmp(channel->channel_name, name) != 0)
+            channel++;
         channel->encode_from_ptr =
-            image->data.data + top * row_size + (image->channels - 1 - i) * sizeof(float);
+            (const uint8_t *)layer->floats + top * row_size + i * sizeof(float);
         channel->user_pixel_stride = (int32_t)pixel_size;
         channel->user_line_stride = (int32_t)row_size;
         channel->user_bytes_per_element = sizeof(float);
@@ -71,19 +90,20 @@ static void point_at_rows(exr_encode_pipeline_t *encoder, const struct image *im
     }
 }
 
-static exr_result_t write_rows(exr_context_t context, const struct image *image)
+static exr_result_t write_rows(exr_context_t context, const struct exr_picture *picture)
 {
     exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
     exr_result_t result = EXR_ERR_SUCCESS;
     exr_chunk_info_t chunk = {0};
-    for (uint32_t top = 0; !result && top < image->height; top += (uint32_t)chunk.height) {
+    for (uint32_t top = 0; !result && top < picture->height; top += (uint32_t)chunk.height) {
         result = exr_write_scanline_chunk_info(context, PART, (int)top, &chunk);
         if (!result)
             result = top == 0 ? exr_encoding_initialize(context, PART, &chunk, &encoder)
                               : exr_encoding_update(context, PART, &chunk, &encoder);
         if (result)
             break;
-        point_at_rows(&encoder, image, top);
+        for (size_t i = 0; i < picture->layer_count; i++)
+            point_at_rows(&encoder, &picture->layers[i], picture->width, top);
         result = exr_encoding_choose_default_routines(context, PART, &encoder);
         if (!result)
             result = exr_encoding_run(context, PART, &encoder);
@@ -92,12 +112,14 @@ static exr_result_t write_rows(exr_context_t context, const struct image *image)
     return result;
 }
 
-bool encode_exr(struct image *image, const struct frame_params *params, const char *query,
-                struct image_file *file, struct error *err)
+bool exr_encode_layers(const struct exr_picture *picture, const struct frame_params *params,
+                       const char *query, struct image_file *file, struct error *err)
 {
+    size_t row_size = LINE_OVERHEAD;
+    for (size_t i = 0; i < picture->layer_count; i++)
+        row_size += sizeof(float) * picture->layers[i].channels * picture->width;
     struct bytes written = {0};
-    if (!bytes_reserve(&written, HEADER_ROOM + image->data.size + image->height * LINE_OVERHEAD,
-                       err))
+    if (!bytes_reserve(&written, HEADER_ROOM + picture->height * row_size, err))
         return false;
     exr_context_initializer_t options = EXR_DEFAULT_CONTEXT_INITIALIZER;
     options.user_data = &written;
@@ -108,10 +130,10 @@ bool encode_exr(struct image *image, const struct frame_params *params, const ch
     exr_context_t context = NULL;
     exr_result_t result = exr_start_write(&context, "frame", EXR_WRITE_FILE_DIRECTLY, &options);
     if (!result)
-        result =
-            write_header(context, image, small ? EXR_COMPRESSION_ZIP : EXR_COMPRESSION_NONE, query);
+        result = write_header(context, picture, small ? EXR_COMPRESSION_ZIP : EXR_COMPRESSION_NONE,
+                              query);
     if (!result)
-        result = write_rows(context, image);
+        result = write_rows(context, picture);
     exr_result_t finished = exr_finish(&context);
     if (result || finished) {
         bytes_free(&written);
@@ -120,4 +142,15 @@ bool encode_exr(struct image *image, const struct frame_params *params, const ch
     }
     *file = image_file_take(&written);
     return true;
+}
+
+bool encode_exr(struct image *image, const struct frame_params *params, const char *query,
+                struct image_file *file, struct error *err)
+{
+    struct exr_picture picture = {
+        .width = image->width,
+        .height = image->height,
+        .layer_count = 1,
+        .layers = {{.channels = image->channels, .floats = image->data.data}}};
+    return exr_encode_layers(&picture, params, query, file, err);
 }

@@ -32,7 +32,7 @@ struct loan {
 struct image {
     enum image_kind kind;
     uint32_t width, height;
-    unsigned channels; /* that the file will have: 3 or 4, or 1 in floats */
+    unsigned channels; /* that the file will have: 3 or 4, or 1 in an EXR or array */
     struct bytes data; /* rows from the top, without padding */
     struct loan
         loan;    /* zeros unless the data is borrowed, when it may be changed but not resized */

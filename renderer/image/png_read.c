@@ -7,8 +7,13 @@
 
 #include "renderer/image/png_chunks.h"
 
-/* Twice the side of the largest frame each way: 2 GiB at 16 bits. */
-static const uint64_t PIXEL_LIMIT = (uint64_t)16384 * 16384;
+bool picture_check_size(const struct image *image, struct error *err)
+{
+    /* Twice the side of the largest frame each way: 2 GiB at 16 bits. */
+    return (uint64_t)image->width * image->height <= (uint64_t)16384 * 16384 ||
+           error_set(err, ERROR_TOO_LARGE, "%ux%u is past the limit of 16384x16384 pixels",
+                     image->width, image->height);
+}
 
 struct reader {
     FILE *stream;
@@ -37,9 +42,8 @@ static bool read_pixels(png_struct *png, png_info *info, struct image *image, st
 {
     image->width = png_get_image_width(png, info);
     image->height = png_get_image_height(png, info);
-    if ((uint64_t)image->width * image->height > PIXEL_LIMIT)
-        return error_set(err, ERROR_TOO_LARGE, "%ux%u is past the limit of 16384x16384 pixels",
-                         image->width, image->height);
+    if (!picture_check_size(image, err))
+        return false;
     image->kind = png_get_bit_depth(png, info) == 16 ? IMAGE_RGBA16 : IMAGE_RGBA8;
     bool transparent = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) != 0 ||
                        png_get_valid(png, info, PNG_INFO_tRNS);

@@ -12,3 +12,6 @@ bool png_decode(const uint8_t *data, size_t size, struct image *image, char **qu
 
 /* The same from a file, whose name starts any message. */
 bool png_decode_file(const char *path, struct image *image, char **query, struct error *err);
+
+/* Refuses a size that is too large to decode. */
+bool picture_check_size(const struct image *image, struct error *err);

@@ -1,6 +1,7 @@
 #include "renderer/params/describe.h"
 
 #include "renderer/params/param_value.h"
+#include "renderer/params/request.h"
 #include "renderer/params/rules.h"
 
 #define COLOR_PATTERN "^#?[0-9A-Fa-f]{6}$"
@@ -10,7 +11,7 @@ static const char *const kind_names[] = {
     [KIND_VECTOR] = "vector",       [KIND_SCALE] = "scale",           [KIND_POSE] = "pose",
     [KIND_DIRECTION] = "direction", [KIND_BOOLEAN] = "boolean",       [KIND_WORD] = "word",
     [KIND_COLOR] = "color",         [KIND_BACKGROUND] = "background", [KIND_TEXT] = "text",
-    [KIND_LIGHTS] = "lights",
+    [KIND_LIGHTS] = "lights",       [KIND_LAYERS] = "layers",         [KIND_KEYS] = "keys",
 };
 
 /* Takes over both references, and passes a NULL on, so that calls can be chained. */
@@ -74,6 +75,12 @@ static json_t *value_schema(const struct param *param)
         return json_pack("{ss so}", "type", "string", "x-words", word_list(param));
     case KIND_TEXT:
         return json_pack("{ss si si}", "type", "string", "minLength", 1, "maxLength", ID_SIZE - 1);
+    case KIND_LAYERS:
+        return json_pack("{ss s{ss so} si}", "type", "array", "items", "type", "string", "enum",
+                         word_list(&param_table[PARAM_MODE]), "minItems", 1);
+    case KIND_KEYS:
+        return json_pack("{ss s{ss} si si}", "type", "array", "items", "type", "object", "minItems",
+                         1, "maxItems", KEY_LIMIT);
     case KIND_LIGHTS:
         return json_pack("{ss si}", "type", "array", "maxItems", EXTRA_LIGHT_LIMIT);
     default:

@@ -10,7 +10,7 @@
  * `exclusiveMinimum`), `maximum`, `enum`, `pattern`, `items` and `default`. Beside them:
  *   x-group     the row's group
  *   x-kind      integer, number, angle, vector, scale, pose, direction, boolean, word, color,
- *               background, text or lights
+ *               background, text, lights, layers or keys
  *   x-words     the words that a direction or a background may also be
  *   x-default   words on a default that depends on the scene or on other parameters
  *   x-relights  true if naming it turns a capture from `captured` to `combined`

@@ -104,6 +104,34 @@ static bool scan_boolean(const char *text, bool *value)
     return *value || strcasecmp(text, "false") == 0 || strcmp(text, "0") == 0;
 }
 
+static bool add_layer(const char *word, uint32_t *layers)
+{
+    int mode = word ? find_word(&param_table[PARAM_MODE], word) : -1;
+    if (mode >= 0)
+        *layers |= 1U << mode;
+    return mode >= 0;
+}
+
+static bool scan_layers(const char *text, uint32_t *layers)
+{
+    char words[VALUE_TEXT_SIZE], *rest = NULL;
+    memcpy(words, text, strlen(text) + 1);
+    *layers = 0;
+    for (char *word = strtok_r(words, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
+        if (!add_layer(word, layers))
+            return false;
+    return *layers != 0;
+}
+
+static bool take_json_layers(const json_t *list, uint32_t *layers)
+{
+    *layers = 0;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!add_layer(json_string_value(json_array_get(list, i)), layers))
+            return false;
+    return *layers != 0;
+}
+
 static bool scan_value(const struct param *param, const char *text, void *record)
 {
     void *place = param_place(param, record);
@@ -115,6 +143,8 @@ static bool scan_value(const struct param *param, const char *text, void *record
     case KIND_WORD:
         *(int *)place = word;
         return word >= 0;
+    case KIND_LAYERS:
+        return scan_layers(text, place);
     case KIND_COLOR:
         return scan_color(text, place);
     case KIND_BACKGROUND: {
@@ -160,6 +190,8 @@ static bool take_json_number(const struct param *param, double number, void *rec
 
 static bool take_json(const struct param *param, const json_t *value, void *record)
 {
+    if (param->kind == KIND_LAYERS)
+        return take_json_layers(value, param_place(param, record));
     if (json_is_number(value))
         return take_json_number(param, json_number_value(value), record);
     if (json_is_boolean(value) && param->kind == KIND_BOOLEAN) {

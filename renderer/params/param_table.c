@@ -94,7 +94,7 @@ const struct param param_table[PARAM_COUNT] = {
         .default_note = "frames the scene; with `camera`, that camera's",
         .help = "Vertical field of view; up to a full turn with `lens=fisheye` or `equirect`."},
     [PARAM_CAMERA] = {PARAM(camera), .kind = KIND_INTEGER, .max = 1e9, .group = "camera",
-        .help = "Look through one of the scene's cameras, counted from 0."},
+        .help = "Look through one of the scene's cameras, counted from 0; `all` sweeps them."},
     [PARAM_CAMERA_NAME] = {PARAM(camera_name), .kind = KIND_TEXT, .group = "camera",
         .help = "Look through the camera with this image name."},
     [PARAM_CAMERA_FILE] = {PARAM(camera_file), .kind = KIND_TEXT, .group = "camera",
@@ -161,9 +161,10 @@ const struct param param_table[PARAM_COUNT] = {
         .group = "display",
         .help = "Supersampling along each axis."},
 
-    [PARAM_FORMAT] = {PARAM(format), .kind = KIND_WORD, WORDS("png", "jpeg", "exr", "npy"),
+    [PARAM_FORMAT] = {PARAM(format), .kind = KIND_WORD, WORDS("png", "jpeg", "exr", "npy", "npz"),
         .initial = "png", .group = "output",
-        .help = "The file format; exr and npy hold linear floats with no exposure or tone curve."},
+        .help = "The file format; exr, npy and npz hold linear floats with no exposure or tone "
+                "curve."},
     [PARAM_QUALITY] = {PARAM(quality), .kind = KIND_INTEGER, .min = 1, .max = 100,
         .initial = "85", .group = "output",
         .help = "JPEG quality; from 90, colour keeps its full resolution."},
@@ -173,6 +174,15 @@ const struct param param_table[PARAM_COUNT] = {
     [PARAM_COMPRESSION] = {PARAM(compression), .kind = KIND_WORD, WORDS("fast", "small"),
         .initial = "fast", .group = "output",
         .help = "PNG: quickly on the GPU, or slowly and a little smaller. EXR: stored, or ZIP."},
+    [PARAM_LAYERS] = {PARAM(layers), .kind = KIND_LAYERS, .group = "output",
+        .help = "Several modes in one npz or exr, each under its name."},
+    [PARAM_DTYPE] = {PARAM(dtype), .kind = KIND_WORD, WORDS("float32", "float16", "uint8"),
+        .initial = "float32", .group = "output",
+        .help = "The numbers of npy and npz; uint8 gives pictures as a PNG has them, and leaves "
+                "depths as float32."},
+    [PARAM_KEYS] = {.name = "keys", .kind = KIND_KEYS, .group = "output",
+        .help = "Views, each laid over the request: a frame each, or with `frames` a smooth path "
+                "through them."},
     [PARAM_FRAMES] = {PARAM(frames), .kind = KIND_INTEGER, .min = 1, .max = SWEEP_FRAME_LIMIT,
         .group = "output",
         .help = "The length of a sweep, in which any number or vector may be a range a..b."},

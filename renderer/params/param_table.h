@@ -20,6 +20,8 @@ enum param_kind {
     KIND_BACKGROUND, /* struct background */
     KIND_TEXT,       /* char[ID_SIZE] */
     KIND_LIGHTS,     /* struct extra_lights */
+    KIND_LAYERS,     /* uint32_t: a bit for each word of `mode` */
+    KIND_KEYS,       /* none: the request holds them */
 };
 
 struct param {

@@ -1,5 +1,5 @@
-/* Reads, checks and writes one value of any kind but KIND_LIGHTS (see lights.h). `record` is the
- * struct that the row's offset points into. */
+/* Reads, checks and writes one value of any kind but KIND_LIGHTS and KIND_KEYS (see lights.h
+ * and keys.h). `record` is the struct that the row's offset points into. */
 #pragma once
 
 #include <jansson.h>
@@ -65,6 +65,8 @@ static inline size_t param_value_size(const struct param *param)
     case KIND_INTEGER:
     case KIND_WORD:
         return sizeof(int);
+    case KIND_LAYERS:
+        return sizeof(uint32_t);
     case KIND_BOOLEAN:
         return sizeof(bool);
     case KIND_COLOR:

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "renderer/base/json_text.h"
+#include "renderer/params/request.h"
 
 /* The fewest digits, of 15 to 17, that read back as the same double. */
 static size_t write_number(double number, char *text, size_t size)
@@ -34,6 +35,15 @@ static void write_numbers(const struct param *param, const void *record, char te
             text[used++] = ',';
         used += write_number(numbers[i], text + used, VALUE_TEXT_SIZE - used);
     }
+}
+
+static void write_layers(uint32_t layers, char text[VALUE_TEXT_SIZE])
+{
+    text[0] = '\0';
+    for (size_t mode = 0, used = 0; mode < MODE_LIMIT; mode++)
+        if (layers >> mode & 1)
+            used += (size_t)snprintf(text + used, VALUE_TEXT_SIZE - used, "%s%s", used ? "," : "",
+                                     param_table[PARAM_MODE].words[mode]);
 }
 
 static const char *axis_word(const struct param *param, const double direction[3])
@@ -69,6 +79,8 @@ void param_write_text(const struct param *param, const void *record, char text[V
     const char *word = value_word(param, value);
     if (word) {
         memcpy(text, word, strlen(word) + 1);
+    } else if (param->kind == KIND_LAYERS) {
+        write_layers(*(const uint32_t *)value, text);
     } else if (param_number_count(param) > 0) {
         write_numbers(param, record, text);
     } else {
@@ -125,7 +137,7 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
 {
     const size_t size = RANGE_TEXT_SIZE;
     char bounds[64];
-    char words[160] = "";
+    char words[176] = "";
     describe_bounds(param, bounds, sizeof bounds);
     if (param->words)
         list_words(param, words, sizeof words);
@@ -172,6 +184,12 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
         break;
     case KIND_TEXT:
         snprintf(text, size, "text of 1 to %d bytes", ID_SIZE - 1);
+        break;
+    case KIND_LAYERS:
+        snprintf(text, size, "a list of values of mode, such as captured,depth,alpha");
+        break;
+    case KIND_KEYS:
+        snprintf(text, size, "a JSON array of 1 to %d objects of parameters", KEY_LIMIT);
         break;
     case KIND_LIGHTS:
         snprintf(text, size, "a JSON array of up to %d objects, each with a type",

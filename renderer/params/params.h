@@ -9,6 +9,7 @@
 #include "shaders/layout/lens.h"
 
 enum { ID_SIZE = 1024, EXTRA_LIGHT_LIMIT = 8, FRAME_SIDE_LIMIT = 8192 };
+enum { MODE_LIMIT = 32 }; /* a bit each in `layers` */
 
 enum param_id {
     PARAM_SCENE,
@@ -61,6 +62,9 @@ enum param_id {
     PARAM_QUALITY,
     PARAM_BITS,
     PARAM_COMPRESSION,
+    PARAM_LAYERS,
+    PARAM_DTYPE,
+    PARAM_KEYS,
     PARAM_FRAMES,
     PARAM_FRAME,
     PARAM_COUNT,
@@ -68,7 +72,8 @@ enum param_id {
 
 enum shading { SHADING_SPLAT, SHADING_PIXEL };
 enum camera_axes { AXES_OPENCV, AXES_OPENGL };
-enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR, FORMAT_NPY };
+enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR, FORMAT_NPY, FORMAT_NPZ };
+enum dtype { DTYPE_FLOAT32, DTYPE_FLOAT16, DTYPE_UINT8 };
 enum compression { COMPRESSION_FAST, COMPRESSION_SMALL };
 
 struct srgb8 {
@@ -134,10 +139,25 @@ struct frame_params {
     struct background background;
     int samples;
     int format, quality, bits, compression;
+    uint32_t layers; /* a bit for each MODE_* */
+    int dtype;
     int frames, frame;
 };
 
 static inline bool param_given(const struct frame_params *params, enum param_id id)
 {
     return params->given[id];
+}
+
+static inline bool format_is_array(int format)
+{
+    return format == FORMAT_NPY || format == FORMAT_NPZ;
+}
+
+/* Linear numbers, as against a picture for display. `mode` must be resolved. */
+static inline bool params_ask_for_floats(const struct frame_params *params)
+{
+    if (!format_is_array(params->format))
+        return params->format == FORMAT_EXR;
+    return params->dtype != DTYPE_UINT8 || params->mode == MODE_DEPTH;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "renderer/base/percent.h"
+#include "renderer/params/keys.h"
 #include "renderer/params/lights.h"
 #include "renderer/params/param_value.h"
 
@@ -71,6 +72,14 @@ static bool goes_without_saying(const struct param *param, const struct frame_pa
     return strcmp(text, param->initial) == 0;
 }
 
+static bool terminate(struct bytes *query, struct error *err)
+{
+    if (!bytes_reserve(query, 1, err))
+        return false;
+    query->data[query->size] = '\0';
+    return true;
+}
+
 /* `ends` holds the far end of each parameter that `ranged` marks, which may be NULL. */
 static bool append_query(struct bytes *query, const struct frame_params *params, const bool *ranged,
                          const struct frame_params *ends, struct error *err)
@@ -79,7 +88,7 @@ static bool append_query(struct bytes *query, const struct frame_params *params,
     for (enum param_id id = 0; id < PARAM_COUNT; id++) {
         const struct param *param = &param_table[id];
         bool is_range = ranged && ranged[id];
-        if (!param_given(params, id) ||
+        if (!param_given(params, id) || id == PARAM_KEYS ||
             (!is_range && !params->pinned[id] && goes_without_saying(param, params)))
             continue;
         if (!append_plain(query, separator, err) || !append_plain(query, param->name, err) ||
@@ -89,10 +98,7 @@ static bool append_query(struct bytes *query, const struct frame_params *params,
             return false;
         separator = "&";
     }
-    if (!bytes_reserve(query, 1, err))
-        return false;
-    query->data[query->size] = '\0';
-    return true;
+    return terminate(query, err);
 }
 
 bool frame_params_query(const struct frame_params *params, struct bytes *query, struct error *err)
@@ -100,15 +106,59 @@ bool frame_params_query(const struct frame_params *params, struct bytes *query, 
     return append_query(query, params, NULL, params, err);
 }
 
+static bool append_member(struct bytes *query, const struct param *param,
+                          const struct frame_params *key, struct error *err)
+{
+    const char *quote = param->kind == KIND_LIGHTS ? "" : "\"";
+    if (!append_encoded(query, "\"", err) || !append_plain(query, param->name, err) ||
+        !append_encoded(query, "\":", err))
+        return false;
+    if (param->kind != KIND_TEXT)
+        return append_encoded(query, quote, err) && append_value(query, param, key, err) &&
+               append_encoded(query, quote, err);
+    json_t *string = param_write_json(param, key);
+    char *text = json_dumps(string, JSON_ENCODE_ANY);
+    bool appended = text ? append_encoded(query, text, err) : error_out_of_memory(err);
+    free(text);
+    json_decref(string);
+    return appended;
+}
+
+static bool append_key(struct bytes *query, const struct frame_params *key, struct error *err)
+{
+    bool appended = append_encoded(query, "{", err);
+    const char *separator = "";
+    for (enum param_id id = 0; appended && id < PARAM_COUNT; id++) {
+        if (!param_given(key, id))
+            continue;
+        appended =
+            append_plain(query, separator, err) && append_member(query, &param_table[id], key, err);
+        separator = ",";
+    }
+    return appended && append_encoded(query, "}", err);
+}
+
+static bool append_keys(struct bytes *query, const struct frame_request *request, struct error *err)
+{
+    bool appended = append_plain(query, query->size ? "&keys=" : "keys=", err);
+    for (size_t i = 0; appended && i < json_array_size(request->keys); i++) {
+        struct frame_params key;
+        appended = key_read(request, i, &key, err) && append_encoded(query, i ? "," : "[", err) &&
+                   append_key(query, &key, err);
+    }
+    return appended && append_encoded(query, "]", err) && terminate(query, err);
+}
+
 bool frame_request_query(const struct frame_request *request, struct bytes *query,
                          struct error *err)
 {
     struct frame_params params;
     frame_request_at(request, 0, &params);
-    if (!frame_request_is_sweep(request))
+    if (!frame_request_is_sweep(request) && !request->keys)
         return frame_params_query(&params, query, err);
     for (int id = 0; id < PARAM_COUNT; id++)
         if (request->ranged[id])
             param_put_numbers(&param_table[id], request->range_ends[id], &params);
-    return append_query(query, &request->params, request->ranged, &params, err);
+    return append_query(query, &request->params, request->ranged, &params, err) &&
+           (!request->keys || append_keys(query, request, err));
 }

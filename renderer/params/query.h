@@ -8,6 +8,7 @@
 
 /* For one frame: pass the result of frame_request_at(), not the resolved parameters. */
 bool frame_params_query(const struct frame_params *params, struct bytes *query, struct error *err);
-/* A whole sweep with its ranges; for any other request, the query of its one frame. */
+/* A whole sweep with its ranges, or anything with its keys; for any other request, the query of its
+ * one frame. */
 bool frame_request_query(const struct frame_request *request, struct bytes *query,
                          struct error *err);

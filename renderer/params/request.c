@@ -12,7 +12,7 @@
 #include "renderer/params/param_value.h"
 #include "renderer/params/rules.h"
 
-enum { SWEEP_TURN_LIMIT = 1000 };
+enum { SWEEP_TURN_LIMIT = 1000, MILLIONS_OF_VALUES = 1 };
 
 static struct frame_params initial_params;
 
@@ -30,8 +30,13 @@ const struct frame_params *frame_params_initial(void)
 
 void frame_request_init(struct frame_request *request)
 {
-    request->params = *frame_params_initial();
-    memset(request->ranged, 0, sizeof request->ranged);
+    *request = (struct frame_request){.params = *frame_params_initial()};
+}
+
+void frame_request_free(struct frame_request *request)
+{
+    json_decref(request->keys);
+    request->keys = NULL;
 }
 
 static enum param_id id_of(const struct param *param)
@@ -54,7 +59,7 @@ static const struct param *mark_given(struct frame_request *request, const char 
         refuse_repeat(param, err);
         return NULL;
     }
-    request->params.given[id_of(param)] = true;
+    request->params.given[id_of(param)] = request->named[id_of(param)] = true;
     return param;
 }
 
@@ -99,11 +104,58 @@ static bool set_range(struct frame_request *request, const struct param *param, 
     return read_value(request, param, text, split, true, err);
 }
 
+static bool set_keys(struct frame_request *request, json_t *list, struct error *err)
+{
+    if (json_array_size(list) < 1 || json_array_size(list) > KEY_LIMIT) {
+        char range[RANGE_TEXT_SIZE];
+        param_range_text(&param_table[PARAM_KEYS], range);
+        return error_set_field(err, "keys", "keys must be %s", range);
+    }
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!json_is_object(json_array_get(list, i)))
+            return error_set_field(err, "keys", "keys[%zu] must be an object of parameters", i);
+    request->keys = json_incref(list);
+    return true;
+}
+
+/* Parsed JSON takes many times the memory of its text. */
+static bool check_json_size(const void *text, size_t size, struct error *err)
+{
+    if (size > REQUEST_JSON_LIMIT)
+        return error_set(err, ERROR_TOO_LARGE, "the JSON is over the limit of %d MiB",
+                         REQUEST_JSON_LIMIT >> 20);
+    if (json_check_value_count(text, size, MILLIONS_OF_VALUES, err))
+        return true;
+    err->kind = ERROR_TOO_LARGE;
+    return false;
+}
+
+static bool set_keys_text(struct frame_request *request, const char *text, size_t size,
+                          struct error *err)
+{
+    if (!check_json_size(text, size, err))
+        return false;
+    json_error_t fault;
+    json_t *list = json_text_parse(text, size, &fault);
+    if (!list)
+        return error_set_field(err, "keys", "keys must be a JSON array: line %d, column %d: %s",
+                               fault.line, fault.column, fault.text);
+    bool set = set_keys(request, list, err);
+    json_decref(list);
+    return set;
+}
+
 static bool set_text(struct frame_request *request, const struct param *param, const char *text,
                      size_t size, struct error *err)
 {
     if (param->kind == KIND_LIGHTS)
         return lights_read_text(text, size, &request->params.lights, err);
+    if (param->kind == KIND_KEYS)
+        return set_keys_text(request, text, size, err);
+    if (id_of(param) == PARAM_CAMERA && size == 3 && strncasecmp(text, "all", size) == 0) {
+        request->has_all_cameras = true;
+        return true;
+    }
     const char *dots = param_number_count(param) ? memmem(text, size, "..", 2) : NULL;
     if (dots)
         return set_range(request, param, text, size, (size_t)(dots - text), err);
@@ -117,7 +169,7 @@ bool frame_request_set(struct frame_request *request, const char *name, size_t n
     return param && set_text(request, param, value ? value : "", value ? value_size : 0, err);
 }
 
-static bool set_member(struct frame_request *request, const char *name, const json_t *value,
+static bool set_member(struct frame_request *request, const char *name, json_t *value,
                        struct error *err)
 {
     const struct param *param = mark_given(request, name, strlen(name), err);
@@ -127,6 +179,8 @@ static bool set_member(struct frame_request *request, const char *name, const js
         return set_text(request, param, json_string_value(value), json_string_length(value), err);
     if (param->kind == KIND_LIGHTS)
         return lights_read_json(value, &request->params.lights, err);
+    if (param->kind == KIND_KEYS)
+        return set_keys(request, value, err);
     const struct param wide = widened(param, false);
     return param_read_json(&wide, value, &request->params, err) ||
            param_read_json(param, value, &request->params, err);
@@ -156,26 +210,55 @@ static bool refuse_json(const char *body, size_t size, const json_error_t *fault
                      fault->line, fault->column, fault->text);
 }
 
+bool frame_request_set_members(struct frame_request *request, json_t *object, struct error *err)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, name, value)
+    {
+        if (!set_member(request, name, value, err))
+            return false;
+    }
+    return true;
+}
+
 bool frame_request_set_json(struct frame_request *request, const void *body, size_t size,
                             struct error *err)
 {
-    if (size > REQUEST_JSON_LIMIT)
-        return error_set(err, ERROR_TOO_LARGE, "the JSON body is over the limit of %d KiB",
-                         REQUEST_JSON_LIMIT / 1024);
+    if (!check_json_size(body, size, err))
+        return false;
     json_error_t fault;
     json_t *root = json_text_parse(body, size, &fault);
     if (!root)
         return refuse_json(body, size, &fault, err);
-    bool set = json_is_object(root) ||
-               error_set(err, ERROR_INVALID, "the body must be a JSON object of parameters");
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(root, name, value)
-    {
-        set = set && set_member(request, name, value, err);
-    }
+    bool set = json_is_object(root)
+                   ? frame_request_set_members(request, root, err)
+                   : error_set(err, ERROR_INVALID, "the body must be a JSON object of parameters");
     json_decref(root);
     return set;
+}
+
+bool frame_request_count_cameras(struct frame_request *request, size_t count, struct error *err)
+{
+    if (!request->has_all_cameras)
+        return true;
+    if (count < 1 || count > SWEEP_FRAME_LIMIT)
+        return error_set_field(err, "camera",
+                               "camera=all needs 1 to %d cameras, and this scene has %zu",
+                               SWEEP_FRAME_LIMIT, count);
+    request->has_all_cameras = false;
+    request->ranged[PARAM_CAMERA] = request->params.given[PARAM_FRAMES] = true;
+    request->range_ends[PARAM_CAMERA][0] = (double)count;
+    request->params.frames = (int)count;
+    return true;
+}
+
+/* 0 where there is no sweep, and 1 for cameras that have yet to be counted. */
+static int sweep_length(const struct frame_request *request)
+{
+    if (param_given(&request->params, PARAM_FRAMES))
+        return request->params.frames;
+    return request->keys ? (int)json_array_size(request->keys) : request->has_all_cameras;
 }
 
 const char *frame_request_first_range(const struct frame_request *request)
@@ -218,17 +301,28 @@ static bool check_background(const struct frame_params *params, struct error *er
 static bool check_sweep(const struct frame_request *request, struct error *err)
 {
     const struct frame_params *params = &request->params;
-    bool has_frames = param_given(params, PARAM_FRAMES);
+    if (request->has_all_cameras)
+        return !(param_given(params, PARAM_FRAMES) || request->keys) ||
+               error_set_field(err, "camera", "camera=all is a sweep of its own: leave out %s",
+                               request->keys ? "keys" : "frames");
+    int length = sweep_length(request);
+    bool has_frames = length > 0;
     const char *range = frame_request_first_range(request);
     if (range && !has_frames)
         return error_set_field(err, range, "%s is a range, which needs frames, as in frames=60",
                                range);
     if (params->frame > 0 && !has_frames)
         return error_set_field(err, "frame", "frame needs frames, the length of the sweep");
-    if (has_frames && params->frame >= params->frames)
+    if (has_frames && params->frame >= length)
         return error_set_field(err, "frame", "frame must be from 0 to %d with frames=%d, not %d",
-                               params->frames - 1, params->frames, params->frame);
+                               length - 1, length, params->frame);
     return true;
+}
+
+static bool check_layers(const struct frame_params *params, struct error *err)
+{
+    return !params->layers || params->format == FORMAT_NPZ || params->format == FORMAT_EXR ||
+           error_set_field(err, "layers", "layers needs format=npz or format=exr");
 }
 
 static bool check_box(const double box[6], struct error *err)
@@ -254,7 +348,7 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
         return false;
     return params_check_conflicts(params, err) && check_fov(request, err) &&
            check_background(params, err) && check_sweep(request, err) &&
-           check_box(params->crop, err);
+           check_layers(params, err) && check_box(params->crop, err);
 }
 
 bool frame_request_check(const struct frame_request *request, struct error *err)
@@ -266,13 +360,12 @@ bool frame_request_check(const struct frame_request *request, struct error *err)
 
 bool frame_request_is_sweep(const struct frame_request *request)
 {
-    return param_given(&request->params, PARAM_FRAMES) &&
-           !param_given(&request->params, PARAM_FRAME);
+    return sweep_length(request) > 0 && !param_given(&request->params, PARAM_FRAME);
 }
 
 int frame_request_count(const struct frame_request *request)
 {
-    return frame_request_is_sweep(request) ? request->params.frames : 1;
+    return frame_request_is_sweep(request) ? sweep_length(request) : 1;
 }
 
 static void advance(const struct param *param, const double *ends, int step, int steps,
@@ -301,7 +394,7 @@ void frame_request_at(const struct frame_request *request, int index, struct fra
     int step = params->frame + index;
     for (int id = 0; id < PARAM_COUNT; id++)
         if (request->ranged[id] && (step > 0 || param_table[id].wraps))
-            advance(&param_table[id], request->range_ends[id], step, params->frames, params);
-    params->given[PARAM_FRAMES] = params->given[PARAM_FRAME] = false;
+            advance(&param_table[id], request->range_ends[id], step, sweep_length(request), params);
+    params->given[PARAM_FRAMES] = params->given[PARAM_FRAME] = params->given[PARAM_KEYS] = false;
     params->frames = params->frame = 0;
 }

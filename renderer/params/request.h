@@ -2,22 +2,33 @@
  * ERROR_INVALID with the parameter in `err->field`, but for a body that is too large. */
 #pragma once
 
+#include <jansson.h>
 #include <stddef.h>
 
 #include "renderer/base/bytes.h"
 #include "renderer/params/params.h"
 
-enum { REQUEST_JSON_LIMIT = 64 * 1024, SWEEP_FRAME_LIMIT = 1000000, RANGE_NUMBER_LIMIT = 12 };
+enum {
+    REQUEST_JSON_LIMIT = 16 << 20,
+    SMALL_JSON_LIMIT = 64 << 10, /* enough for anything but `keys` */
+    KEY_LIMIT = 20000,
+    SWEEP_FRAME_LIMIT = 1000000,
+    RANGE_NUMBER_LIMIT = 12,
+};
 
-/* Plain data: it may be copied. */
+/* A copy borrows `keys`. */
 struct frame_request {
     struct frame_params params; /* with each range at its start */
     bool ranged[PARAM_COUNT];   /* whether it was given as a range */
     double range_ends[PARAM_COUNT][RANGE_NUMBER_LIMIT];
+    bool named[PARAM_COUNT]; /* given by the request itself, and not by a scene's defaults */
+    bool has_all_cameras;    /* `camera=all`, until they have been counted */
+    json_t *keys;            /* an array of objects, which keys.h reads; or NULL */
 };
 
-/* Call init, then any of the setters, then finish. */
+/* Call init, then any of the setters, then finish. Free it even after a failure. */
 void frame_request_init(struct frame_request *request);
+void frame_request_free(struct frame_request *request);
 
 /* Name and value are already percent-decoded and need no terminator. A bare name has a NULL value.
  * `token` is not a frame parameter: the caller leaves it out. */
@@ -28,6 +39,10 @@ bool frame_request_set_query(struct frame_request *request, const char *query, s
 /* Takes a JSON object. A string holds what a query would, such as "45deg" or a range. */
 bool frame_request_set_json(struct frame_request *request, const void *body, size_t size,
                             struct error *err);
+bool frame_request_set_members(struct frame_request *request, json_t *object, struct error *err);
+
+/* Before finishing: makes `camera=all` a sweep of that many. */
+bool frame_request_count_cameras(struct frame_request *request, size_t count, struct error *err);
 
 /* Checks for conflicts, and names `default_scene` if the request names no scene, so that the
  * canonical query always does. */
@@ -37,11 +52,11 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
 /* As much of that as can be known before the scene is, whose own defaults may add a map. */
 bool frame_request_check(const struct frame_request *request, struct error *err);
 
-/* Whether it asks for a whole sweep: `frames` with no `frame`. */
+/* Whether it asks for a whole sweep: `frames`, `keys` or `camera=all`, with no `frame`. */
 bool frame_request_is_sweep(const struct frame_request *request);
 /* The first parameter that was given as a range, or NULL. */
 const char *frame_request_first_range(const struct frame_request *request);
-/* `frames` for a whole sweep, else 1. */
+/* The length of a whole sweep, else 1. */
 int frame_request_count(const struct frame_request *request);
-/* Frame `index` of those, as the equivalent single request would have it. */
+/* Frame `index` of those, as the equivalent single request would have it but for `keys`. */
 void frame_request_at(const struct frame_request *request, int index, struct frame_params *params);

@@ -17,6 +17,7 @@ static const struct conflict {
      "place the camera by only one of the orbit (yaw, pitch, distance), camera, camera_name and "
      "pose"},
     {{IDS(PARAM_FX, PARAM_FY), IDS(PARAM_FOV)}, "give only one of them"},
+    {{IDS(PARAM_MODE), IDS(PARAM_LAYERS)}, "give only one of them"},
 };
 
 static const struct default_rule default_rules[] = {
@@ -115,6 +116,14 @@ void params_apply_default_rules(struct frame_params *params)
     }
 }
 
+static bool is_overruled(enum param_id id, const struct frame_params *request)
+{
+    for (enum param_id other = 0; other < PARAM_COUNT; other++)
+        if (param_given(request, other) && (other == id || params_conflict(id, other)))
+            return true;
+    return false;
+}
+
 static bool yields(const struct frame_params *pinned, enum param_id id,
                    const struct frame_params *request)
 {
@@ -133,11 +142,8 @@ static bool yields(const struct frame_params *pinned, enum param_id id,
     if (id == PARAM_BACKGROUND && pinned->background.kind == BACKGROUND_TRANSPARENT &&
         request->format == FORMAT_JPEG)
         return true;
-    for (enum param_id other = 0; other < PARAM_COUNT; other++)
-        if (param_given(request, other) && (other == id || params_conflict(id, other)))
-            return true;
-    return id == PARAM_MODE && pinned->mode == MODE_CAPTURED &&
-           applies(default_rule_of(id), request);
+    return is_overruled(id, request) || (id == PARAM_MODE && pinned->mode == MODE_CAPTURED &&
+                                         applies(default_rule_of(id), request));
 }
 
 /* One side alone keeps the shape of the default size, which is here the pinned one. */
@@ -154,16 +160,41 @@ static void keep_pinned_shape(struct frame_params *params, const struct frame_pa
     params->given[PARAM_WIDTH] = params->given[PARAM_HEIGHT] = true;
 }
 
+static void copy_value(struct frame_params *to, const struct frame_params *from, enum param_id id)
+{
+    const struct param *param = &param_table[id];
+    memcpy(param_place(param, to), param_value(param, from), param_value_size(param));
+    to->given[id] = from->given[id];
+}
+
 void params_take_pinned(struct frame_params *params, const struct frame_params *pinned)
 {
     const struct frame_params request = *params;
     for (enum param_id id = 0; id < PARAM_COUNT; id++) {
-        const struct param *param = &param_table[id];
         params->pinned[id] = param_given(pinned, id);
-        if (!params->pinned[id] || yields(pinned, id, &request))
-            continue;
-        memcpy(param_place(param, params), param_value(param, pinned), param_value_size(param));
-        params->given[id] = true;
+        if (params->pinned[id] && !yields(pinned, id, &request))
+            copy_value(params, pinned, id);
     }
     keep_pinned_shape(params, pinned);
+}
+
+void params_forget(struct frame_params *params, enum param_id id)
+{
+    copy_value(params, frame_params_initial(), id);
+}
+
+void params_take_key(struct frame_params *params, const struct frame_params *key,
+                     const bool named[PARAM_COUNT])
+{
+    struct frame_params pinned = *params;
+    for (enum param_id id = 0; id < PARAM_COUNT; id++) {
+        pinned.given[id] = param_given(params, id) && !named[id];
+        if (param_given(params, id) &&
+            (named[id] ? is_overruled(id, key) : yields(&pinned, id, key)))
+            params_forget(params, id);
+    }
+    for (enum param_id id = 0; id < PARAM_COUNT; id++)
+        if (param_given(key, id))
+            copy_value(params, key, id);
+    keep_pinned_shape(params, &pinned);
 }

@@ -27,3 +27,10 @@ void params_apply_default_rules(struct frame_params *params);
 /* Takes a scene's own defaults as if the request had named them, but for those that it names
  * itself and those that would spoil what it asks for. */
 void params_take_pinned(struct frame_params *params, const struct frame_params *pinned);
+
+/* Lays a key over a request that has taken those. `named` marks what the request itself gave. */
+void params_take_key(struct frame_params *params, const struct frame_params *key,
+                     const bool named[PARAM_COUNT]);
+
+/* As if it had never been given. */
+void params_forget(struct frame_params *params, enum param_id id);

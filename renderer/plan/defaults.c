@@ -5,7 +5,7 @@
 #include "renderer/params/lights.h"
 #include "renderer/params/param_value.h"
 
-static bool has_default(enum param_id id, const struct scene_info *scene)
+bool param_has_default(enum param_id id, const struct scene_info *scene)
 {
     switch (id) {
     case PARAM_SHADOW_RANGE:
@@ -46,7 +46,7 @@ json_t *frame_defaults_json(const struct frame_params *params, const struct scen
 
     json_t *defaults = json_object();
     for (enum param_id id = 0; id < PARAM_COUNT; id++)
-        if ((param_given(params, id) || has_default(id, scene)) &&
+        if ((param_given(params, id) || param_has_default(id, scene)) &&
             json_object_set_new(
                 defaults, param_table[id].name,
                 value_json(&param_table[id], param_given(params, id) ? params : &frame.params)) !=

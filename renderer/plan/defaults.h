@@ -4,6 +4,9 @@
 
 #include "renderer/plan/frame.h"
 
+/* Whether a resolved frame has a value for it even where none was given. */
+bool param_has_default(enum param_id id, const struct scene_info *scene);
+
 /* A scene's `defaults`: an object from parameter names to the values that a request giving only
  * `params` is drawn with. Those with no such value (`camera`, `pose`, `fx`, `crop`, `env`,
  * stored materials and the like) are absent. `up` is an axis's name or else a vector, and colours

@@ -19,10 +19,12 @@ static void resolve_look(struct frame_params *params, const struct scene_info *s
     if (!param_given(params, PARAM_ANTIALIAS))
         params->antialias = scene->header.antialiased;
     if (!param_given(params, PARAM_BACKGROUND)) {
-        bool is_float = params->format == FORMAT_EXR || params->format == FORMAT_NPY;
-        bool is_slate = modes[params->mode].is_on_slate && !is_float;
+        bool is_slate = modes[params->mode].is_on_slate && !params_ask_for_floats(params);
         params->background.kind = is_slate ? BACKGROUND_SLATE : BACKGROUND_COLOR;
     }
+    /* A mask over white would be white all over. */
+    if (format_is_array(params->format) && modes[params->mode].is_one_number)
+        params->background = (struct background){.kind = BACKGROUND_COLOR};
 }
 
 static void resolve_model(struct frame *frame, const struct scene_info *scene)
@@ -83,4 +85,13 @@ bool frame_resolve(const struct frame_params *params, const struct scene_info *s
     resolve_model(frame, scene);
     resolve_lights(frame);
     return true;
+}
+
+unsigned frame_channel_count(const struct frame *frame)
+{
+    const struct frame_params *params = &frame->params;
+    bool is_float = params_ask_for_floats(params);
+    if (modes[params->mode].is_one_number && (is_float || format_is_array(params->format)))
+        return 1;
+    return is_float || params->background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
 }

@@ -33,3 +33,6 @@ struct camera_set;
  * A camera that is not there, or a size past the limit, is ERROR_INVALID. */
 bool frame_resolve(const struct frame_params *params, const struct scene_info *scene,
                    const struct camera_set *cameras, struct frame *frame, struct error *err);
+
+/* That its file has. */
+unsigned frame_channel_count(const struct frame *frame);

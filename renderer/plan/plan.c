@@ -46,13 +46,6 @@ static unsigned add_camera_layer(struct frame_plan *plan)
     return frame_plan_add_layer(plan, layer);
 }
 
-static unsigned channel_count(const struct frame_plan *plan, enum image_kind kind)
-{
-    if (kind == IMAGE_FLOAT)
-        return plan->mode->is_one_number ? 1 : 4;
-    return plan->frame->params.background.kind == BACKGROUND_TRANSPARENT ? 4 : 3;
-}
-
 /* Blending knows one tone curve, and no backdrop but a plain colour. */
 static bool blending_can_display(const struct frame_plan *plan, const struct plan_layer *layer)
 {
@@ -75,7 +68,7 @@ static void add_output(struct frame_plan *plan, unsigned layer, bool on_cpu)
         .image = {.kind = kind,
                   .width = frame->camera.width,
                   .height = frame->camera.height,
-                  .channels = channel_count(plan, kind),
+                  .channels = frame_channel_count(frame),
                   .quality = frame->params.quality},
     };
 }

@@ -137,13 +137,13 @@ static bool resolve_up(const struct scene_info *scene, const struct camera_set *
     return true;
 }
 
-static bool names_a_camera(const struct frame_params *params)
+bool view_names_a_camera(const struct frame_params *params)
 {
     return param_given(params, PARAM_CAMERA) || param_given(params, PARAM_CAMERA_NAME);
 }
 
-static const struct camera *choose_camera(const struct frame_params *params,
-                                          const struct camera_set *cameras, struct error *err)
+const struct camera *view_choose_camera(const struct frame_params *params,
+                                        const struct camera_set *cameras, struct error *err)
 {
     const char *field = param_given(params, PARAM_CAMERA) ? "camera" : "camera_name";
     const struct camera *camera = NULL;
@@ -238,9 +238,9 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
     struct frame_params *params = &frame->params;
     const struct camera *camera = NULL;
     frame->notice = scene->header.notice;
-    bool named = names_a_camera(params);
+    bool named = view_names_a_camera(params);
     if (named) {
-        camera = choose_camera(params, cameras, err);
+        camera = view_choose_camera(params, cameras, err);
         if (!camera)
             return false;
     } else if (starts_at_own_camera(params, scene, cameras)) {

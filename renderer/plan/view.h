@@ -3,6 +3,13 @@
 
 #include "renderer/plan/frame.h"
 
+struct camera;
+
 /* Fills in `upright`, `camera`, `notice` and the parameters that they follow from. */
 bool view_resolve(const struct scene_info *scene, const struct camera_set *cameras,
                   struct frame *frame, struct error *err);
+
+bool view_names_a_camera(const struct frame_params *params);
+/* The one that it names. */
+const struct camera *view_choose_camera(const struct frame_params *params,
+                                        const struct camera_set *cameras, struct error *err);

@@ -16,14 +16,15 @@ bool is_view_name(const char *name)
 }
 
 /* What a request gets back must not depend on the scene: a PNG, of one frame, unless it asks. */
-static bool check_is_of_the_picture(const struct frame_params *params, struct error *err)
+static bool check_is_of_the_picture(const struct frame_request *request, struct error *err)
 {
-    static const enum param_id refused[] = {PARAM_SCENE, PARAM_FORMAT, PARAM_FRAMES, PARAM_FRAME};
+    static const enum param_id refused[] = {PARAM_SCENE, PARAM_FORMAT, PARAM_FRAMES, PARAM_FRAME,
+                                            PARAM_KEYS,  PARAM_LAYERS, PARAM_DTYPE};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
-        if (param_given(params, refused[i]))
+        if (param_given(&request->params, refused[i]))
             return error_set(err, ERROR_INVALID, "%s is for a request to choose; leave it out",
                              param_table[refused[i]].name);
-    return true;
+    return !request->has_all_cameras || error_set(err, ERROR_INVALID, "camera must be one camera");
 }
 
 bool view_read(int fd, struct view *view, struct error *err)
@@ -33,13 +34,15 @@ bool view_read(int fd, struct view *view, struct error *err)
     struct frame_request request;
     frame_request_init(&request);
     bool ok = source_of_file(fd, &source, err) &&
-              source_load(&source, 0, min_u64(source.size, REQUEST_JSON_LIMIT + 1), &text, err) &&
+              (source.size <= SMALL_JSON_LIMIT ||
+               unreadable(err, "it is over the limit of %d KiB", SMALL_JSON_LIMIT >> 10)) &&
+              source_load(&source, 0, source.size, &text, err) &&
               frame_request_set_json(&request, text.data, text.size, err) &&
-              check_is_of_the_picture(&request.params, err) &&
-              frame_request_finish(&request, NULL, err);
+              check_is_of_the_picture(&request, err) && frame_request_finish(&request, NULL, err);
     view->params = request.params;
     view->digest = digest_add(0, text.data, text.size);
     bytes_free(&text);
+    frame_request_free(&request);
     if (!ok && (err->kind == ERROR_INVALID || err->kind == ERROR_TOO_LARGE)) {
         err->kind = ERROR_UNREADABLE;
         err->field[0] = '\0';

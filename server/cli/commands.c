@@ -73,14 +73,27 @@ const struct command commands[COMMAND_COUNT] = {
         .min_operands = 1, .max_operands = 1, .run = command_info,
     },
     [COMMAND_COMPARE] = {
-        .name = "compare", .synopsis = "compare [OPTIONS] A.png B.png",
+        .name = "compare", .synopsis = "compare [OPTIONS] A B",
         .summary = "Measure how far apart two pictures are",
         .description =
             "Prints the PSNR and the largest difference, in 8-bit levels, over red, green, blue "
             "and any alpha. Colour counts by its alpha, so what lies under a transparent pixel "
-            "does not matter. Pictures of different sizes are a failure.",
+            "does not matter. Then comes the SSIM. Each picture is a PNG or a JPEG, and different "
+            "sizes are a failure.",
         .examples = EXAMPLES("relightd compare stored.png new.png --min-psnr 50 --diff diff.png"),
         .min_operands = 2, .max_operands = 2, .run = command_compare,
+    },
+    [COMMAND_EVAL] = {
+        .name = "eval", .synopsis = "eval [OPTIONS] SCENE [PATH...] --photos DIR [name=value...]",
+        .summary = "Score a scene against its photographs",
+        .description =
+            "Renders each of the scene's cameras at the size of its photograph, and prints JSON "
+            "with the PSNR and SSIM of each view and their means. A photograph with alpha is laid "
+            "over the background, which is black unless background=RRGGBB is given.",
+        .examples = EXAMPLES("relightd eval garden --photos data/garden/images_4 --every 8",
+                             "relightd eval lego --cameras data/lego/transforms_test.json \\",
+                             "    --photos data/lego background=ffffff -o 'renders/{name}.png'"),
+        .min_operands = 1, .max_operands = SIZE_MAX, .run = command_eval,
     },
     [COMMAND_DEVICES] = {
         .name = "devices", .synopsis = "devices",

@@ -18,4 +18,4 @@ struct command {
 /* Indexed by enum command_id. */
 extern const struct command commands[COMMAND_COUNT];
 
-command_body command_render, command_info, command_compare;
+command_body command_render, command_info, command_compare, command_eval;

@@ -1,7 +1,10 @@
+#include <math.h>
 #include <stdio.h>
 
 #include "renderer/image/compare.h"
-#include "renderer/image/png_read.h"
+#include "renderer/image/picture_read.h"
+#include "renderer/image/ssim.h"
+#include "renderer/params/param_value.h"
 #include "server/cli/commands.h"
 #include "server/cli/output.h"
 
@@ -22,13 +25,16 @@ static bool write_diff(const char *path, struct image *picture, struct error *er
     return ok;
 }
 
-static void print_difference(const struct image_difference *difference, const struct image *image)
+static void print_difference(const struct image_difference *difference, double ssim,
+                             const struct image *image)
 {
     printf("PSNR %.2f dB, largest difference %.4g", difference->psnr, difference->largest);
     if (difference->differing_pixels)
         printf(" at %u,%u; %llu of %llu pixels differ", difference->largest_x,
                difference->largest_y, (unsigned long long)difference->differing_pixels,
                (unsigned long long)image->width * image->height);
+    if (!isnan(ssim))
+        printf("; SSIM %.4f", ssim);
     putchar('\n');
     fflush(stdout);
 }
@@ -43,7 +49,12 @@ static bool compare(const struct options *options, const struct image *a, const 
         err->kind = ERROR_UNREADABLE;
         return false;
     }
-    print_difference(&difference, a);
+    double ssim;
+    if (!image_ssim(a, b, &ssim, err)) {
+        image_free(&picture);
+        return false;
+    }
+    print_difference(&difference, ssim, a);
     if (options->diff && !write_diff(options->diff, &picture, err))
         return false;
     if (difference.psnr < options->min_psnr)
@@ -52,12 +63,26 @@ static bool compare(const struct options *options, const struct image *a, const 
     return true;
 }
 
+static bool read_picture(const struct options *options, int operand, struct image *image,
+                         struct error *err)
+{
+    static const struct param row = {.name = "--background", .kind = KIND_COLOR};
+    const char *text = options->background;
+    struct srgb8 color;
+    if ((text && !param_read_text(&row, text, strlen(text), &color, err)) ||
+        !picture_read(options->operands[operand], image, err))
+        return false;
+    if (text)
+        image_lay_over(image, color.rgb);
+    return true;
+}
+
 bool command_compare(const struct options *options, struct error *err)
 {
     struct image a = {0}, b = {0};
     bool ok = (!options->diff || check_diff_path(options, err)) &&
-              png_decode_file(options->operands[0], &a, NULL, err) &&
-              png_decode_file(options->operands[1], &b, NULL, err) && compare(options, &a, &b, err);
+              read_picture(options, 0, &a, err) && read_picture(options, 1, &b, err) &&
+              compare(options, &a, &b, err);
     bytes_free(&a.data);
     bytes_free(&b.data);
     return ok;

@@ -9,7 +9,7 @@
 #include "renderer/base/spelling.h"
 #include "renderer/params/param_table.h"
 
-enum { SECONDS_LIMIT = 24 * 60 * 60 };
+enum { COUNT_LIMIT = 24 * 60 * 60 }; /* a day, for a time-out */
 
 struct parser {
     enum command_id command;
@@ -42,14 +42,14 @@ static bool parse_size(const char *text, uint64_t *size, struct error *err)
     return true;
 }
 
-static bool parse_seconds(const char *text, unsigned *seconds, struct error *err)
+static bool parse_count(const char *text, unsigned *count, struct error *err)
 {
     char *end;
     long number = strtol(text, &end, 10);
-    if (*end || number < 1 || number > SECONDS_LIMIT)
+    if (*end || number < 1 || number > COUNT_LIMIT)
         return error_set(err, ERROR_INVALID, "\"%s\" is not a whole number from 1 to %d", text,
-                         SECONDS_LIMIT);
-    *seconds = (unsigned)number;
+                         COUNT_LIMIT);
+    *count = (unsigned)number;
     return true;
 }
 
@@ -71,8 +71,8 @@ static bool store(const struct option_row *option, const char *text, struct opti
         return parse_flag(text, field, err);
     case OPTION_SIZE:
         return parse_size(text, field, err);
-    case OPTION_SECONDS:
-        return parse_seconds(text, field, err);
+    case OPTION_COUNT:
+        return parse_count(text, field, err);
     case OPTION_DECIBELS:
         return parse_decibels(text, field, err);
     case OPTION_TEXT:
@@ -106,7 +106,8 @@ static const struct option_row *find_option(const char *argument, size_t length)
 static bool refuse_unknown(enum command_id command, const char *argument, size_t length,
                            struct error *err)
 {
-    for (int id = 0; id < PARAM_COUNT && command == COMMAND_RENDER; id++)
+    for (int id = 0; id < PARAM_COUNT && (command == COMMAND_RENDER || command == COMMAND_EVAL);
+         id++)
         if (spells(argument, length, param_table[id].name))
             return error_set(err, ERROR_INVALID, "a frame parameter has no dashes: write %s=VALUE",
                              param_table[id].name);

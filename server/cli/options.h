@@ -8,6 +8,7 @@ enum command_id {
     COMMAND_RENDER,
     COMMAND_INFO,
     COMMAND_COMPARE,
+    COMMAND_EVAL,
     COMMAND_DEVICES,
     COMMAND_MANUAL,
     COMMAND_COUNT
@@ -20,7 +21,9 @@ struct options {
     const char *query;
     const char *cameras;
     double min_psnr;
-    const char *diff;
+    const char *diff, *background;
+    const char *photos;
+    unsigned every;
     bool help, version;
     char **operands; /* the arguments that are not options */
     size_t operand_count;
@@ -30,7 +33,7 @@ enum option_kind {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char * */
     OPTION_SIZE,     /* uint64_t */
-    OPTION_SECONDS,  /* unsigned */
+    OPTION_COUNT,    /* unsigned, from 1 */
     OPTION_DECIBELS, /* double */
 };
 

@@ -17,6 +17,8 @@
 #include "renderer/base/numbers.h"
 #include "server/files.h"
 
+#define NAME_MARK "{name}"
+
 /* A signal that would leave a draft behind waits until that is renamed or removed. */
 static atomic_bool drafting;
 static atomic_int waiting_signal;
@@ -71,10 +73,22 @@ bool output_prepare(const char *path, struct error *err)
     return true;
 }
 
-/* NFS may report a full disk only on closing. */
-static bool write_and_close(int fd, const struct image_file *file)
+/* On a failure `err` has no kind unless the source has set one, and errno has the cause. */
+static bool write_pieces(int fd, const struct output_source *source, struct error *err)
 {
-    bool written = write_all(fd, file->data, file->size);
+    for (struct image_file piece; source->next(source->context, &piece, err);) {
+        if (piece.size == 0)
+            return true;
+        if (waiting_signal || !write_all(fd, piece.data, piece.size))
+            break;
+    }
+    return false;
+}
+
+/* NFS may report a full disk only on closing. */
+static bool write_and_close(int fd, const struct output_source *source, struct error *err)
+{
+    bool written = write_pieces(fd, source, err);
     return close(fd) == 0 && written;
 }
 
@@ -112,7 +126,7 @@ static void end_draft(void)
 }
 
 /* An existing file keeps its mode, and a symbolic link to one stays a link. */
-static bool replace_file(const char *path, const struct image_file *file)
+static bool replace_file(const char *path, const struct output_source *source, struct error *err)
 {
     char target[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX];
     struct stat old;
@@ -129,28 +143,46 @@ static bool replace_file(const char *path, const struct image_file *file)
     int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
     if (fd >= 0 && exists)
         fchmod(fd, old.st_mode & 0777); /* some file systems have no modes */
-    bool ok = fd >= 0 && write_and_close(fd, file) && rename(draft, path) == 0;
+    bool ok = fd >= 0 && write_and_close(fd, source, err) && rename(draft, path) == 0;
     if (!ok && fd >= 0)
         unlink(draft);
     end_draft();
     return ok;
 }
 
-static bool write_stream(const char *path, const struct image_file *file)
+static bool write_stream(const char *path, const struct output_source *source, struct error *err)
 {
     /* It stays open until the process ends, since a pipe's reader stops at the first close. */
     static int fd = -1;
     if (fd < 0)
         fd = is_stdout(path) ? STDOUT_FILENO : open(path, O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && write_all(fd, file->data, file->size);
+    return fd >= 0 && write_pieces(fd, source, err);
+}
+
+bool output_write_pieces(const char *path, struct output_source source, struct error *err)
+{
+    if (!output_prepare(path, err))
+        return false;
+    err->kind = ERROR_NONE;
+    if ((output_is_stream(path) ? write_stream : replace_file)(path, &source, err))
+        return true;
+    return err->kind == ERROR_NONE &&
+           error_set_errno(err, "cannot write %s", is_stdout(path) ? "the output" : path);
+}
+
+static bool give_once(void *context, struct image_file *piece, struct error *err)
+{
+    (void)err;
+    struct image_file *rest = context;
+    *piece = *rest;
+    rest->size = 0;
+    return true;
 }
 
 bool output_write(const char *path, const struct image_file *file, struct error *err)
 {
-    if (!output_prepare(path, err))
-        return false;
-    bool ok = output_is_stream(path) ? write_stream(path, file) : replace_file(path, file);
-    return ok || error_set_errno(err, "cannot write %s", is_stdout(path) ? "the output" : path);
+    struct image_file rest = *file;
+    return output_write_pieces(path, (struct output_source){give_once, &rest}, err);
 }
 
 static const char *find_number(const char *pattern)
@@ -173,4 +205,22 @@ bool output_number(const char *pattern, int number, char *path, struct error *er
     int length = snprintf(path, PATH_MAX, "%.*s%0*d%s", (int)(at - pattern), pattern,
                           padded ? at[2] - '0' : 1, number, at + (padded ? 4 : 2));
     return length < PATH_MAX || error_set(err, ERROR_INVALID, "the output's name is too long");
+}
+
+bool output_is_named(const char *pattern)
+{
+    return strstr(pattern, NAME_MARK) != NULL;
+}
+
+bool output_name(const char *pattern, const char *name, char *path, struct error *err)
+{
+    size_t used = 0;
+    for (const char *at; used < PATH_MAX && (at = strstr(pattern, NAME_MARK));) {
+        used +=
+            snprintf(path + used, PATH_MAX - used, "%.*s%s", (int)(at - pattern), pattern, name);
+        pattern = at + strlen(NAME_MARK);
+    }
+    if (used < PATH_MAX)
+        used += snprintf(path + used, PATH_MAX - used, "%s", pattern);
+    return used < PATH_MAX || error_set(err, ERROR_INVALID, "the output's name is too long");
 }

@@ -17,8 +17,23 @@ bool output_prepare(const char *path, struct error *err);
 /* Prepares and writes. For one thread at a time. */
 bool output_write(const char *path, const struct image_file *file, struct error *err);
 
+struct output_source {
+    /* Lends the next piece, which is empty at the end. */
+    bool (*next)(void *context, struct image_file *piece, struct error *err);
+    void *context;
+};
+
+/* The same for a file that is made as it is written. */
+bool output_write_pieces(const char *path, struct output_source source, struct error *err);
+
 /* Whether `pattern` holds %d or %0Nd. Any other % stands for itself. */
 bool output_is_numbered(const char *pattern);
 
 /* A numbered pattern's name for one frame, in PATH_MAX bytes. */
 bool output_number(const char *pattern, int number, char *path, struct error *err);
+
+/* Whether `pattern` holds {name}. */
+bool output_is_named(const char *pattern);
+
+/* Puts `name` for each {name}, in PATH_MAX bytes. */
+bool output_name(const char *pattern, const char *name, char *path, struct error *err);

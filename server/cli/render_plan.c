@@ -9,6 +9,8 @@
 #include "server/cli/output.h"
 #include "server/schedule/produce.h"
 
+#define KEYS_FILE "keys=@"
+
 /* Training folders have names such as lr=0.01, so an equals sign does not settle it. */
 static bool is_parameter(const char *operand)
 {
@@ -29,8 +31,22 @@ static bool set_param(struct frame_request *request, enum param_id id, const cha
     return frame_request_set(request, name, strlen(name), value, strlen(value), err);
 }
 
+/* The system limits an argument to 128 KiB. The file may be a pipe. */
+static bool read_keys_file(const char *path, struct frame_request *request, struct error *err)
+{
+    struct bytes text = {0};
+    bool set = (bytes_load(path, REQUEST_JSON_LIMIT, &text, err) &&
+                frame_request_set(request, "keys", strlen("keys"), (const char *)text.data,
+                                  text.size, err)) ||
+               error_prefix(err, "%s", path);
+    bytes_free(&text);
+    return set;
+}
+
 static bool read_operand(char *operand, char **paths, struct render_plan *plan, struct error *err)
 {
+    if (strncmp(operand, KEYS_FILE, strlen(KEYS_FILE)) == 0)
+        return read_keys_file(operand + strlen(KEYS_FILE), &plan->request, err);
     if (is_parameter(operand)) {
         const char *value = strchr(operand, '=') + 1;
         return frame_request_set(&plan->request, operand, (size_t)(value - 1 - operand), value,
@@ -59,7 +75,7 @@ static bool adopt_map_file(char **paths, struct render_plan *plan, struct error 
         memcpy(plan->map_path, env, ID_SIZE);
         snprintf(env, ID_SIZE, "%s", basename(plan->map_path));
         if (!is_path)
-            paths[plan->path_count++] = plan->map_path; /* -o has left room for it */
+            paths[plan->path_count++] = plan->map_path; /* an option has left room for it */
     }
     roots_free(&roots);
     return ok;
@@ -80,10 +96,11 @@ static bool choose_format(const char *output, struct frame_request *request, str
     bool given = param_given(&request->params, PARAM_FORMAT);
     int format = image_format_of_path(output);
     if (format < 0 && !given && !output_is_stream(output))
-        return error_set(err, ERROR_INVALID,
-                         "%s must end in .png, .jpg, .exr or .npy; for a video, pipe a sweep from "
-                         "-o - to ffmpeg -f image2pipe -i -",
-                         output);
+        return error_set(
+            err, ERROR_INVALID,
+            "%s must end in .png, .jpg, .exr, .npy or .npz; for a video, pipe a sweep from "
+            "-o - to ffmpeg -f image2pipe -i -",
+            output);
     /* Naming the default would change a PNG's query, and so its bytes. */
     if (format < 0 || format == request->params.format)
         return true;
@@ -104,16 +121,24 @@ static bool check_request(const struct render_plan *plan, struct error *err)
                      cause.message);
 }
 
+bool render_plan_read(const struct options *options, struct render_plan *plan, struct error *err)
+{
+    plan->path_count = 0;
+    frame_request_init(&plan->request);
+    return (!options->query || frame_request_set_query(&plan->request, options->query, err)) &&
+           read_operands(options, plan, err);
+}
+
 bool render_plan_make(const struct options *options, struct render_plan *plan, struct error *err)
 {
     const char *output = options->output;
     if (!output)
         return error_set(err, ERROR_INVALID, "say where to write with -o FILE");
-    plan->path_count = 0;
-    plan->frame_by_frame = output_is_numbered(output) || output_is_stream(output);
-    frame_request_init(&plan->request);
-    return (!options->query || frame_request_set_query(&plan->request, options->query, err)) &&
-           read_operands(options, plan, err) &&
-           output_check(output, options->operands, plan->path_count, err) &&
-           choose_format(output, &plan->request, err) && check_request(plan, err);
+    if (!render_plan_read(options, plan, err) ||
+        !output_check(output, options->operands, plan->path_count, err) ||
+        !choose_format(output, &plan->request, err))
+        return false;
+    plan->frame_by_frame = output_is_numbered(output) || output_is_named(output) ||
+                           (output_is_stream(output) && plan->request.params.format != FORMAT_NPZ);
+    return check_request(plan, err);
 }

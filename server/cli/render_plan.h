@@ -11,4 +11,8 @@ struct render_plan {
     bool frame_by_frame;          /* else all goes into one file */
 };
 
+/* Only the PATHs and the parameters, unchecked. The caller frees the request, also on failure. */
+bool render_plan_read(const struct options *options, struct render_plan *plan, struct error *err);
+
+/* All of it, for a plan that starts as zeros. */
 bool render_plan_make(const struct options *options, struct render_plan *plan, struct error *err);

@@ -65,12 +65,19 @@ static enum MHD_Result send_reply(struct exchange *exchange)
     return MHD_queue_response(exchange->connection, exchange->status, exchange->response);
 }
 
-static bool check_body_size(const struct exchange *exchange, uint64_t size, struct error *err)
+/* A long list of keys is held in memory, so only as many may be on their way as uploads. */
+static bool check_body_size(struct exchange *exchange, uint64_t size, struct error *err)
 {
-    if (exchange->route->begin || size <= REQUEST_JSON_LIMIT)
+    if (exchange->route->begin || size <= SMALL_JSON_LIMIT)
         return true;
-    return error_set(err, ERROR_TOO_LARGE, "the body is larger than the limit of %d KiB",
-                     REQUEST_JSON_LIMIT / 1024);
+    if (exchange->route->answer != route_render)
+        return error_set(err, ERROR_TOO_LARGE, "the body is larger than the limit of %d KiB",
+                         SMALL_JSON_LIMIT >> 10);
+    if (size > REQUEST_JSON_LIMIT)
+        return error_set(err, ERROR_TOO_LARGE, "the body is larger than the limit of %d MiB",
+                         REQUEST_JSON_LIMIT >> 20);
+    return exchange->ticket.held[QUOTA_UPLOADS] > 0 ||
+           ticket_admit(&exchange->ticket, QUOTA_UPLOADS, err);
 }
 
 /* All that can be refused from the head alone. */
@@ -110,7 +117,7 @@ static enum MHD_Result take_head(struct exchange *exchange, const char *method)
 static enum MHD_Result take_body(struct exchange *exchange, const char *data, size_t *size)
 {
     /* Data that is left unread is offered again once the buffer has been stored. */
-    if (!has_failed(exchange) && exchange->body.size >= UPLOAD_BATCH)
+    if (!has_failed(exchange) && exchange->route->store && exchange->body.size >= UPLOAD_BATCH)
         return defer(exchange, exchange->route->store);
 
     peer_received(exchange->peer, *size);

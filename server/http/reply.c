@@ -22,14 +22,21 @@ static const unsigned status_of_kind[] = {
     [ERROR_CANCELLED] = MHD_HTTP_SERVICE_UNAVAILABLE,
 };
 
-static bool adopt(struct exchange *exchange, unsigned status, struct MHD_Response *response,
-                  struct error *err)
+bool reply_adopt(struct exchange *exchange, unsigned status, struct MHD_Response *response,
+                 struct error *err)
 {
     if (!response)
         return error_out_of_memory(err);
     exchange->response = response;
     exchange->status = status;
     return true;
+}
+
+void reply_describe(struct exchange *exchange, const char *media_type, size_t size)
+{
+    exchange->reply_size = size;
+    reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    reply_header(exchange, "X-Content-Type-Options", "nosniff");
 }
 
 static void release_body(const struct reply_body *content)
@@ -43,13 +50,11 @@ bool reply_content(struct exchange *exchange, unsigned status, struct reply_body
 {
     struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
         content.size, (void *)content.data, content.release, content.allocation);
-    if (!adopt(exchange, status, response, err)) {
+    if (!reply_adopt(exchange, status, response, err)) {
         release_body(&content);
         return false;
     }
-    exchange->reply_size = content.size;
-    reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, content.media_type);
-    reply_header(exchange, "X-Content-Type-Options", "nosniff");
+    reply_describe(exchange, content.media_type, content.size);
     return true;
 }
 
@@ -97,13 +102,13 @@ bool reply_without_body(struct exchange *exchange, unsigned status, size_t size,
         size ? size : MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL);
     if (response && !size)
         MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
-    return adopt(exchange, status, response, err);
+    return reply_adopt(exchange, status, response, err);
 }
 
 bool reply_empty(struct exchange *exchange, unsigned status, struct error *err)
 {
-    return adopt(exchange, status, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT),
-                 err);
+    return reply_adopt(exchange, status,
+                       MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), err);
 }
 
 void reply_problem(struct exchange *exchange)

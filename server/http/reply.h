@@ -26,6 +26,12 @@ bool reply_empty(struct exchange *exchange, unsigned status, struct error *err);
 /* Turns the exchange's error into an RFC 9457 problem. */
 void reply_problem(struct exchange *exchange);
 
+/* For other makers: takes the library's response, which is NULL if memory ran out, and says what
+ * its body is. */
+bool reply_adopt(struct exchange *exchange, unsigned status, struct MHD_Response *response,
+                 struct error *err);
+void reply_describe(struct exchange *exchange, const char *media_type, size_t size);
+
 /* Adds to the reply that has been made. */
 void reply_header(struct exchange *exchange, const char *name, const char *value);
 

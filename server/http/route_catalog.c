@@ -35,7 +35,9 @@ static bool read_description_query(const char *query, struct frame_request *requ
                                    struct error *err)
 {
     frame_request_init(request);
-    if (!frame_request_set_query(request, query, err))
+    bool set = frame_request_set_query(request, query, err);
+    frame_request_free(request); /* keys are refused below */
+    if (!set)
         return false;
     for (int id = 0; id < PARAM_COUNT; id++)
         if (param_given(&request->params, id) && !route_scene_takes(id))

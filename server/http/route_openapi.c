@@ -103,7 +103,7 @@ static json_t *frame_parameter(const struct param *param)
 {
     json_t *parameter =
         json_pack("{s:s,s:s,s:s}", "name", param->name, "in", "query", "description", param->help);
-    if (param->kind == KIND_LIGHTS) {
+    if (param->kind == KIND_LIGHTS || param->kind == KIND_KEYS) {
         json_object_set_new(parameter, "content", content_of(JSON_MEDIA_TYPE, param_schema(param)));
     } else {
         json_object_set_new(parameter, "schema", param_schema(param));

@@ -1,17 +1,42 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/base/hash.h"
 #include "renderer/base/numbers.h"
+#include "renderer/camera/camera_set.h"
 #include "renderer/params/query.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
-#include "server/schedule/produce.h"
+#include "server/http/stream.h"
+#include "server/schedule/batch.h"
+#include "server/schedule/layered_exr.h"
 #include "server/text.h"
 #include "server/version.h"
 
 enum { HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + TIMED_PASS_LIMIT) };
+
+/* A streamed reply takes it over, and keeps it after the route has returned. */
+struct rendering {
+    struct catalog *catalog;
+    struct frame_request request;
+    struct catalog_hold hold;
+    struct sequence sequence;
+    struct batch *batch;
+    struct production_report report; /* of a batch's latest piece */
+    bool is_streamed;
+};
+
+static void rendering_destroy(void *context)
+{
+    struct rendering *rendering = context;
+    batch_destroy(rendering->batch);
+    sequence_close(&rendering->sequence);
+    catalog_release(rendering->catalog, &rendering->hold);
+    frame_request_free(&rendering->request);
+    free(rendering);
+}
 
 static bool read_request(const struct exchange *exchange, struct frame_request *request,
                          struct error *err)
@@ -74,10 +99,6 @@ static void report_timing(struct exchange *exchange, const struct production_rep
     ms[TIMING_TOTAL] = clock_ms() - exchange->started;
     exchange->rendered = true;
     metrics_observe(&exchange->service->metrics, ms);
-    exchange->user->gpu_microseconds +=
-        (uint64_t)llround((report->gpu.phases[PHASE_PREPARE] + report->gpu.phases[PHASE_SPLAT] +
-                           report->gpu.phases[PHASE_SHADE] + report->gpu.phases[PHASE_ENCODE]) *
-                          1e3);
 
     char text[HEADER_TEXT_SIZE];
     size_t size = 0;
@@ -89,50 +110,89 @@ static void report_timing(struct exchange *exchange, const struct production_rep
     reply_header(exchange, "Server-Timing", text);
 }
 
-static bool reply_image(struct exchange *exchange, const struct frame_request *request,
-                        const struct catalog_hold *hold, char notice[NOTICE_SIZE],
-                        struct error *err)
+static void charge_user(struct exchange *exchange, const struct production_report *report)
+{
+    exchange->user->gpu_microseconds +=
+        (uint64_t)llround((report->gpu.phases[PHASE_PREPARE] + report->gpu.phases[PHASE_SPLAT] +
+                           report->gpu.phases[PHASE_SHADE] + report->gpu.phases[PHASE_ENCODE]) *
+                          1e3);
+}
+
+static bool make_piece(struct exchange *exchange, void *context, struct bytes *piece,
+                       struct error *err)
+{
+    struct rendering *rendering = context;
+    bool made = batch_next(rendering->batch, piece, &rendering->report, err);
+    charge_user(exchange, &rendering->report);
+    return made;
+}
+
+static bool reply_batch(struct exchange *exchange, struct rendering *rendering,
+                        const struct production *production, struct error *err)
+{
+    const struct frame_request *request = &rendering->request;
+    rendering->batch = batch_create(production, frame_request_is_sweep(request), err);
+    if (!rendering->batch)
+        return false;
+    struct stream_source source = {image_formats[request->params.format].media_type,
+                                   batch_size(rendering->batch), make_piece, rendering_destroy,
+                                   rendering};
+    rendering->is_streamed = reply_stream(exchange, source, err);
+    return rendering->is_streamed;
+}
+
+static bool reply_file(struct exchange *exchange, struct rendering *rendering,
+                       const struct production *production, struct error *err)
+{
+    const struct frame_params *params = &rendering->request.params;
+    struct image_file file;
+    if (!(params->layers ? produce_layered_exr : produce_file)(production, &file,
+                                                               &rendering->report, err))
+        return false;
+    charge_user(exchange, &rendering->report);
+    struct reply_body content = {image_formats[params->format].media_type, file.data, file.size,
+                                 file.allocation, file.release};
+    return reply_content(exchange, MHD_HTTP_OK, content, err);
+}
+
+static bool reply_image(struct exchange *exchange, struct rendering *rendering,
+                        char notice[NOTICE_SIZE], struct error *err)
 {
     const char *profile = exchange->headers[HEADER_PROFILE];
     struct production production = {.renderer = exchange->service->renderer,
-                                    .request = request,
-                                    .info = hold->info,
-                                    .cameras = hold->cameras,
-                                    .scene = hold->scene,
-                                    .env = hold->env,
+                                    .sequence = &rendering->sequence,
+                                    .scene = rendering->hold.scene,
+                                    .env = rendering->hold.env,
                                     .time_passes = profile && strcasecmp(profile, "passes") == 0,
                                     .ticket = &exchange->ticket};
-    struct image_file file;
-    struct production_report report;
-    if (!produce_file(&production, &file, &report, err))
+    if (!(batch_suits(&rendering->request) ? reply_batch : reply_file)(exchange, rendering,
+                                                                       &production, err))
         return false;
-    struct reply_body content = {image_formats[request->params.format].media_type, file.data,
-                                 file.size, file.allocation, file.release};
-    if (!reply_content(exchange, MHD_HTTP_OK, content, err))
-        return false;
-    report_timing(exchange, &report);
-    notice_add(notice, report.notice);
+    report_timing(exchange, &rendering->report);
+    notice_add(notice, rendering->report.notice);
     return true;
 }
 
 /* Says what GET would, short of drawing. */
-static bool reply_to_head(struct exchange *exchange, const struct frame_request *request,
-                          const struct catalog_hold *hold, struct error *err)
+static bool reply_to_head(struct exchange *exchange, const struct sequence *sequence,
+                          struct error *err)
 {
     struct frame_params params;
     struct frame frame;
-    frame_request_at(request, 0, &params);
-    if (!frame_resolve(&params, hold->info, hold->cameras, &frame, err) ||
+    if (!sequence_frame(sequence, 0, &params, &frame, err) ||
         !reply_without_body(exchange, MHD_HTTP_OK, 0, err))
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, image_formats[params.format].media_type);
     return true;
 }
 
-static bool answer(struct exchange *exchange, struct frame_request *request,
-                   const struct catalog_hold *hold, struct error *err)
+static bool answer(struct exchange *exchange, struct rendering *rendering, struct error *err)
 {
-    if (!frame_request_finish(request, hold->scene_id, err) ||
+    struct frame_request *request = &rendering->request;
+    const struct catalog_hold *hold = &rendering->hold;
+    if (!frame_request_count_cameras(request, hold->cameras ? hold->cameras->count : 0, err) ||
+        !frame_request_finish(request, hold->scene_id, err) ||
+        !sequence_open(&rendering->sequence, request, hold->info, hold->cameras, err) ||
         !frame_request_query(request, &exchange->query, err))
         return false;
     uint64_t hash = image_hash(exchange, hold);
@@ -148,8 +208,8 @@ static bool answer(struct exchange *exchange, struct frame_request *request,
         replied =
             reply_without_body(exchange, MHD_HTTP_NOT_MODIFIED, known_size(exchange, hash), err);
     else if (strcmp(exchange->method, "HEAD") == 0)
-        replied = reply_to_head(exchange, request, hold, err);
-    else if ((replied = reply_image(exchange, request, hold, notice, err)))
+        replied = reply_to_head(exchange, &rendering->sequence, err);
+    else if ((replied = reply_image(exchange, rendering, notice, err)))
         keep_size(exchange, hash);
     if (!replied)
         return false;
@@ -161,20 +221,24 @@ static bool answer(struct exchange *exchange, struct frame_request *request,
     return true;
 }
 
+static bool acquire(struct exchange *exchange, struct rendering *rendering, struct error *err)
+{
+    double start = clock_ms();
+    bool acquired = exchange_acquire(exchange, catalog_query_of(&rendering->request.params),
+                                     &rendering->hold, err);
+    exchange->timing_ms[TIMING_LOAD] = clock_ms() - start;
+    return acquired;
+}
+
 bool route_render(struct exchange *exchange, struct error *err)
 {
-    struct frame_request request;
-    if (!read_request(exchange, &request, err))
-        return false;
-
-    struct catalog *catalog = exchange->service->catalog;
-    struct catalog_query query = catalog_query_of(&request.params);
-    struct catalog_hold hold;
-    double start = clock_ms();
-    if (!exchange_acquire(exchange, query, &hold, err))
-        return false;
-    exchange->timing_ms[TIMING_LOAD] = clock_ms() - start;
-    bool replied = answer(exchange, &request, &hold, err);
-    catalog_release(catalog, &hold);
+    struct rendering *rendering = calloc(1, sizeof *rendering);
+    if (!rendering)
+        return error_out_of_memory(err);
+    rendering->catalog = exchange->service->catalog;
+    bool replied = read_request(exchange, &rendering->request, err) &&
+                   acquire(exchange, rendering, err) && answer(exchange, rendering, err);
+    if (!rendering->is_streamed)
+        rendering_destroy(rendering);
     return replied;
 }

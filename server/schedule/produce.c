@@ -28,7 +28,7 @@ static struct frame_turns describe_turns(const struct production *production,
     return (struct frame_turns){
         .ticket = production->ticket,
         .memory_budget = device->memory_budget,
-        .is_of_sweep = frame_request_is_sweep(production->request),
+        .is_of_sweep = frame_request_is_sweep(production->sequence->request),
         .needs_encoder = production->ticket &&
                          !image_kind_is_compressed(image_kind_needed(params, device->is_cpu)),
         .is_slow_to_encode = pixels_of(frame) > quick_pixels};
@@ -60,15 +60,43 @@ static bool make_file(const struct production *production, const struct frame *f
     return made;
 }
 
+void production_report_add(struct production_report *sum, const struct production_report *frame)
+{
+    struct production_report before = *sum;
+    *sum = *frame;
+    sum->queue += before.queue;
+    sum->host_encode += before.host_encode;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        sum->gpu.phases[phase] += before.gpu.phases[phase];
+    if (!sum->notice)
+        sum->notice = before.notice;
+}
+
+/* One after another, so that each finds in the cache what the first has splatted. */
+static bool make_layers(const struct production *production, const struct frame_params *params,
+                        struct image_file *files, struct production_report *sum, struct error *err)
+{
+    for (unsigned i = 0; i < production->mode_count; i++) {
+        struct frame frame;
+        struct production_report report = {0};
+        if (!sequence_layer(production->sequence, params, production->modes[i], &frame, err) ||
+            !make_file(production, &frame, NULL, &files[i], &report, err))
+            return false;
+        production_report_add(sum, &report);
+    }
+    return true;
+}
+
 static bool produce_frame(const struct production *production, int index, struct image_file *file,
                           struct production_report *report, struct error *err)
 {
     struct frame_params params;
     struct frame frame;
-    frame_request_at(production->request, index, &params);
-    if (!frame_resolve(&params, production->info, production->cameras, &frame, err))
+    if (!sequence_frame(production->sequence, index, &params, &frame, err))
         return false;
     report->notice = frame.notice;
+    if (production->mode_count > 0)
+        return make_layers(production, &params, file, report, err);
 
     struct bytes query = {0};
     bool made = frame_params_query(&params, &query, err) &&
@@ -91,30 +119,18 @@ struct pipeline {
     bool failed;
 };
 
-static void add_report(struct production_report *sum, const struct production_report *frame)
-{
-    struct production_report before = *sum;
-    *sum = *frame;
-    sum->queue += before.queue;
-    sum->host_encode += before.host_encode;
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
-        sum->gpu.phases[phase] += before.gpu.phases[phase];
-    if (!sum->notice)
-        sum->notice = before.notice;
-}
-
 static bool advance(struct pipeline *pipeline, int index, struct error *err)
 {
-    struct image_file file = {0};
+    struct image_file files[MODE_LIMIT] = {0};
     struct production_report report = {0};
-    bool made = produce_frame(pipeline->production, index, &file, &report, err);
+    bool made = produce_frame(pipeline->production, index, files, &report, err);
 
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->failed && pipeline->next_to_pass != index)
         pthread_cond_wait(&pipeline->advanced, &pipeline->lock);
-    bool passed = !pipeline->failed && made && pipeline->sink(pipeline->context, index, &file, err);
+    bool passed = !pipeline->failed && made && pipeline->sink(pipeline->context, index, files, err);
     if (passed) {
-        add_report(pipeline->report, &report);
+        production_report_add(pipeline->report, &report);
         pipeline->next_to_pass++;
         if (pipeline->production->progress)
             pipeline->production->progress->done++;
@@ -124,7 +140,8 @@ static bool advance(struct pipeline *pipeline, int index, struct error *err)
     }
     pthread_cond_broadcast(&pipeline->advanced);
     pthread_mutex_unlock(&pipeline->lock);
-    image_file_free(&file);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        image_file_free(&files[i]);
     return passed;
 }
 
@@ -132,7 +149,7 @@ static bool run_pipeline(void *context, size_t thread, unsigned worker, struct e
 {
     (void)thread, (void)worker;
     struct pipeline *pipeline = context;
-    int count = frame_request_count(pipeline->production->request);
+    int count = pipeline->production->sequence->count;
     for (int index; (index = pipeline->next_to_make++) < count;)
         if (!advance(pipeline, index, err))
             break;
@@ -147,10 +164,10 @@ static size_t pipeline_depth(const struct production *production, int count, str
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         struct frame_params params;
         struct frame frame;
-        frame_request_at(production->request, ends[i], &params);
-        if (!frame_resolve(&params, production->info, production->cameras, &frame, err))
+        if (!sequence_frame(production->sequence, ends[i], &params, &frame, err))
             return 0;
-        depth = min_u64(depth, divide_up(PIPELINE_PIXELS, pixels_of(&frame)));
+        uint64_t pixels = pixels_of(&frame) * max_u64(production->mode_count, 1);
+        depth = min_u64(depth, divide_up(PIPELINE_PIXELS, pixels));
     }
     return min_u64(depth, (uint64_t)count);
 }
@@ -159,7 +176,7 @@ bool produce_frames(const struct production *production, frame_sink *sink, void 
                     struct production_report *report, struct error *err)
 {
     *report = (struct production_report){0};
-    int count = frame_request_count(production->request);
+    int count = production->sequence->count;
     if (production->progress)
         production->progress->total = (uint64_t)count;
     struct pipeline pipeline = {.production = production,
@@ -192,11 +209,10 @@ static bool produce_animation(const struct production *production, struct image_
                               struct production_report *report, struct error *err)
 {
     struct bytes query = {0};
-    bool made = frame_request_query(production->request, &query, err);
-    struct animation animation = {
-        .apng = {.frame_count = (uint32_t)frame_request_count(production->request),
-                 .query = (const char *)query.data},
-        .ticket = production->ticket};
+    bool made = frame_request_query(production->sequence->request, &query, err);
+    struct animation animation = {.apng = {.frame_count = (uint32_t)production->sequence->count,
+                                           .query = (const char *)query.data},
+                                  .ticket = production->ticket};
     made = made && produce_frames(production, add_to_animation, &animation, report, err) &&
            apng_finish(&animation.apng, file, err);
     apng_free(&animation.apng);
@@ -208,9 +224,14 @@ bool produce_file_check(const struct frame_request *request, struct error *err)
 {
     if (!frame_request_is_sweep(request))
         return true;
+    if (format_is_array(request->params.format))
+        return frame_request_count(request) <= ARRAY_FRAME_LIMIT ||
+               error_set_field(err, "frames", "an array holds at most %d frames",
+                               ARRAY_FRAME_LIMIT);
     if (request->params.format != FORMAT_PNG)
         return error_set_field(err, "format",
-                               "a whole sweep in one file is an animated PNG: use format=png, or "
+                               "a whole sweep in one file is an animated PNG or an array: use "
+                               "format=png, npy or npz, or "
                                "ask for one frame at a time with frame=K");
     if (frame_request_count(request) > ANIMATION_FRAME_LIMIT)
         return error_set_field(err, "frames",
@@ -225,8 +246,8 @@ bool produce_file(const struct production *production, struct image_file *file,
 {
     *report = (struct production_report){0};
     *file = (struct image_file){0};
-    bool made = produce_file_check(production->request, err) &&
-                (frame_request_is_sweep(production->request)
+    bool made = produce_file_check(production->sequence->request, err) &&
+                (frame_request_is_sweep(production->sequence->request)
                      ? produce_animation(production, file, report, err)
                      : produce_frame(production, 0, file, report, err));
     ticket_hold(production->ticket, QUOTA_REPLY_BYTES, file->size);

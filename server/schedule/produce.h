@@ -4,18 +4,18 @@
 
 #include "renderer/base/progress.h"
 #include "renderer/image/encode.h"
-#include "renderer/params/request.h"
+#include "renderer/plan/sequence.h"
 #include "renderer/renderer.h"
 
-enum { ANIMATION_FRAME_LIMIT = 3600 };
+enum { ANIMATION_FRAME_LIMIT = 3600, ARRAY_FRAME_LIMIT = 100000 };
 
 struct ticket;
 
 struct production {
     struct renderer *renderer;
-    const struct frame_request *request;
-    const struct scene_info *info;
-    const struct camera_set *cameras; /* NULL if the scene has none */
+    const struct sequence *sequence;
+    unsigned mode_count; /* unless 0, a frame gives an .npy of each of these modes */
+    int modes[MODE_LIMIT];
     struct gpu_scene *scene;
     const struct gpu_env *env; /* NULL without `env` */
     bool time_passes;
@@ -31,14 +31,17 @@ struct production_report {
     const char *notice; /* static text for the user, or NULL */
 };
 
-/* Refuses a sweep that cannot be an animated PNG, before anything is loaded for it. */
+void production_report_add(struct production_report *sum, const struct production_report *frame);
+
+/* Refuses a sweep that cannot be one file, before anything is loaded for it. */
 bool produce_file_check(const struct frame_request *request, struct error *err);
 
 /* One image, or an animated PNG of a whole sweep. The caller frees `file`. */
 bool produce_file(const struct production *production, struct image_file *file,
                   struct production_report *report, struct error *err);
 
-/* Called for one frame at a time, in order, on any thread. The file is freed afterwards. */
+/* Called for one frame at a time, in order, on any thread, with its file or one for each of
+ * `modes`. They are freed afterwards. */
 typedef bool frame_sink(void *context, int index, const struct image_file *file, struct error *err);
 
 /* Each frame of the request as a file of its own. Later frames are drawn and encoded while the

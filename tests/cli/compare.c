@@ -38,3 +38,23 @@ Test(compare, pictures_that_cannot_be_compared_are_a_failure)
     fails(1, "relightd compare a.png gone.png", "gone.png");
     fails(1, "head -c 50 a.png >cut.png; relightd compare cut.png a.png", "cut.png");
 }
+
+Test(compare, agrees_with_scikit_image_on_jpeg_and_on_alpha_over_a_background)
+{
+    python_succeeds(
+        "from skimage.metrics import structural_similarity, peak_signal_noise_ratio\n"
+        "random = np.random.default_rng(1)\n"
+        "a = Image.fromarray(random.integers(0, 256, (6, 9, 4), np.uint8)).resize((83, 47))\n"
+        "a.save('a.png')\n"
+        "flat = Image.alpha_composite(Image.new('RGBA', a.size, '#ff8000'), a).convert('RGB')\n"
+        "for kind, options in [('RGB', {}), ('RGB', {'progressive': True}), ('L', {})]:\n"
+        "    flat.convert(kind).save('b.jpg', quality=20, **options)\n"
+        "    x, y = np.array(flat), np.array(Image.open('b.jpg').convert('RGB'))\n"
+        "    ssim = structural_similarity(x, y, channel_axis=2, gaussian_weights=True,\n"
+        "                                 use_sample_covariance=False, data_range=255)\n"
+        "    words = run('relightd compare a.png b.jpg --background ff8000').split()\n"
+        "    assert ssim < 0.97 and abs(float(words[-1]) - ssim) < 2e-4, (words, ssim)\n"
+        "    assert abs(float(words[1]) - peak_signal_noise_ratio(x, y)) < 0.01, words\n");
+    fails(1, "head -c -40 b.jpg >cut.jpg; relightd compare cut.jpg b.jpg", "cut.jpg");
+    fails(2, "relightd compare a.png a.png --background white", "RRGGBB");
+}

@@ -31,3 +31,13 @@ Test(examples, of_image_tests_in_python)
 {
     run_examples("docs/testing.md", "python", "/usr/bin/python3");
 }
+
+Test(examples, of_the_recipes_in_the_shell)
+{
+    run_examples("docs/recipes.md", "sh", "bash -eo pipefail");
+}
+
+Test(examples, of_the_recipes_in_python)
+{
+    run_examples("docs/recipes.md", "python", "/usr/bin/python3");
+}

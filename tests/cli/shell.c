@@ -31,6 +31,17 @@ const char *succeeds(const char *script)
     return exits_with(0, script).out;
 }
 
+void python_succeeds(const char *program)
+{
+    const char *whole = scratch_text("import json, subprocess, numpy as np\n"
+                                     "from PIL import Image\n"
+                                     "def run(command):\n"
+                                     "    return subprocess.check_output(command, shell=True)\n%s",
+                                     program);
+    scratch_write(".harness/program.py", whole, strlen(whole));
+    succeeds("/usr/bin/python3 .harness/program.py");
+}
+
 void fails(int status, const char *script, const char *words)
 {
     assert_holds(exits_with(status, script).err, words);

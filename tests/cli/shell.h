@@ -21,6 +21,8 @@ struct outcome shell(const char *script);
 
 /* Asserts success, and gives standard output. */
 const char *succeeds(const char *script);
+/* The same for a Python program, which has numpy as `np` and `run(command)` for a shell. */
+void python_succeeds(const char *program);
 /* Asserts this exit code, and these words on standard error. */
 void fails(int status, const char *script, const char *words);
 void assert_holds(const char *text, const char *words);

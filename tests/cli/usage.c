@@ -50,7 +50,7 @@ Test(usage, wrong_usage_exits_with_2_and_names_the_fault)
     fails(2, "relightd --tls-key key.pem", "--tls-cert");
     fails(2, "relightd render --listen :0", "--listen belongs to another command");
     fails(2, "relightd render --width 100 -o a.png", "width=VALUE");
-    fails(2, "relightd compare a.png", "A.png B.png");
+    fails(2, "relightd compare a.png", "compare [OPTIONS] A B");
     fails(2, "relightd compare a.png b.png --min-psnr nan", "--min-psnr");
     fails(2, "relightd devices all", "usage: relightd devices");
 }

@@ -9,7 +9,7 @@
 #include "renderer/camera/camera_set.h"
 #include "renderer/params/param_table.h"
 #include "renderer/params/query.h"
-#include "renderer/plan/frame.h"
+#include "renderer/plan/sequence.h"
 
 static inline void require(bool condition)
 {
@@ -17,12 +17,13 @@ static inline void require(bool condition)
         abort();
 }
 
+static const struct scene_info fuzzed_scene = {.header.up = {0, -1, 0}, .radius = 2};
+
 static inline void check_frame(const struct frame_params *params, const struct camera_set *cameras)
 {
-    static const struct scene_info scene = {.header.up = {0, -1, 0}, .radius = 2};
     struct frame frame;
     struct error err;
-    if (!frame_resolve(params, &scene, cameras, &frame, &err))
+    if (!frame_resolve(params, &fuzzed_scene, cameras, &frame, &err))
         return;
     const struct pinhole *camera = &frame.camera;
     require(camera->width >= 1 && camera->width <= FRAME_SIDE_LIMIT);
@@ -50,17 +51,25 @@ static inline void check_cameras(const struct camera_set *set)
 static inline void check_request(struct frame_request *request)
 {
     struct error err;
-    if (!frame_request_finish(request, "ellipsoid", &err))
+    if (!frame_request_count_cameras(request, 3, &err) ||
+        !frame_request_finish(request, "ellipsoid", &err))
         return;
+    struct sequence sequence;
     struct frame_params params;
-    frame_request_at(request, frame_request_count(request) / 2, &params);
-    check_frame(&params, NULL);
+    struct frame frame;
+    bool is_open = sequence_open(&sequence, request, &fuzzed_scene, NULL, &err);
+    if (is_open && sequence_frame(&sequence, sequence.count / 2, &params, &frame, &err))
+        check_frame(&params, NULL);
+    sequence_close(&sequence);
+    if (!is_open)
+        return;
     if (frame_request_first_range(request) && !frame_request_is_sweep(request))
         return; /* a range of directions or poses may pass through one that is none */
 
     struct bytes first = {0};
     struct bytes second = {0};
     require(frame_request_query(request, &first, &err));
+    frame_request_free(request);
     frame_request_init(request);
     require(frame_request_set_query(request, (const char *)first.data, &err));
     require(frame_request_finish(request, NULL, &err) &&

@@ -10,6 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     frame_request_init(&request);
     if (query && frame_request_set_query(&request, query, &err))
         check_request(&request);
+    frame_request_free(&request);
     free(query);
     return 0;
 }

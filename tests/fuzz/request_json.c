@@ -9,5 +9,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     frame_request_init(&request);
     if (frame_request_set_json(&request, data, size, &err))
         check_request(&request);
+    frame_request_free(&request);
     return 0;
 }

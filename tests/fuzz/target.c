@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct frame_request request;
         frame_request_init(&request);
         frame_request_set_query(&request, target.query, &err);
+        frame_request_free(&request);
     }
     target_free(&target);
     free(text);

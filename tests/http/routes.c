@@ -124,9 +124,9 @@ Test(routes, json_past_the_limit_is_413_however_it_is_sent)
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         const char *small = "{\"width\":8,\"height\":8}";
         SEND(.method = "POST", .path = "/v1/render", .headers = {ways[i]},
-             .body = scratch_text("%65537s", small));
-        http_assert_problem(server.http, 413, "64 KiB");
-        const char *largest = scratch_text("%65536s", small);
+             .body = scratch_text("%16777217s", small));
+        http_assert_problem(server.http, 413, "16 MiB");
+        const char *largest = scratch_text("%16777216s", small);
         cr_expect_eq(
             SEND(.method = "POST", .path = "/v1/render", .headers = {ways[i]}, .body = largest)
                 ->status,

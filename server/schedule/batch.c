@@ -1,0 +1,222 @@
+/* An archive holds one array after another, but a view is splatted once for several of them. So
+ * while one is written, those that follow are kept in memory if they fit, and are else drawn again.
+ */
+#include "server/schedule/batch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
+#include "renderer/image/zip_stream.h"
+#include "server/schedule/batch_arrays.h"
+#include "server/schedule/scheduler.h"
+
+#define KEPT_LIMIT (512 * MIB)
+/* Nothing more is kept once all the daemon's replies together hold this much. */
+#define SHARED_KEPT_LIMIT GIB
+/* A piece ends at either, so that a client, and any proxy, hears from a slow device too. */
+#define PIECE_SIZE (16 * MIB)
+#define PIECE_MS 200.0
+
+struct batch {
+    struct production production;
+    bool is_stacked, is_archive;
+    struct batch_arrays arrays;
+    struct zip_member members[BATCH_ARRAY_LIMIT];
+    uint64_t size, written;
+
+    size_t current; /* the array that is being written; past the last, the directory */
+    bool has_begun;
+    uint64_t done;   /* bytes of its numbers */
+    int step_frames; /* how many to draw at a go */
+    struct bytes *piece;
+};
+
+bool batch_suits(const struct frame_request *request)
+{
+    int format = request->params.format;
+    return format == FORMAT_NPZ || (format == FORMAT_NPY && frame_request_is_sweep(request));
+}
+
+static uint64_t data_size(const struct batch *batch, size_t array)
+{
+    return npy_data_size(&batch->arrays.items[array].shape) * batch->production.sequence->count;
+}
+
+struct batch *batch_create(const struct production *production, bool is_stacked, struct error *err)
+{
+    struct batch *batch = malloc(sizeof *batch);
+    if (!batch) {
+        error_out_of_memory(err);
+        return NULL;
+    }
+    *batch =
+        (struct batch){.production = *production,
+                       .is_stacked = is_stacked,
+                       .is_archive = production->sequence->request->params.format == FORMAT_NPZ,
+                       .step_frames = 1};
+    if (!batch_arrays_plan(production->sequence, &batch->arrays, err)) {
+        batch_destroy(batch);
+        return NULL;
+    }
+    for (size_t i = 0; i < batch->arrays.count; i++) {
+        snprintf(batch->members[i].name, ZIP_NAME_SIZE, "%s.npy", batch->arrays.items[i].name);
+        batch->members[i].size = NPY_HEADER_SIZE + data_size(batch, i);
+    }
+    batch->size = batch->is_archive ? zip_archive_size(batch->members, batch->arrays.count)
+                                    : batch->members[0].size;
+    return batch;
+}
+
+void batch_destroy(struct batch *batch)
+{
+    if (batch)
+        batch_arrays_free(&batch->arrays);
+    free(batch);
+}
+
+uint64_t batch_size(const struct batch *batch)
+{
+    return batch->size;
+}
+
+static void account_for_memory(const struct batch *batch)
+{
+    uint64_t size = batch->piece->capacity;
+    for (size_t i = 0; i < batch->arrays.count; i++)
+        size += batch->arrays.items[i].kept.capacity;
+    ticket_hold(batch->production.ticket, QUOTA_REPLY_BYTES, size);
+}
+
+static bool may_keep(const struct batch *batch, uint64_t kept, uint64_t more)
+{
+    const struct ticket *ticket = batch->production.ticket;
+    uint64_t shared = ticket ? scheduler_held(ticket->scheduler, QUOTA_REPLY_BYTES) : 0;
+    return kept + more <= KEPT_LIMIT && shared + more <= SHARED_KEPT_LIMIT;
+}
+
+/* Chooses what is drawn along with the current array. */
+static bool choose_modes(struct batch *batch, struct error *err)
+{
+    struct production *production = &batch->production;
+    struct batch_array *arrays = batch->arrays.items;
+    production->modes[0] = arrays[batch->current].mode;
+    production->mode_count = 1;
+    uint64_t kept = 0;
+    for (size_t i = batch->current + 1; i < batch->arrays.count; i++) {
+        uint64_t size = data_size(batch, i);
+        if (!batch_arrays_share_splatting(&arrays[batch->current], &arrays[i]) ||
+            !may_keep(batch, kept, size))
+            break;
+        if (!bytes_reserve(&arrays[i].kept, size, err))
+            return false;
+        account_for_memory(batch);
+        kept += size;
+        production->modes[production->mode_count++] = arrays[i].mode;
+    }
+    return true;
+}
+
+static bool write_data(struct batch *batch, const void *data, size_t size, struct error *err)
+{
+    return zip_add_data(&batch->members[batch->current], data, size, batch->piece, err);
+}
+
+static bool begin_array(struct batch *batch, struct error *err)
+{
+    const struct batch_array *array = &batch->arrays.items[batch->current];
+    struct npy_shape shape = array->shape;
+    if (batch->is_stacked)
+        shape = npy_shape_stack(shape, (uint32_t)batch->production.sequence->count);
+    char header[NPY_HEADER_SIZE];
+    npy_write_header(&shape, header);
+    batch->has_begun = true;
+    return (!batch->is_archive ||
+            zip_start_member(&batch->members[batch->current], batch->piece, err)) &&
+           write_data(batch, header, sizeof header, err) &&
+           (array->kept.size > 0 || choose_modes(batch, err));
+}
+
+static bool end_array(struct batch *batch, struct error *err)
+{
+    size_t ended = batch->current++;
+    bytes_free(&batch->arrays.items[ended].kept);
+    batch->has_begun = false;
+    batch->done = 0;
+    return !batch->is_archive ||
+           (zip_end_member(&batch->members[ended], batch->piece, err) &&
+            (batch->current < batch->arrays.count ||
+             zip_end_archive(batch->members, batch->arrays.count, batch->piece, err)));
+}
+
+static bool take_frame(void *context, int index, const struct image_file *files, struct error *err)
+{
+    (void)index;
+    struct batch *batch = context;
+    for (unsigned i = 1; i < batch->production.mode_count; i++)
+        if (!bytes_append(&batch->arrays.items[batch->current + i].kept,
+                          files[i].data + NPY_HEADER_SIZE, files[i].size - NPY_HEADER_SIZE, err))
+            return false;
+    batch->done += files->size - NPY_HEADER_SIZE;
+    return write_data(batch, files->data + NPY_HEADER_SIZE, files->size - NPY_HEADER_SIZE, err);
+}
+
+static bool draw_frames(struct batch *batch, struct production_report *sum, struct error *err)
+{
+    const struct sequence *sequence = batch->production.sequence;
+    uint64_t frame_size = npy_data_size(&batch->arrays.items[batch->current].shape);
+    int first = (int)(batch->done / frame_size);
+    uint64_t room = divide_up(PIECE_SIZE - min_u64(batch->piece->size, PIECE_SIZE - 1), frame_size);
+    int count = (int)min_u64(min_u64(sequence->count - first, batch->step_frames), room);
+    struct sequence part = sequence_part(sequence, first, count);
+    struct production production = batch->production;
+    production.sequence = &part;
+    production.progress = NULL;
+
+    struct production_report report;
+    double start = clock_ms();
+    if (!produce_frames(&production, take_frame, batch, &report, err))
+        return false;
+    production_report_add(sum, &report);
+    double fitting = count * PIECE_MS / (clock_ms() - start);
+    batch->step_frames =
+        (int)fmin(fmax(fitting, 1), fmin(4.0 * batch->step_frames, sequence->count));
+    return true;
+}
+
+static bool copy_kept(struct batch *batch, struct error *err)
+{
+    const struct bytes *kept = &batch->arrays.items[batch->current].kept;
+    size_t start = batch->done, size = min_u64(kept->size - start, PIECE_SIZE);
+    batch->done += size;
+    return write_data(batch, kept->data + start, size, err);
+}
+
+static bool advance(struct batch *batch, struct production_report *report, struct error *err)
+{
+    bool is_kept = batch->arrays.items[batch->current].kept.size > 0;
+    return (batch->has_begun || begin_array(batch, err)) &&
+           (is_kept ? copy_kept(batch, err) : draw_frames(batch, report, err)) &&
+           (batch->done < data_size(batch, batch->current) || end_array(batch, err));
+}
+
+bool batch_next(struct batch *batch, struct bytes *piece, struct production_report *report,
+                struct error *err)
+{
+    *report = (struct production_report){0};
+    batch->piece = piece;
+    piece->size = 0;
+    double end = clock_ms() + PIECE_MS;
+    while (batch->current < batch->arrays.count &&
+           (piece->size == 0 || (piece->size < PIECE_SIZE && clock_ms() < end)))
+        if (!advance(batch, report, err))
+            return false;
+    account_for_memory(batch);
+    batch->written += piece->size;
+    if (batch->production.progress) {
+        batch->production.progress->total = batch->size;
+        batch->production.progress->done = batch->written;
+    }
+    return true;
+}

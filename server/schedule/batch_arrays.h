@@ -1,0 +1,28 @@
+/* Which arrays a batch has, worked out before anything is drawn. */
+#pragma once
+
+#include "renderer/image/npy.h"
+#include "renderer/plan/sequence.h"
+
+enum { NO_MODE = -1, BATCH_ARRAY_LIMIT = MODE_LIMIT + 2 };
+
+struct batch_array {
+    const char *name;
+    int mode;               /* or NO_MODE */
+    struct npy_shape shape; /* of one frame */
+    struct bytes kept;      /* all its numbers, if they were made before its turn */
+};
+
+/* In the file's order, in which those that can share a splatting follow the largest of them. Last
+ * come an npz's `pose` and `intrinsics`, already filled in. */
+struct batch_arrays {
+    size_t count;
+    struct batch_array items[BATCH_ARRAY_LIMIT];
+};
+
+/* Refuses frames that cannot be drawn, or differ in shape. `arrays` starts as zeros. */
+bool batch_arrays_plan(const struct sequence *sequence, struct batch_arrays *arrays,
+                       struct error *err);
+void batch_arrays_free(struct batch_arrays *arrays);
+
+bool batch_arrays_share_splatting(const struct batch_array *a, const struct batch_array *b);
