@@ -7,8 +7,6 @@
 
 #include "renderer/base/numbers.h"
 
-#include "renderer/base/numbers.h"
-
 bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err)
 {
     if (extra <= bytes->capacity - bytes->size)

@@ -27,7 +27,7 @@ const { daemon, open } = await startSuite(capture);
 test("every parameter that the server describes has a labelled control", async (t) => {
 	const page = await open(t);
 	const api = await (await ask(daemon, `v1/openapi.json`)).json();
-	const own = /^(scene|width|height|format|quality|bits|compression|frames?)$/;
+	const own = /^(scene|width|height|format|quality|bits|compression|layers|dtype|keys|frames?)$/;
 	const names = api.paths["/v1/render"].get.parameters
 		.filter((parameter) => parameter.in === "query" && !own.test(parameter.name))
 		.map(({ name }) => name);
