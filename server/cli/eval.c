@@ -149,6 +149,14 @@ static bool check_photo(const struct score *score, const struct image *photo, st
                      photo->width, photo->height, camera->width, camera->height);
 }
 
+/* Beside a JPEG, a render would pass for the photograph next time. */
+static bool check_apart(const char *render, const char *photo, struct error *err)
+{
+    return !output_is_beside(render, photo) ||
+           error_set(err, ERROR_INVALID, "%s would lie among the photographs: name another folder",
+                     render);
+}
+
 static bool save(struct evaluation *evaluation, const struct score *score,
                  const struct frame_params *params, struct image *render, struct error *err)
 {
@@ -157,6 +165,7 @@ static bool save(struct evaluation *evaluation, const struct score *score,
     struct image_file file = {0};
     bool saved = output_name(evaluation->options->output,
                              evaluation->names[index_of(evaluation, score)], path, err) &&
+                 check_apart(path, score->photo, err) &&
                  output_check(path, &score->photo, 1, err) &&
                  frame_params_query(params, &query, err) &&
                  image_encode(render, params, (const char *)query.data, &file, err);

@@ -35,19 +35,25 @@ bool output_is_stream(const char *path)
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool output_check(const char *path, char *const *inputs, size_t input_count, struct error *err)
 {
     if (is_stdout(path))
         return !isatty(STDOUT_FILENO) ||
                error_set(err, ERROR_INVALID, "standard output is a terminal: pipe or redirect it");
-    struct stat output, input;
+    struct stat output;
     if (stat(path, &output) != 0)
         return true;
     if (S_ISDIR(output.st_mode))
         return error_set(err, ERROR_INVALID, "%s is a folder: name a file in it", path);
     for (size_t i = 0; i < input_count; i++)
-        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (is_same_file(path, inputs[i]))
             return error_set(err, ERROR_INVALID, "%s is an input, and would be overwritten", path);
     return true;
 }
@@ -57,6 +63,14 @@ static void folder_of(const char *path, char folder[PATH_MAX])
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
     snprintf(folder, PATH_MAX, "%s", dirname(copy));
+}
+
+bool output_is_beside(const char *path, const char *other)
+{
+    char folder[PATH_MAX], other_folder[PATH_MAX];
+    folder_of(path, folder);
+    folder_of(other, other_folder);
+    return is_same_file(folder, other_folder);
 }
 
 bool output_prepare(const char *path, struct error *err)

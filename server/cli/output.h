@@ -11,6 +11,9 @@ bool output_is_stream(const char *path);
 /* Refuses, as wrong usage, binary data for a terminal and a path that is one of the inputs. */
 bool output_check(const char *path, char *const *inputs, size_t input_count, struct error *err);
 
+/* Whether the two are in one folder, which exists. */
+bool output_is_beside(const char *path, const char *other);
+
 /* Makes the folders above `path`, and fails if no file can be put there. */
 bool output_prepare(const char *path, struct error *err);
 

@@ -46,7 +46,8 @@ Test(eval, holds_out_by_name_and_needs_only_those_photographs)
 Test(eval, refuses_what_would_give_a_wrong_score_or_lose_a_photograph)
 {
     succeeds("relightd render garden camera=all -o 'photos/{name}.png'");
-    fails(2, "relightd eval garden --photos photos -o 'photos/{name}.png'", "is an input");
+    fails(2, "relightd eval garden --photos photos -o 'photos/{name}.png'",
+          "among the photographs");
     fails(2, "relightd eval garden --photos photos width=9", "leave out width");
     fails(2, "relightd eval garden", "--photos");
     fails(1, "relightd eval ellipsoid --photos photos", "no cameras");
