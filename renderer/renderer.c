@@ -127,7 +127,6 @@ bool renderer_draw(struct renderer *renderer, const struct draw_request *request
                    struct image *image, struct job_timing *timing, struct error *err)
 {
     struct plan_sources sources = {.info = &request->scene->info,
-                                   .chunks = request->scene->host_chunks,
                                    .sun = request->env ? &request->env->sun : NULL,
                                    .on_cpu = renderer_device(renderer)->is_cpu};
     struct frame_plan plan;

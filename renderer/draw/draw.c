@@ -2,19 +2,28 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/encode/encoder.h"
+#include "renderer/passes/light_layers.h"
 #include "renderer/passes/normals.h"
 #include "renderer/passes/shade.h"
+#include "renderer/passes/shadow_maps.h"
 #include "renderer/passes/splat_layers.h"
+#include "renderer/passes/transport.h"
 
 static const struct derived_builder *const builders[DERIVED_KIND_COUNT] = {
     [DERIVED_NORMALS] = &normals_builder,
+    [DERIVED_TRANSPORT] = &transport_builder,
 };
 
 static const struct layer_pass *const layer_passes[] = {
     [LAYER_CAPTURED] = &color_layer_pass,
     [LAYER_SHADED] = &color_layer_pass,
     [LAYER_SURFACE] = &geometry_layer_pass,
-    [LAYER_SHADOW] = &geometry_layer_pass,
+    [LAYER_SHADOW] = &shadow_layer_pass,
+    [LAYER_SKY] = &sky_layer_pass,
+    [LAYER_BOUNCE] = &bounce_layer_pass,
+    [LAYER_AMBIENT] = &ambient_layer_pass,
+    [LAYER_GROUND_RAYS] = &ground_rays_layer_pass,
+    [LAYER_GROUND_SKY] = &ground_sky_layer_pass,
 };
 
 struct layer {

@@ -12,6 +12,7 @@ static const char *const kind_names[] = {
     [KIND_DIRECTION] = "direction", [KIND_BOOLEAN] = "boolean",       [KIND_WORD] = "word",
     [KIND_COLOR] = "color",         [KIND_BACKGROUND] = "background", [KIND_TEXT] = "text",
     [KIND_LIGHTS] = "lights",       [KIND_LAYERS] = "layers",         [KIND_KEYS] = "keys",
+    [KIND_SIZE] = "size",
 };
 
 /* Takes over both references, and passes a NULL on, so that calls can be chained. */
@@ -60,6 +61,9 @@ static json_t *value_schema(const struct param *param)
         return array_schema(param, param->may_be_short ? 1 : (int)param->size, (int)param->size);
     case KIND_SCALE:
         return array_schema(param, 1, 3);
+    case KIND_SIZE:
+        return with(array_schema(param, 1, 2), "type",
+                    json_pack("[sss]", "number", "string", "array"));
     case KIND_POSE:
         return array_schema(param, 12, 16);
     case KIND_DIRECTION:

@@ -9,7 +9,7 @@
 /* A JSON Schema of one value: `type`, `description`, and where they apply `minimum` (or
  * `exclusiveMinimum`), `maximum`, `enum`, `pattern`, `items` and `default`. Beside them:
  *   x-group     the row's group
- *   x-kind      integer, number, angle, vector, scale, pose, direction, boolean, word, color,
+ *   x-kind      integer, number, angle, vector, scale, size, pose, direction, boolean, word, color,
  *               background, text, lights, layers or keys
  *   x-words     the words that a direction or a background may also be
  *   x-default   words on a default that depends on the scene or on other parameters

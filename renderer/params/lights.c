@@ -9,6 +9,7 @@
 #include "renderer/params/param_value.h"
 
 #define INNER_SHARE 0.75
+#define SUN_WIDTH (0.53 / 180 * M_PI)
 
 enum {
     POSITION = 1 << FIELD_POSITION,
@@ -16,20 +17,23 @@ enum {
     TARGET = 1 << FIELD_TARGET,
     ANGLES = 1 << FIELD_AZIMUTH | 1 << FIELD_ELEVATION,
     CONE = 1 << FIELD_INNER_ANGLE | 1 << FIELD_OUTER_ANGLE,
-    COMMON = 1 << FIELD_TYPE | 1 << FIELD_COLOR | 1 << FIELD_INTENSITY,
+    SIZE = 1 << FIELD_SIZE,
+    COMMON = 1 << FIELD_TYPE | 1 << FIELD_COLOR | 1 << FIELD_INTENSITY | SIZE | 1 << FIELD_SHADOWS,
 };
 
 static const unsigned fields_of_type[] = {
     [LIGHT_DIRECTIONAL] = COMMON | DIRECTION | ANGLES,
     [LIGHT_POINT] = COMMON | POSITION,
     [LIGHT_SPOT] = COMMON | POSITION | DIRECTION | TARGET | CONE,
+    [LIGHT_AREA] = COMMON | POSITION | DIRECTION | TARGET,
 };
 
-static bool complete_spot(struct light_fields *fields, unsigned given, struct error *err)
+static bool complete_aim(struct light_fields *fields, unsigned given, struct error *err)
 {
     struct extra_light *light = &fields->light;
     if (!(given & DIRECTION) == !(given & TARGET))
-        return error_set(err, ERROR_INVALID, "a spot light needs either a direction or a target");
+        return error_set(err, ERROR_INVALID, "%s light needs either a direction or a target",
+                         light->type == LIGHT_SPOT ? "a spot" : "an area");
     if (given & TARGET) {
         /* Halved, which is exact, so that it stays within the range of `direction`. */
         struct v3 way = v3_scale(v3_sub(v3_load(fields->target), v3_load(light->position)), 0.5);
@@ -37,6 +41,11 @@ static bool complete_spot(struct light_fields *fields, unsigned given, struct er
             return error_set(err, ERROR_INVALID, "target must differ from position");
         param_put_numbers(&light_table[FIELD_DIRECTION], (double[]){way.x, way.y, way.z}, fields);
     }
+    return true;
+}
+
+static bool complete_cone(struct extra_light *light, unsigned given, struct error *err)
+{
     if (!(given & 1U << FIELD_INNER_ANGLE))
         light->inner_angle = INNER_SHARE * light->outer_angle;
     if (light->inner_angle > light->outer_angle)
@@ -45,16 +54,35 @@ static bool complete_spot(struct light_fields *fields, unsigned given, struct er
     return true;
 }
 
+static bool complete_size(struct extra_light *light, unsigned given, struct error *err)
+{
+    if (light->type == LIGHT_AREA)
+        return (light->size[0] > 0 && light->size[1] > 0) ||
+               error_set(err, ERROR_INVALID, "an area light needs a size, with sides above 0");
+    if (light->size[0] != light->size[1])
+        return error_set(err, ERROR_INVALID, "only an area light has two sizes");
+    if (light->type != LIGHT_DIRECTIONAL)
+        return true;
+    if (!(given & SIZE))
+        light->size[0] = light->size[1] = SUN_WIDTH;
+    return light->size[0] <= LIGHT_ANGLE_LIMIT ||
+           error_set(err, ERROR_INVALID, "a directional light's size is an angle of at most 60deg");
+}
+
 static bool complete_light(struct light_fields *fields, unsigned given, struct error *err)
 {
     struct extra_light *light = &fields->light;
     if (!(given & 1U << FIELD_TYPE))
-        return error_set(err, ERROR_INVALID, "a light needs a type: directional, point or spot");
+        return error_set(err, ERROR_INVALID,
+                         "a light needs a type: directional, point, spot or area");
     const char *type = light_table[FIELD_TYPE].words[light->type];
     unsigned foreign = given & ~fields_of_type[light->type];
+    const char *article = light->type == LIGHT_AREA ? "an" : "a";
     if (foreign)
-        return error_set(err, ERROR_INVALID, "a %s light has no %s", type,
+        return error_set(err, ERROR_INVALID, "%s %s light has no %s", article, type,
                          light_table[__builtin_ctz(foreign)].name);
+    if (!complete_size(light, given, err))
+        return false;
     if (light->type == LIGHT_DIRECTIONAL) {
         light->by_angles = (given & ANGLES) != 0;
         return light->by_angles != ((given & DIRECTION) != 0) ||
@@ -62,8 +90,9 @@ static bool complete_light(struct light_fields *fields, unsigned given, struct e
                          "a directional light needs either a direction or azimuth and elevation");
     }
     if (!(given & POSITION))
-        return error_set(err, ERROR_INVALID, "a %s light needs a position", type);
-    return light->type == LIGHT_POINT || complete_spot(fields, given, err);
+        return error_set(err, ERROR_INVALID, "%s %s light needs a position", article, type);
+    return light->type == LIGHT_POINT ||
+           (complete_aim(fields, given, err) && complete_cone(light, given, err));
 }
 
 static bool read_light(json_t *object, struct extra_light *light, struct error *err)
@@ -129,7 +158,9 @@ static void write_light(const struct extra_light *light, FILE *out)
         if (strchr(text, ','))
             fprintf(out, "[%s]", text);
         else
-            fprintf(out, param_number_count(field) == 1 ? "%s" : "\"%s\"", text);
+            fprintf(out,
+                    param_number_count(field) == 1 || field->kind == KIND_BOOLEAN ? "%s" : "\"%s\"",
+                    text);
     }
     fputc('}', out);
 }

@@ -35,9 +35,9 @@ static bool in_range(const struct param *param, double number)
 static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER_LIMIT],
                           size_t count, void *record)
 {
-    if (param->kind == KIND_SCALE && count == 1) {
+    if ((param->kind == KIND_SCALE || param->kind == KIND_SIZE) && count == 1) {
         numbers[1] = numbers[2] = numbers[0];
-        count = 3;
+        count = param_number_count(param);
     }
     if (param->kind == KIND_POSE && count == 16 && pose_has_last_row(numbers))
         count = 12;
@@ -156,9 +156,10 @@ static bool scan_value(const struct param *param, const char *text, void *record
         memcpy(place, text, strlen(text) + 1);
         return text[0] != '\0';
     default:
-        if (word < 0)
-            return store_numbers(param, numbers,
-                                 scan_numbers(text, param->kind == KIND_ANGLE, numbers), record);
+        if (word < 0) {
+            bool may_be_angle = param->kind == KIND_ANGLE || param->kind == KIND_SIZE;
+            return store_numbers(param, numbers, scan_numbers(text, may_be_angle, numbers), record);
+        }
         numbers[word / 2] = word % 2 ? -1 : 1; /* x, -x, y, -y, z, -z */
         return store_numbers(param, numbers, 3, record);
     }

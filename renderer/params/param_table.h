@@ -12,6 +12,7 @@ enum param_kind {
     KIND_ANGLE,      /* double, in radians */
     KIND_VECTOR,     /* double[size] */
     KIND_SCALE,      /* double[3], from one number or three */
+    KIND_SIZE,       /* double[2], from one number or two, which may be angles */
     KIND_POSE,       /* double[12], from 12 numbers or 16 */
     KIND_DIRECTION,  /* double[3], from a vector or the name of an axis */
     KIND_BOOLEAN,    /* bool */
@@ -63,6 +64,8 @@ enum light_field {
     FIELD_INTENSITY,
     FIELD_INNER_ANGLE,
     FIELD_OUTER_ANGLE,
+    FIELD_SIZE,
+    FIELD_SHADOWS,
     FIELD_COUNT,
 };
 

@@ -29,6 +29,8 @@ static inline size_t param_number_count(const struct param *param)
         return 1;
     case KIND_VECTOR:
         return param->size;
+    case KIND_SIZE:
+        return 2;
     case KIND_SCALE:
     case KIND_DIRECTION:
         return 3;

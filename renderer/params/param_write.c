@@ -156,6 +156,9 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
         snprintf(text, size, "%s%u numbers %s", param->may_be_short ? "up to " : "", param->size,
                  bounds);
         break;
+    case KIND_SIZE:
+        snprintf(text, size, "one or two numbers %s", bounds);
+        break;
     case KIND_SCALE:
         snprintf(text, size, "one or three numbers %s", bounds);
         break;

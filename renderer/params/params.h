@@ -11,6 +11,9 @@
 enum { ID_SIZE = 1024, EXTRA_LIGHT_LIMIT = 8, FRAME_SIDE_LIMIT = 8192 };
 enum { MODE_LIMIT = 32 }; /* a bit each in `layers` */
 
+/* The widest distant light: 60 degrees. A wider one is a map. */
+#define LIGHT_ANGLE_LIMIT 1.0472
+
 enum param_id {
     PARAM_SCENE,
     PARAM_WIDTH,
@@ -20,13 +23,17 @@ enum param_id {
     PARAM_ELEVATION,
     PARAM_INTENSITY,
     PARAM_LIGHT_COLOR,
+    PARAM_LIGHT_SIZE,
     PARAM_LIGHTS,
     PARAM_ENV,
     PARAM_ENV_ROTATION,
     PARAM_ENV_INTENSITY,
     PARAM_SHADOWS,
+    PARAM_BOUNCES,
     PARAM_SHADOW_RANGE,
     PARAM_GROUND,
+    PARAM_GROUND_HEIGHT,
+    PARAM_GROUND_OPACITY,
     PARAM_ROUGHNESS,
     PARAM_METALLIC,
     PARAM_BASE_COLOR,
@@ -87,12 +94,15 @@ struct background {
 
 /* In the file's coordinates. */
 struct extra_light {
-    int type;            /* LIGHT_* */
-    double position[3];  /* point and spot */
-    double direction[3]; /* unit; directional: towards the light; spot: the way it shines */
+    int type;           /* LIGHT_* */
+    double position[3]; /* all but directional */
+    double
+        direction[3]; /* unit; directional: towards the light; spot and area: the way it shines */
     struct srgb8 color;
-    double intensity; /* irradiance on a facing surface; for point and spot, at distance 1 */
+    double intensity;                /* irradiance on a facing surface; for a lamp, at distance 1 */
     double inner_angle, outer_angle; /* spot: half-angles of full light and of none */
+    double size[2]; /* area: its sides; else the first is its width, an angle if directional */
+    bool shadows;
     bool by_angles; /* directional: frame_resolve() sets `direction` from the two angles below */
     double azimuth, elevation;
 };
@@ -109,13 +119,14 @@ struct frame_params {
     int width, height;
     int mode; /* MODE_* */
 
-    double azimuth, elevation, intensity;
+    double azimuth, elevation, intensity, light_size;
     struct srgb8 light_color;
     struct extra_lights lights;
     char env[ID_SIZE];
     double env_rotation, env_intensity;
     bool shadows, ground;
-    double shadow_range;
+    int bounces;
+    double shadow_range, ground_height, ground_opacity;
 
     double roughness, metallic; /* where not given, a scene's stored values win */
     struct srgb8 base_color;    /* used only where given */

@@ -25,7 +25,7 @@ static const struct default_rule default_rules[] = {
     {.id = PARAM_INTENSITY,
      .value = "0",
      .with = IDS(PARAM_ENV, PARAM_LIGHTS),
-     .unless = IDS(PARAM_AZIMUTH, PARAM_ELEVATION, PARAM_LIGHT_COLOR)},
+     .unless = IDS(PARAM_AZIMUTH, PARAM_ELEVATION, PARAM_LIGHT_COLOR, PARAM_LIGHT_SIZE)},
 };
 
 static bool lists(const enum param_id *list, enum param_id id)

@@ -2,80 +2,109 @@
 
 #include "renderer/base/srgb.h"
 #include "renderer/passes/gpu_vectors.h"
+#include "renderer/passes/lighting_space.h"
+#include "renderer/passes/shadow_maps.h"
 
-/* Shadows are as soft as those of a lamp at least this large, as a deviation in radians. */
-#define LEAST_SOFTNESS 0.01F
-
-static struct shadow_map describe_shadow(const struct bound_plan *bound,
-                                         const struct plan_light *source)
+static void describe_lamp(const struct frame *frame, const struct lighting_space *space,
+                          const struct plan_light *source, struct light *light)
 {
-    const struct frame_plan *plan = bound->plan;
-    const struct plan_layer *layer = &plan->layers[source->shadow_layer];
-    const struct pinhole *view = &layer->view.camera;
-    struct shadow_map map = {
-        .depths = bound->layers[source->shadow_layer],
-        .texels_per_unit = view->fx,
-        .thickness = 1 + 1.5 * plan->instances[layer->instance].splat_size * view->fx,
-        .softness = fmaxf(sqrtf(source->variance), LEAST_SOFTNESS),
-        .size = view->width,
-    };
-    struct m3 to_texels =
-        m3_multiply(m3_diagonal((struct v3){view->fx, view->fx, view->fx}), m3_load(view->axes));
-    struct v3 eye =
-        m3_apply(to_texels, v3_sub(v3_load(plan->frame->camera.eye), v3_load(view->eye)));
-    gpu_store_matrix(map.from_world, to_texels);
-    gpu_store_vector(map.eye, v3_add(eye, (struct v3){view->cx, view->cy, 0}));
-    return map;
-}
-
-static struct light describe_light(const struct bound_plan *bound, const struct plan_light *source)
-{
-    bool is_near = source->type != LIGHT_DIRECTIONAL;
-    struct light light = {.is_near = is_near, .variance = source->variance, .cone_offset = 1};
+    gpu_store_vector(light->place, space_position(space, source->position));
     for (int i = 0; i < 3; i++)
-        light.irradiance[i] = source->irradiance[i];
-    struct v3 eye = v3_load(bound->plan->frame->camera.eye);
-    gpu_store_vector(light.place, is_near ? v3_sub(source->position, eye) : source->direction);
+        light->irradiance[i] *= space->scale * space->scale;
+    light->radius *= space->scale;
+    struct v3 axis = space_direction(space, source->direction);
     if (source->type == LIGHT_SPOT) {
         double edge = fmax(cos(source->inner_angle) - cos(source->outer_angle), 1e-6);
-        light.cone_offset = -cos(source->outer_angle) / edge;
-        gpu_store_vector(light.cone, v3_scale(source->direction, 1 / edge));
+        light->cone_offset = -cos(source->outer_angle) / edge;
+        gpu_store_vector(light->cone, v3_scale(axis, 1 / edge));
+    } else if (source->type == LIGHT_AREA) {
+        struct m3 axes = axes_towards(frame, source->direction);
+        double width = source->size[0] * space->scale, height = source->size[1] * space->scale;
+        light->cone_offset = 0;
+        light->radius = sqrt(width * height / M_PI);
+        gpu_store_vector(light->cone, axis);
+        gpu_store_vector(light->half_width,
+                         v3_scale(space_direction(space, axes.rows[0]), width / 2));
+        gpu_store_vector(light->half_height,
+                         v3_scale(space_direction(space, axes.rows[1]), height / 2));
     }
+}
+
+static struct light describe_light(const struct bound_plan *bound,
+                                   const struct lighting_space *space,
+                                   const struct plan_light *source)
+{
+    struct light light = {.type = source->type, .radius = source->size[0] / 2, .cone_offset = 1};
+    for (int i = 0; i < 3; i++)
+        light.irradiance[i] = source->irradiance[i];
+    if (source->type == LIGHT_DIRECTIONAL)
+        gpu_store_vector(light.place, space_direction(space, source->direction));
+    else
+        describe_lamp(bound->plan->frame, space, source, &light);
     if (source->shadow_layer != NO_LAYER)
-        light.shadow = describe_shadow(bound, source);
+        light.shadow = shadow_map_describe(bound, source);
     return light;
 }
 
-static void describe_overrides(const struct frame_params *params, struct lighting *lighting)
+static struct overrides describe_overrides(const struct frame_params *params)
 {
-    lighting->roughness = param_given(params, PARAM_ROUGHNESS) ? params->roughness : -1;
-    lighting->metallic = param_given(params, PARAM_METALLIC) ? params->metallic : -1;
-    lighting->base_color[0] = -1;
+    struct overrides overrides = {
+        .base_color = {-1},
+        .roughness = param_given(params, PARAM_ROUGHNESS) ? params->roughness : -1,
+        .metallic = param_given(params, PARAM_METALLIC) ? params->metallic : -1};
     for (int i = 0; i < 3 && param_given(params, PARAM_BASE_COLOR); i++)
-        lighting->base_color[i] = srgb_decode(params->base_color.rgb[i] / 255.0F);
+        overrides.base_color[i] = srgb_decode(params->base_color.rgb[i] / 255.0F);
+    return overrides;
+}
+
+static bool may_have_mirrors(const struct frame_plan *plan)
+{
+    const struct frame_params *params = &plan->frame->params;
+    if (!plan->scene_receives || !plan->mode->is_lit)
+        return false;
+    return param_given(params, PARAM_ROUGHNESS) ? params->roughness < SATIN_ROUGHNESS
+                                                : plan->instances[0].info->header.has_materials;
+}
+
+static void describe_map(const struct bound_plan *bound, const struct lighting_space *space,
+                         struct environment *map)
+{
+    *map = bound->env->layout;
+    map->intensity = bound->plan->frame->params.env_intensity;
+    gpu_store_matrix(map->from_world,
+                     m3_multiply(bound->plan->map_from_world, m3_transpose(space->from_world)));
+}
+
+uint64_t bound_layer_of_kind(const struct bound_plan *bound, unsigned kind)
+{
+    int index = frame_plan_find_layer(bound->plan, kind);
+    return index == NO_LAYER ? 0 : bound->layers[index];
 }
 
 void lighting_describe(const struct bound_plan *bound, struct lighting *lighting)
 {
     const struct frame_plan *plan = bound->plan;
-    const struct frame_params *params = &plan->frame->params;
-    *lighting = (struct lighting){.ground.drop = plan->ground_drop,
+    const struct prepared_transport *transport = bound_transport(bound);
+    struct lighting_space space = lighting_space_of(bound);
+    *lighting = (struct lighting){.ambient = bound_layer_of_kind(bound, LAYER_AMBIENT),
+                                  .radiance = bound_layer_of_kind(bound, LAYER_BOUNCE),
+                                  .overrides = describe_overrides(&plan->frame->params),
+                                  .scale = space.scale,
                                   .light_count = plan->light_count,
-                                  .scene_receives = params->shadows || plan->mode->is_shadow,
-                                  .mode = params->mode};
-    describe_overrides(params, lighting);
-    gpu_store_vector(lighting->ground.up, v3_load(plan->frame->upright[1]));
+                                  .features = (transport ? FEATURE_SHADOWS : 0) |
+                                              (plan->map_shines ? FEATURE_MAP : 0) |
+                                              (may_have_mirrors(plan) ? FEATURE_MIRRORS : 0),
+                                  .scene_receives = plan->scene_receives,
+                                  .mode = plan->frame->params.mode};
+    gpu_store_matrix(lighting->from_world, space.from_world);
+    gpu_store_vector(lighting->eye, space_position(&space, v3_load(plan->frame->camera.eye)));
     for (unsigned i = 0; i < plan->light_count; i++) {
-        lighting->lights[i] = describe_light(bound, &plan->lights[i]);
-        if (plan->lights[i].shadow_layer != NO_LAYER)
-            lighting->features |= FEATURE_SHADOWS;
+        lighting->lights[i] = describe_light(bound, &space, &plan->lights[i]);
+        if (plan->lights[i].type != LIGHT_DIRECTIONAL)
+            lighting->features |= FEATURE_LAMPS;
     }
-    if (plan->has_map) {
-        lighting->features |= FEATURE_MAP;
-        lighting->map = bound->env->layout;
-        lighting->map.intensity = params->env_intensity;
-        gpu_store_matrix(lighting->map.from_world, plan->map_from_world);
-    }
-    if (plan->light_count > (plan->has_map ? 2 : 1))
-        lighting->features |= FEATURE_EXTRA_LIGHTS;
+    if (transport)
+        lighting->transport = transport->layout;
+    if (plan->has_map)
+        describe_map(bound, &space, &lighting->map);
 }

@@ -20,12 +20,11 @@ _Static_assert(FACING_TURNED == SPLAT_FACING_TURNED && FACING_KEPT == SPLAT_FACI
 static void describe_scene(const struct gpu_scene *scene, struct projection *projection)
 {
     const struct splat_header *header = &scene->info.header;
-    unsigned after_harmonics = PLANE_HARMONICS + sh_rest_count(header->sh_degree);
     projection->chunks = scene->chunks->address;
     projection->chunk_count = scene->chunk_count;
     projection->sh_degree = header->sh_degree;
-    projection->normal_plane = header->has_normals ? after_harmonics : 0;
-    projection->material_plane = header->has_materials ? after_harmonics + header->has_normals : 0;
+    projection->normal_plane = scene_normal_plane(&scene->info);
+    projection->material_plane = scene_material_plane(&scene->info);
     projection->facing = header->facing;
     projection->linear_color = header->linear_color;
 }
@@ -47,9 +46,6 @@ static void describe_transforms(const struct instance *instance, const struct la
     const float *rounded = projection->eye;
     gpu_store_vector(projection->eye_remainder,
                      v3_sub(in_scene, (struct v3){rounded[0], rounded[1], rounded[2]}));
-    if (view->caster_radius > 0)
-        gpu_store_vector(projection->caster_centre,
-                         m3_apply(axes, v3_sub(view->caster_centre, eye)));
 }
 
 static void describe_lens(const struct pinhole *camera, struct projection *projection)
@@ -90,8 +86,7 @@ static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_sce
     double distance_squared =
         camera->lens.kind == LENS_ORTHOGRAPHIC ? 1 : v3_dot(to_subject, to_subject);
     double disc = M_PI * camera->fx * camera->fy * radius * radius / distance_squared;
-    double samples = (double)camera->width * camera->height,
-           covered = layer->kind == LAYER_SHADOW ? samples / 2 : fmin(samples, disc);
+    double samples = (double)camera->width * camera->height, covered = fmin(samples, disc);
     double density = scene->info.count / covered;
     bool fits_one_region = samples <= REGION_TILE_LIMIT * FINE_TILE_SIDE * FINE_TILE_SIDE;
     bool is_dense = density > (covered < 640e3 && fits_one_region ? 0.5 : 8);
@@ -111,13 +106,12 @@ void projection_describe(const struct bound_plan *bound, unsigned index,
     *projection = (struct projection){
         .layer_kind = layer->kind,
         .tile_side = choose_tile_side(frame, scene, layer),
-        /* With no perspective a flat Gaussian's projection is exact, and for a shadow near enough.
-         */
-        .surfels = header->surfels && !is_orthographic && layer->kind != LAYER_SHADOW,
+        /* With no perspective a flat Gaussian's projection is exact. */
+        .surfels = header->surfels && !is_orthographic,
         .antialias = frame->params.antialias,
         .dilation = frame->params.antialias ? header->antialias_variance : STANDARD_DILATION,
-        .caster_radius = (float)layer->view.caster_radius,
     };
+    projection->for_shadows = layer->kind == LAYER_SURFACE && bound->plan->scene_receives;
     if (normals && (layer->kind == LAYER_SURFACE || layer->kind == LAYER_SHADED))
         projection->estimated_normals = ((const struct estimated_normals *)normals->layout)->words;
     describe_scene(scene, projection);
@@ -185,12 +179,7 @@ void projection_cull_planes(const struct projection *projection, const float low
         planes[axis] = side_plane(projection, axis, -1, edges[0]);
         planes[2 + axis] = side_plane(projection, axis, 1, edges[1]);
     }
-    struct cull_plane *near = &planes[4], *far = &planes[5];
+    struct cull_plane *near = &planes[4];
     *near = (struct cull_plane){.offset = projection->near};
     pull_back(projection, 0, 0, -1, near->normal);
-    *far = (struct cull_plane){0};
-    if (projection->layer_kind == LAYER_SHADOW) {
-        far->offset = -(projection->caster_centre[2] + projection->caster_radius);
-        pull_back(projection, 0, 0, 1, far->normal);
-    }
 }

@@ -122,6 +122,7 @@ void raster_record_project(void *context, struct gpu_commands *commands, uint32_
         args.lighting = *draw->target->lighting;
     uint32_t variant = layer_variant(&args.view) |
                        (args.lighting.features ? RASTER_FULL_LIGHTING : 0) |
+                       (args.lighting.features & FEATURE_SHADOWS ? RASTER_SHADOWS : 0) |
                        lens_variant(args.view.lens.kind);
     dispatch_items(draw, commands, &passes_of(draw)->project[variant], &args, count,
                    offsetof(struct raster_control, chunks));
@@ -224,7 +225,7 @@ static uint32_t blend_variant(const struct raster_target *target)
     bool has_materials = view->layer_kind == LAYER_SURFACE && view->material_plane;
     return layer_variant(view) | (has_materials ? RASTER_MATERIALS : 0) |
            (view->tile_side == FINE_TILE_SIDE ? RASTER_FINE : 0) |
-           (target->display ? RASTER_DISPLAY : 0);
+           (view->for_shadows ? RASTER_FOR_SHADOWS : 0) | (target->display ? RASTER_DISPLAY : 0);
 }
 
 void raster_record_clear(void *context, struct gpu_commands *commands, uint32_t first,

@@ -5,6 +5,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
 #include "renderer/passes/camera_model.h"
+#include "renderer/passes/ground.h"
 #include "renderer/passes/lighting.h"
 #include "shaders/layout/shade.h"
 
@@ -14,7 +15,9 @@ extern const struct spirv spirv_shade_pixels;
 #define DISPLAY_COST 100.0
 #define LIGHT_COST 100.0
 #define MAP_COST 700.0
-#define SHADOW_COST 1000.0
+#define SHADOW_COST 600.0
+#define AMBIENT_COST 1000.0
+#define MIRROR_COST 2000.0
 
 static struct gpu_pass variants[SHADE_VARIANTS];
 
@@ -91,7 +94,7 @@ static uint32_t choose_variant(const struct frame_plan *plan, const struct plan_
     uint32_t variant = 0;
     if (layer->kind == LAYER_SURFACE)
         variant |= SHADE_SURFACE | args->lighting.features;
-    if (args->lighting.ground.drop > 0 || args->display.background == BACKGROUND_ENV)
+    if (plan->shows_ground || args->display.background == BACKGROUND_ENV)
         variant |= SHADE_BACKDROP | args->lighting.features;
     if (args->output_kind != OUTPUT_RGBA8 || args->samples > 1 || plan->mode->is_one_number ||
         args->display.tonemap != TONEMAP_REINHARD)
@@ -103,7 +106,9 @@ static uint32_t choose_variant(const struct frame_plan *plan, const struct plan_
 
 static double sample_cost(const struct frame_plan *plan, uint32_t variant)
 {
-    double cost = DISPLAY_COST + (variant & FEATURE_MAP ? MAP_COST : 0);
+    double cost = DISPLAY_COST + (variant & FEATURE_MAP ? MAP_COST : 0) +
+                  (variant & FEATURE_SHADOWS ? AMBIENT_COST : 0) +
+                  (variant & FEATURE_MIRRORS ? MIRROR_COST : 0);
     for (unsigned i = 0; i < plan->light_count && (variant & (SHADE_SURFACE | SHADE_BACKDROP)); i++)
         cost += LIGHT_COST + (plan->lights[i].shadow_layer != NO_LAYER ? SHADOW_COST : 0);
     return cost;
@@ -138,6 +143,7 @@ bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
         .args = {
             .layer = bound->layers[output->layer],
             .pixels = pixels,
+            .ground = ground_describe(bound),
             .display = shade_describe_display(plan),
             .width = output->image.width,
             .height = output->image.height,

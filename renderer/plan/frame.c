@@ -5,6 +5,13 @@
 #include "renderer/plan/modes.h"
 #include "renderer/plan/view.h"
 
+/* The framed radius leaves out the last few splats, such as the tip of a leaf. */
+static double default_shadow_range(const struct scene_info *scene)
+{
+    double short_of_sky = scene->sky_distance > 0 ? 0.9 * scene->sky_distance : INFINITY;
+    return fmax(fmin(1.3 * scene->radius, short_of_sky), scene->radius);
+}
+
 static void resolve_look(struct frame_params *params, const struct scene_info *scene)
 {
     bool is_capture = scene->kind == SCENE_FILE && !scene->header.has_materials;
@@ -15,7 +22,9 @@ static void resolve_look(struct frame_params *params, const struct scene_info *s
     if (!param_given(params, PARAM_SHADING) && scene->kind == SCENE_ELLIPSOID)
         params->shading = SHADING_SPLAT;
     if (!param_given(params, PARAM_SHADOW_RANGE))
-        params->shadow_range = scene->radius;
+        params->shadow_range = default_shadow_range(scene);
+    if (!param_given(params, PARAM_SHADOWS) && scene->kind == SCENE_ELLIPSOID)
+        params->shadows = false;
     if (!param_given(params, PARAM_ANTIALIAS))
         params->antialias = scene->header.antialiased;
     if (!param_given(params, PARAM_BACKGROUND)) {
@@ -40,6 +49,7 @@ static void resolve_model(struct frame *frame, const struct scene_info *scene)
         v3_store(frame->pivot, v3_load(scene->centre));
     }
     struct m3 turn = m3_turn(v3_load(frame->upright[1]), cos(phase), sin(phase));
+    v3_store(frame->stretch, stretch);
     m3_store(frame->model, m3_multiply(turn, m3_diagonal(stretch)));
 
     /* The inverse transpose, up to a factor that keeps it within the range of floats. */

@@ -21,6 +21,7 @@ struct frame {
     struct pinhole camera; /* at the requested size, before `samples` */
     double model[3][3];    /* world = model (p - pivot) + pivot */
     double pivot[3];
+    double stretch[3];         /* the model is a turn after this stretch along the file's axes */
     double normal_model[3][3]; /* takes a stored normal to the world; not normalised */
     double upright[3][3];      /* takes a world direction to the upright frame */
     double light[3];           /* unit, in the world, towards the main light */

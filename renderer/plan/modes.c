@@ -18,4 +18,6 @@ const struct mode modes[] = {
                      .is_one_number = true,
                      .needs_normals = true,
                      .may_show_ground = true},
+    [MODE_OCCLUSION] = {.is_occlusion = true, .is_one_number = true, .needs_normals = true},
+    [MODE_INDIRECT] = {LIT},
 };

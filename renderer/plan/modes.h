@@ -6,9 +6,10 @@
 #include "shaders/layout/choices.h"
 
 struct mode {
-    bool is_captured; /* the colours as stored, for which no surface is worked out */
-    bool is_lit;      /* radiance under the frame's lights, due an exposure and a tone curve */
-    bool is_shadow;   /* the share of the main light that arrives, whatever `shadows` says */
+    bool is_captured;  /* the colours as stored, for which no surface is worked out */
+    bool is_lit;       /* radiance under the frame's lights, due an exposure and a tone curve */
+    bool is_shadow;    /* the share of the main light that arrives, whatever `shadows` says */
+    bool is_occlusion; /* the share of the sky that is open, likewise */
     bool is_one_number;
     bool needs_normals;
     bool may_shade_splats; /* `shading=splat` applies */

@@ -10,9 +10,9 @@ static void add_instance(struct frame_plan *plan, const struct plan_sources *sou
     struct instance *instance = &plan->instances[plan->instance_count++];
     *instance = (struct instance){
         .info = sources->info,
-        .chunks = sources->chunks,
         .model = m3_load(frame->model),
         .pivot = v3_load(frame->pivot),
+        .stretch = v3_load(frame->stretch),
         .normal_model = m3_load(frame->normal_model),
         .crop = param_given(&frame->params, PARAM_CROP) ? frame->params.crop : NULL,
         .splat_size = sources->info->typical_scale * fmax(fmax(scale[0], scale[1]), scale[2]),
@@ -53,7 +53,7 @@ static bool blending_can_display(const struct frame_plan *plan, const struct pla
     bool is_linear = plan->instances[layer->instance].info->header.linear_color;
     return (layer->kind == LAYER_SHADED || (layer->kind == LAYER_CAPTURED && !is_linear)) &&
            params->samples == 1 && params->tonemap == TONEMAP_REINHARD &&
-           params->background.kind != BACKGROUND_ENV && plan->ground_drop == 0;
+           params->background.kind != BACKGROUND_ENV && !plan->shows_ground;
 }
 
 static void add_output(struct frame_plan *plan, unsigned layer, bool on_cpu)

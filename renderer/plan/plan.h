@@ -8,7 +8,6 @@
 #include "renderer/plan/modes.h"
 #include "shaders/layout/layers.h"
 #include "shaders/layout/lighting.h"
-#include "shaders/layout/scene.h"
 
 enum {
     INSTANCE_LIMIT = 1,
@@ -19,19 +18,28 @@ enum {
 };
 
 /* Data that is worked out from a scene once, and kept. Each kind may use those before it. */
-enum derived_kind { DERIVED_NORMALS, DERIVED_KIND_COUNT };
+enum derived_kind { DERIVED_NORMALS, DERIVED_TRANSPORT, DERIVED_KIND_COUNT };
 
 struct derived_need {
     bool is_needed;
     double key[DERIVED_KEY_NUMBERS]; /* all that it depends on but the scene; the rest are 0 */
 };
 
+/* The key of DERIVED_TRANSPORT: which splats block light, and their shape. */
+struct transport_key {
+    double stretch[3]; /* the largest is 1 */
+    double crop[6];    /* infinite where there is none */
+    double range;
+    double up[3];
+};
+_Static_assert(sizeof(struct transport_key) <= sizeof(double[DERIVED_KEY_NUMBERS]), "it is a key");
+
 /* A scene, placed in the world. */
 struct instance {
     const struct scene_info *info;
-    const struct chunk *chunks;
     struct m3 model; /* world = model (p - pivot) + pivot */
     struct v3 pivot;
+    struct v3 stretch; /* the model is a turn after this */
     struct m3 normal_model;
     const double *crop; /* the low corner and then the high one, or NULL */
     double splat_size;  /* a typical splat's largest deviation, in the world */
@@ -41,10 +49,10 @@ struct instance {
 /* The main light, a map's sun and a lamp alike. Vectors are in the world. */
 struct plan_light {
     int type;            /* LIGHT_* */
-    struct v3 position;  /* point and spot */
-    struct v3 direction; /* unit; directional: towards the light; spot: the way it shines */
-    float irradiance[3]; /* linear, on a facing surface; for point and spot, at distance 1 */
-    float variance;      /* of its directions each way, in square radians */
+    struct v3 position;  /* of a lamp */
+    struct v3 direction; /* unit; directional: towards the light; else the way it shines */
+    float irradiance[3]; /* linear, on a facing surface; for a lamp, at distance 1 */
+    double size[2];      /* area: its sides; else the first is its width, an angle if directional */
     double inner_angle, outer_angle; /* spot */
     int shadow_layer;                /* or NO_LAYER */
 };
@@ -52,16 +60,14 @@ struct plan_light {
 /* Where a layer is seen from, at its size in samples. */
 struct layer_view {
     struct pinhole camera; /* orthographic: fx and fy are samples per unit */
-    /* LAYER_SHADOW draws only the splats whose centres lie in this sphere. */
-    struct v3 caster_centre;
-    double caster_radius;
 };
 
 struct plan_layer {
     unsigned kind; /* LAYER_* */
     unsigned instance;
-    uint32_t inputs; /* a bit for each earlier layer that it reads */
-    struct layer_view view;
+    uint32_t inputs;        /* a bit for each earlier layer that it reads */
+    struct layer_view view; /* of splats */
+    unsigned light;         /* of LAYER_SHADOW */
 };
 
 struct plan_output {
@@ -76,12 +82,14 @@ struct frame_plan {
     const struct frame *frame;
     const struct mode *mode;
     bool has_map;
+    bool map_shines; /* else it is at most a backdrop */
     struct m3 map_from_world;
-    double ground_drop; /* how far below the eye the ground lies; 0 where it is not shown */
+    bool scene_receives; /* shadows and bounced light */
+    bool shows_ground;
 
     unsigned instance_count, light_count, layer_count, output_count;
     struct instance instances[INSTANCE_LIMIT];
-    /* The main light, which may be dark; with a map, its sun, likewise; then the lamps. */
+    /* Those that shine, of the main light, a map's sun and the lamps. */
     struct plan_light lights[LIGHT_LIMIT];
     struct plan_layer layers[LAYER_LIMIT]; /* in the order that they are drawn */
     struct plan_output outputs[OUTPUT_LIMIT];
@@ -90,7 +98,6 @@ struct frame_plan {
 /* What the host knows of the scene, the map and the device. */
 struct plan_sources {
     const struct scene_info *info;
-    const struct chunk *chunks;
     const struct env_sun *sun; /* NULL without a map */
     bool on_cpu;
 };
@@ -101,6 +108,15 @@ void frame_plan_make(const struct frame *frame, const struct plan_sources *sourc
 
 /* The output whose pixels the layer is, or NULL. */
 const struct plan_output *frame_plan_output_that_is(const struct frame_plan *plan, unsigned layer);
+
+/* The index of the first layer of that kind, or NO_LAYER. */
+static inline int frame_plan_find_layer(const struct frame_plan *plan, unsigned kind)
+{
+    for (unsigned i = 0; i < plan->layer_count; i++)
+        if (plan->layers[i].kind == kind)
+            return (int)i;
+    return NO_LAYER;
+}
 
 /* Returns its index. */
 static inline unsigned frame_plan_add_layer(struct frame_plan *plan, struct plan_layer layer)

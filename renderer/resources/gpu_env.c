@@ -9,7 +9,7 @@
 #include "renderer/resources/serial.h"
 
 extern const struct spirv spirv_environment_blur, spirv_environment_diffuse,
-    spirv_environment_lobes;
+    spirv_environment_tails, spirv_environment_lobes;
 
 static const struct gpu_pass first_blur = {.name = "environment.first",
                                            .spirv = &spirv_environment_blur,
@@ -21,6 +21,9 @@ static const struct gpu_pass further_blur = {.name = "environment.blur",
 static const struct gpu_pass diffuse = {.name = "environment.diffuse",
                                         .spirv = &spirv_environment_diffuse,
                                         .args_size = sizeof(struct env_filter_args)};
+static const struct gpu_pass tails = {.name = "environment.tails",
+                                      .spirv = &spirv_environment_tails,
+                                      .args_size = sizeof(struct env_tails_args)};
 static const struct gpu_pass lobes = {.name = "environment.lobes",
                                       .spirv = &spirv_environment_lobes,
                                       .args_size = sizeof(struct env_lobes_args)};
@@ -28,7 +31,7 @@ static const struct gpu_pass lobes = {.name = "environment.lobes",
 enum {
     LEAST_SIDE = 65,
     DIFFUSE_SIDE = 33,
-    DIFFUSE_SOURCE = 6, /* small, yet too sharp to change a cosine-weighted mean */
+    RAY_BLUR = 5,
     LOBE_CELLS = ENV_LOBE_SIDE * ENV_LOBE_SIDE,
     LOBE_BYTES = LOBE_CELLS * (ENV_LOBE_PARTS + 1) * 16,
     TEXEL_BYTES = 8,
@@ -58,56 +61,107 @@ static unsigned first_level(const struct env_light *light)
     return level;
 }
 
-/* A texel for each deviation of the blur, and an odd number, so that folds run through texels.
- * Returns the number of texels. */
+/* A texel for each deviation of the blur, and an odd number, so that folds run through texels. */
+static uint32_t side_for(unsigned blur, unsigned first)
+{
+    return max_u64((uint32_t)sqrt(4 * M_PI / level_variance(max_u64(blur, first))) | 1, LEAST_SIDE);
+}
+
+static unsigned sharpest_blur_of(unsigned level)
+{
+    return level == ENV_RAY_LEVEL ? RAY_BLUR : level > 0 ? level - 1 : 0;
+}
+
+static struct env_level take_level(uint32_t *count, uint32_t side)
+{
+    struct env_level level = {*count, side};
+    *count += side * side;
+    return level;
+}
+
+/* Returns the number of texels. */
 static uint32_t lay_out_levels(unsigned first, struct env_level *levels)
 {
     uint32_t count = 0;
-    for (unsigned i = first; i <= ENV_DIFFUSE_LEVEL; i++) {
-        uint32_t side = max_u64((uint32_t)sqrt(4 * M_PI / level_variance(i)) | 1, LEAST_SIDE);
-        levels[i] = (struct env_level){count, i == ENV_DIFFUSE_LEVEL ? DIFFUSE_SIDE : side};
-        count += levels[i].side * levels[i].side;
-    }
-    for (unsigned i = 0; i < first; i++)
-        levels[i] = levels[first];
+    for (unsigned i = 0; i < ENV_LEVELS; i++)
+        levels[i] = take_level(
+            &count, i == ENV_DIFFUSE_LEVEL ? DIFFUSE_SIDE : side_for(sharpest_blur_of(i), first));
     return count;
 }
 
-static bool record_level(struct gpu_job *job, const struct gpu_pass *pass,
-                         const struct env_filter_args *args, struct error *err)
+/* The same. The first blur stands for those that are sharper than the source. */
+static uint32_t lay_out_blurs(unsigned first, struct env_level *blurs)
 {
-    uint32_t texels = args->to.side * args->to.side;
+    uint32_t count = 0;
+    for (unsigned i = 0; i < ENV_BLURS; i++)
+        blurs[i] = i > 0 && i <= first ? blurs[0] : take_level(&count, side_for(i, first));
+    return count;
+}
+
+static bool record_level(struct gpu_job *job, const struct gpu_pass *pass, const void *args,
+                         struct env_level level, struct error *err)
+{
+    uint32_t texels = level.side * level.side;
     if (!job_make_room(job, FILTER_COST * texels, err))
         return false;
     gpu_dispatch(job->commands, pass, args, divide_up(texels, ENV_GROUP_SIZE), 1);
     return true;
 }
 
-static bool record_filters(struct gpu_job *job, const struct environment *layout,
-                           const struct env_light *light, uint64_t source, struct error *err)
+static bool record_blurs(struct gpu_job *job, const struct env_tails_args *blurs,
+                         const struct env_light *light, struct env_filter_args args,
+                         struct error *err)
 {
-    struct env_filter_args args = {.texels = layout->texels,
-                                   .equirectangular = source,
-                                   .height = light->height,
-                                   .gain = 1 / layout->texel_unit};
     /* Box texels blur by a twelfth of their pitch squared, and interpolation by a sixth. */
     double variance = pow(M_PI / light->height, 2) / 4;
     unsigned first = first_level(light);
-    for (unsigned i = first; i < ENV_BLUR_LEVELS; i++) {
+    for (unsigned i = first; i < ENV_BLURS; i++) {
         args.from = args.to;
-        args.to = layout->levels[i];
+        args.to = blurs->from[i];
         args.variance = level_variance(i) - variance - pow(texel_pitch(args.to), 2) / 6;
-        if (!record_level(job, i == first ? &first_blur : &further_blur, &args, err))
+        if (!record_level(job, i == first ? &first_blur : &further_blur, &args, args.to, err))
             return false;
         variance = level_variance(i);
     }
-    args.from = layout->levels[DIFFUSE_SOURCE];
-    args.to = layout->levels[ENV_DIFFUSE_LEVEL];
-    if (!record_level(job, &diffuse, &args, err) || !job_submit(job, err))
-        return false;
-    gpu_dispatch(job->commands, &lobes, &(struct env_lobes_args){layout->lobes},
-                 LOBE_CELLS / ENV_GROUP_SIZE, 1);
     return true;
+}
+
+static bool record_levels(struct gpu_job *job, const struct environment *layout,
+                          struct env_tails_args args, struct error *err)
+{
+    for (unsigned i = 0; i < ENV_LEVELS; i++) {
+        args.to = layout->levels[i];
+        args.blur = sharpest_blur_of(i);
+        args.has_tail = i > 0 && i <= ENV_BLURS;
+        if (i != ENV_DIFFUSE_LEVEL && !record_level(job, &tails, &args, args.to, err))
+            return false;
+    }
+    struct env_filter_args cosine = {.texels = layout->texels,
+                                     .from = layout->levels[ENV_RAY_LEVEL],
+                                     .to = layout->levels[ENV_DIFFUSE_LEVEL]};
+    return record_level(job, &diffuse, &cosine, cosine.to, err);
+}
+
+static bool record_filters(struct gpu_job *job, const struct environment *layout,
+                           const struct env_light *light, uint64_t source, struct error *err)
+{
+    struct env_tails_args levels = {.texels = layout->texels};
+    uint64_t size = (uint64_t)lay_out_blurs(first_level(light), levels.from) * TEXEL_BYTES;
+    struct gpu_buffer *blurs = gpu_buffer_create(job->gpu, GPU_MEMORY_DEVICE, size, err);
+    if (!blurs)
+        return false;
+    levels.blurs = blurs->address;
+    struct env_filter_args args = {.texels = blurs->address,
+                                   .equirectangular = source,
+                                   .height = light->height,
+                                   .gain = 1 / layout->texel_unit};
+    bool filtered = record_blurs(job, &levels, light, args, err) &&
+                    record_levels(job, layout, levels, err) && job_submit(job, err);
+    gpu_buffer_destroy(blurs);
+    if (filtered)
+        gpu_dispatch(job->commands, &lobes, &(struct env_lobes_args){layout->lobes},
+                     LOBE_CELLS / ENV_GROUP_SIZE, 1);
+    return filtered;
 }
 
 /* A slab at a time, since a picture may be 512 MiB. */

@@ -102,44 +102,29 @@ static struct ball grid_ball(int index)
     return ball;
 }
 
-/* The share of the sky that the balls leave to a point of the floor. Maps cast no contact shadows,
- * so the floor is painted with these, or the balls would seem to hover. */
-static double open_sky(double x, double z, const struct ball balls[ROWS * COLUMNS])
-{
-    double open = 1;
-    for (const struct ball *ball = balls; ball < balls + ROWS * COLUMNS; ball++) {
-        double dx = x - ball->centre[0], dz = z - ball->centre[2];
-        double sine = ball_radius / sqrt(dx * dx + dz * dz + ball_radius * ball_radius);
-        open *= 1 - sine * sine * sine;
-    }
-    return open;
-}
-
 /* Filled as a sunflower is. */
-static void add_floor(struct builder *builder, const struct ball balls[ROWS * COLUMNS])
+static void add_floor(struct builder *builder)
 {
     float width = surfel_width(M_PI * floor_edge * floor_edge, FLOOR_SURFELS);
     for (uint32_t i = 0; i < FLOOR_SURFELS; i++) {
         double ring = floor_edge * sqrt((i + 0.5) / FLOOR_SURFELS);
         double x = ring * cos(golden_angle * i), z = ring * sin(golden_angle * i);
         double fade = fmin((floor_edge - ring) / (floor_edge - floor_solid), 1);
-        float grey = (float)(0.3 * open_sky(x, z, balls));
         struct splat splat = {.position = {(float)x, 0, (float)z},
                               .scale = {width, width, width / 20},
                               .opacity = (float)(fade * fade * fade),
                               .normal = {0, 1, 0}};
-        add_surfel(builder, splat, &(struct material){{grey, grey, grey}, 0.8F, 0});
+        add_surfel(builder, splat, &(struct material){{0.3F, 0.3F, 0.3F}, 0.8F, 0});
     }
 }
 
 static void add_materials(struct builder *builder)
 {
-    struct ball balls[ROWS * COLUMNS];
     for (int i = 0; i < ROWS * COLUMNS; i++) {
-        balls[i] = grid_ball(i);
-        add_ball(builder, &balls[i]);
+        struct ball ball = grid_ball(i);
+        add_ball(builder, &ball);
     }
-    add_floor(builder, balls);
+    add_floor(builder);
 }
 
 bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct error *err)

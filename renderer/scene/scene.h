@@ -21,6 +21,17 @@ const struct scene_info *scene_info(const struct scene *scene);
 /* A chunk holds CHUNK_SPLATS splats in this many planes; see shaders/layout/scene.h. */
 unsigned scene_plane_count(const struct scene_info *info);
 
+/* Where a chunk's stored normals and materials start; 0 where it has none. */
+static inline unsigned scene_normal_plane(const struct scene_info *info)
+{
+    return info->header.has_normals ? PLANE_HARMONICS + sh_rest_count(info->header.sh_degree) : 0;
+}
+
+static inline unsigned scene_material_plane(const struct scene_info *info)
+{
+    return info->header.has_materials ? scene_plane_count(info) - MATERIAL_PLANES : 0;
+}
+
 /* Writes one chunk's planes and all of `chunk` but its address. Safe from several threads. */
 void scene_write_chunk(const struct scene *scene, uint32_t index, uint32_t *planes,
                        struct chunk *chunk);

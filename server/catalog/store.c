@@ -312,7 +312,8 @@ static bool give_name(struct draft *draft)
 {
     return draft->temporary[0] ||
            (name_temporary(draft) &&
-            linkat(AT_FDCWD, descriptor_path(draft->fd).text, draft->store->fd, draft->temporary, AT_SYMLINK_FOLLOW) == 0);
+            linkat(AT_FDCWD, descriptor_path(draft->fd).text, draft->store->fd, draft->temporary,
+                   AT_SYMLINK_FOLLOW) == 0);
 }
 
 /* A link refuses to replace, also where the lock does not reach: between the hosts of an NFS. */

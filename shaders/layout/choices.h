@@ -13,6 +13,8 @@
 #define MODE_ROUGHNESS 8
 #define MODE_METALLIC 9
 #define MODE_SHADOW 10
+#define MODE_OCCLUSION 11
+#define MODE_INDIRECT 12
 
 #define TONEMAP_REINHARD 0
 #define TONEMAP_NEUTRAL 1
@@ -28,5 +30,6 @@
 #define LIGHT_DIRECTIONAL 0
 #define LIGHT_POINT 1
 #define LIGHT_SPOT 2
+#define LIGHT_AREA 3
 
 #endif

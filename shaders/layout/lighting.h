@@ -1,66 +1,78 @@
-/* A frame's lights and material overrides. Everything is on the file's axes, and positions are
- * measured from the eye, so that floats hold them in a scene far from the origin. */
+/* A frame's lights and material overrides. They are given in the lighting space: with
+ * FEATURE_SHADOWS the transport's grid, and else the world, measured from the eye so that floats
+ * hold a scene far from the origin. */
 #ifndef LAYOUT_LIGHTING_H
 #define LAYOUT_LIGHTING_H
 
 #include "shaders/layout/choices.h"
 #include "shaders/layout/environment.h"
+#include "shaders/layout/transport.h"
 
 #define LIGHT_LIMIT 10
 
-/* What a frame uses beyond the main light. A pass variant can leave out the code of the rest. */
-#define FEATURE_EXTRA_LIGHTS 1
+/* What a frame uses beyond distant lights. A pass variant leaves out the code of the rest. */
+#define FEATURE_LAMPS 1
 #define FEATURE_SHADOWS 2
 #define FEATURE_MAP 4
+#define FEATURE_MIRRORS 8 /* something is smooth enough for reflections to be traced */
+#define FEATURE_SETS 16
 
-/* LAYER_SHADOW holds, for each of these transmittances, the depth where it is first passed, or
- * SHADOW_UNREACHED. Each stands for a quarter of the light. */
-#define SHADOW_LEVELS 0.875, 0.625, 0.375, 0.125
-#define SHADOW_UNREACHED 1e30
+/* Reflections are traced wholly below the first roughness, and not at all above the second. */
+#define MIRROR_ROUGHNESS 0.17
+#define SATIN_ROUGHNESS 0.4
 
+/* A distant light sees along parallel rays. A lamp sees through one or two faces, each a
+ * stereographic projection of a little more than a hemisphere at most; the second looks back. */
 struct shadow_map {
-    GPU_PTR(Floats4) depths;
-    GPU_MAT3 from_world; /* to texels, along the light's right, down and forward */
-    GPU_VEC3 eye;        /* where the camera is in those coordinates */
-    float texels_per_unit;
-    float thickness; /* of a surface, in texels: nothing nearer than this shadows a point */
-    float softness;  /* how much an edge widens (its deviation) for each texel of distance */
-    uint32_t size;   /* texels each way; 0 where there is no map */
+    GPU_PTR(Floats) depths; /* from the origin to the first surfel, by faces and rows */
+    GPU_MAT3 from_grid;     /* to the light's right, down and forward */
+    GPU_VEC3 origin;
+    float scale;    /* texels to a voxel; for a lamp, to a unit of the projection */
+    float softness; /* the deviation of the light's directions; for a lamp, of its places */
+    float nearest;  /* no surfel has less depth */
+    uint32_t size;  /* texels each way; 0 where the light casts no shadow */
+    uint32_t faces; /* 0 for a distant light */
+    uint32_t padding;
 };
-GPU_SIZE(shadow_map, 72)
+GPU_SIZE(shadow_map, 80)
 
 struct light {
     GPU_STRUCT(shadow_map) shadow;
     GPU_VEC3 place; /* a position, or the direction towards a distant light */
-    float is_near;  /* 1 for a position, else 0 */
+    uint32_t type;  /* LIGHT_* */
     GPU_VEC3 irradiance;
-    float variance; /* of its directions each way, in square radians */
+    float radius;  /* a length, or an angle for a distant light */
     GPU_VEC3 cone; /* a spot's axis, scaled so that the offset below gives 0 to 1 across its edge */
     float cone_offset;
+    GPU_VEC3 half_width, half_height; /* of an area lamp, which shines along their cross product */
 };
-GPU_SIZE(light, 120)
+GPU_SIZE(light, 152)
 
-/* The plane that catches shadows. */
-struct ground {
-    GPU_VEC3 up;
-    float drop; /* how far below the eye it lies; 0 where it is not shown */
-};
-GPU_SIZE(ground, 16)
-
-struct lighting {
-    /* The main light; with FEATURE_MAP, the map's sun; then the lamps. */
-    GPU_STRUCT(light) lights[LIGHT_LIMIT];
-    GPU_STRUCT(environment) map;
-    GPU_STRUCT(ground) ground;
-    uint32_t light_count;
-    uint32_t features;       /* FEATURE_* */
-    uint32_t scene_receives; /* 0 if only the ground shows shadows */
-    uint32_t mode;           /* MODE_* */
-    GPU_VEC3 base_color;     /* overrides; negative where the scene's values hold */
+/* Replacements for the scene's own values; negative where those hold. */
+struct overrides {
+    GPU_VEC3 base_color;
     float roughness;
     float metallic;
     uint32_t padding;
 };
-GPU_SIZE(lighting, 256 + 120 * LIGHT_LIMIT)
+GPU_SIZE(overrides, 24)
+
+struct lighting {
+    GPU_STRUCT(light) lights[LIGHT_LIMIT]; /* those that shine; MODE_SHADOW shows the first */
+    GPU_STRUCT(environment) map;
+    GPU_STRUCT(transport) transport;
+    GPU_PTR(Words4) ambient; /* LAYER_AMBIENT */
+    GPU_PTR(Words) radiance; /* of each patch, from LAYER_BOUNCE */
+    GPU_STRUCT(overrides) overrides;
+    GPU_MAT3 from_world; /* the rotation into the lighting space */
+    GPU_VEC3 eye;
+    float scale; /* its units to one of the world */
+    uint32_t light_count;
+    uint32_t features;       /* FEATURE_* */
+    uint32_t scene_receives; /* 0 if only the ground shows shadows */
+    uint32_t mode;           /* MODE_* */
+    uint32_t padding;
+};
+GPU_SIZE(lighting, 480 + 152 * LIGHT_LIMIT)
 
 #endif

@@ -40,10 +40,12 @@
 #define RASTER_LAYER_MASK 3
 #define RASTER_SURFELS 4
 #define RASTER_MATERIALS 8      /* blend: roughness and metallic differ between splats */
+#define RASTER_SHADOWS 8        /* project: the lighting has FEATURE_SHADOWS */
 #define RASTER_DISPLAY 16       /* blend: write finished pixels in place of the layer */
-#define RASTER_FULL_LIGHTING 32 /* project: there is more than the main light */
+#define RASTER_FULL_LIGHTING 32 /* project: there are lamps or a map */
 #define RASTER_FINE 32          /* blend: tiles are FINE_TILE_SIDE */
 #define RASTER_ORTHOGRAPHIC 64  /* project: the lens; else a pinhole */
+#define RASTER_FOR_SHADOWS 64   /* blend: as the projection says */
 #define RASTER_WARPED 128       /* project: the lens is neither of those */
 #define RASTER_VARIANTS 256
 
@@ -80,7 +82,7 @@ struct raster_control {
 GPU_SIZE(raster_control, 100 + 16 * (SPLIT_ROUND_LIMIT + 1))
 
 #define CULL_THREADS 64
-#define CULL_PLANES 6
+#define CULL_PLANES 5
 
 /* A side of the region's frustum. Nothing at `p` from the eye shows if dot(normal, p) + offset
  * exceeds `reach` times its largest deviation. */
@@ -101,8 +103,6 @@ struct projection {
     GPU_MAT3 normal_from_scene;
     GPU_VEC3 eye, eye_remainder; /* in scene space; their sum has twice a float's digits */
     GPU_VEC3 crop_low, crop_high;
-    GPU_VEC3 caster_centre; /* in view space */
-    float caster_radius;
     GPU_VEC2 focal, principal;
     GPU_VEC2 least_slope, greatest_slope; /* of x/z and y/z, for the Jacobian */
     float near;
@@ -121,8 +121,10 @@ struct projection {
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;
+    uint32_t for_shadows; /* see LAYER_SURFACE */
+    uint32_t unused;      /* stands where padding would, so that every compared byte is set */
 };
-GPU_SIZE(projection, 344)
+GPU_SIZE(projection, 336)
 
 /* The part of the layer in hand. */
 struct raster_region {

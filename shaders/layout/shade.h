@@ -2,6 +2,7 @@
 #define LAYOUT_SHADE_H
 
 #include "shaders/layout/display.h"
+#include "shaders/layout/ground.h"
 #include "shaders/layout/lens.h"
 #include "shaders/layout/lighting.h"
 
@@ -14,11 +15,11 @@
 #define SHADE_SUBGROUPS 8
 
 /* Bits of the pass's variant, above the FEATURE_* bits. */
-#define SHADE_SURFACE 8   /* the layer is LAYER_SURFACE */
-#define SHADE_BACKDROP 16 /* a map or the ground shows behind the scene */
-#define SHADE_GENERAL 32  /* else a colour mode in 8 bits, one sample and Reinhard's curve */
-#define SHADE_ANY_LENS 64 /* else a pinhole */
-#define SHADE_VARIANTS 128
+#define SHADE_SURFACE 16   /* the layer is LAYER_SURFACE */
+#define SHADE_BACKDROP 32  /* a map or the ground shows behind the scene */
+#define SHADE_GENERAL 64   /* else a colour mode in 8 bits, one sample and Reinhard's curve */
+#define SHADE_ANY_LENS 128 /* else a pinhole */
+#define SHADE_VARIANTS 256
 
 #define OUTPUT_RGBA8 0
 #define OUTPUT_RGBA16 1
@@ -30,6 +31,7 @@ struct shade_args {
     GPU_PTR(Floats) depths; /* of LAYER_SURFACE */
     GPU_PTR(Words) pixels;
     GPU_STRUCT(lighting) lighting;
+    GPU_STRUCT(ground) ground; /* its opacity is negative where it is not shown */
     GPU_STRUCT(display) display;
     GPU_MAT3 ray_from_pixel;         /* takes (x, y, 1) to the point at view depth 1 */
     GPU_STRUCT(camera_model) camera; /* in its place, with SHADE_ANY_LENS */
@@ -45,6 +47,6 @@ struct shade_args {
     uint32_t first_tile_row; /* of this dispatch */
     uint32_t padding;
 };
-GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 120 + sizeof(struct camera_model))
+GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 160 + sizeof(struct camera_model))
 
 #endif

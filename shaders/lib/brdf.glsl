@@ -3,12 +3,17 @@
 #define LIB_BRDF
 
 const float DIELECTRIC_F0 = 0.04;
+// D has no value at roughness 0.
+const float LEAST_ROUGHNESS = 0.04;
 
 // `sine2` is 1 - (n.h)^2. Taken from a cross product, it stays exact in the narrowest highlights.
-float ggx_distribution(float alpha2, float sine2)
+// The result is the mean over a disc of half vectors whose squared radius is `disc2`. Near its peak
+// GGX is the kernel of a form factor, so that mean is the form factor of a disc, over its area.
+float ggx_distribution(float alpha2, float sine2, float disc2)
 {
-    float spread = mix(alpha2, 1.0, sine2);
-    return alpha2 / (PI * spread * spread);
+    float spread = mix(alpha2, 1.0, sine2) - disc2, overlap = 4.0 * alpha2 * disc2;
+    float root = sqrt(spread * spread + overlap);
+    return 2.0 * alpha2 / (PI * root * (spread > 0.0 ? root + spread : overlap / (root - spread)));
 }
 
 float smith_masking(float alpha2, float cosine)
@@ -31,14 +36,17 @@ struct Reflected {
     vec3 grazing;  // times 1
 };
 
-// `alpha2` is the fourth power of the roughness.
-void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float alpha2, vec3 irradiance)
+const Reflected NO_LIGHT = Reflected(vec3(0.0), vec3(0.0), vec3(0.0));
+
+// `alpha2` is the fourth power of the roughness, and `radius` the source's as an angle.
+void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float radius, float alpha2, vec3 irradiance)
 {
     float n_dot_l = max(dot(n, l), 0.0);
     float n_dot_v = max(dot(n, v), 0.0);
     vec3 h = (l + v) * inversesqrt(max(dot(l + v, l + v), 1e-20));
     vec3 off_peak = cross(n, h);
-    float coat = ggx_distribution(alpha2, dot(off_peak, off_peak)) *
+    float disc2 = 0.25 * radius * radius / max(dot(v, h), 0.25);
+    float coat = ggx_distribution(alpha2, dot(off_peak, off_peak), disc2) *
                  smith_masking(alpha2, n_dot_l) * smith_masking(alpha2, n_dot_v) /
                  max(4.0 * n_dot_l * n_dot_v, 1e-6);
     float weight = schlick_weight(dot(v, h));

@@ -18,7 +18,7 @@ vec3 env_texel_direction(env_level level, uint index)
 
 vec3 env_texel(Words2 texels, uint index)
 {
-    uvec2 words = texels.at[index];
+    uvec2 words = load2(texels, index);
     return vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x);
 }
 
@@ -35,6 +35,19 @@ vec3 env_interpolate(Words2 texels, env_level level, vec2 square)
     uint above = level.first + corner.y * level.side + corner.x, below = above + level.side;
     return mix(mix(env_texel(texels, above), env_texel(texels, above + 1), blend.x),
                mix(env_texel(texels, below), env_texel(texels, below + 1), blend.x), blend.y);
+}
+
+// The share of a tailed kernel that the blurs up to `step` past its sharpest hold. Student's t is a
+// sum of Gaussians whose inverse variances are spread exponentially.
+float tail_share_through(int step)
+{
+    return step < 0 ? 0.0 : exp(-ENV_TAIL_SCALE * exp2(-0.5 - float(step)));
+}
+
+float tail_weight(uint sharpest, uint blur)
+{
+    int step = int(blur) - int(sharpest);
+    return (blur == ENV_BLURS - 1 ? 1.0 : tail_share_through(step)) - tail_share_through(step - 1);
 }
 
 // The four texels of an equirectangular image round a direction, and how to blend them.

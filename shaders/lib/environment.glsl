@@ -4,15 +4,10 @@
 
 #include "shaders/lib/brdf.glsl"
 #include "shaders/lib/env_images.glsl"
+#include "shaders/lib/rgbe.glsl"
 
 // A macro, since a copy of the struct would put `levels` in slow, indexed memory.
 #define MAP args.lighting.map
-
-vec3 rgbe_decode(uint texel)
-{
-    int exponent = min(int(texel >> 24), RGBE_EXPONENT_LIMIT);
-    return vec3(uvec3(texel, texel >> 8, texel >> 16) & 0xff) * exp2(float(exponent - RGBE_BIAS));
-}
 
 // What the eye sees along a ray, sun and all.
 vec3 map_radiance(vec3 ray)
@@ -34,10 +29,12 @@ vec3 map_diffuse(vec3 normal)
                            env_square(MAP.from_world * normal));
 }
 
-vec3 map_blurred(vec3 direction, float level)
+// Below blur 0 only the tail goes on shrinking, as the square of the lobe's width.
+vec3 map_blurred(vec3 direction, float blur)
 {
     vec2 square = env_square(direction);
-    uint sharper = min(uint(level), ENV_BLUR_LEVELS - 2);
+    float level = blur < 0.0 ? exp2(blur) : min(blur + 1.0, float(ENV_BLURS));
+    uint sharper = min(uint(level), ENV_BLURS - 1);
     return mix(env_interpolate(MAP.texels, MAP.levels[sharper], square),
                env_interpolate(MAP.texels, MAP.levels[sharper + 1], square),
                level - float(sharper));
@@ -65,13 +62,18 @@ void reflect_map(inout Reflected sum, vec3 normal, vec3 view, float roughness)
     vec3 mirror = 2.0 * n_dot_v * n - v;
     vec3 inwards = cross(sideways, mirror);
 
+    float alpha = roughness * roughness;
     vec4 rest = lobe_entry(place, ENV_LOBE_PARTS);
-    sum.diffuse += rest.y * map_diffuse(normal);
-    for (uint i = 0; i <= ENV_LOBE_PARTS; i++) {
+    vec3 cosine_mean = map_diffuse(normal);
+    sum.diffuse += rest.x * cosine_mean;
+    // The widest lobes are near a cosine, whose level alone knows the horizon.
+    float matte = 0.2 * smoothstep(0.6, 1.0, roughness);
+    for (uint i = 0; i < (abs(roughness - ENV_PAIR_ROUGHNESS) > 1e-3 ? ENV_LOBE_PARTS + 1 : ENV_LOBE_PARTS - 1); i++) {
         vec4 part = lobe_entry(place, min(i, ENV_LOBE_PARTS - 1));
-        float side = i == ENV_LOBE_PARTS ? -rest.x : i == ENV_LOBE_PARTS - 1 ? rest.x : 0.0;
-        vec3 direction = cos(part.x) * mirror + sin(part.x) * inwards + side * sideways;
-        vec3 radiance = MAP.intensity * MAP.texel_unit * map_blurred(direction, part.y);
+        float side = i == ENV_LOBE_PARTS ? -rest.y : i == ENV_LOBE_PARTS - 1 ? rest.y : 0.0;
+        vec3 direction = cos(alpha * part.x) * mirror + sin(alpha * part.x) * inwards + side * alpha * (roughness < ENV_PAIR_ROUGHNESS ? inwards : sideways);
+        vec3 radiance = MAP.intensity * MAP.texel_unit * map_blurred(direction, part.y + 2.0 * log2(alpha));
+        radiance = mix(radiance, cosine_mean, matte);
         sum.specular += part.z * radiance;
         sum.grazing += part.w * radiance;
     }

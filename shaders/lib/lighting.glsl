@@ -1,104 +1,71 @@
-// Shades one point. Include it after PASS_ARGS: it reads `args.lighting`. To leave unused code out
-// of a variant, first define LIGHTING_FEATURES as a constant that holds `lighting.features`.
+// Shades one point. Include it after PASS_ARGS: it reads `args.lighting`. First define
+// LIGHTING_FEATURES as a constant that holds at least `lighting.features`.
 #ifndef LIB_LIGHTING
 #define LIB_LIGHTING
 
-#include "shaders/lib/brdf.glsl"
-#include "shaders/lib/environment.glsl"
-#include "shaders/lib/shadow.glsl"
+#define TRANSPORT args.lighting.transport
 
-#ifndef LIGHTING_FEATURES
-#define LIGHTING_FEATURES args.lighting.features
-#endif
+#include "shaders/lib/albedo.glsl"
+#include "shaders/lib/environment.glsl"
+#include "shaders/lib/lights.glsl"
+#include "shaders/lib/surface.glsl"
+
+#include "shaders/lib/ambient.glsl"
 
 // The way that the camera looks at a position, of any length. Orthographic lenses define their own.
 #ifndef LINE_OF_SIGHT
 #define LINE_OF_SIGHT(position) (position)
 #endif
 
-// D has no value at roughness 0.
-const float LEAST_ROUGHNESS = 0.04;
-
-struct Surface {
-    vec3 position; // from the eye
-    vec3 normal;   // unit
-    vec3 base_color;
-    float roughness;
-    float metallic;
-};
-
-bool has_feature(uint feature)
+bool scene_receives_shadows()
 {
-    return ((LIGHTING_FEATURES) & feature) != 0;
+    return has_feature(FEATURE_SHADOWS) && args.lighting.scene_receives != 0;
 }
 
-Surface with_overrides(Surface s)
+// Both take something in the world; a position there is measured from the eye.
+vec3 lighting_direction(vec3 direction)
 {
-    s.base_color = args.lighting.base_color.r < 0.0 ? s.base_color : args.lighting.base_color;
-    s.roughness = args.lighting.roughness < 0.0 ? max(s.roughness, LEAST_ROUGHNESS)
-                                                : args.lighting.roughness;
-    s.metallic = args.lighting.metallic < 0.0 ? s.metallic : args.lighting.metallic;
-    return s;
+    return has_feature(FEATURE_SHADOWS) ? args.lighting.from_world * direction : direction;
 }
 
-float sun_visibility(light source, vec3 position, vec3 normal)
+vec3 lighting_position(vec3 position)
 {
-    float visibility = dot(normal, source.place) > 0.0 ? 1.0 : 0.0;
-    if (has_feature(FEATURE_SHADOWS) && visibility > 0.0 && args.lighting.scene_receives != 0)
-        visibility = shadow_visibility(source.shadow, position, normal);
-    return visibility;
+    return has_feature(FEATURE_SHADOWS) ? lighting_direction(position) * args.lighting.scale + args.lighting.eye : position;
 }
 
-// The shares of the main light and of the map's sun that arrive.
-vec2 suns_seen_from(vec3 position, vec3 normal)
+// At an outline a blend of normals may face away from the eye, though a surface is seen there.
+vec3 facing_eye(vec3 normal, vec3 v)
 {
-    return vec2(sun_visibility(args.lighting.lights[0], position, normal),
-                has_feature(FEATURE_MAP) ? sun_visibility(args.lighting.lights[1], position, normal) : 0.0);
+    const float LEAST_COSINE = 0.01;
+    float cosine = dot(normal, v);
+    return cosine >= LEAST_COSINE ? normal : normalize(normal + (max(-cosine, LEAST_COSINE) - cosine) * v);
 }
 
-// Gives the irradiance on a surface that faces the lamp, and the direction towards it.
-vec3 lamp_irradiance(light source, vec3 position, out vec3 direction)
+// In MODE_SHADOW, `diffuse` is the share of the first light that arrives.
+Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
 {
-    vec3 towards = source.place - source.is_near * position;
-    float inverse_distance = inversesqrt(max(dot(towards, towards), 1e-20));
-    direction = towards * inverse_distance;
-    float cone = smoothstep(0.0, 1.0, source.cone_offset - dot(source.cone, direction));
-    return source.irradiance * (cone * inverse_distance * inverse_distance);
-}
-
-float ggx_alpha2(Surface s)
-{
-    return s.roughness * s.roughness * s.roughness * s.roughness;
-}
-
-// A source of some size widens its highlight as that much more roughness would.
-void reflect_sun(inout Reflected sum, Surface s, vec3 v, light source, float seen)
-{
-    if (source.irradiance != vec3(0.0))
-        reflect_light(sum, s.normal, v, source.place,
-                      min(ggx_alpha2(s) + 0.5 * source.variance, 1.0),
-                      source.irradiance * seen);
-}
-
-Reflected reflect_all_lights(Surface s, vec3 v, vec2 suns_seen)
-{
-    Reflected sum = Reflected(vec3(0.0), vec3(0.0), vec3(0.0));
-    reflect_sun(sum, s, v, args.lighting.lights[0], suns_seen.x);
-    if (has_feature(FEATURE_MAP)) {
-        reflect_sun(sum, s, v, args.lighting.lights[1], suns_seen.y);
-        reflect_map(sum, s.normal, v, s.roughness);
-    }
-    if (has_feature(FEATURE_EXTRA_LIGHTS)) {
-        for (uint i = has_feature(FEATURE_MAP) ? 2 : 1; i < args.lighting.light_count; i++) {
-            vec3 direction;
-            vec3 irradiance = lamp_irradiance(args.lighting.lights[i], s.position, direction);
-            reflect_light(sum, s.normal, v, direction, ggx_alpha2(s), irradiance);
-        }
+    Reflected sum = NO_LIGHT;
+    for (uint i = 0; i < args.lighting.light_count; i++) {
+        Incident light = incident_light(i, s.position);
+        float seen = dot(s.normal, light.direction) > 0.0 && light.irradiance != vec3(0.0) ? 1.0 : 0.0;
+        if (scene_receives_shadows() && seen > 0.0)
+            seen = light_visibility(i, ambient.above, ambient.normal);
+        reflect_incident(sum, i, light, seen, s.position, s.normal, v, s.roughness);
+        if (has_feature(FEATURE_SHADOWS) && args.lighting.mode == MODE_SHADOW)
+            sum.diffuse = vec3(seen);
     }
     return sum;
 }
 
-vec3 shade_surface_seeing(Surface stored, vec2 suns_seen)
+vec3 radiance_in_mode(Reflected sum, Surface s)
+{
+    uint mode = args.lighting.mode;
+    return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s.base_color, s.metallic)) +
+           (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s.base_color, s.metallic));
+}
+
+// The linear value of any mode that needs a normal or a base colour, for a surface in the world.
+vec3 shade_surface(Surface stored)
 {
     Surface s = with_overrides(stored);
     uint mode = args.lighting.mode;
@@ -106,18 +73,37 @@ vec3 shade_surface_seeing(Surface stored, vec2 suns_seen)
         return 0.5 * s.normal + 0.5;
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
-    vec3 v = -normalize(LINE_OF_SIGHT(s.position));
-    if (!(dot(s.normal, v) > 0.0))
-        return vec3(0.0);
-    Reflected sum = reflect_all_lights(s, v, suns_seen);
-    return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s.base_color, s.metallic)) +
-           (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s.base_color, s.metallic));
-}
+    vec3 v = lighting_direction(-normalize(LINE_OF_SIGHT(s.position)));
+    s.position = lighting_position(s.position);
+    s.normal = facing_eye(lighting_direction(s.normal), v);
 
-// The linear value of a lit mode, MODE_NORMALS or MODE_BASE_COLOR.
-vec3 shade_surface(Surface s)
-{
-    return shade_surface_seeing(s, suns_seen_from(s.position, s.normal));
+    Ambient ambient = Ambient(s.normal, s.position, vec3(1.0), vec3(1.0), vec3(0.0), vec3(0.0));
+    if (scene_receives_shadows()) {
+        ambient = ambient_at(s.position, s.normal, v);
+        if (has_feature(FEATURE_MIRRORS))
+            sharpen_reflection(ambient, reflect(-v, s.normal), s.roughness);
+        if (mode == MODE_OCCLUSION)
+            return ambient.diffuse_sky;
+    }
+    Reflected sum = reflect_lights(s, v, ambient);
+    if (has_feature(FEATURE_SHADOWS) && mode == MODE_SHADOW)
+        return sum.diffuse;
+    if (has_feature(FEATURE_MAP)) {
+        Reflected map = NO_LIGHT;
+        reflect_map(map, s.normal, v, s.roughness);
+        sum.diffuse += map.diffuse * ambient.diffuse_sky;
+        sum.specular += map.specular * ambient.specular_sky;
+        sum.grazing += map.grazing * ambient.specular_sky;
+    }
+    if (mode == MODE_INDIRECT)
+        sum = NO_LIGHT;
+    if (scene_receives_shadows()) {
+        vec3 albedos = lobe_albedos(TRANSPORT.albedos, dot(s.normal, v), s.roughness);
+        sum.diffuse += albedos.x * ambient.diffuse_bounce;
+        sum.specular += albedos.y * ambient.specular_bounce;
+        sum.grazing += albedos.z * ambient.specular_bounce;
+    }
+    return radiance_in_mode(sum, s);
 }
 
 #endif

@@ -20,6 +20,29 @@ ARRAY_VIEW(Words2, uvec2, 8);
 ARRAY_VIEW(Words4, uvec4, 16);
 ARRAY_VIEW(Floats, float, 4);
 ARRAY_VIEW(Floats4, vec4, 16);
+// Words read two to a component: a CPU device pays for each component, whatever its width.
+ARRAY_VIEW(Pairs, uint64_t, 8);
+ARRAY_VIEW(Quads, u64vec2, 16);
+
+uvec4 unpack_quad(u64vec2 quad)
+{
+    return uvec4(unpackUint2x32(quad.x), unpackUint2x32(quad.y));
+}
+
+u64vec2 pack_quad(uvec4 words)
+{
+    return u64vec2(packUint2x32(words.xy), packUint2x32(words.zw));
+}
+
+uvec2 load2(Words2 array, uint index)
+{
+    return unpackUint2x32(Pairs(array).at[index]);
+}
+
+uvec4 load4(Words4 array, uint index)
+{
+    return unpack_quad(Quads(array).at[index]);
+}
 
 // Declares the dispatch's arguments as `args`.
 #define PASS_ARGS(type) layout(set = 0, binding = 0, scalar) uniform Args { type args; }

@@ -1,5 +1,7 @@
 // Sums of outer products, and the directions in which they are thin.
 
+#include "shaders/lib/largest_axis.glsl"
+
 const spread NO_SPREAD = spread(vec3(0.0), vec3(0.0));
 
 void add_spread(inout spread sum, spread part, float weight)
@@ -25,14 +27,4 @@ mat3 thinness(spread s, float doubt)
 {
     vec3 d = s.diagonal / trace(s) + doubt, a = s.across / trace(s);
     return inverse(mat3(d.x, a.x, a.z, a.x, d.y, a.y, a.z, a.y, d.z));
-}
-
-// Squaring a matrix again and again leaves only its largest axis.
-vec3 largest_axis(mat3 m)
-{
-    [[unroll]] for (uint i = 0; i < 7; i++) {
-        m /= m[0].x + m[1].y + m[2].z;
-        m *= m;
-    }
-    return normalize(m[0].x >= max(m[1].y, m[2].z) ? m[0] : m[1].y >= m[2].z ? m[1] : m[2]);
 }

@@ -6,20 +6,20 @@
 const bool FINE = (VARIANT & RASTER_FINE) != 0;
 const uint BLOCK_SIDE = (FINE ? FINE_TILE_SIDE : TILE_SIDE) / 4;
 const uint BLOCK_SAMPLES = BLOCK_SIDE * BLOCK_SIDE;
-// A shadow's levels need the true transmittance, so its spare lanes only repeat the others' work.
-const bool HAS_CLUSTERS = FINE && LAYER != LAYER_SHADOW;
-const uint LEAST_RUN = HAS_CLUSTERS ? 2 : 1;
+const uint LEAST_RUN = FINE ? 2 : 1;
 const uint SAMPLES = BLOCK_SAMPLES / LANES > LEAST_RUN ? BLOCK_SAMPLES / LANES : LEAST_RUN;
 const uint CLUSTER_LANES = BLOCK_SAMPLES / SAMPLES;
-const uint CLUSTERS = HAS_CLUSTERS ? LANES / CLUSTER_LANES : 1;
+const uint CLUSTERS = FINE ? LANES / CLUSTER_LANES : 1;
 const uint PACKET_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
 
 const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
 // Colour; then normal and depth; then roughness and metallic; last, a surface's front depth.
-// Shadows keep four depths.
-const uint CHANNELS = LAYER == LAYER_SHADOW ? 4 : LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 10 : 8;
+const uint CHANNELS = LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 10 : 8;
+const bool FOR_SHADOWS = (VARIANT & RASTER_FOR_SHADOWS) != 0;
+const bool DEPTH_PLANES = FOR_SHADOWS && !SURFELS;
 const uint DEPTH_CHANNEL = 6;
 const uint FRONT_CHANNEL = LAYER == LAYER_SURFACE ? CHANNELS - 1 : CHANNELS;
+const uint SUMMED_CHANNELS = FOR_SHADOWS ? CHANNELS : FRONT_CHANNEL;
 const uint GEOMETRY_VECTORS = SURFELS ? 4 : 2;
 const uint VECTORS = GEOMETRY_VECTORS + (CHANNELS + 3) / 4;
 
@@ -30,9 +30,8 @@ const float ALPHA_BIAS = -126.0 - LOG2_LEAST_ALPHA;
 const float OPEN = 3.32306998946228968e35;
 const float WEIGHT_SCALE = 256.0 / 255.0;
 const float GREATEST_ALPHA = 0.99 / (OPEN * WEIGHT_SCALE);
-const vec4 LEVELS = vec4(SHADOW_LEVELS) * OPEN;
 // A block is finished when all its samples are this dark. In display values that is one level.
-const float FINISHED = LAYER == LAYER_SHADOW ? LEVELS.w : LAYER == LAYER_CAPTURED ? OPEN / 255.0 : 1e-3 * OPEN;
+const float FINISHED = LAYER == LAYER_CAPTURED ? OPEN / 255.0 : 1e-3 * OPEN;
 
 shared vec4 packets[gl_WorkGroupSize.x / LANES][VECTORS][PACKET_SPLATS];
 // On a CPU device a shuffle is one instruction and a load some dozens, so each lane keeps a splat.
@@ -74,11 +73,12 @@ void load_splat(uint slot, uint id, vec2 origin, bool is_real)
         v[0] = vec4(e.a * d.x + e.b * d.y, e.c * d.y, e.a, e.b);
         v[1] = vec4(e.c, peak, 0.0, 0.0);
     }
-    if (LAYER == LAYER_SHADOW) {
-        vec3 plane = unpack_depth_plane(r.payload);
-        v[GEOMETRY_VECTORS] = vec4(plane.x + dot(plane.yz, d), plane.yz, 0.0);
-    } else if (LAYER == LAYER_SURFACE) {
+    if (LAYER == LAYER_SURFACE) {
         Extras extras = load_extras(id);
+        if (DEPTH_PLANES) {
+            v[1].zw = extras.slope * sample_width(extras.depth);
+            extras.depth += dot(v[1].zw, d);
+        }
         v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), extras.normal.x);
         v[GEOMETRY_VECTORS + 1] = vec4(extras.normal.yz, extras.depth, extras.material.x);
         v[GEOMETRY_VECTORS + 2] = vec4(extras.material.y, 0.0, 0.0, 0.0);
@@ -112,6 +112,12 @@ float surfel_power(vec4 v[7], vec2 at, out float depth)
                : -1000.0;
 }
 
+// What transmittance would be if every splat were drawn four times.
+float fourfold(float share)
+{
+    return share * share * (share * share);
+}
+
 // The front depth can be found only where `transmittance` is the true one.
 void blend_splat(uint slot, bool finds_front)
 {
@@ -126,22 +132,20 @@ void blend_splat(uint slot, bool finds_front)
         float depth;
         float power = SURFELS ? surfel_power(v, at, depth) : gaussian_power(v, at);
         precise float weight = min(exp2(power), GREATEST_ALPHA) * transmittance[i];
+        float behind = fma(weight, -OPEN * WEIGHT_SCALE, transmittance[i]);
+        if (DEPTH_PLANES)
+            depth = fma(v[1].z, at.x, fma(v[1].w, at.y, v[GEOMETRY_VECTORS + DEPTH_CHANNEL / 4][DEPTH_CHANNEL % 4]));
         [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
-            if (LAYER == LAYER_SHADOW) {
-                // The last splat met above a level is the one that passes it.
-                vec3 plane = v[GEOMETRY_VECTORS].xyz;
-                depth = fma(plane.y, at.x, fma(plane.z, at.y, plane.x));
-                sums[i][c] = transmittance[i] >= LEVELS[c % 4] ? depth : sums[i][c];
-            } else {
-                uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
-                float value = SURFELS && from == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + from / 4][from % 4];
-                if (c == FRONT_CHANNEL)
-                    sums[i][c] = finds_front && transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];
-                else
-                    sums[i][c] = fma(weight, value, sums[i][c]);
-            }
+            uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
+            float value = (SURFELS || DEPTH_PLANES) && from == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + from / 4][from % 4];
+            if (c == FRONT_CHANNEL && FOR_SHADOWS)
+                sums[i][c] = fma(fourfold(transmittance[i] * (1.0 / OPEN)) - fourfold(behind * (1.0 / OPEN)), value, sums[i][c]);
+            else if (c == FRONT_CHANNEL)
+                sums[i][c] = finds_front && transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];
+            else
+                sums[i][c] = fma(weight, value, sums[i][c]);
         }
-        transmittance[i] = fma(weight, -OPEN * WEIGHT_SCALE, transmittance[i]);
+        transmittance[i] = behind;
     }
 }
 
@@ -149,7 +153,7 @@ void clear_samples()
 {
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         transmittance[i] = OPEN;
-        [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
+        [[unroll]] for (uint c = 0; c < SUMMED_CHANNELS; c++)
             sums[i][c] = 0.0;
     }
 }
@@ -180,8 +184,8 @@ bool join_clusters()
         earlier_transmittance[i] = before * product;
         passes = passes || before >= FRONT_LEVEL && earlier_transmittance[i] < FRONT_LEVEL;
         transmittance[i] = in_front * OPEN;
-        [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
-            earlier_sums[i][c] = fma(in_front, sums[i][c], earlier_sums[i][c]);
+        [[unroll]] for (uint c = 0; c < SUMMED_CHANNELS; c++)
+            earlier_sums[i][c] = fma(c == FRONT_CHANNEL ? fourfold(in_front) : in_front, sums[i][c], earlier_sums[i][c]);
     }
     return subgroupAny(passes);
 }
@@ -194,10 +198,10 @@ void end_block()
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         transmittance[i] = earlier_transmittance[i] * OPEN;
         [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
-            sums[i][c] = c == FRONT_CHANNEL ? sums[i][c] : earlier_sums[i][c];
+            sums[i][c] = c >= SUMMED_CHANNELS ? sums[i][c] : earlier_sums[i][c];
             [[unroll]] for (uint stride = CLUSTER_LANES; stride < LANES; stride *= 2) {
                 float other = subgroupShuffleXor(sums[i][c], stride);
-                sums[i][c] = c == FRONT_CHANNEL ? max(sums[i][c], other) : sums[i][c] + other;
+                sums[i][c] = c >= SUMMED_CHANNELS ? max(sums[i][c], other) : sums[i][c] + other;
             }
         }
     }

@@ -87,7 +87,7 @@ void blend_entries(uint next, uint end, uint block, vec2 origin)
         share_within_subgroup();
         blend_packet(each, CLUSTERS == 1);
         if (CLUSTERS > 1) {
-            if (join_clusters() && LAYER == LAYER_SURFACE)
+            if (join_clusters() && LAYER == LAYER_SURFACE && !FOR_SHADOWS)
                 blend_packet(each, true);
             clear_samples();
         }
@@ -145,7 +145,7 @@ void main()
         exchange_carry(tile.y, block, true);
         return;
     }
-    if (LAYER != LAYER_SHADOW && block_is_finished())
+    if (block_is_finished())
         close_block();
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uvec2 position = corner + sample_in_block(i);

@@ -2,20 +2,6 @@
 
 #include "shaders/lib/splat.glsl"
 
-// Words read two to a component: a CPU device pays for each component, whatever its width.
-ARRAY_VIEW(Pairs, uint64_t, 8);
-ARRAY_VIEW(Quads, u64vec2, 16);
-
-uvec4 unpack_quad(u64vec2 quad)
-{
-    return uvec4(unpackUint2x32(quad.x), unpackUint2x32(quad.y));
-}
-
-u64vec2 pack_quad(uvec4 words)
-{
-    return u64vec2(packUint2x32(words.xy), packUint2x32(words.zw));
-}
-
 layout(buffer_reference) buffer Control;
 layout(buffer_reference) buffer Report;
 

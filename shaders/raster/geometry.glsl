@@ -47,8 +47,6 @@ bool see_splat(Words planes, uint index, uint id, out Seen s)
         s.axes[i] *= s.shape.scale[i];
     if ((VARIANT & RASTER_WARPED) != 0)
         warp_for_pinhole(s.position, s.axes);
-    if (LAYER == LAYER_SHADOW && distance(s.position, args.view.caster_centre) > args.view.caster_radius)
-        return false;
     return s.position.z > args.view.near && !is_outside_crop(stored, stored);
 }
 

@@ -1,5 +1,6 @@
 // Writes finished samples in the forms of shaders/layout/layers.h, and the report for the host.
 
+#include "shaders/lib/material.glsl"
 #include "shaders/lib/octahedral.glsl"
 
 const bool DISPLAYS = (VARIANT & RASTER_DISPLAY) != 0;
@@ -7,8 +8,7 @@ const bool DISPLAYS = (VARIANT & RASTER_DISPLAY) != 0;
 // Reads as zero past the layer's own channels, which lets every branch below compile.
 float sum_of(uint i, uint channel)
 {
-    bool is_weighted = LAYER != LAYER_SHADOW && channel != FRONT_CHANNEL;
-    return channel < CHANNELS ? sums[i][channel % CHANNELS] * (is_weighted ? WEIGHT_SCALE : 1.0) : 0.0;
+    return channel < CHANNELS ? sums[i][channel % CHANNELS] * (channel != FRONT_CHANNEL ? WEIGHT_SCALE : 1.0) : 0.0;
 }
 
 vec3 sums_from(uint i, uint channel)
@@ -28,9 +28,12 @@ Sample encode_surface(uint i, float coverage)
     vec3 base = sums_from(i, 0) * scale;
     vec2 material = HAS_MATERIALS ? sums_from(i, 7).xy * scale : ESTIMATED_MATERIAL;
     float depth = sum_of(i, DEPTH_CHANNEL) * scale;
+    float front = transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : depth;
+    if (FOR_SHADOWS)
+        front = sum_of(i, FRONT_CHANNEL) / max(1.0 - fourfold(1.0 - coverage), 1e-6);
     return Sample(uvec4(packHalf2x16(base.rg), packHalf2x16(vec2(base.b, 0.0)) | packUnorm2x16(vec2(0.0, coverage)),
                         pack_direction(sums_from(i, 3)), packUnorm2x16(material)),
-                  vec2(depth, transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : depth));
+                  vec2(depth, front));
 }
 
 Sample encode_sample(uint i)
@@ -39,8 +42,6 @@ Sample encode_sample(uint i)
     if (LAYER == LAYER_SURFACE)
         return encode_surface(i, coverage);
     vec4 value = vec4(sums_from(i, 0), coverage);
-    if (LAYER == LAYER_SHADOW)
-        value = mix(vec4(SHADOW_UNREACHED), vec4(value.rgb, sum_of(i, 3)), lessThan(vec4(transmittance[i]), LEVELS));
     if (!DISPLAYS)
         return Sample(floatBitsToUint(value), vec2(0.0));
     display plain = args.display; // the constants spare the code of everything else

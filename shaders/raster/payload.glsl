@@ -13,36 +13,28 @@ vec3 unpack_color(uvec2 words)
 }
 
 // LAYER_SURFACE keeps the base colour in the record, and the rest here.
+// In the scene's units, at a depth.
+#define sample_width(depth) ((args.view.lens.kind == LENS_ORTHOGRAPHIC ? 1.0 : (depth)) / args.view.focal.x)
+
 struct Extras {
     vec3 normal;
     float depth;
+    vec2 slope;    // of the depth, along the screen's axes
     vec2 material; // roughness, metallic
 };
 
 void store_extras(uint id, Extras e)
 {
-    args.extras.at[id] = uvec4(packSnorm2x16(e.normal.xy), packSnorm2x16(e.normal.zz),
+    vec2 slope = e.slope / (1.0 + abs(e.slope));
+    args.extras.at[id] = uvec4(packSnorm2x16(e.normal.xy),
+                               packSnorm2x16(vec2(e.normal.z, 0.0)) | packSnorm4x8(vec4(0.0, 0.0, slope)),
                                floatBitsToUint(e.depth), packUnorm2x16(e.material));
 }
 
 Extras load_extras(uint id)
 {
     uvec4 words = args.extras.at[id];
+    vec2 slope = unpackSnorm4x8(words.y).zw;
     return Extras(vec3(unpackSnorm2x16(words.x), unpackSnorm2x16(words.y).x),
-                  uintBitsToFloat(words.z), unpackUnorm2x16(words.w));
-}
-
-// What a capture is taken to be made of.
-const vec2 ESTIMATED_MATERIAL = vec2(0.4, 0.0);
-
-// LAYER_SHADOW: the depth of the centre, and its change from one sample to the next in x and y.
-uvec2 pack_depth_plane(float depth, vec2 gradient)
-{
-    return uvec2(floatBitsToUint(depth),
-                 packHalf2x16(clamp(gradient * args.view.focal.x, -6e4, 6e4)));
-}
-
-vec3 unpack_depth_plane(uvec2 words)
-{
-    return vec3(uintBitsToFloat(words.x), unpackHalf2x16(words.y) / args.view.focal.x);
+                  uintBitsToFloat(words.z), slope / max(1.0 - abs(slope), 0.02), unpackUnorm2x16(words.w));
 }

@@ -1,6 +1,7 @@
 // What a splat is made of, for LAYER_SURFACE and LAYER_SHADED.
 
 #include "shaders/lib/estimated_normal.glsl"
+#include "shaders/lib/material.glsl"
 
 vec3 thinnest_axis(Shape shape)
 {
@@ -31,18 +32,10 @@ vec3 turned_to_eye(vec3 normal, vec3 ray, float overhang)
 // Returns false if the splat faces away and is not drawn.
 bool splat_surface(Seen s, out Surface surface)
 {
-    vec2 material = ESTIMATED_MATERIAL;
-    uint plane = args.view.material_plane;
-    if (plane != 0) {
-        surface.base_color = vec3(unpackHalf2x16(plane_word(s.planes, plane, s.index)),
-                                  unpackHalf2x16(plane_word(s.planes, plane + 1, s.index)).x);
-        material = unpackUnorm2x16(plane_word(s.planes, plane + 2, s.index));
-    } else {
-        vec3 color = min(splat_color(s.planes, s.index, 0, vec3(0.0)), 1.0);
-        surface.base_color = args.view.linear_color != 0 ? color : srgb_decode(color);
-    }
-    surface.roughness = material.x;
-    surface.metallic = material.y;
+    Material material = splat_material(s.planes, s.index, args.view.material_plane, args.view.linear_color != 0);
+    surface.base_color = material.base_color;
+    surface.roughness = material.roughness;
+    surface.metallic = material.metallic;
     surface.position = args.view.world_from_scene * s.from_eye;
     float overhang;
     surface.normal = normalize(args.view.normal_from_scene * splat_normal(s, overhang));
@@ -51,4 +44,16 @@ bool splat_surface(Seen s, out Surface surface)
     if (faces_away && args.view.facing == SPLAT_FACING_TURNED)
         surface.normal = turned_to_eye(surface.normal, normalize(sight), overhang);
     return !faces_away || args.view.facing != SPLAT_FACING_CULLED;
+}
+
+// Along each ray a splat is densest on one plane: depth regressed on the screen position.
+vec2 depth_slope(Seen s, Ellipse e)
+{
+    vec3 x_row, y_row;
+    screen_rows(s, clamped_slope(s), x_row, y_row);
+    vec3 depth_row = transpose(s.axes)[2];
+    vec2 covariance = vec2(dot(x_row, depth_row), dot(y_row, depth_row));
+    float along = e.a * covariance.x + e.b * covariance.y;
+    vec2 gradient = vec2(e.a * along, e.b * along + e.c * e.c * covariance.y) / (0.5 * LOG2_E);
+    return gradient / sample_width(s.position.z);
 }

@@ -11,9 +11,11 @@
 
 layout(local_size_x = CHUNK_SPLATS) in;
 
-#define LIGHTING_FEATURES ((VARIANT & RASTER_FULL_LIGHTING) != 0 ? args.lighting.features : 0u)
 #define LINE_OF_SIGHT(position) \
     ((VARIANT & RASTER_ORTHOGRAPHIC) != 0 ? args.view.world_from_scene * args.view.forward : (position))
+const uint POSSIBLE_FEATURES = ((VARIANT & RASTER_FULL_LIGHTING) != 0 ? FEATURE_LAMPS | FEATURE_MAP : 0) |
+                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS : 0);
+#define LIGHTING_FEATURES (args.lighting.features & POSSIBLE_FEATURES)
 
 #include "shaders/lib/display.glsl"
 #include "shaders/lib/harmonics.glsl"
@@ -23,7 +25,6 @@ layout(local_size_x = CHUNK_SPLATS) in;
 #include "shaders/raster/record.glsl"
 #include "shaders/raster/geometry.glsl"
 #include "shaders/raster/payload.glsl"
-#include "shaders/raster/payload_shadow.glsl"
 #include "shaders/raster/payload_surface.glsl"
 #include "shaders/raster/surfel.glsl"
 #include "shaders/raster/window.glsl"
@@ -46,9 +47,8 @@ uvec2 payload_of(Seen s, Ellipse e, Surface surface)
         return pack_color(splat_color(s.planes, s.index, args.view.sh_degree, ORTHOGRAPHIC ? args.view.forward : normalize(s.from_eye)));
     if (LAYER == LAYER_SHADED)
         return pack_color(shade_surface(surface));
-    if (LAYER == LAYER_SHADOW)
-        return shadow_payload(s, e);
-    store_extras(s.id, Extras(surface.normal, s.position.z, vec2(surface.roughness, surface.metallic)));
+    vec2 slope = !SURFELS && args.view.for_shadows != 0 ? depth_slope(s, e) : vec2(0.0);
+    store_extras(s.id, Extras(surface.normal, s.position.z, slope, vec2(surface.roughness, surface.metallic)));
     return pack_color(surface.base_color);
 }
 

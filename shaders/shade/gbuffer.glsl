@@ -49,13 +49,10 @@ Sample end_of_cliff(Sample at, ivec2 way, float steep)
     return at;
 }
 
-// What shows through a surface pulls the blended depth under it, into its own shadow. The front
-// depth moves in steps, from splat to splat, so it serves only as a bound.
-vec3 surfaced(Sample at, vec3 normal)
+// What shows through a surface pulls the mean depth under it, into its own shadow.
+float front_depth(Sample at)
 {
-    vec3 origin, ray = ray_of_sample(at.place, origin);
-    float front = args.depths.at[args.sample_count + sample_index(at.place)];
-    return point_on_ray(origin, ray, min(at.depth, front + 1.5 * args.splat_size / max(-dot(normal, ray), 0.2)));
+    return args.depths.at[args.sample_count + sample_index(at.place)];
 }
 
 // Where an outline crosses something behind it, a sample is a blend of two surfaces, and its depth
@@ -63,6 +60,11 @@ vec3 surfaced(Sample at, vec3 normal)
 bool find_both_surfaces(Sample own, Surface s, out Sample near, out Sample far)
 {
     const float CLIFF_SLOPE = 5.0;
+    // In voxels. A lower step is within the reach of the patches either side of it.
+    const float LEAST_HEIGHT = 6.0, LEAST_THICKNESS = 0.75;
+    near = far = own;
+    if ((own.depth - front_depth(own)) * args.lighting.scale < LEAST_THICKNESS)
+        return false;
     vec2 rise = vec2(next_sample(own, ivec2(1, 0)).depth - next_sample(own, ivec2(-1, 0)).depth,
                      next_sample(own, ivec2(0, 1)).depth - next_sample(own, ivec2(0, -1)).depth);
     ivec2 deeper = ivec2(sign(rise) * step(0.4 * abs(rise.yx), abs(rise)));
@@ -73,31 +75,23 @@ bool find_both_surfaces(Sample own, Surface s, out Sample near, out Sample far)
     // A floor seen at a grazing angle is steep too, but its normal says so.
     vec3 to_far = position_at(far.place, far.depth) - s.position;
     return abs(dot(s.normal, to_far)) > 0.05 * length(to_far) && near.place != own.place &&
-           far.place != own.place;
+           far.place != own.place && (far.depth - near.depth) * args.lighting.scale > LEAST_HEIGHT;
 }
 
-vec3 light_on(Surface s, vec2 suns_seen)
-{
-    return GENERAL && args.lighting.mode == MODE_SHADOW ? suns_seen.xxx : shade_surface_seeing(s, suns_seen);
-}
-
-// The value of MODE_SHADOW or of a mode that shade_surface knows. Looked up in the air, a shadow
-// would leave a halo, so a blend of two surfaces takes the mix of both. A third round holds that to
-// the sample's own unshadowed value.
+// The value of a mode that shade_surface knows. Looked up in the air, a shadow would leave a halo,
+// so a blend of two surfaces takes the mix of both.
 vec3 lit_value(Sample own, Surface s)
 {
     if (!has_feature(FEATURE_SHADOWS))
-        return light_on(s, vec2(1.0));
+        return shade_surface(s);
     Sample near, far;
-    bool is_blend = find_both_surfaces(own, s, near, far) && args.lighting.scene_receives != 0;
+    bool is_blend = find_both_surfaces(own, s, near, far) && scene_receives_shadows();
     float far_share = is_blend ? (own.depth - near.depth) / (far.depth - near.depth) : 0.0;
     vec3 value = vec3(0.0);
-    for (uint round = 0; round < (is_blend ? 3 : 1); round++) {
-        Sample at = !is_blend || round == 2 ? own : round == 0 ? near : far;
-        Surface there = surface_from(args.layer.at[sample_index(at.place)], position_at(at.place, at.depth));
-        vec2 suns_seen = round == 2 ? vec2(1.0) : suns_seen_from(surfaced(at, there.normal), there.normal);
-        vec3 light = light_on(there, suns_seen);
-        value = round == 2 ? min(value, light) : value + (round == 0 ? 1.0 - far_share : far_share) * light;
+    for (uint round = 0; round < (is_blend ? 2 : 1); round++) {
+        Sample at = !is_blend ? own : round == 0 ? near : far;
+        Surface there = surface_from(load4(args.layer, sample_index(at.place)), scene_receives_shadows() ? position_at(at.place, front_depth(at)) : s.position);
+        value += (round == 0 ? 1.0 - far_share : far_share) * shade_surface(there);
     }
     return value;
 }

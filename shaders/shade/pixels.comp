@@ -15,12 +15,11 @@ PASS_ARGS(shade_args);
 #include "shaders/lib/lighting.glsl"
 #include "shaders/lib/octahedral.glsl"
 
+#include "shaders/lib/ground.glsl"
+
 const bool SURFACE = (VARIANT & SHADE_SURFACE) != 0;
 const bool BACKDROP = (VARIANT & SHADE_BACKDROP) != 0;
 const bool GENERAL = (VARIANT & SHADE_GENERAL) != 0;
-
-// Light bounces into real shadows, so the darkest one still lets the backdrop through.
-const float GROUND_OPACITY = 0.7;
 
 uint samples_per_side()
 {
@@ -77,27 +76,19 @@ vec4 pixel_value(uvec2 pixel)
     return sum / float(side * side);
 }
 
-float luminance(vec3 rgb)
-{
-    return dot(rgb, vec3(0.2126, 0.7152, 0.0722));
-}
-
-// Of a sun's light on a point of the ground: what is kept from it, and what there would be.
-vec2 ground_light(light source, vec3 position)
-{
-    vec3 up = args.lighting.ground.up;
-    float irradiance = luminance(source.irradiance) * max(dot(up, source.place), 0.0);
-    return irradiance * vec2(1.0 - shadow_visibility(source.shadow, position, up), 1.0);
-}
-
-// The share of the distant lights that the scene keeps from a point on the ground.
+// The share of the light that the scene keeps from a point of the ground, in the grid.
 float ground_shadow(vec3 position)
 {
-    vec2 light = ground_light(args.lighting.lights[0], position);
-    if (has_feature(FEATURE_MAP) && args.lighting.mode != MODE_SHADOW) {
-        light += ground_light(args.lighting.lights[1], position);
-        light.y += PI * luminance(map_diffuse(args.lighting.ground.up));
+    vec3 up = args.ground.up;
+    vec2 light = vec2(0.0); // what is kept from it, and what there would be
+    for (uint i = 0; i < args.lighting.light_count; i++) {
+        Incident incident = incident_light(i, position);
+        float irradiance = luminance(incident.irradiance) * max(dot(up, incident.direction), 0.0);
+        if (irradiance > 0.0)
+            light += irradiance * vec2(1.0 - light_visibility(i, position + GROUND_LIFT * up, up), 1.0);
     }
+    if (has_feature(FEATURE_MAP))
+        light += PI * luminance(map_diffuse(up)) * vec2(ground_map_shadow(args.ground, position), 1.0);
     return light.x / max(light.y, 1e-30);
 }
 
@@ -150,20 +141,20 @@ void draw(uvec2 pixel)
     display d = display_settings();
     float shadow = 0.0;
     if (BACKDROP) {
-        vec3 origin, ray = ray_through(vec2(pixel) + 0.5, origin);
-        if (has_feature(FEATURE_MAP) && d.background == BACKGROUND_ENV) {
+        vec3 origin, ray = lighting_direction(ray_through(vec2(pixel) + 0.5, origin));
+        if (d.background == BACKGROUND_ENV) {
             d.linear_backdrop = map_radiance(ray);
             d.backdrop = srgb_encode(tonemap(d.tonemap, d.gain * d.linear_backdrop));
         }
-        float descent = -dot(ray, args.lighting.ground.up);
-        float drop = args.lighting.ground.drop + (ANY_LENS ? dot(origin, args.lighting.ground.up) : 0.0);
-        if (has_feature(FEATURE_SHADOWS) && args.lighting.ground.drop > 0.0 && descent > 1e-6) {
-            shadow = ground_shadow(point_on_ray(origin, ray, drop / descent));
+        origin = lighting_position(origin);
+        float drop = dot(origin - args.ground.centre, args.ground.up), descent = -dot(ray, args.ground.up);
+        if (has_feature(FEATURE_SHADOWS) && args.ground.opacity >= 0.0 && drop > 0.0 && descent > 1e-6 && value.a < 1.0) {
+            shadow = ground_shadow(origin + ray * (drop / descent));
             if (args.lighting.mode == MODE_SHADOW)
                 value += (1.0 - value.a) * vec4(vec3(1.0 - shadow), 1.0);
         }
     }
-    store(pixel, encode(d, value, GROUND_OPACITY * shadow));
+    store(pixel, encode(d, value, args.ground.opacity * shadow));
 }
 
 uvec2 own_tile()

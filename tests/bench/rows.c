@@ -18,7 +18,10 @@ struct row {
 };
 
 #define CAPTURED "mode=captured"
-#define RELIT "mode=combined"
+#define RELIT "mode=combined&shadows=false"
+#define SHADOWED "mode=combined&shadows=true"
+#define STUDIO SHADOWED "&env=studio&intensity=3"
+#define LAMP(x) "%7B%22type%22:%22point%22,%22position%22:[" #x ",-3,1]%7D"
 
 /* clang-format off */
 static const struct row rows[] = {
@@ -31,13 +34,20 @@ static const struct row rows[] = {
     {"idle", GROUP_ELLIPSOID, .run = scenario_idle, .help = "CPU time with nothing to do"},
 
     {"start", GROUP_SCENE, .run = scenario_start, .help = "process start to first PNG, and memory"},
+    {"prepare", GROUP_SCENE, .run = scenario_prepare, .help = "the first relit frame, and memory"},
     {"captured", GROUP_SCENE, {CAPTURED, MOVE_CAMERA, {0}}, .extras = CROWD | PASSES | LIBPNG},
     {"relit", GROUP_SCENE, {RELIT, MOVE_CAMERA, {0}}, .extras = CROWD | PASSES},
-    {"relit-shadows", GROUP_SCENE, {RELIT "&shadows=true", MOVE_CAMERA, {0}}, .extras = 0},
+    {"relit-shadows", GROUP_SCENE, {SHADOWED, MOVE_CAMERA, {0}}, .extras = 0},
     {"light", GROUP_SCENE, {RELIT, MOVE_LIGHT, {0}}, .extras = CROWD | PASSES},
-    {"light-shadows", GROUP_SCENE, {RELIT "&shadows=true", MOVE_LIGHT, {0}}, .extras = PASSES},
+    {"light-shadows", GROUP_SCENE, {SHADOWED, MOVE_LIGHT, {0}}, .extras = PASSES},
     {"light-per-splat", GROUP_SCENE, {RELIT "&shading=splat", MOVE_LIGHT, {0}}, .extras = 0},
     {"map", GROUP_SCENE, {RELIT "&env=studio", MOVE_MAP, {0}}, .extras = 0},
+    {"studio-light", GROUP_SCENE, {STUDIO, MOVE_LIGHT, {0}}, .extras = CROWD | PASSES},
+    {"studio-map", GROUP_SCENE, {STUDIO, MOVE_MAP, {0}}, .extras = PASSES},
+    {"studio-camera", GROUP_SCENE, {STUDIO, MOVE_CAMERA, {0}}, .extras = PASSES},
+    {"studio-ground", GROUP_SCENE, {STUDIO "&ground=true", MOVE_MAP, {0}}, .extras = 0},
+    {"studio-lamps", GROUP_SCENE, {STUDIO "&lights=[" LAMP(-2) "," LAMP(2) "]", MOVE_LIGHT, {0}}, .extras = 0},
+    {"studio-mirror", GROUP_SCENE, {STUDIO "&metallic=1&roughness=0.12", MOVE_LIGHT, {0}}, .extras = 0},
     {"png-alpha", GROUP_SCENE, {CAPTURED "&background=transparent", MOVE_CAMERA, {0}}, .extras = 0},
     {"jpeg", GROUP_SCENE, {CAPTURED "&format=jpeg", MOVE_CAMERA, {0}}, .extras = CROWD | PASSES},
     {"exr", GROUP_SCENE, {CAPTURED "&format=exr", MOVE_CAMERA, {0}}, .extras = 0},

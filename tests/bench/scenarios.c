@@ -22,6 +22,23 @@ bool scenario_start(struct subject *subject, struct error *err)
     return true;
 }
 
+/* A built-in scene goes first, so that no shader is still to be compiled. */
+bool scenario_prepare(struct subject *subject, struct error *err)
+{
+    const struct shot shot = {.parameters = "env=studio&intensity=3&shadows=true"};
+    struct client client;
+    bool shown = subject_connect(subject, USER_MAIN, &client, err) &&
+                 client_get(&client, "/v1/render?scene=ellipsoid&env=studio&shadows=true", err) &&
+                 subject_render(subject, &shot, 0, &client, err);
+    double ms = client.ms;
+    shown = shown && subject_read_metrics(subject, &client, err);
+    if (shown)
+        printf("first relit frame in %.0f ms; then %.0f MiB of GPU memory\n", ms,
+               subject->gpu_bytes / MIB);
+    client_close(&client);
+    return shown;
+}
+
 bool scenario_idle(struct subject *subject, struct error *err)
 {
     (void)err;

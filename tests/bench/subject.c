@@ -30,7 +30,7 @@ static bool start_daemon(struct subject *subject, struct error *err)
     return daemon_start(subject->bench, arguments, &subject->daemon, err);
 }
 
-static bool read_metrics(struct subject *subject, struct client *client, struct error *err)
+bool subject_read_metrics(struct subject *subject, struct client *client, struct error *err)
 {
     if (!client_get(client, "/metrics", err))
         return false;
@@ -96,8 +96,8 @@ bool subject_start(struct subject *subject, struct size first_size, struct error
         subject_connect(subject, USER_MAIN, &client, err) && client_get(&client, target, err);
     subject->first_png_ms = clock_ms() - subject->daemon.started;
     subject->host_peak_bytes = daemon_peak_memory_bytes(&subject->daemon);
-    bool started =
-        shown && read_metrics(subject, &client, err) && read_description(subject, &client, err);
+    bool started = shown && subject_read_metrics(subject, &client, err) &&
+                   read_description(subject, &client, err);
     client_close(&client);
     return started;
 }

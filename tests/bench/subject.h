@@ -31,6 +31,9 @@ bool subject_start(struct subject *subject, struct size first_size, struct error
 bool subject_connect(const struct subject *subject, enum user user, struct client *client,
                      struct error *err);
 
+/* Sets `device` and `gpu_bytes`. */
+bool subject_read_metrics(struct subject *subject, struct client *client, struct error *err);
+
 enum motion { MOVE_CAMERA, MOVE_LIGHT, MOVE_MAP };
 
 struct shot {

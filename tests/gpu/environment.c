@@ -12,7 +12,7 @@
 
 TestSuite(environment, .init = rig_open, .fini = rig_close, .timeout = 300);
 
-#define VIEW "width=33&height=33&fov=0.5&distance=4.2&target=0,0,0&format=npy&env=map"
+#define VIEW "width=33&height=33&fov=0.5&distance=4.2&target=0,0,0&format=npy&env=map&shadows=false"
 
 static struct rig_scene sphere(void)
 {
@@ -167,7 +167,7 @@ Test(environment, a_quarter_turn_equals_shifting_the_map_by_a_quarter)
     struct rig_scene turned = sphere(), moved = turned;
     turned.env = rig_env(map);
     moved.env = rig_env(shifted);
-    const char *query = VIEW "&background=env&roughness=0.25&shadows=true&yaw=2";
+    const char *query = VIEW "&background=env&roughness=0.25&yaw=2";
     struct image found = rig_draw(&turned, "%s&env_rotation=90deg", query);
     struct image expected = rig_draw(&moved, "%s", query),
                  unturned = rig_draw(&turned, "%s", query);

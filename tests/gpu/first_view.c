@@ -7,9 +7,8 @@
 
 TestSuite(first_view, .init = rig_open, .fini = rig_close, .timeout = 300);
 
-static struct rig_scene resized(double factor, double offset)
+static struct rig_scene resized(struct cloud cloud, double factor, double offset)
 {
-    struct cloud cloud = cloud_random(3000, 0.1, 1);
     cloud.header.sh_degree = 1;
     for (int axis = 0; axis < 3; axis++) {
         cloud.header.origin[axis] = offset * (axis - 0.7);
@@ -21,27 +20,39 @@ static struct rig_scene resized(double factor, double offset)
     return rig_upload(&cloud);
 }
 
-Test(first_view, is_the_same_at_any_size_and_far_from_the_origin)
+static struct cloud thicket(void)
+{
+    return cloud_random(3000, 0.1, 1);
+}
+
+static struct cloud ball(void)
+{
+    return cloud_sphere(3000);
+}
+
+static void expect_same_at_any_size(struct cloud (*make)(void), const char *look, double least_psnr)
 {
     static const struct {
         double factor, offset;
     } copies[] = {{0.01, 0}, {1000, 0}, {1, 6.4e6}, {1e-5, 100}, {1e6, 1e12}};
-    static const struct {
-        const char *query;
-        double least_psnr;
-    } looks[] = {
-        {"", 55}, {"time=0.3&scale=1,0.7,1", 55}, {"azimuth=1", 50}, {"shadows=1&ground=1", 50}};
-    struct rig_scene original = resized(1, 0);
+    struct rig_scene original = resized(make(), 1, 0);
+    struct image expected = rig_draw(&original, "width=120&height=90&%s", look);
     for (size_t i = 0; i < COUNT_OF(copies); i++) {
-        struct rig_scene copy = resized(copies[i].factor, copies[i].offset);
-        for (size_t j = 0; j < COUNT_OF(looks); j++) {
-            struct image expected = rig_draw(&original, "width=120&height=90&%s", looks[j].query);
-            struct image found = rig_draw(&copy, "width=120&height=90&%s", looks[j].query);
-            expect_picture(&found, &expected, looks[j].least_psnr,
-                           scratch_text("%g times, %g away, %s", copies[i].factor, copies[i].offset,
-                                        looks[j].query));
-        }
+        struct rig_scene copy = resized(make(), copies[i].factor, copies[i].offset);
+        struct image found = rig_draw(&copy, "width=120&height=90&%s", look);
+        expect_picture(
+            &found, &expected, least_psnr,
+            scratch_text("%g times, %g away, %s", copies[i].factor, copies[i].offset, look));
     }
+}
+
+Test(first_view, is_the_same_at_any_size_and_far_from_the_origin)
+{
+    expect_same_at_any_size(thicket, "", 55);
+    expect_same_at_any_size(thicket, "time=0.3&scale=1,0.7,1", 55);
+    expect_same_at_any_size(thicket, "azimuth=1&shadows=false", 50);
+    /* In a thicket, rounding moves splats between voxels. */
+    expect_same_at_any_size(ball, "shadows=true&ground=true&background=ffffff&pitch=0.5", 50);
 }
 
 /* The share of the middle row or column that is covered. */

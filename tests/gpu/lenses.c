@@ -216,7 +216,7 @@ Test(lenses, an_orthographic_frame_has_the_shadows_of_a_distant_pinhole)
     struct rig_scene scene = rig_upload(&cloud);
     const char *view = "width=160&height=120&pitch=0.6&shadows=true&ground=true&background=ffffff";
     struct image found = rig_draw(&scene, "%s&lens=orthographic&fx=30&distance=5", view);
-    struct image expected = rig_draw(&scene, "%s&fx=15000&distance=500", view);
+    struct image expected = rig_draw(&scene, "%s&fx=60000&distance=2000", view);
     expect_picture(&found, &expected, 40, "orthographic");
 }
 

@@ -12,36 +12,41 @@ enum { THREADS = 4 };
 
 TestSuite(repeatability, .init = rig_open, .fini = rig_close, .timeout = 600);
 
+#define UNSHADOWED SIZE "shadows=0&"
+
 /* With pitch=0, all splats are at one depth. Neighbours differ in one parameter, so that a cache
  * key that missed it would hand over the wrong layer. */
 static const char *const queries[] = {
     SIZE "pitch=0",
     SIZE "pitch=0&format=npy",
     "pitch=0&width=9&height=5",
-    SIZE "pitch=0&azimuth=1&shading=splat",
-    SIZE "pitch=0&azimuth=1",
-    SIZE "pitch=0&azimuth=-1&light_color=ff8040",
-    SIZE "pitch=0&roughness=0.2&metallic=1&base_color=4080ff",
-    SIZE "pitch=0&azimuth=1&exposure=1&tonemap=agx",
-    SIZE "pitch=0&mode=depth&format=npy",
-    SIZE "azimuth=1",
-    SIZE "azimuth=1&yaw=0.3",
-    SIZE "azimuth=1&fov=0.5",
-    SIZE "azimuth=1&cx=20",
-    SIZE "azimuth=1&up=x",
-    SIZE "azimuth=1&distance=2&near=2",
-    SIZE "azimuth=1&distance=2",
-    SIZE "azimuth=1&time=0.1",
-    SIZE "azimuth=1&scale=1,0.5,1",
-    SIZE "azimuth=1&scale=1,0.5,1&wrong_normals=1",
-    SIZE "azimuth=1&antialias=1",
-    SIZE "azimuth=1&samples=2",
-    SIZE "azimuth=1&crop=0,-1,-1,1,1,1",
+    UNSHADOWED "pitch=0&azimuth=1&shading=splat",
+    UNSHADOWED "pitch=0&azimuth=1",
+    UNSHADOWED "pitch=0&azimuth=-1&light_color=ff8040",
+    UNSHADOWED "pitch=0&roughness=0.2&metallic=1&base_color=4080ff",
+    UNSHADOWED "pitch=0&azimuth=1&exposure=1&tonemap=agx",
+    UNSHADOWED "pitch=0&mode=depth&format=npy",
+    UNSHADOWED "azimuth=1",
+    UNSHADOWED "azimuth=1&yaw=0.3",
+    UNSHADOWED "azimuth=1&fov=0.5",
+    UNSHADOWED "azimuth=1&cx=20",
+    UNSHADOWED "azimuth=1&up=x",
+    UNSHADOWED "azimuth=1&distance=2&near=2",
+    UNSHADOWED "azimuth=1&distance=2",
+    UNSHADOWED "azimuth=1&time=0.1",
+    UNSHADOWED "azimuth=1&scale=1,0.5,1",
+    UNSHADOWED "azimuth=1&scale=1,0.5,1&wrong_normals=1",
+    UNSHADOWED "azimuth=1&antialias=1",
+    UNSHADOWED "azimuth=1&samples=2",
+    UNSHADOWED "azimuth=1&crop=0,-1,-1,1,1,1",
     SIZE "azimuth=1&shadows=1",
     SIZE "azimuth=1&shadows=1&roughness=0.9",
     SIZE "azimuth=1&shadows=1&shadow_range=0.5",
     SIZE "azimuth=1&shadows=1&crop=0,-1,-1,1,1,1",
     SIZE "azimuth=1.3&shadows=1",
+    SIZE "azimuth=1.3&light_size=0.3",
+    SIZE "azimuth=1.3&light_size=0.3&bounces=1",
+    SIZE "azimuth=1.3&light_size=0.3&bounces=1&base_color=ffffff",
 };
 
 enum { QUERY_COUNT = COUNT_OF(queries) };
@@ -127,10 +132,10 @@ Test(repeatability, a_change_of_light_material_or_display_needs_no_new_layer)
         "azimuth=2",         "elevation=1",   "light_color=ff0000",     "roughness=0.9",
         "base_color=808080", "mode=specular", "metallic=1&exposure=-2", "intensity=1&tonemap=aces",
     };
-    rig_draw(&scene, SIZE "azimuth=1");
+    rig_draw(&scene, UNSHADOWED "azimuth=1");
     struct renderer_status before = renderer_status(rig_renderer());
     for (size_t i = 0; i < COUNT_OF(changes); i++)
-        rig_draw(&scene, SIZE "%s", changes[i]);
+        rig_draw(&scene, UNSHADOWED "%s", changes[i]);
     struct renderer_status after = renderer_status(rig_renderer());
     cr_expect_eq(after.cache_misses, before.cache_misses);
     cr_expect_eq(after.cache_hits, before.cache_hits + COUNT_OF(changes));

@@ -4,6 +4,7 @@
 #include "tests/support/fixture.h"
 #include "tests/support/pictures.h"
 #include "tests/support/rig.h"
+#include "tests/support/shapes.h"
 
 TestSuite(shadows, .init = rig_open, .fini = rig_close, .timeout = 300);
 
@@ -44,11 +45,7 @@ enum region { REGION_OTHER, REGION_LIT, REGION_SHADOWED };
 
 static enum region region_at(const struct frame *frame, double drop, double x, double y)
 {
-    const struct pinhole *camera = &frame->camera;
-    struct v3 eye = v3_load(camera->eye);
-    struct v3 ray = v3_unit(
-        m3_apply(m3_transpose(m3_load(camera->axes)),
-                 (struct v3){(x - camera->cx) / camera->fx, (y - camera->cy) / camera->fy, 1}));
+    struct v3 eye = v3_load(frame->camera.eye), ray = camera_ray(frame, x, y);
     struct v3 point = v3_add(eye, v3_scale(ray, (-drop - eye.y) / ray.y));
     if (distance_from_origin(eye, ray) < 1.05 ||
         fmax(fabs(point.x), fabs(point.z)) > 0.48 * floor_width)
@@ -94,9 +91,9 @@ Test(shadows, a_ball_shadows_the_floor_within_two_pixels_of_geometry_and_with_no
 {
     struct cloud cloud = ball_and_floor(1.5);
     struct rig_scene scene = rig_upload(&cloud);
-    expect_geometric_shadow(&scene, 1.5, "azimuth=-1.2&elevation=0.8");
-    expect_geometric_shadow(&scene, 1.5, "azimuth=2.2&elevation=0.55");
-    expect_geometric_shadow(&scene, 1.5, "azimuth=0&elevation=1.57");
+    expect_geometric_shadow(&scene, 1.5, "azimuth=-1.2&elevation=0.8&light_size=2deg");
+    expect_geometric_shadow(&scene, 1.5, "azimuth=2.2&elevation=0.55&light_size=2deg");
+    expect_geometric_shadow(&scene, 1.5, "azimuth=0&elevation=1.57&light_size=3deg");
 }
 
 Test(shadows, a_grazing_light_leaves_no_acne)
@@ -117,7 +114,7 @@ Test(shadows, the_ground_lies_under_the_ball_and_shows_only_its_shadow)
 {
     struct cloud cloud = cloud_sphere(BALL_SPLATS);
     struct rig_scene scene = rig_upload(&cloud);
-    expect_geometric_shadow(&scene, 1, "azimuth=-1.2&elevation=0.7&ground=true");
+    expect_geometric_shadow(&scene, 1, "azimuth=-1.2&elevation=0.7&light_size=2.3deg&ground=true");
 
     static const char *const lights[] = {
         "mode=combined&azimuth=-90deg&elevation=45deg",
@@ -146,32 +143,40 @@ static double in_shadow(const struct rig_scene *scene, const char *query)
     return picture_at(&image, SHADOW_X, SHADOW_Y, 0);
 }
 
-Test(shadows, both_shadings_and_a_maps_sun_cast_when_asked)
+Test(shadows, both_shadings_a_maps_sun_and_lamps_cast_unless_told_not_to)
 {
     struct cloud cloud = ball_and_floor(1.5);
     struct rig_scene scene = rig_upload(&cloud);
     cr_expect_gt(in_shadow(&scene, "shadows=false" SIDE_LIGHT), 0.2);
-    cr_expect_lt(in_shadow(&scene, "shadows=true" SIDE_LIGHT), 1e-4);
-    cr_expect_lt(in_shadow(&scene, "shadows=true&shading=splat" SIDE_LIGHT), 1e-4);
+    cr_expect_lt(in_shadow(&scene, "bounces=0" SIDE_LIGHT), 1e-4);
+    cr_expect_lt(in_shadow(&scene, "bounces=0&shading=splat" SIDE_LIGHT), 1e-4);
+#define LAMP "bounces=0&lights=[{\"type\":\"point\",\"position\":[-4,4,0],\"intensity\":200"
+    cr_expect_lt(in_shadow(&scene, LAMP "}]"), 1e-4);
+    cr_expect_gt(in_shadow(&scene, LAMP ",\"shadows\":false}]"), 0.2);
 
     struct error err;
     scene.env = rig_env(env_map_builtin("sky", &err));
-    double open = in_shadow(&scene, "env=sky&env_rotation=-0.8");
-    double shadowed = in_shadow(&scene, "env=sky&env_rotation=-0.8&shadows=true");
+    double open = in_shadow(&scene, "env=sky&env_rotation=-0.8&shadows=false");
+    double shadowed = in_shadow(&scene, "env=sky&env_rotation=-0.8&bounces=0");
     cr_expect(shadowed > 0.1 * open && shadowed < 0.5 * open, "%g of %g", shadowed, open);
-    cr_expect_float_eq(in_shadow(&scene, "env=sky&env_rotation=-0.8&shadows=true" SIDE_LIGHT),
+    cr_expect_float_eq(in_shadow(&scene, "env=sky&env_rotation=-0.8&bounces=0" SIDE_LIGHT),
                        shadowed, 1e-4);
 }
 
-Test(shadows, a_faint_splat_casts_a_faint_shadow)
+Test(shadows, a_faint_splat_casts_only_where_others_add_to_it)
 {
-    for (int quarters = 1; quarters < 4; quarters++) {
+    for (int layers = 1; layers <= 4; layers += 3) {
         struct cloud cloud = ball_and_floor(1.5);
         for (int i = 0; i < BALL_SPLATS; i++)
-            cloud.splats[i].opacity = i == 0 ? quarters / 4.0F : 0;
-        splat_place(&cloud.splats[0], (struct v3){0, 0, 0}, 0.4);
+            cloud.splats[i].opacity = 0;
+        for (int i = 0; i < layers; i++) {
+            cloud.splats[i] = (struct splat){.scale = {0.5F, 0.001F, 0.5F},
+                                             .rotation = {1},
+                                             .opacity = 0.25F,
+                                             .normal = {0, 1, 0}};
+        }
         struct rig_scene scene = rig_upload(&cloud);
-        cr_expect_float_eq(in_shadow(&scene, "mode=shadow" SIDE_LIGHT), 1 - quarters / 4.0, 0.05);
+        cr_expect_float_eq(in_shadow(&scene, "mode=shadow" SIDE_LIGHT), layers == 1, 0.05);
     }
 }
 
@@ -236,7 +241,7 @@ Test(shadows, an_outline_is_no_brighter_than_the_surfaces_either_side_of_it)
      */
     struct cloud cloud = ball_and_floor(1.5);
     struct rig_scene scene = rig_upload(&cloud);
-    struct image lit = rig_draw(&scene, VIEW "&shadows=true&azimuth=0.3&elevation=0.5&metallic=1");
+    struct image lit = rig_draw(&scene, VIEW "&bounces=0&azimuth=0.3&elevation=0.5&metallic=1");
     cr_assert_not(picture_is_flat(&lit));
     for (uint32_t x = 72; x < 88; x++) {
         for (uint32_t y = 75; y < 84; y++) {

@@ -50,7 +50,7 @@ static bool draw(const struct rig_scene *scene, const char *query, struct pauses
 
 Test(slices, give_the_bytes_of_a_frame_drawn_whole)
 {
-    static const char *const queries[] = {VIEW "mode=captured", VIEW "mode=combined"};
+    static const char *const queries[] = {VIEW "mode=captured", VIEW "shadows=false"};
     uint32_t checksums[2][COUNT_OF(queries)];
     uint64_t most_memory[2];
     for (int tight = 0; tight < 2; tight++) {

@@ -35,6 +35,6 @@ struct frame rig_frame(const struct rig_scene *scene, const char *query, ...) PR
 struct image rig_draw(const struct rig_scene *scene, const char *query, ...) PRINTF_LIKE(2);
 
 /* Expects that the renderer draws `scene` at least this close to what the reference makes of
- * `cloud`, the same scene at full precision. */
+ * `cloud`, the same scene at full precision. Both draw it with no shadows. */
 void rig_expect_reference(const struct rig_scene *scene, const struct cloud *cloud,
                           double least_psnr, const char *query);

@@ -46,7 +46,7 @@ Test(resolve, a_capture_is_shown_as_captured_until_a_light_or_material_is_named)
     stored.header.has_materials = stored.header.antialiased = true;
     struct frame_params params = request_resolve("", &stored, NULL).params;
     cr_expect(params.mode == MODE_COMBINED && params.shading == SHADING_PIXEL && params.antialias);
-    cr_expect_eq(params.shadow_range, 2);
+    cr_expect(params.shadows && params.shadow_range == 2.6);
 }
 
 Test(resolve, other_lights_put_out_the_main_one_unless_it_is_named)

@@ -93,21 +93,45 @@ static double cone_share(const struct extra_light *spot, struct v3 to_light)
     return t * t * (3 - 2 * t);
 }
 
-static struct v3 light_surface(const struct reference_surface *surface, struct v3 position,
-                               const struct extra_light *light, const struct frame *frame)
+struct reference_incident reference_incident(const struct extra_light *light, struct v3 position)
 {
-    struct v3 to_light = v3_load(light->direction);
+    struct reference_incident incident = {.to_light = v3_load(light->direction), .distance = 1e30};
     double irradiance = light->intensity;
     if (light->type != LIGHT_DIRECTIONAL) {
         struct v3 offset = v3_sub(v3_load(light->position), position);
-        to_light = v3_unit(offset);
+        incident.to_light = v3_unit(offset);
+        incident.distance = v3_length(offset);
         irradiance /= v3_dot(offset, offset);
     }
     if (light->type == LIGHT_SPOT)
-        irradiance *= cone_share(light, to_light);
+        irradiance *= cone_share(light, incident.to_light);
+    incident.irradiance = v3_scale(reference_linear_color(light->color), irradiance);
+    return incident;
+}
+
+struct extra_light reference_main_light(const struct frame *frame)
+{
+    struct extra_light light = {.type = LIGHT_DIRECTIONAL,
+                                .color = frame->params.light_color,
+                                .intensity = frame->params.intensity,
+                                .size = {frame->params.light_size},
+                                .shadows = true};
+    v3_store(light.direction, v3_load(frame->light));
+    return light;
+}
+
+/* A normal that faces away is mirrored, so that it faces the eye. */
+static struct v3 light_surface(const struct reference_surface *surface, struct v3 position,
+                               const struct extra_light *light, const struct frame *frame)
+{
+    struct reference_incident incident = reference_incident(light, position);
     struct v3 to_eye = v3_unit(v3_sub(v3_load(frame->camera.eye), position));
-    return m3_apply(m3_diagonal(v3_scale(reference_linear_color(light->color), irradiance)),
-                    reference_reflect(surface, to_eye, to_light, frame->params.mode));
+    struct reference_surface facing = *surface;
+    double cosine = v3_dot(facing.normal, to_eye);
+    facing.normal =
+        v3_unit(v3_add(facing.normal, v3_scale(to_eye, fmax(fabs(cosine), 0.01) - cosine)));
+    return m3_apply(m3_diagonal(incident.irradiance),
+                    reference_reflect(&facing, to_eye, incident.to_light, frame->params.mode));
 }
 
 struct v3 reference_shade(const struct reference_surface *surface, struct v3 position,
@@ -126,9 +150,7 @@ struct v3 reference_shade(const struct reference_surface *surface, struct v3 pos
     default:
         break;
     }
-    struct extra_light main_light = {
-        .type = LIGHT_DIRECTIONAL, .color = params->light_color, .intensity = params->intensity};
-    v3_store(main_light.direction, v3_load(frame->light));
+    struct extra_light main_light = reference_main_light(frame);
     struct v3 sum = light_surface(surface, position, &main_light, frame);
     for (int i = 0; i < params->lights.count; i++)
         sum = v3_add(sum, light_surface(surface, position, &params->lights.items[i], frame));

@@ -20,6 +20,15 @@ struct v3 reference_harmonics(const struct splat *splat, unsigned degree, struct
 struct v3 reference_reflect(const struct reference_surface *surface, struct v3 to_eye,
                             struct v3 to_light, int mode);
 
+struct reference_incident {
+    struct v3 to_light, irradiance;
+    double distance;
+};
+
+/* What a light gives a point of the world, if it has no size and nothing is in the way. */
+struct reference_incident reference_incident(const struct extra_light *light, struct v3 position);
+struct extra_light reference_main_light(const struct frame *frame);
+
 /* What the frame's mode shows of a surface at a point of the world, in linear light. */
 struct v3 reference_shade(const struct reference_surface *surface, struct v3 position,
                           const struct frame *frame);

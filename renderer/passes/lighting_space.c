@@ -1,0 +1,41 @@
+#include "renderer/passes/lighting_space.h"
+
+const struct prepared_transport *bound_transport(const struct bound_plan *bound)
+{
+    const struct derived *derived = bound->instances[0].derived[DERIVED_TRANSPORT];
+    return derived ? derived->layout : NULL;
+}
+
+struct lighting_space lighting_space_of(const struct bound_plan *bound)
+{
+    const struct prepared_transport *transport = bound_transport(bound);
+    if (!transport)
+        return (struct lighting_space){.from_world = m3_diagonal((struct v3){1, 1, 1}),
+                                       .scale = 1,
+                                       .in_world = v3_load(bound->plan->frame->camera.eye)};
+    const struct instance *instance = &bound->plan->instances[0];
+    struct v3 stretch = instance->stretch;
+    struct m3 shrink = m3_diagonal((struct v3){1 / stretch.x, 1 / stretch.y, 1 / stretch.z});
+    struct v3 from_pivot = v3_sub(v3_load(instance->info->centre), instance->pivot);
+    return (struct lighting_space){
+        .from_world = m3_transpose(m3_multiply(instance->model, shrink)),
+        .scale = transport->voxels_per_unit / fmax(fmax(stretch.x, stretch.y), stretch.z),
+        .in_world = v3_add(m3_apply(instance->model, from_pivot), instance->pivot),
+        .in_space = transport->subject};
+}
+
+bool key_on_transport(const struct bound_plan *bound, const void *more, size_t size,
+                      struct bytes *key, struct error *err)
+{
+    uint64_t serial = bound->instances[0].derived[DERIVED_TRANSPORT]->serial;
+    return bytes_append(key, &serial, sizeof serial, err) && bytes_append(key, more, size, err);
+}
+
+struct m3 axes_towards(const struct frame *frame, struct v3 forward)
+{
+    struct m3 upright = m3_load(frame->upright);
+    struct v3 level = m3_apply(upright, forward);
+    double azimuth = hypot(level.x, level.z) > 1e-9 ? atan2(-level.x, -level.z) : 0;
+    struct v3 right = m3_apply(m3_transpose(upright), v3_from_angles(azimuth + M_PI / 2, 0));
+    return (struct m3){{right, v3_cross(forward, right), forward}};
+}

@@ -1,0 +1,159 @@
+/* From a transport's surface to what each part of it sees. */
+#include "renderer/passes/transport.h"
+
+#include <string.h>
+
+#include "renderer/base/numbers.h"
+#include "renderer/passes/gpu_vectors.h"
+#include "renderer/passes/items.h"
+#include "renderer/passes/transport_work.h"
+
+extern const struct spirv spirv_transport_clusters, spirv_transport_rays, spirv_transport_openness,
+    spirv_transport_neighbours, spirv_transport_cluster_links, spirv_transport_heights,
+    spirv_transport_tables;
+
+static const struct gpu_pass form_clusters = TRANSPORT_PASS(clusters, 0);
+static const struct gpu_pass first_rays = TRANSPORT_PASS(rays, RAYS_FIRST);
+static const struct gpu_pass other_rays = TRANSPORT_PASS(rays, RAYS_OTHERS);
+static const struct gpu_pass sum_openness = TRANSPORT_PASS(openness, 0);
+static const struct gpu_pass find_neighbours = TRANSPORT_PASS(neighbours, 0);
+static const struct gpu_pass link_clusters = TRANSPORT_PASS(cluster_links, 0);
+static const struct gpu_pass count_heights = TRANSPORT_PASS(heights, 0);
+static const struct gpu_pass fill_tables = TRANSPORT_PASS(tables, 0);
+
+enum { WORD = sizeof(uint32_t), CELLS_PER_BRICK = 5, PROGRESS_STEPS = 100 };
+
+#define RAY_COST 2000.0
+/* The subject's base is where its surfels end, going down from the height that this share of them
+ * lies under. Stray splats below it are cut off by a layer this much emptier than that one. */
+#define BASE_SHARE 0.002
+#define BASE_THINNING 0.1
+
+/* Lays the arrays of the patches out from `address`, and returns their end. */
+static uint64_t lay_out(struct transport *layout, uint64_t address)
+{
+    uint64_t patches = 2 * (uint64_t)layout->cell_count;
+    uint64_t clusters = min_u64(patches, CLUSTER_LIMIT) + 1;
+    layout->patch_clusters = take_bytes(&address, patches * WORD);
+    layout->members = take_bytes(&address, clusters * CLUSTER_MEMBERS * WORD);
+    layout->cluster_links = take_bytes(&address, clusters * CLUSTER_LINKS * WORD);
+    layout->masks = take_bytes(&address, patches * BEAM_GROUPS * WORD);
+    layout->links = take_bytes(&address, patches * BEAM_GROUPS * 4 * WORD);
+    layout->openness = take_bytes(&address, patches * WORD);
+    layout->neighbours = take_bytes(&address, patches * PATCH_NEIGHBOURS * WORD);
+    layout->albedos = take_bytes(&address, ALBEDO_SIDE * ALBEDO_SIDE * sizeof(GPU_VEC4));
+    return address;
+}
+
+static uint64_t memory_needed(const struct scene_info *info)
+{
+    struct transport layout = {.cell_count = CELLS_PER_BRICK * transport_brick_budget(info)};
+    return lay_out(&layout, 0) * 5 / 4 + 2 * WORD * (uint64_t)info->count;
+}
+
+/* Clusters grow until their numbers fit a link. */
+static bool make_clusters(struct transport_work *work, struct error *err)
+{
+    struct transport *layout = &work->args.transport;
+    for (work->args.cluster_shift = 1;; work->args.cluster_shift++) {
+        uint64_t side = 1U << work->args.cluster_shift, blocks = 1;
+        for (int i = 0; i < 3; i++)
+            blocks *= divide_up(layout->size[i], side);
+        transport_clear_results(work);
+        const uint32_t *counts =
+            transport_run(work, &form_clusters, 6 * blocks, 40.0 * side * side * side, err)
+                ? transport_read_results(work, err)
+                : NULL;
+        if (!counts)
+            return false;
+        layout->cluster_count = counts[COUNT_CLUSTERS] + 1;
+        if (counts[COUNT_CLUSTERS] <= CLUSTER_LIMIT)
+            return true;
+    }
+}
+
+static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays, struct error *err)
+{
+    uint64_t patches = 2 * (uint64_t)work->args.transport.cell_count;
+    uint64_t groups = round_up(patches, TRANSPORT_GROUP_SIZE) * BEAM_GROUPS;
+    return transport_run(work, rays, groups, GROUP_BEAMS * RAY_COST, err) &&
+           transport_run(work, &sum_openness, patches / 2, 60 * BEAMS, err) &&
+           transport_run(work, &find_neighbours, patches, 4000, err);
+}
+
+static bool trace_patches(struct transport_work *work, struct error *err)
+{
+    const struct transport *layout = &work->args.transport;
+    struct gpu_buffer *first_masks = build_scratch(
+        work->build, GPU_MEMORY_DEVICE, 2 * (uint64_t)layout->cell_count * BEAM_GROUPS * WORD, err);
+    if (!first_masks)
+        return false;
+    work->args.first_masks = first_masks->address;
+    return trace_rays(work, &first_rays, err) && trace_rays(work, &other_rays, err) &&
+           transport_run(work, &link_clusters, (uint64_t)layout->cluster_count * CLUSTER_LINKS,
+                         100 * BEAMS, err);
+}
+
+static bool find_floor(struct transport_work *work, struct error *err)
+{
+    uint32_t surfels = work->args.transport.surfel_count;
+    gpu_store_vector(work->args.up, v3_load(work->key.up));
+    transport_clear_results(work);
+    const uint32_t *results = transport_run(work, &count_heights, surfels, 60, err)
+                                  ? transport_read_results(work, err)
+                                  : NULL;
+    if (!results)
+        return false;
+    const uint32_t *counts = results + COUNTERS;
+    int bin = 0;
+    for (double below = counts[0]; below < BASE_SHARE * surfels; below += counts[bin])
+        bin++;
+    double least = BASE_THINNING * counts[bin];
+    while (bin >= 2 && counts[bin - 1] + counts[bin - 2] > 2 * least)
+        bin -= counts[bin - 1] > least ? 1 : 2;
+    work->result->floor = surfels > 0 ? (bin - HEIGHT_BINS / 2.0) / HEIGHT_BIN_STEPS : 0;
+    return true;
+}
+
+static bool make_tables(struct transport_work *work, struct error *err)
+{
+    const uint32_t *results = transport_run(work, &fill_tables, ALBEDO_SIDE * ALBEDO_SIDE, 2e4, err)
+                                  ? transport_read_results(work, err)
+                                  : NULL;
+    if (results)
+        memcpy(&work->result->beams, results + COUNTERS, sizeof work->result->beams);
+    return results != NULL;
+}
+
+/* Casters lie in the grid, and within range of the subject but for their own reach. */
+static double bounding_radius(const struct transport_work *work)
+{
+    struct v3 middle = v3_scale(transport_extent(&work->args.transport), 0.5);
+    double range = 1.1 * work->key.range * work->result->voxels_per_unit + BRICK_SIDE;
+    return fmin(v3_length(middle), range + v3_length(v3_sub(work->result->subject, middle)));
+}
+
+static bool build_transport(struct build *build, struct error *err)
+{
+    struct transport_work work;
+    build->progress->total = PROGRESS_STEPS;
+    if (!transport_work_open(&work, build, err) || !transport_find_surface(&work, err))
+        return false;
+    struct transport *layout = &work.args.transport;
+    struct gpu_buffer *patches = build_keep(build, lay_out(layout, 0), err);
+    if (!patches)
+        return false;
+    lay_out(layout, patches->address);
+    gpu_fill(build->job.commands, patches, 0, layout->masks - patches->address, 0);
+    if (!make_clusters(&work, err) || !trace_patches(&work, err) || !find_floor(&work, err) ||
+        !make_tables(&work, err))
+        return false;
+    work.result->layout = *layout;
+    work.result->radius = bounding_radius(&work);
+    return true;
+}
+
+const struct derived_builder transport_builder = {.name = "light",
+                                                  .layout_size = sizeof(struct prepared_transport),
+                                                  .memory = memory_needed,
+                                                  .build = build_transport};

@@ -1,0 +1,21 @@
+/* Prepares a scene for light transport: all that depends on its geometry alone. */
+#pragma once
+
+#include "renderer/resources/derived.h"
+#include "shaders/layout/transport.h"
+
+struct prepared_transport {
+    struct transport layout;
+    struct beams beams;
+    struct v3 subject;      /* its centre, in the grid */
+    double voxels_per_unit; /* of the file, along the axis that is stretched most */
+    double radius;          /* round the middle of the grid, of a sphere that holds every surfel */
+    double floor;           /* the height of the subject's base over its centre, in voxels */
+};
+
+extern const struct derived_builder transport_builder;
+
+static inline struct v3 transport_extent(const struct transport *layout)
+{
+    return v3_scale((struct v3){layout->size[0], layout->size[1], layout->size[2]}, BRICK_SIDE);
+}

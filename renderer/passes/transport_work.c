@@ -1,0 +1,46 @@
+#include "renderer/passes/transport_work.h"
+
+#include <string.h>
+
+#include "renderer/passes/items.h"
+
+enum { RESULT_BYTES = (COUNTERS + HEIGHT_BINS) * sizeof(uint32_t) };
+
+bool transport_work_open(struct transport_work *work, struct build *build, struct error *err)
+{
+    *work = (struct transport_work){.build = build, .result = build->layout};
+    memcpy(&work->key, build->key, sizeof work->key);
+    work->results = build_scratch(build, GPU_MEMORY_DEVICE, RESULT_BYTES, err);
+    work->readback =
+        work->results ? build_scratch(build, GPU_MEMORY_HOST, RESULT_BYTES, err) : NULL;
+    if (!work->readback)
+        return false;
+    work->args.counters = work->results->address;
+    work->args.results = work->results->address + COUNTERS * sizeof(uint32_t);
+    return true;
+}
+
+bool transport_run(struct transport_work *work, const struct gpu_pass *pass, uint64_t count,
+                   double cost, struct error *err)
+{
+    return items_record(&work->build->job, ITEMS(pass, &work->args), count, cost, err);
+}
+
+void transport_clear_results(struct transport_work *work)
+{
+    gpu_fill(work->build->job.commands, work->results, 0, RESULT_BYTES, 0);
+}
+
+const uint32_t *transport_read_results(struct transport_work *work, struct error *err)
+{
+    gpu_copy(work->build->job.commands, work->results, 0, work->readback, 0, RESULT_BYTES);
+    return job_submit(&work->build->job, err) ? work->readback->mapped : NULL;
+}
+
+struct gpu_buffer *transport_zeros(struct transport_work *work, uint64_t size, struct error *err)
+{
+    struct gpu_buffer *buffer = build_scratch(work->build, GPU_MEMORY_DEVICE, size, err);
+    if (buffer)
+        gpu_fill(work->build->job.commands, buffer, 0, size, 0);
+    return buffer;
+}

@@ -1,0 +1,40 @@
+/* What the two halves of building a transport share. */
+#pragma once
+
+#include "renderer/passes/transport.h"
+#include "shaders/layout/transport_build.h"
+
+struct transport_work {
+    struct build *build;
+    struct transport_key key;
+    struct prepared_transport *result;
+    struct transport_build_args args;
+    struct gpu_buffer *results; /* the counters, then `args.results` */
+    struct gpu_buffer *readback;
+};
+
+#define TRANSPORT_PASS(step, bits)                                                                 \
+    {                                                                                              \
+        .name = "transport." #step, .spirv = &spirv_transport_##step,                              \
+        .args_size = sizeof(struct transport_build_args), .variant = (bits)                        \
+    }
+
+bool transport_work_open(struct transport_work *work, struct build *build, struct error *err);
+
+/* `cost` is that of one item, as in struct gpu_work. */
+bool transport_run(struct transport_work *work, const struct gpu_pass *pass, uint64_t count,
+                   double cost, struct error *err);
+
+/* Zeroes the counters and `args.results`. */
+void transport_clear_results(struct transport_work *work);
+/* Runs what is recorded. Returns the counters, followed by `args.results`; NULL on failure. */
+const uint32_t *transport_read_results(struct transport_work *work, struct error *err);
+
+/* Scratch memory of zeros. */
+struct gpu_buffer *transport_zeros(struct transport_work *work, uint64_t size, struct error *err);
+
+/* The most bricks that a scene of so many splats is given. */
+uint32_t transport_brick_budget(const struct scene_info *info);
+
+/* The first half: fits a grid to the splats, and fills in its bricks, surfels and cells. */
+bool transport_find_surface(struct transport_work *work, struct error *err);

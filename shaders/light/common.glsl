@@ -1,0 +1,54 @@
+// What the passes of shaders/layout/light.h share. Each invocation takes one item.
+
+#include "shaders/layout/light.h"
+
+layout(local_size_x = TRANSPORT_GROUP_SIZE) in;
+PASS_ARGS(light_args);
+
+#define LIGHTING_FEATURES VARIANT
+#include "shaders/lib/beams.glsl"
+#include "shaders/lib/lighting.glsl"
+
+#include "shaders/lib/ground.glsl"
+
+uint item()
+{
+    return args.first + gl_GlobalInvocationID.x;
+}
+
+bool has_item()
+{
+    return gl_GlobalInvocationID.x < args.count;
+}
+
+// The map's light along a beam's open rays, and along the rest.
+void sky_along(uint beam, float cosine, uint bits, out vec3 open, out vec3 stopped)
+{
+    uvec2 words = load2(args.sky_table, (2 * beam + uint(cosine < 0.0)) * 16 + bits);
+    open = rgbe_decode(words.x);
+    stopped = rgbe_decode(words.y);
+}
+
+// A share of each channel. One with no light of its own takes the others'.
+vec3 share_of(vec3 part, vec3 whole)
+{
+    return (part + 1e-3 * luminance(part)) / (whole + 1e-3 * luminance(whole) + 1e-30);
+}
+
+Surface surface_of(Patch p)
+{
+    uvec2 words = load2(TRANSPORT.materials, cell_of(p.number));
+    vec3 root = vec3(uvec3(words.x, words.x >> 10, words.x >> 20) & 1023) / 1023.0;
+    vec2 finish = unpackUnorm2x16(words.y);
+    return with_overrides(Surface(p.centre, p.normal, root * root, finish.x, finish.y));
+}
+
+// All that a patch reflects, taken to leave evenly in all directions.
+vec3 patch_albedo(Patch p)
+{
+    const float MEAN_COSINE = 2.0 / 3.0;
+    Surface s = surface_of(p);
+    vec3 albedos = lobe_albedos(TRANSPORT.albedos, MEAN_COSINE, s.roughness);
+    Reflected even = Reflected(albedos.xxx, albedos.yyy, albedos.zzz);
+    return min(diffuse_radiance(even, s.base_color, s.metallic) + specular_radiance(even, s.base_color, s.metallic), 1.0);
+}

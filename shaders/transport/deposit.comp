@@ -1,0 +1,96 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Adds a run of points to the bricks, the voxels, or the sums of surfels and cells.
+#include "shaders/lib/prelude.glsl"
+
+#include "shaders/transport/common.glsl"
+
+#include "shaders/lib/display.glsl"
+#include "shaders/lib/estimated_normal.glsl"
+#include "shaders/lib/harmonics.glsl"
+#include "shaders/lib/material.glsl"
+#include "shaders/transport/caster.glsl"
+
+// A stored normal may come from a normal map, so a flat splat's own plane counts for more.
+vec3 caster_normal(Caster c, uint splat)
+{
+    vec3 normal = c.thin_axis;
+    float overhang;
+    if (args.casters.normal_plane != 0) {
+        vec3 stored = unpack_direction(plane_word(c.planes, args.casters.normal_plane, c.index));
+        normal = !c.is_flat ? stored : dot(stored, normal) < 0.0 ? -normal : normal;
+    } else if (uint64_t(args.casters.estimated_normals) != 0) {
+        normal = unpack_estimated_normal(args.casters.estimated_normals.at[splat], overhang);
+    }
+    return normalize(normal * (args.casters.stretch.x / args.casters.stretch));
+}
+
+void add(Words sums, uint at, float value)
+{
+    atomicAdd(sums.at[at], uint(int(round(value * SUM_UNIT))));
+}
+
+void add(Words sums, uint at, vec3 value)
+{
+    [[unroll]] for (uint i = 0; i < 3; i++)
+        add(sums, at + i, value[i]);
+}
+
+void add_plane(Words sums, uint at, vec3 offset, vec3 normal, float share)
+{
+    add(sums, at + SUM_POSITION, share * offset);
+    add(sums, at + SUM_TENSOR, share * normal * normal);
+    add(sums, at + SUM_TENSOR + 3, share * normal * normal.yzx);
+}
+
+void add_to_sums(vec3 place, float weight, uint number, vec3 normal, float blur, Material material)
+{
+    ivec3 voxel = ivec3(floor(place));
+    uvec4 brick = load4(TRANSPORT.bricks, number);
+    uint bit = voxel_in_brick(voxel), surfel = surfel_in(brick, bit), cell = cell_in(brick.w, bit / 8);
+    if (surfel != NOWHERE)
+        add_plane(args.surfel_sums, surfel * SURFEL_SUMS, place - vec3(voxel), normal,
+                  weight / float(args.weights.at[64 * number + bit]));
+    if (cell == NOWHERE)
+        return;
+    uint pair = 16 * number + bit / 8 * 2, at = cell * CELL_SUMS;
+    float share = weight / dot(vec4(Words4(args.weights).at[pair]) + vec4(Words4(args.weights).at[pair + 1]), vec4(1.0));
+    add_plane(args.cell_sums, at, place - vec3(voxel & -2), normal, share);
+    add(args.cell_sums, at + SUM_NORMAL, share * normal);
+    add(args.cell_sums, at + SUM_COLOR, share * min(material.base_color, 1.0));
+    add(args.cell_sums, at + SUM_BLUR, share * min(blur / BLUR_LIMIT, 1.0));
+    add(args.cell_sums, at + SUM_FINISH, share * material.roughness);
+    add(args.cell_sums, at + SUM_FINISH + 1, share * material.metallic);
+}
+
+void main()
+{
+    if (!has_item())
+        return;
+    uvec2 run = args.runs.at[item()];
+    Caster c = load_caster(run.x);
+    vec3 normal;
+    float blur;
+    Material material;
+    if (VARIANT == DEPOSIT_SUMS) {
+        normal = caster_normal(c, run.x);
+        blur = length(vec3(normal * c.axes, c.thickness));
+        material = splat_material(c.planes, c.index, args.casters.material_plane, args.casters.linear_color != 0);
+    }
+    for (uint point = run.y; point < min(run.y + RUN_POINTS, c.lattice.x * c.lattice.y); point++) {
+        uint weight;
+        vec3 place = caster_point(c, point, weight);
+        ivec3 voxel = ivec3(floor(clamp(place, -1.0, 1e4)));
+        if (weight == 0 || !is_in_grid(voxel))
+            continue;
+        if (VARIANT == DEPOSIT_BRICKS) {
+            atomicAdd(TRANSPORT.grid.at[grid_index(voxel >> 2)], weight);
+            continue;
+        }
+        uint number = brick_number(voxel);
+        if (number != NOWHERE && VARIANT == DEPOSIT_VOXELS)
+            atomicAdd(args.weights.at[64 * number + voxel_in_brick(voxel)], weight);
+        else if (number != NOWHERE)
+            add_to_sums(place, float(weight), number, normal, blur, material);
+    }
+}

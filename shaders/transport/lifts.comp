@@ -1,0 +1,53 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Finds how far a cell's own surface reaches on each side of its plane. A trained surface is many
+// layers of splats, and a ray that started among them would be stopped at once.
+#include "shaders/lib/prelude.glsl"
+
+#include "shaders/transport/common.glsl"
+
+const int REACH = 8;             // in voxels; a patch under more than this is buried
+const float HEIGHT_STEPS = 4.0;  // to a voxel, so that the reach fills a word
+const uint GAP_STEPS = 8;        // of clear space that end a surface
+const float LEAST_COSINE = 0.6;  // a surfel that is turned farther belongs to a wall beside it
+const float STRIDE_LIMIT = 3.0;
+const float LEAST_CLEARANCE = 0.3;
+
+// Gives how far the layers reach, or a negative number if they never end.
+float top_of(uint heights)
+{
+    uint covered = heights | 1;
+    [[unroll]] for (uint shift = 1; shift < GAP_STEPS; shift *= 2)
+        covered |= covered << shift;
+    int end = findLSB(~covered);
+    return end < 0 ? -1.0 : float(end - int(GAP_STEPS)) / HEIGHT_STEPS;
+}
+
+void main()
+{
+    if (!has_item())
+        return;
+    uvec4 words = load4(TRANSPORT.cells, item());
+    Disc plane = unpack_disc(words.xy);
+    mat2x3 tangents = tangents_of(plane.normal);
+    // Large, thick splats make a fog, which is searched in longer steps.
+    float blur = unpackUnorm4x8(words.z).x * BLUR_LIMIT, stride = clamp(blur, 1.0, STRIDE_LIMIT);
+    uint above = 0, below = 0;
+    for (int probe = 0; probe < 9 * (2 * REACH + 1); probe++) {
+        ivec3 offset = place_in_box(probe, ivec3(3, 3, 0)) - ivec3(1, 1, REACH);
+        ivec3 voxel = ivec3(floor(plane.centre + stride * (tangents * vec2(offset.xy) + float(offset.z) * plane.normal)));
+        uint surfel = surfel_in(brick_at(voxel), voxel_in_brick(voxel));
+        Disc other = unpack_disc(load2(TRANSPORT.surfels, surfel == NOWHERE ? 0 : surfel));
+        float height = dot(other.centre - plane.centre, plane.normal) / stride;
+        uint level = uint(abs(height) * HEIGHT_STEPS + 0.5);
+        bool is_layer = surfel != NOWHERE && level < 32 && abs(dot(other.normal, plane.normal)) > LEAST_COSINE;
+        above |= is_layer && height > 0.0 ? 1u << level : 0;
+        below |= is_layer && height < 0.0 ? 1u << level : 0;
+    }
+    vec2 tops = vec2(top_of(above), top_of(below));
+    // The thicker a surface is, the rougher.
+    float thickness = tops.x < 0.0 || tops.y < 0.0 ? float(REACH) : tops.x + tops.y;
+    vec2 heights = stride * (tops + 0.25 * thickness) + LEAST_CLEARANCE + 1.5 * blur;
+    uvec2 lifts = uvec2(min(heights * LIFT_STEPS + 0.5, 255.0) * step(0.0, tops));
+    Words(TRANSPORT.cells).at[4 * item() + 2] = lifts.x | lifts.y << 8;
+}

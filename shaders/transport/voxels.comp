@@ -1,0 +1,26 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// Finds which of a brick's voxels are opaque and which of its cells hold anything, and numbers them.
+#include "shaders/lib/prelude.glsl"
+
+#include "shaders/transport/common.glsl"
+
+void main()
+{
+    uint number = has_item() ? item() : args.first;
+    uvec2 opaque = uvec2(0);
+    uint cells = 0;
+    [[unroll]] for (uint corner = 0; corner < 8; corner++) {
+        uint total = 0;
+        for (uint bit = 8 * corner; bit < 8 * corner + 8; bit++) {
+            uint weight = has_item() ? args.weights.at[64 * number + bit] : 0;
+            opaque[corner / 4] |= uint(weight >= OPAQUE_WEIGHT) << bit % 32;
+            total += min(weight, OPAQUE_WEIGHT);
+        }
+        cells |= uint(total >= LEAST_CELL_WEIGHT) << corner;
+    }
+    uint first_surfel = take_numbers(COUNT_SURFELS, bitCount(opaque.x) + bitCount(opaque.y), NOWHERE);
+    uint first_cell = take_numbers(COUNT_CELLS, bitCount(cells), NOWHERE);
+    if (has_item())
+        TRANSPORT.bricks.at[number] = uvec4(opaque, first_surfel, cells | first_cell << 8);
+}
