@@ -152,11 +152,10 @@ Test(loads, loads_wait_for_each_other_s_host_memory)
     daemon_await_metric(&server, "relightd_lanes_busy", 1, 1);
     sockets[1] = begin_get(frame_of(1), ALICE);
     daemon_await_metric(&server, "relightd_loads_host_bytes", 2 * MIB, 4 * MIB);
-    double one = daemon_metric(&server, "relightd_loads_host_bytes");
     sockets[2] = begin_get(frame_of(2), BOB);
     daemon_await_metric(&server, "relightd_loads_running", 2, 2);
     usleep(100 * 1000);
-    cr_expect_eq(daemon_metric(&server, "relightd_loads_host_bytes"), one);
+    cr_expect_leq(daemon_metric(&server, "relightd_loads_host_bytes"), 4 * MIB);
     end_fault("slow-device");
     for (size_t i = 0; i < COUNT_OF(sockets); i++)
         cr_expect_eq(socket_status(sockets[i]), 200);

@@ -176,7 +176,8 @@ struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
 void rig_expect_reference(const struct rig_scene *scene, const struct cloud *cloud,
                           double least_psnr, const char *query)
 {
-    query = scratch_text("%s&shadows=false", query);
+    if (rig_frame(scene, "%s", query).params.mode != MODE_CAPTURED)
+        query = scratch_text("%s&shadows=false", query);
     struct frame frame = rig_frame(scene, "%s", query);
     struct image expected = reference_draw(cloud, &frame);
     struct image found = rig_draw(scene, "%s", query);
