@@ -102,9 +102,9 @@ $(BUILD)/spirv/%.c: shaders/%.comp
 		'const struct spirv spirv_$(subst /,_,$*) = {words, sizeof words};' >$@
 
 # Depending on the folders too notices a file that was removed.
-$(BUILD)/assets.c: $(shell find client 2>/dev/null) deploy/build/embed-assets.sh
+$(BUILD)/assets.c: $(shell find client docs 2>/dev/null) deploy/build/embed-assets.sh
 	@mkdir -p $(@D)
-	@deploy/build/embed-assets.sh $(call sources,client) >$@
+	@deploy/build/embed-assets.sh $(call sources,client docs/viewer) $(call sources,docs,.md) >$@
 
 $(BUILD)/build_id.c: $(shell find $(PRODUCT) 2>/dev/null)
 	@mkdir -p $(@D)

@@ -14,6 +14,11 @@ export function offerToken(text) {
 	offered = text.replace(/[^!-~]/g, "");
 }
 
+export function forgetToken() {
+	offered = "";
+	localStorage.removeItem(TOKEN_KEY);
+}
+
 /** @param {string | null} sent @param {number} status of the reply */
 function judgeToken(sent, status) {
 	wasRefused = status === 401 && Boolean(sent);
@@ -54,32 +59,38 @@ export const readable = (query) => `${query}`.replace(/%2C|%2F|%3A/g, decodeURIC
 export const renderPath = (query) => `v1/render?${readable(query)}`;
 
 /** @param {string} path @param {AbortSignal} [signal] @returns {Promise<Response>} */
-export async function request(path, signal) {
+export async function request(path, signal, method = "GET") {
 	const sent = token();
 	const reply = await fetch(path, {
+		method,
 		signal,
 		cache: path.startsWith("v1/render") ? "no-store" : "no-cache",
 		headers: sent ? { Authorization: `Bearer ${sent}` } : {},
 	});
 	judgeToken(sent, reply.status);
 	if (reply.ok) return reply;
-	if (reply.status === 401 && token() && token() !== sent) return request(path, signal);
+	if (reply.status === 401 && token() && token() !== sent) return request(path, signal, method);
 	throw new Problem(reply.status, await reply.text(), reply.headers.get("Retry-After"));
 }
 
+/** @param {string} path under v1/ @param {AbortSignal} [signal] */
+export const json = async (path, signal) => (await request(`v1/${path}`, signal)).json();
+
 /**
  * Uses XMLHttpRequest because fetch reports no upload progress.
- * @param {string} path @param {File} file @param {boolean} replace
- * @param {(share: number) => void} onProgress
+ * @param {string} path @param {Blob} file @param {boolean} replace
+ * @param {{onProgress?: (share: number) => void, signal?: AbortSignal}} [options]
  */
-export function put(path, file, replace, onProgress) {
+export function put(path, file, replace, { onProgress, signal } = {}) {
 	return new Promise((resolve, reject) => {
 		const xhr = new XMLHttpRequest();
 		xhr.open("PUT", path);
 		if (token()) xhr.setRequestHeader("Authorization", `Bearer ${token()}`);
 		if (!replace) xhr.setRequestHeader("If-None-Match", "*");
-		xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+		xhr.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
 		xhr.onerror = reject;
+		xhr.onabort = reject;
+		signal?.addEventListener("abort", () => xhr.abort());
 		xhr.onload = () =>
 			xhr.status < 300 ? resolve(0) : reject(new Problem(xhr.status, xhr.response));
 		xhr.send(file);

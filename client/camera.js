@@ -69,13 +69,16 @@ function upright() {
 }
 
 /** Takes an offset along the camera's axes to the file's. @param {Orbit} from @param {number[]} offset */
-export const toWorld = (from, offset) => blend(upright(), blend(axes(from), offset));
+export const toWorld = (from, offset) => fromUpright(blend(axes(from), offset));
 
 /** @param {Orbit} from */
 export const eyeOf = (from) => add(from.target, toWorld(from, [0, 0, from.distance]));
 
+/** To the file's coordinates. @param {number[]} direction */
+export const fromUpright = (direction) => blend(upright(), direction);
+
 /** @param {number[]} direction in the file's coordinates */
-const toUpright = (direction) => upright().map((row) => dot(row, direction));
+export const toUpright = (direction) => upright().map((row) => dot(row, direction));
 
 /**
  * @param {number[]} eye @param {number[]} target @param {{fov: number, roll: number}} lens
@@ -91,7 +94,7 @@ export function lookAt(eye, target, { fov, roll }) {
 export const isPlaced = () => PLACING.some(text);
 
 /** A name may also be given without its folder and extension. */
-function chosenCamera() {
+export function chosenCamera() {
 	const cameras = view.scene?.cameras ?? [];
 	const wanted = text("camera_name");
 	if (!wanted) return text("camera") ? cameras[number("camera")] : undefined;
@@ -142,11 +145,8 @@ function borrowedLens() {
 	return { lens: camera.lens, ...(camera.distortion && { distortion: camera.distortion }) };
 }
 
-/** @param {Orbit} wanted */
-export function setOrbit(wanted) {
-	const to = { ...wanted, pitch: clamp(wanted.pitch, -PITCH_LIMIT, PITCH_LIMIT) };
-	// From a refused value of `up`, say, nothing can be worked out.
-	if (!view.scene || !Object.values(to).flat().every(Number.isFinite)) return;
+/** The parameters that put the camera there. @param {Orbit} to @returns {import("./view.js").Changes} */
+function placeOf(to) {
 	const place =
 		Math.abs(to.roll) < LEAST_ROLL
 			? {
@@ -155,14 +155,35 @@ export function setOrbit(wanted) {
 					distance: round(to.distance, to.distance),
 				}
 			: { pose: poseOf(to), ...(text("axes") === "opengl" && { axes: "opencv" }) };
-	// A panorama shows the whole sphere unless it is given a field of view.
-	const keepsFov = anyGiven("fx", "fy") || chosenCamera()?.lens === "equirect";
-	set({
+	return {
 		...borrowedLens(),
 		.../** @type {import("./view.js").Changes} */ (place),
 		target: to.target.map((value) => round(value, to.distance)),
-		...(to.fov !== number("fov") && !keepsFov && { fov: round(to.fov) }),
-	});
+	};
+}
+
+/** A panorama shows the whole sphere unless it is given a field of view. */
+const keepsFov = () => anyGiven("fx", "fy") || chosenCamera()?.lens === "equirect";
+
+/** @param {Orbit} wanted */
+export function setOrbit(wanted) {
+	const to = { ...wanted, pitch: clamp(wanted.pitch, -PITCH_LIMIT, PITCH_LIMIT) };
+	// From a refused value of `up`, say, nothing can be worked out.
+	if (!view.scene || !Object.values(to).flat().every(Number.isFinite)) return;
+	set({ ...placeOf(to), ...(to.fov !== number("fov") && !keepsFov() && { fov: round(to.fov) }) });
+}
+
+/** The present view, in parameters that need no default and no camera file. */
+export function heldView() {
+	const from = orbit();
+	return { ...placeOf(from), ...(!keepsFov() && { fov: round(from.fov) }) };
+}
+
+/** The middle of what the first view frames, and the distance to its corners. */
+export function subject() {
+	const { min, max } = view.scene?.subject ?? { min: [-1, -1, -1], max: [1, 1, 1] };
+	const diagonal = add(max, min, -1);
+	return { min, max, centre: add(min, diagonal, 0.5), radius: Math.hypot(...diagonal) / 2 || 1 };
 }
 
 export function flip() {
@@ -180,7 +201,7 @@ export function flip() {
  * A camera's intrinsics at another size, where the request leaves them open.
  * @param {import("./view.js").Camera} camera @param {number[]} size
  */
-function intrinsicsOf(camera, [width, height]) {
+export function intrinsicsOf(camera, [width, height]) {
 	if (camera.lens === "equirect") return {};
 	const zoom = height / camera.height;
 	return {
@@ -207,5 +228,6 @@ export function sameCamera(scene, size) {
 		camera_name: null,
 		camera_file: null,
 		scene,
+		...view.preview,
 	});
 }

@@ -1,11 +1,13 @@
-// Watches the server's scenes and maps, fills the pickers, and notices a lost link or token.
-import { idPath, offerToken, request, statusOf, wasRefused } from "./api.js";
+// Watches the server's scenes and maps, and notices a lost link or token.
+import { idPath, json, offerToken, statusOf, wasRefused } from "./api.js";
 import { buildControls } from "./controls.js";
 import { byId, setOptions } from "./dom.js";
+import { buildLampControls } from "./lights.js";
 import { ask, report, say, sayOnce, wordsOf } from "./notices.js";
+import { showingProgress } from "./progress.js";
 import { compared, fullSize, sized, stage } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
-import { changed, dropUnknownNames, onChange, open, set, text, view } from "./view.js";
+import { changed, dropUnknownNames, onChange, set, text, view } from "./view.js";
 
 const WATCH_MS = 1000;
 const SILENCE_MS = 10_000;
@@ -19,31 +21,17 @@ export const catalog = {
 	environments: [],
 	/** The start of this user's upload ids; empty if uploads are off. */
 	uploads: "",
+	user: "",
 };
 
-const [scenePicker, comparePicker, tokenInput] = /** @type {HTMLInputElement[]} */ (
-	["scene", "compare", "token"].map(byId)
-);
+const tokenInput = /** @type {HTMLInputElement} */ (byId("token"));
 let looking = new AbortController();
 /** What was last seen of each file on show. @type {Map<string, unknown>} */
 const versions = new Map();
 let [timer, watched, failed] = [0, "", false];
 
-/** @param {string} path @param {AbortSignal} signal */
-const json = async (path, signal) => (await request(`v1/${path}`, signal)).json();
-
 /** @param {{id: string}[]} list */
 const idsOf = (list) => list.map(({ id }) => id);
-
-/** A picker shows what is in use even if it is not listed, as a checkpoint is not.
- * @param {string[]} ids @param {string} id */
-const including = (ids, id) => (!id || ids.includes(id) ? ids : [...ids, id]);
-
-/** @param {"mode" | "scene"} name @param {string[]} values */
-function offerToCompare(name, values) {
-	const choices = values.map((value) => `${name}:${value}`);
-	setOptions(byId(`compare-${name}`), choices, (choice) => choice.slice(name.length + 1));
-}
 
 /** @param {AbortSignal} signal */
 async function readSchemas(signal) {
@@ -52,7 +40,7 @@ async function readSchemas(signal) {
 	view.schemas = components.schemas.Frame.properties;
 	dropUnknownNames();
 	buildControls();
-	offerToCompare("mode", view.schemas.mode.enum);
+	buildLampControls();
 }
 
 /** Returns the maps. A tunnel can die in silence, so the lists have a deadline. */
@@ -63,12 +51,9 @@ async function readLists() {
 	catalog.starting = idsOf(list.starting);
 	catalog.environments = idsOf(maps.environments);
 	catalog.uploads = list.uploads;
+	catalog.user = list.user;
+	view.fitsLight = catalog.environments.includes("captured");
 	if (!view.schemas.mode) await readSchemas(signal);
-	const [name, other] = compared();
-	setOptions(scenePicker, including([...catalog.starting, ...catalog.scenes], text("scene")));
-	offerToCompare("scene", including(catalog.scenes, name === "scene" ? other : ""));
-	const mapIds = ["", ...including(catalog.environments, text("env"))];
-	setOptions(byId("p-env"), mapIds, (id) => id || "None");
 	const folders = idsOf(list.unreadable).join(", ");
 	sayOnce("unreadable", folders && `The server cannot read ${folders}.`);
 	byId("upload").hidden = !catalog.uploads;
@@ -128,9 +113,8 @@ function noteVersion(key, version) {
 async function read(signal) {
 	const maps = await readLists();
 	if (!view.given.get("scene")) return set({ scene: firstScene() });
-	if (!view.scene && !failed) say("catalog", `Loading ${text("scene")}…`);
 	const [scene, others] = await Promise.all([
-		readScene(text("scene"), signal, view.given.get("camera_file")),
+		showingProgress(readScene(text("scene"), signal, view.given.get("camera_file"))),
 		readCompared(signal),
 	]);
 	signal.throwIfAborted();
@@ -185,14 +169,10 @@ function watch() {
 
 // A link pasted into this tab may bring the token.
 addEventListener("hashchange", () => tokenInput.closest("dialog")?.close());
-scenePicker.onchange = () => open(scenePicker.value);
-comparePicker.onchange = () => set({ compare: comparePicker.value || null, split: null });
 byId("as-captured").onclick = () => set({ mode: "captured" });
 
 onChange(() => {
 	const id = view.given.get("scene") ?? "";
-	if (scenePicker.value !== id) scenePicker.value = id;
-	if (comparePicker.value !== text("compare")) comparePicker.value = text("compare");
 	const isCapture = view.scene?.materials === "estimated";
 	byId("captured").hidden = !isCapture || text("mode") !== "captured";
 	byId("estimated").hidden = !isCapture || text("mode") === "captured";

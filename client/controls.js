@@ -3,11 +3,116 @@ import { isPlaced, orbit, setOrbit, wrap } from "./camera.js";
 import { byId, element, setOptions, title } from "./dom.js";
 import { OWN, onChange, PLACING, parseNumber, set, step, text, view } from "./view.js";
 
+/**
+ * `given` is what the user has set, `value` what is in force, and `most` the end of a slider that
+ * depends on the scene. Writing null returns to the default.
+ * @typedef {{id: string, caption: string, schema: any, given: () => string | null,
+ *   value: () => string, write: (value: string | boolean | null) => void, most?: () => number}} Field
+ * @typedef {{inputs: (HTMLInputElement | HTMLSelectElement)[], show: () => void}} Control
+ */
+
 const DEGREES = 180 / Math.PI;
 
-/** @param {string} name */
-const caption = (name) => ({ env: "Environment", fov: "Field of view" })[name] ?? title(name);
+/** People also type a vector with spaces, or in brackets. @param {string} words */
+const withCommas = (words) =>
+	/^[[(]?[-+.,\de\s]+[\])]?$/.test(words) && /[\s[(]/.test(words)
+		? `${words.match(/[-+.\de]+/g) ?? words}`
+		: words;
 
+/** @param {Field} field @returns {Control} */
+function slider({ caption, schema, value, write, most }) {
+	const angle = schema["x-kind"] === "angle";
+	const unit = angle ? DEGREES : 1;
+	const circle = angle && schema.minimum < -Math.PI;
+	const least = schema.minimum ?? schema.exclusiveMinimum + 0.01;
+	const min = circle ? -180 : angle ? Math.ceil(least * unit) : least;
+	const range = element("input", { type: "range", min: `${min}` });
+	const exact = element("input", { ariaLabel: `${caption} value`, placeholder: "auto" });
+	/** @param {string} words */
+	const take = (words) => write(words ? words.replace(/°|deg/, "") + (angle ? "deg" : "") : null);
+	range.oninput = () => take(range.value);
+	exact.onchange = () => take(exact.value.trim());
+	const show = () => {
+		// The slider covers the useful part of a wide range; any value can be typed.
+		const max = most?.() ?? (circle ? 180 : Math.floor(Math.min(schema.maximum, 16) * unit));
+		const isWhole = angle || schema.type === "integer";
+		const stride = isWhole ? 1 : 10 ** Math.floor(Math.log10((max - min) / 50));
+		const amount = parseNumber(value());
+		const place = (circle ? wrap(amount) : amount) * unit;
+		Object.assign(range, { max: `${max}`, step: `${stride}`, value: `${place}` });
+		range.style.setProperty("--fill", `${(100 * (place - min)) / (max - min) || 0}%`);
+		const degrees = Math.abs(place) < 1 ? +place.toFixed(1) : Math.round(place);
+		const words = angle ? `${degrees}°` : `${+place.toPrecision(3)}`;
+		if (exact !== document.activeElement) exact.value = Number.isNaN(place) ? "" : words;
+	};
+	exact.onblur = show;
+	return { inputs: [range, exact], show };
+}
+
+/** @param {Field} field @returns {Control} */
+function control(field) {
+	const { schema, value, write } = field;
+	const kind = schema["x-kind"];
+	if (schema.enum) {
+		const list = element("select", { onchange: () => write(list.value || null) });
+		setOptions(list, schema.enum, title);
+		return { inputs: [list], show: () => Object.assign(list, { value: value() }) };
+	}
+	const span = schema.maximum - (schema.minimum ?? schema.exclusiveMinimum);
+	if (field.most || (/integer|number|angle/.test(kind) && span <= 100)) return slider(field);
+	const type = { boolean: "checkbox", color: "color" }[/** @type {string} */ (kind)] ?? "text";
+	const input = element("input", { type, spellcheck: false });
+	const tidy = kind === "text" ? String : withCommas;
+	const read = () => (type === "checkbox" ? input.checked : tidy(input.value.trim()) || null);
+	input[type === "color" ? "oninput" : "onchange"] = () => write(read());
+	if (schema["x-words"]) {
+		const words = element("datalist", { id: `words-${field.id}` });
+		setOptions(words, schema["x-words"]);
+		document.body.append(words);
+		input.setAttribute("list", words.id);
+	}
+	const show = () => {
+		if (type === "checkbox") input.checked = /true|1/i.test(value());
+		else if (type === "color") input.value = `#${value().slice(-6) || "808080"}`;
+		else if (input !== document.activeElement) input.value = field.given() ?? "";
+		input.placeholder = value().replace(/(\.\d{3})\d+/g, "$1");
+	};
+	return { inputs: [input], show };
+}
+
+/** It follows the view from then on. @param {Field} field */
+export function fieldRow(field) {
+	const { inputs, show } = control(field);
+	const [first] = inputs;
+	first.id = field.id;
+	const { caption, schema } = field;
+	const label = element("label", { htmlFor: first.id, title: schema.description }, caption);
+	const undo = element("button", { ariaLabel: `Reset ${caption}`, title: "Reset" }, "×");
+	undo.className = "undo";
+	undo.onclick = () => {
+		field.write(null);
+		first.focus();
+	};
+	let shown = "?";
+	onChange(() => {
+		// Only what changed is touched, since the page paints without a GPU.
+		const now = `${field.given()} ${field.value()} ${field.most?.()}`;
+		const refilled = first.tagName === "SELECT" && first.value !== field.value();
+		if (now === shown && !refilled) return;
+		shown = now;
+		undo.hidden = field.given() === null;
+		show();
+	});
+	return element("div", { className: "row" }, label, ...inputs, undo);
+}
+
+/** @type {Record<string, string>} */
+const CAPTIONS = {
+	fov: "Field of view",
+	env_rotation: "Rotation",
+	env_intensity: "Brightness",
+	light_color: "Color",
+};
 const OF_THE_ORBIT = ["yaw", "pitch", "distance"];
 
 /** With a camera chosen, the orbit's controls show where it stands. @param {string} name */
@@ -25,77 +130,6 @@ function write(name, value) {
 	else set({ [name]: value });
 }
 
-/** People also type a vector with spaces, or in brackets. @param {string} words */
-const withCommas = (words) =>
-	/^[[(]?[-+.,\de\s]+[\])]?$/.test(words) && /[\s[(]/.test(words)
-		? `${words.match(/[-+.\de]+/g) ?? words}`
-		: words;
-
-/** @typedef {{inputs: (HTMLInputElement | HTMLSelectElement)[], show: () => void}} Control */
-
-/** @param {string} name @param {any} schema @returns {Control} */
-function slider(name, schema) {
-	const angle = schema["x-kind"] === "angle";
-	const unit = angle ? DEGREES : 1;
-	const circle = angle && schema.minimum < -Math.PI;
-	const min = circle ? -180 : angle ? Math.ceil(schema.minimum * unit) : schema.minimum;
-	// The slider covers the useful part of a wide range; any value can be typed.
-	const max = circle ? 180 : Math.floor(Math.min(schema.maximum, 16) * unit);
-	const stride = angle || schema.type === "integer" ? 1 : max - min > 2 ? 0.1 : 0.01;
-	const range = element("input", {
-		type: "range",
-		min: `${min}`,
-		max: `${max}`,
-		step: `${stride}`,
-	});
-	const exact = element("input", { ariaLabel: `${caption(name)} value`, placeholder: "auto" });
-	/** @param {string} value */
-	const take = (value) =>
-		write(name, value ? value.replace(/°|deg/, "") + (angle ? "deg" : "") : null);
-	range.oninput = () => take(range.value);
-	exact.onchange = () => take(exact.value.trim());
-	const show = () => {
-		const amount = parseNumber(shownValue(name));
-		const value = (circle ? wrap(amount) : amount) * unit;
-		range.value = `${value}`;
-		range.style.setProperty("--fill", `${(100 * (value - min)) / (max - min) || 0}%`);
-		const words = angle ? `${Math.round(value)}°` : `${+value.toFixed(2)}`;
-		if (exact !== document.activeElement) exact.value = Number.isNaN(value) ? "" : words;
-	};
-	exact.onblur = show;
-	return { inputs: [range, exact], show };
-}
-
-/** @param {string} name @param {any} schema @returns {Control} */
-function control(name, schema) {
-	const kind = schema["x-kind"];
-	if (schema.enum || ["env", "camera"].includes(name)) {
-		const list = element("select", { onchange: () => write(name, list.value || null) });
-		setOptions(list, schema.enum ?? [], title);
-		return { inputs: [list], show: () => Object.assign(list, { value: text(name) }) };
-	}
-	if (/integer|number|angle/.test(kind) && schema.maximum - schema.minimum <= 100)
-		return slider(name, schema);
-	const type = { boolean: "checkbox", color: "color" }[/** @type {string} */ (kind)] ?? "text";
-	const input = element("input", { type, spellcheck: false });
-	const tidy = kind === "text" ? String : withCommas;
-	const read = () => (type === "checkbox" ? input.checked : tidy(input.value.trim()) || null);
-	input[type === "color" ? "oninput" : "onchange"] = () => write(name, read());
-	if (schema["x-words"]) {
-		const words = element("datalist", { id: `words-${name}` });
-		setOptions(words, schema["x-words"]);
-		document.body.append(words);
-		input.setAttribute("list", words.id);
-	}
-	const show = () => {
-		if (type === "checkbox") input.checked = /true|1/i.test(text(name));
-		else if (type === "color") input.value = `#${text(name).slice(-6) || "808080"}`;
-		else if (input !== document.activeElement) input.value = view.given.get(name) ?? "";
-		input.placeholder = shownValue(name).replace(/(\.\d{3})\d+/g, "$1");
-	};
-	return { inputs: [input], show };
-}
-
 /** The folded section of a group. @param {string} group */
 function fold(group) {
 	const id = `fold-${group}`;
@@ -106,30 +140,16 @@ function fold(group) {
 
 export function buildControls() {
 	for (const [name, schema] of Object.entries(view.schemas)) {
-		if (name === "scene" || OWN.includes(name)) continue;
-		const { inputs, show } = control(name, schema);
-		const [first] = inputs;
-		first.id = `p-${name}`;
-		const label = element("label", { htmlFor: first.id, title: schema.description }, caption(name));
-		const undo = element("button", { ariaLabel: `Reset ${caption(name)}`, title: "Reset" }, "×");
-		undo.onclick = () => {
-			set({ [name]: null });
-			first.focus();
-		};
-		const inSight =
-			byId(`slot-${name}`) ?? (first.type !== "text" && byId(`group-${schema["x-group"]}`));
-		(inSight || fold(schema["x-group"])).append(
-			element("div", { className: "row" }, label, ...inputs, undo),
-		);
-		let shown = "?";
-		onChange(() => {
-			// Only what changed is touched, since the page paints without a GPU.
-			const now = `${view.given.has(name)} ${shownValue(name)}`;
-			const refilled = first.tagName === "SELECT" && first.value !== text(name);
-			if (now === shown && !refilled) return;
-			shown = now;
-			undo.hidden = !view.given.has(name);
-			show();
+		// The page has controls of its own for some.
+		if (OWN.includes(name) || byId(`p-${name}`)) continue;
+		const row = fieldRow({
+			id: `p-${name}`,
+			caption: CAPTIONS[name] ?? title(name),
+			schema: name === "camera" ? { ...schema, enum: [] } : schema,
+			given: () => view.given.get(name),
+			value: () => shownValue(name),
+			write: (value) => write(name, value),
 		});
+		(byId(`slot-${name}`) ?? fold(schema["x-group"])).append(row);
 	}
 }

@@ -17,6 +17,20 @@ export function element(tag, properties, ...children) {
 /** Turns `base_color` into "Base color". @param {string} name */
 export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** Leaves equal words alone, since the page paints without a GPU. @param {Node} node @param {string} words */
+export function setText(node, words) {
+	if (node.textContent !== words) node.textContent = words;
+}
+
+/** @param {Element} button @param {boolean} pressed */
+export const setPressed = (button, pressed) => button.setAttribute("aria-pressed", `${pressed}`);
+
+/** Which way an arrow key points, with y down. @param {KeyboardEvent} event */
+export const arrowOf = ({ key }) => [
+	+(key === "ArrowRight") - +(key === "ArrowLeft"),
+	+(key === "ArrowDown") - +(key === "ArrowUp"),
+];
+
 const listed = new Map();
 
 /**
@@ -24,7 +38,7 @@ const listed = new Map();
  * @param {HTMLElement} list @param {string[]} values @param {(value: string) => string} [label]
  */
 export function setOptions(list, values, label = String) {
-	const key = JSON.stringify(values.map(label));
+	const key = JSON.stringify([values, values.map(label)]);
 	if (listed.get(list) === key) return;
 	listed.set(list, key);
 	list.replaceChildren(...values.map((value) => new Option(label(value), value)));

@@ -1,9 +1,9 @@
 // Moving the camera by mouse, touch and keyboard.
-import { renderPath, request } from "./api.js";
 import { add, clamp, eyeOf, lookAt, orbit, setOrbit, toWorld } from "./camera.js";
-import { byId, onDrag } from "./dom.js";
+import { arrowOf, byId, onDrag } from "./dom.js";
 import { report, say } from "./notices.js";
-import { number, query } from "./view.js";
+import { surfaceAt } from "./projection.js";
+import { number } from "./view.js";
 
 const TURN_PER_PIXEL = 0.006;
 const KEY_PIXELS = 15;
@@ -56,26 +56,13 @@ function drag(event) {
 	else (event.buttons > 1 || event.shiftKey ? slide : turn)(dx, dy);
 }
 
-/** Turns to the surface under the pointer, whose depth is a one-pixel frame. @param {MouseEvent} event */
+/** Turns to the surface under the pointer. @param {MouseEvent} event */
 async function pivot(event) {
 	const from = orbit();
-	const focal = focalLength(from.fov);
-	const [x, y] = [event.x - stage.clientWidth / 2, event.y - stage.clientHeight / 2];
-	const lens = {
-		lens: "pinhole",
-		distortion: null,
-		fov: null,
-		fx: focal,
-		fy: focal,
-		cx: 0.5 - x,
-		cy: 0.5 - y,
-	};
-	const pixel = query({ ...lens, width: 1, height: 1, samples: 1, mode: "depth", format: "npy" });
-	const array = await (await request(renderPath(pixel))).arrayBuffer();
-	const [depth] = new Float32Array(array.slice(-4));
-	if (!(depth > 0)) return say("pivot", "Nothing is there to pivot on.", "done");
+	const point = await surfaceAt(event);
+	if (!point) return say("pivot", "Nothing is there to pivot on.", "done");
 	const eye = eyeOf(from);
-	const way = add(add(eye, toWorld(from, [x / focal, -y / focal, -1]), depth), from.target, -1);
+	const way = add(point, from.target, -1);
 	const start = performance.now();
 	for (let share = 0; share < 1; ) {
 		await new Promise(requestAnimationFrame);
@@ -87,8 +74,7 @@ async function pivot(event) {
 /** @param {KeyboardEvent} event */
 function press(event) {
 	const { key } = event;
-	const dx = +(key === "ArrowRight") - +(key === "ArrowLeft");
-	const dy = +(key === "ArrowDown") - +(key === "ArrowUp");
+	const [dx, dy] = arrowOf(event);
 	const zoom = +(key === "+" || key === "=") - +(key === "-");
 	const elsewhere = event.target !== stage && event.target !== document.body;
 	if (elsewhere || event.ctrlKey || event.metaKey || event.altKey || !(dx || dy || zoom)) return;

@@ -1,9 +1,11 @@
-import "./ball.js";
+import "./account.js";
 import "./catalog.js";
+import "./crop.js";
 import "./gestures.js";
+import "./lamps.js";
+import "./pickers.js";
 import "./play.js";
 import "./share.js";
-import "./upload.js";
 
 import { readAddress } from "./view.js";
 

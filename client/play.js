@@ -1,21 +1,27 @@
-// Play buttons, presets and reset.
-import { flip, round, wrap } from "./camera.js";
-import { byId } from "./dom.js";
-import { number, onChange, open, set, text, view } from "./view.js";
+// What plays: the circling light, time, the presets, and a path through views.
+import { flip, heldView, round } from "./camera.js";
+import { byId, element, setPressed, setText } from "./dom.js";
+import { aim, turnLight } from "./lights.js";
+import { saveFilm } from "./share.js";
+import { tool } from "./tools.js";
+import { changed, list, number, onChange, open, PLACING, set, step, text, view } from "./view.js";
 
 const TURN_MS = 8000;
 
-/** @type {Record<string, (turns: number) => number>} */
-const ADVANCE = {
-	azimuth: (turns) => wrap(number("azimuth") + turns * 2 * Math.PI),
-	time: (turns) => (number("time") + turns) % 1,
+/** @type {Record<string, {place: () => number, advance: (turns: number) => void}>} */
+const MOTIONS = {
+	light: { place: () => aim().yaw, advance: (turns) => turnLight(turns * 2 * Math.PI) },
+	time: {
+		place: () => number("time"),
+		advance: (turns) => set({ time: round((number("time") + turns) % 1 || 0) }),
+	},
 };
 
 /** @type {Record<string, {set: import("./view.js").Changes, play?: string, look: string}>} */
 const PRESETS = {
 	light: {
 		set: {},
-		play: "azimuth",
+		play: "light",
 		look: "The highlight slides over the surface and the shaded side follows. Drag the ball to take over.",
 	},
 	metal: {
@@ -37,17 +43,17 @@ async function play(name) {
 	if (playing.has(name)) return;
 	playing.add(name);
 	const button = byId(`play-${name}`);
-	button.setAttribute("aria-pressed", "true");
-	let [last, written] = [performance.now(), text(name)];
+	setPressed(button, true);
+	const { place, advance } = MOTIONS[name];
+	let [last, written] = [performance.now(), place()];
 	let isLit = false;
-	while (button.matches("[aria-pressed=true]") && text(name) === written) {
+	while (button.matches("[aria-pressed=true]") && Object.is(place(), written)) {
 		// Moving the light would relight what the user has just asked to see as captured.
-		if (name === "azimuth" && isLit && text("mode") === "captured") break;
+		if (name === "light" && isLit && text("mode") === "captured") break;
 		isLit = true;
 		const now = performance.now();
-		written = `${round(ADVANCE[name](Math.min(now - last, 200) / TURN_MS) || 0)}`;
-		last = now;
-		set({ [name]: written });
+		advance(Math.min(now - last, 200) / TURN_MS);
+		[last, written] = [now, place()];
 		await new Promise(requestAnimationFrame);
 	}
 	stop(name);
@@ -55,9 +61,9 @@ async function play(name) {
 }
 
 /** @param {string} name */
-const stop = (name) => byId(`play-${name}`).setAttribute("aria-pressed", "false");
+const stop = (name) => setPressed(byId(`play-${name}`), false);
 
-for (const name in ADVANCE)
+for (const name in MOTIONS)
 	byId(`play-${name}`).onclick = () => (playing.has(name) ? stop : play)(name);
 
 for (const [id, preset] of Object.entries(PRESETS))
@@ -75,4 +81,67 @@ byId("reset").onclick = () => {
 };
 onChange(() => {
 	byId("presets").hidden = view.scene?.id !== "ellipsoid";
+});
+
+/** Of an animated PNG from the server. */
+const FRAMES_A_SECOND = 30;
+const FRAMES_A_LEG = 45;
+
+const playButton = byId("play-path");
+let shownCount = -1;
+
+/** @param {object[]} keys */
+const setKeys = (keys) => set({ keys: keys.length ? JSON.stringify(keys) : null });
+
+/** The keys place the camera, wherever it is now. */
+function film() {
+	const keys = list("keys");
+	const unplaced = [...PLACING, "yaw", "pitch", "distance"].map((name) => [name, null]);
+	const frames = (keys.length - 1) * FRAMES_A_LEG + 1;
+	return { ...Object.fromEntries(unplaced), keys: JSON.stringify(keys), frames };
+}
+
+/** Keeps to the clock, and stops when anything else is changed. */
+async function playPath() {
+	const [path, start, given] = [film(), performance.now(), `${view.given}`];
+	setPressed(playButton, true);
+	while (
+		playButton.matches("[aria-pressed=true]") &&
+		tool === "path" &&
+		`${view.given}` === given
+	) {
+		const frame = Math.floor(((performance.now() - start) * FRAMES_A_SECOND) / 1000);
+		if (frame >= path.frames) break;
+		view.preview = { ...path, frame };
+		changed();
+		await new Promise(requestAnimationFrame);
+	}
+	setPressed(playButton, false);
+	view.preview = {};
+	changed();
+}
+
+/** @param {number} index */
+function keyButtons(index) {
+	const go = element("button", { ariaLabel: `View ${index + 1}` }, `${index + 1}`);
+	go.onclick = () => step(list("keys")[index]);
+	const remove = element("button", { ariaLabel: `Remove view ${index + 1}` }, "×");
+	remove.onclick = () => setKeys(list("keys").filter((_, i) => i !== index));
+	return element("span", { className: "pair" }, go, remove);
+}
+
+byId("add-key").onclick = () => setKeys([...list("keys"), heldView()]);
+playButton.onclick = () =>
+	playButton.matches("[aria-pressed=true]") ? setPressed(playButton, false) : playPath();
+byId("save-path").onclick = () => saveFilm("-path", film());
+
+onChange(() => {
+	byId("use-path").hidden = !view.schemas.keys;
+	const keys = list("keys");
+	if (keys.length === shownCount) return;
+	shownCount = keys.length;
+	byId("keys").replaceChildren(...keys.map((_, index) => keyButtons(index)));
+	setText(byId("path-hint"), ["Find the first view.", "Move to the next view."][keys.length] ?? "");
+	for (const id of ["play-path", "save-path"])
+		byId(id).toggleAttribute("disabled", keys.length < 2);
 });

@@ -2,13 +2,15 @@
 import { renderPath, request, token } from "./api.js";
 import { round, wrap } from "./camera.js";
 import { byId, element } from "./dom.js";
+import { isMapAlone } from "./lights.js";
 import { report, say } from "./notices.js";
+import { showingProgress } from "./progress.js";
 import { fullSize, sideLimit, sized } from "./stage.js";
-import { link, number, query, text } from "./view.js";
+import { link, number, query, startsFromOwnLight, text } from "./view.js";
 
 const LARGE_SIDE = 3840;
 const SWEEP_FRAMES = 60;
-const SWEEP_SIDE = 720;
+const FILM_SIDE = 720;
 
 /** @param {string} what @param {string} words */
 async function copy(what, words) {
@@ -38,7 +40,7 @@ async function save(suffix, size, changes) {
 	const download = `${sceneName()}${suffix}.png`;
 	say(download, `Rendering ${download}…`);
 	try {
-		const reply = await request(renderPath(sized(query(changes), size)));
+		const reply = await showingProgress(request(renderPath(sized(query(changes), size))));
 		const href = URL.createObjectURL(await reply.blob());
 		element("a", { href, download }).click();
 		setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -47,6 +49,10 @@ async function save(suffix, size, changes) {
 		report(download, error);
 	}
 }
+
+/** An animated PNG. @param {string} suffix @param {import("./view.js").Changes} changes */
+export const saveFilm = (suffix, changes) =>
+	save(suffix, withLongerSide(Math.min(FILM_SIDE, Math.max(...fullSize()))), changes);
 
 byId("copy-link").onclick = () => copy("Link", link());
 byId("copy-curl").onclick = () => {
@@ -60,9 +66,10 @@ byId("save-4k").onclick = () =>
 byId("save-clear").onclick = () => save("-transparent", fullSize(), { background: "transparent" });
 byId("save-sweep").onclick = () => {
 	// Under a map alone, naming the main light's place would switch it on.
-	const name = text("env") && number("intensity") === 0 ? "env_rotation" : "azimuth";
+	const name = isMapAlone() ? "env_rotation" : "azimuth";
 	const start = round(wrap(number(name)));
-	save("-sweep", withLongerSide(Math.min(SWEEP_SIDE, Math.max(...fullSize()))), {
+	saveFilm("-sweep", {
+		...(startsFromOwnLight() && { env: "captured" }),
 		[name]: `${start}..${round(start + 2 * Math.PI)}`,
 		frames: SWEEP_FRAMES,
 		mode: text("mode").replace("captured", "combined"),

@@ -1,6 +1,6 @@
 // The picture, the split view and the readout.
 import { clamp, round, sameCamera } from "./camera.js";
-import { byId, onDrag } from "./dom.js";
+import { arrowOf, byId, onDrag } from "./dom.js";
 import { number, onChange, query, set, text, view } from "./view.js";
 
 /** The most pixels a side that the server draws, at the samples in force. */
@@ -41,8 +41,11 @@ export const transparent = () => text("background").toLowerCase() === "transpare
 /** The requests for what is on the stage, less their size. */
 export function pictures() {
 	const [name, value] = compared();
-	if (!name) return [query()];
-	return [query(), name === "scene" ? sameCamera(value, fullSize()) : query({ mode: value })];
+	const { preview } = view;
+	if (!name) return [query(preview)];
+	const other =
+		name === "scene" ? sameCamera(value, fullSize()) : query({ ...preview, mode: value });
+	return [query(preview), other];
 }
 
 /**
@@ -73,8 +76,8 @@ const split = () => clamp(Number(view.given.get("split") ?? 0.5) || 0, 0, 1);
 const setSplit = (share) => set({ split: round(clamp(share, 0.02, 0.98), 10) });
 
 onDrag(divider, (event) => setSplit(event.x / stage.clientWidth));
-divider.addEventListener("keydown", ({ key }) => {
-	const step = +(key === "ArrowRight") - +(key === "ArrowLeft");
+divider.addEventListener("keydown", (event) => {
+	const [step] = arrowOf(event);
 	if (step) setSplit(split() + step / 50);
 });
 

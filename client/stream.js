@@ -1,10 +1,12 @@
 // Polls for frames. The newest view wins, requests overlap to hide the round trip, and at rest
 // the picture is the full-size PNG.
 import { Problem, renderPath, request, statusOf } from "./api.js";
+import { byId } from "./dom.js";
 import { report, say } from "./notices.js";
-import { Pace } from "./pace.js";
+import { Pace, SHARP } from "./pace.js";
+import { onPreparing, preparation, showingProgress } from "./progress.js";
 import { fullSize, pictures, show, sized, stage, transparent } from "./stage.js";
-import { onChange, set, view } from "./view.js";
+import { onChange, query, set, startsFromOwnLight, text, view } from "./view.js";
 
 const REST_MS = 120;
 // A hand that is still down is likely to move on, and a large frame would be in its way.
@@ -22,6 +24,8 @@ let lastSent = null;
 let wanted = "";
 let [changedAt, nextAt, sentCount, shownOrder, timer] = [0, 0, 0, 0, 0];
 export let shownAt = 0;
+/** Of the request that prepares this scene, once it has been made. @type {AbortController | null} */
+let preparing = null;
 
 /** @param {Response} reply @param {string[]} stages */
 function serverMs(reply, ...stages) {
@@ -41,16 +45,20 @@ async function load(picture, signal) {
 	return { path, reply, headersAt, bodyAt, blob, bitmap: await createImageBitmap(blob) };
 }
 
-/** @param {Shot} shot @param {"png" | "jpeg"} format @param {number} scale */
-async function take(shot, format, scale) {
+/** @param {Shot} shot @param {import("./pace.js").Plan} plan */
+async function take(shot, plan) {
+	const { format, scale, quality } = plan;
 	const [width, height] = fullSize().map((side) => Math.max(1, Math.round(side * scale)));
 	const requests = pictures().map((picture) => sized(picture, [width, height]));
-	if (format === "jpeg") for (const picture of requests) picture.set("format", format);
+	for (const picture of format === "jpeg" ? requests : []) {
+		picture.set("format", format);
+		picture.set("quality", `${quality}`);
+	}
 	const start = performance.now();
 	const images = await Promise.all(requests.map((picture) => load(picture, shot.abort.signal)));
 	const last = images.reduce((a, b) => (a.headersAt > b.headersAt ? a : b));
 	const total = serverMs(last.reply, "total");
-	pace.record(format, width * height * images.length, {
+	pace.record(plan, width * height * images.length, {
 		render: images.reduce((sum, { reply }) => sum + serverMs(reply, "splat", "shade", "encode"), 0),
 		roundTrip: Math.max(0, last.headersAt - start - total),
 		// Decoding runs beside the next transfer, and on more than one core.
@@ -63,8 +71,9 @@ async function take(shot, format, scale) {
 	[shownOrder, shownAt] = [shot.order, performance.now()];
 	show(images, total, shot.moving);
 	say("frame", last.reply.headers.get("Relightd-Notice") ?? "");
-	if (shot.sharp && shot === lastSent && shot.key === wanted)
-		stage.setAttribute("aria-busy", "false");
+	if (!shot.sharp || shot !== lastSent || shot.key !== wanted) return;
+	stage.setAttribute("aria-busy", "false");
+	if (pace.isServerQuick()) prepare();
 }
 
 /** @param {Shot} shot @param {unknown} error */
@@ -91,15 +100,30 @@ function fail(shot, error) {
 	}
 }
 
+/**
+ * Has a capture prepared for relighting before the hand reaches the light, by asking for one lit
+ * pixel. A server that draws on its CPU is asked only once the hand is on its way, since that would
+ * slow the frames of someone who came only to look.
+ */
+function prepare() {
+	if (!view.scene || text("mode") !== "captured" || preparing) return;
+	preparing = new AbortController();
+	const light = startsFromOwnLight() && { env: "captured" };
+	const pixel = query({ ...light, mode: "combined", width: 1, height: 1 });
+	preparation.isUnderWay = true;
+	// If it fails, the first relit frame will say why.
+	showingProgress(request(renderPath(pixel), preparing.signal)).catch(() => {});
+}
+
 function pump() {
 	clearTimeout(timer);
 	const moving = lastSent?.key !== wanted;
 	if (document.hidden || !wanted || (!moving && lastSent?.sharp)) return;
 	const [width, height] = fullSize();
-	const plan = moving
-		? pace.plan(width * height, pictures().length, !transparent())
-		: { format: /** @type {const} */ ("png"), scale: 1, interval: 0, overlap: 1 };
-	if (flying.size >= plan.overlap) return;
+	const plan = moving ? pace.plan(width * height, pictures().length, !transparent()) : SHARP;
+	// Frames that queue behind a preparation would be out of date by its end.
+	const waits = preparation.isUnderWay && text("mode") !== "captured";
+	if (flying.size >= (waits ? 1 : plan.overlap)) return;
 	const now = performance.now();
 	const rest = document.body.matches(":active") ? HELD_REST_MS : REST_MS;
 	const wait = (moving ? nextAt : changedAt + rest) - now;
@@ -111,7 +135,7 @@ function pump() {
 	const shot = { key: wanted, sharp, moving, order: ++sentCount, abort: new AbortController() };
 	[lastSent, nextAt] = [shot, now + plan.interval];
 	flying.add(shot);
-	take(shot, plan.format, plan.scale)
+	showingProgress(take(shot, plan))
 		.catch((error) => fail(shot, error))
 		.finally(() => flying.delete(shot) && pump());
 }
@@ -125,6 +149,10 @@ function drop(shot) {
 
 function update() {
 	const key = view.scene ? `${fullSize()} ${pictures().join(" ")}` : "";
+	if (!key) {
+		preparing?.abort();
+		preparing = null;
+	}
 	if (key !== wanted) {
 		[wanted, changedAt] = [key, performance.now()];
 		stage.setAttribute("aria-busy", "true");
@@ -149,7 +177,12 @@ export function refresh() {
 	update();
 }
 
+// The oldest frame stays, since the server stops preparing once nobody waits.
+onPreparing(() => {
+	if (text("mode") !== "captured") for (const shot of [...flying].slice(1)) drop(shot);
+});
 onChange(update);
+for (const type of ["pointerenter", "focusin"]) byId("relight").addEventListener(type, prepare);
 stage.addEventListener("pointerdown", remind);
 new ResizeObserver(update).observe(stage);
 document.addEventListener("visibilitychange", pump);

@@ -5,9 +5,12 @@ import { say } from "./notices.js";
 /**
  * @typedef {{name: string, pose: number[], fov: number, width: number, height: number,
  *   fx: number, fy: number, cx: number, cy: number, lens: string, distortion?: number[]}} Camera
+ * @typedef {{id: string, iteration: number | null, error?: string}} Checkpoint
  * @typedef {{id: string, version: string, splats: number, materials: string,
- *   cameras: Camera[], notice: string | null, checkpoint: {iteration: number | null} | null,
- *   defaults: Record<string, any>}} Scene
+ *   cameras: Camera[], notice: string | null, checkpoint: Checkpoint | null,
+ *   checkpoints: Checkpoint[], subject: {min: number[], max: number[]},
+ *   light?: {azimuth?: number, elevation?: number} | null,
+ *   view: {name: string, parameters: string[]} | null, defaults: Record<string, any>}} Scene
  * @typedef {Record<string, string | number | boolean | number[] | null>} Changes
  */
 
@@ -18,11 +21,23 @@ export const view = {
 	schemas: {},
 	/** Null until the server has described it. @type {Scene | null} */
 	scene: null,
+	/** Whether the server can light a capture with the light that it was captured in. */
+	fitsLight: false,
+	/** What a tool lays over the view on the stage. It is in no link or saved file. @type {Changes} */
+	preview: {},
 };
 
 // The page chooses these for each request.
-export const OWN =
-	"width height format quality bits compression layers dtype keys frames frame".split(" ");
+export const OWN = "width height format quality bits compression frames frame layers dtype".split(
+	" ",
+);
+
+/** The address holds these, but no single frame is asked for with them. */
+const BESIDE_THE_FRAME = { compare: null, split: null, keys: null };
+const LIGHTING = ["env", "lights", "azimuth", "elevation", "intensity", "light_color"];
+const LIT_MODES = ["combined", "diffuse", "specular", "indirect"];
+/** The default background is too dark to show a shadow. */
+const FLOOR_COLOR = "9a9da4";
 
 /** Each of these places the camera by itself, in place of the orbit. */
 export const PLACING = ["camera", "camera_name", "pose"];
@@ -35,8 +50,8 @@ let addressTimer = 0;
 /** Since when the address has been behind the view; 0 if it is not. */
 let behindSince = 0;
 
-/** @param {() => void} listener */
-export const onChange = (listener) => listeners.push(listener);
+/** One that sets `view.preview` must come first. @param {() => void} listener @param {"first"} [order] */
+export const onChange = (listener, order) => listeners[order ? "unshift" : "push"](listener);
 
 export function changed() {
 	if (view.scene?.id !== view.given.get("scene")) view.scene = null;
@@ -82,6 +97,10 @@ export function readAddress() {
 /** @param {string[]} names */
 export const anyGiven = (...names) => names.some((name) => view.given.has(name));
 
+/** Given, or held by the scene's own view. @param {string[]} names */
+export const anySet = (...names) =>
+	anyGiven(...names) || names.some((name) => view.scene?.view?.parameters.includes(name));
+
 /** @param {string} name @returns {string[]} */
 const rivalsOf = (name) => view.schemas[name]?.["x-conflicts"] ?? [];
 
@@ -90,7 +109,9 @@ export function text(name) {
 	const { given, scene } = view;
 	if (given.has(name)) return `${given.get(name)}`;
 	const rule = view.schemas[name]?.["x-default-rule"];
-	if (rule && anyGiven(...rule.with) && !anyGiven(...rule.unless)) return rule.value;
+	// A view that shows a capture as it was gives way to a light, like the plain default.
+	const isHeld = anySet(name) && scene?.defaults[name] !== "captured";
+	if (rule && !isHeld && anyGiven(...rule.with) && !anySet(...rule.unless)) return rule.value;
 	// A camera that the scene's view pins gives way to an orbit.
 	if (PLACING.includes(name) && anyGiven(...rivalsOf(name))) return "";
 	return `${scene?.defaults[name] ?? ""}`;
@@ -98,6 +119,24 @@ export function text(name) {
 
 /** @param {string} name */
 const relights = (name) => view.schemas[name]?.["x-relights"];
+
+export const isLit = () => LIT_MODES.includes(text("mode"));
+
+/** Whether the first touch of the light would take up the capture's own, so that nothing jumps. */
+export const startsFromOwnLight = () =>
+	view.fitsLight && view.scene?.materials === "estimated" && !isLit() && !anySet(...LIGHTING);
+
+/** @param {string} name */
+export const isOn = (name) => /true|1/i.test(text(name));
+
+/** The value of a parameter that is a JSON array. @param {string} name @returns {any[]} */
+export function list(name) {
+	try {
+		return JSON.parse(text(name)).filter((/** @type {unknown} */ item) => item instanceof Object);
+	} catch {
+		return [];
+	}
+}
 
 /** An angle comes back in radians. @param {string} words */
 export const parseNumber = (words) =>
@@ -112,6 +151,10 @@ export const vector = (name) => text(name).split(",").map(Number);
 /** Null returns a parameter to its default. @param {Changes} changes */
 export function set(changes) {
 	const { given } = view;
+	const lightsIt = Object.entries(changes).some(([name, value]) =>
+		name === "mode" ? LIT_MODES.includes(`${value}`) : value !== null && relights(name),
+	);
+	if (lightsIt && startsFromOwnLight()) given.set("env", "captured");
 	for (const [name, value] of Object.entries(changes)) {
 		if (value === null) {
 			given.delete(name);
@@ -139,7 +182,12 @@ export const open = (scene, changes = {}) => step(changes, new URLSearchParams({
 
 /** The request for this view. @param {Changes} changes */
 export function query(changes = {}) {
-	const base = { ...Object.fromEntries(view.given), compare: null, split: null };
+	const needsFloor = isOn("ground") && isLit() && !anySet("background");
+	const base = {
+		...Object.fromEntries(view.given),
+		...(needsFloor && { background: FLOOR_COLOR }),
+		...BESIDE_THE_FRAME,
+	};
 	const pairs = Object.entries({ ...base, ...changes }).filter(([, value]) => value !== null);
 	return new URLSearchParams(pairs.map(([name, value]) => [name, `${value}`]));
 }

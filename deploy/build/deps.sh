@@ -17,6 +17,7 @@ packages_of() {
         has systemd-analyze || echo systemd
         # Ubuntu's chromium is a snap, which cannot run in a container: see install_browser.
         [[ $distribution == ubuntu ]] || has_browser || echo chromium
+        [[ $distribution == ubuntu ]] || echo firefox-esr
         node_packages
         ;;
     lint)

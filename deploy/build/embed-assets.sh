@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the C table behind server/http/assets.h. Usage: embed-assets.sh client/FILE...
+# Prints the C table behind server/http/assets.h. Usage: embed-assets.sh FILE...
 set -eu
 
 # Prints the bytes and the size of what a command writes.

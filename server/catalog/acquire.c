@@ -100,9 +100,9 @@ static void await_change(struct entry *entry, struct waiting *waiting)
         catalog_nap(catalog, waiting->reported + REPORT_MS - clock_ms());
     } else {
         waiting->reported = clock_ms();
-        double fraction = (double)entry->progress.done / fmax((double)entry->progress.total, 1);
+        double fraction = entry_loaded_share(entry);
         pthread_mutex_unlock(&catalog->lock);
-        waiting->progress->report(waiting->progress->context, fmin(fraction, 1));
+        waiting->progress->report(waiting->progress->context, fraction);
         pthread_mutex_lock(&catalog->lock);
     }
 }

@@ -105,6 +105,14 @@ void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
 json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
                          struct error *err);
 
+struct catalog_activity {
+    const char *task; /* "load", the name of the derived data that is being built, or NULL */
+    double share;     /* of that task, from 0 to 1 */
+};
+
+/* What frames of a scene are waiting for. It starts nothing, and waits for nothing. */
+struct catalog_activity catalog_activity(struct catalog *catalog, const char *scene);
+
 /* Blocks. Gives an object of the arrays "scenes" and "starting", or "environments", and then
  * "unreadable"; scan.h describes them. The caller owns it. */
 json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err);

@@ -43,6 +43,11 @@ struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const 
     return NULL;
 }
 
+double entry_loaded_share(const struct entry *entry)
+{
+    return fmin((double)entry->progress.done / fmax((double)entry->progress.total, 1), 1);
+}
+
 void entry_destroy(struct entry *entry)
 {
     resident_release(entry->resident);

@@ -110,6 +110,8 @@ bool catalog_spawn(struct catalog *catalog, void (*job)(void *), void *context, 
 /* Waits for `changed`, but no longer than this. */
 void catalog_nap(struct catalog *catalog, double ms);
 
+/* How far its refresh has come, from 0 to 1. */
+double entry_loaded_share(const struct entry *entry);
 void entry_destroy(struct entry *entry);
 bool error_stopping(struct error *err);
 

@@ -7,7 +7,7 @@
 #include "server/http/routes.h"
 #include "server/text.h"
 
-/* What follows /v1/scenes/ or /v1/environments/. */
+/* What follows /v1/scenes/, /v1/environments/ or /v1/progress/. */
 static const char *id_in_path(const struct exchange *exchange)
 {
     return strchr(exchange->target.path + strlen("/v1/"), '/') + 1;
@@ -69,6 +69,15 @@ bool route_scene(struct exchange *exchange, struct error *err)
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_ETAG, etag.text);
     return true;
+}
+
+bool route_progress(struct exchange *exchange, struct error *err)
+{
+    struct catalog_activity activity =
+        catalog_activity(exchange->service->catalog, id_in_path(exchange));
+    return reply_json(exchange, MHD_HTTP_OK,
+                      json_pack("{s:s?, s:f}", "task", activity.task, "share", activity.share),
+                      err);
 }
 
 static struct upload_target upload_target_of(const struct exchange *exchange)

@@ -15,6 +15,7 @@ static const char *media_type_of(const char *name)
     static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
                                            {".css", "text/css; charset=utf-8"},
                                            {".js", "text/javascript; charset=utf-8"},
+                                           {".md", "text/plain; charset=utf-8"},
                                            {".svg", "image/svg+xml"}};
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension && i < COUNT_OF(types); i++)

@@ -29,6 +29,8 @@ static const struct member {
     {"Scenes", "starting", "array", "The runs that have no checkpoint yet.", "Stored"},
     {"Scenes", "unreadable", "array", "The folders that could not be searched, and why.", "Stored"},
     {"Environments", "environments", "array", "Every map.", "Stored"},
+    {"Progress", "task?", "string", "`load`, or the data that is being derived.", NULL},
+    {"Progress", "share", "number", "How far that task is, from 0 to 1.", NULL},
     {"Scene", "id", "string", "The id that requests name it by.", NULL},
     {"Scene", "notice?", "string", "Which files are not shown as they are now, and why.", NULL},
     {"Scene", "checkpoint?", "object", "The one of a run's checkpoints that is shown.", NULL},

@@ -3,13 +3,17 @@ import { parseArgs } from "node:util";
 import { startDaemon } from "./daemon.js";
 import { startLink } from "./link.js";
 import { centreOf, launchBrowser, settled } from "./page.js";
+import { startReplay } from "./replay.js";
 
 const USAGE = `npm run bench -- [--megabits 20] [--round-trip 40] [--window 1280x720] [--seconds 8]
-                 [--view scene=materials] [PATH...]`;
+                 [--view scene=materials] [--frame-ms N] [PATH...]
+--frame-ms answers in N ms with frames that the daemon drew before, as a graphics card would.`;
 const HAND_HZ = 60;
 const WARM_UP_MS = 1000;
+const REHEARSAL_MS = 4000;
+const PREPARATION_LIMIT_MS = 600_000;
 
-const names = ["megabits", "round-trip", "window", "seconds", "view"];
+const names = ["megabits", "round-trip", "window", "seconds", "view", "frame-ms"];
 const { values, positionals } = parseArgs({
 	allowPositionals: true,
 	options: {
@@ -30,12 +34,13 @@ const seconds = Number(values.seconds ?? 8);
 
 /** Runs in the page. A frame's lag is from its pointer event to the paint that shows it. */
 async function record() {
-	const { text } = await import("./view.js");
+	const LIGHT = ["azimuth", "elevation", "env_rotation"];
+	const { view } = await import("./view.js");
 	const canvas = document.querySelector("canvas");
 	const hand = new Map();
 	const frames = [];
 	addEventListener("pointermove", (event) =>
-		hand.set(`${text("azimuth")} ${text("elevation")}`, event.timeStamp),
+		hand.set(`${LIGHT.map((name) => view.given.get(name))}`, event.timeStamp),
 	);
 	let painted = canvas.dataset.source;
 	(function paint() {
@@ -44,11 +49,11 @@ async function record() {
 		painted = canvas.dataset.source;
 		const query = new URLSearchParams(painted.split("?")[1]);
 		const at = performance.now();
-		const lag = at - hand.get(`${query.get("azimuth")} ${query.get("elevation")}`);
+		const lag = at - hand.get(`${LIGHT.map((name) => query.get(name))}`);
 		frames.push({
 			at,
 			lag,
-			kind: `${query.get("width")}x${query.get("height")} ${query.get("format") ?? "png"}`,
+			kind: `${query.get("width")}x${query.get("height")} ${query.get("format") ?? "png"}${query.get("quality") ?? ""}`,
 		});
 	})();
 	return frames;
@@ -70,6 +75,17 @@ async function circle(page, ms) {
 	await Promise.all(moves);
 }
 
+/** The page asks for this as the hand nears the light. It is paid once, so it is told apart. */
+async function prepare(page) {
+	const isPreparing = () =>
+		page.evaluate(async () => (await import("./progress.js")).preparation.isUnderWay);
+	const start = performance.now();
+	await page.locator("#ball").hover();
+	while ((await isPreparing()) && performance.now() - start < PREPARATION_LIMIT_MS)
+		await page.waitForTimeout(50);
+	console.log(`prepare ${((performance.now() - start) / 1000).toFixed(1)} s before the drag`);
+}
+
 function print(frames, readout) {
 	if (frames.length < 2) throw new Error("too few frames arrived: give more --seconds");
 	const lags = frames.map(({ lag }) => lag).sort((a, b) => a - b);
@@ -87,12 +103,20 @@ function print(frames, readout) {
 }
 
 const daemon = await startDaemon("--no-auth", ...positionals);
-const link = await startLink(daemon.address, shape);
+const replay = values["frame-ms"] && (await startReplay(daemon, Number(values["frame-ms"])));
+const link = await startLink((replay || daemon).address, shape);
 const browser = await launchBrowser();
 try {
 	const page = await browser.newPage({ viewport: { width, height } });
 	await page.goto(`${link.url}#${values.view ?? ""}`);
 	await settled(page);
+	await prepare(page);
+	if (replay) {
+		// The replay comes to hold each kind of frame that the page asks for.
+		await circle(page, REHEARSAL_MS);
+		await page.mouse.up();
+		await settled(page);
+	}
 	const recording = await page.evaluateHandle(record);
 	await circle(page, WARM_UP_MS + seconds * 1000);
 	const readout = await page.locator("#readout").innerText();
@@ -104,5 +128,6 @@ try {
 } finally {
 	await browser.close();
 	link.stop();
+	if (replay) replay.stop();
 	await daemon.stop();
 }

@@ -239,6 +239,7 @@ test("a drag from a fisheye camera keeps its lens", async (t) => {
 
 test("the orbit's controls show a chosen camera, and step on from it", async (t) => {
 	const page = await open(t, START);
+	await page.locator("#fold-view > summary").click();
 	await control(page, "Camera").selectOption({ label: "view2" });
 	assert.equal(await control(page, "Yaw value").inputValue(), "-90°");
 	assert.equal(await control(page, "Field of view value").inputValue(), "43°");

@@ -13,6 +13,7 @@ import {
 	drag,
 	notice,
 	PICTURE,
+	pick,
 	settled,
 	shown,
 	showsExactly,
@@ -59,10 +60,10 @@ test("each kind of control sets its parameter, and its cross takes it back", asy
 	const page = await open(t);
 	await control(page, "Roughness").press("End");
 	await control(page, "Elevation value").fill("12.5");
-	await control(page, "Light color").fill("#ff8000");
+	await control(page, "Color").fill("#ff8000");
 	await control(page, "Shadows").check();
 	await control(page, "Mode").selectOption("diffuse");
-	await control(page, "Environment").selectOption("studio");
+	await pick(page, "Environment", "studio");
 	await page.locator("summary", { hasText: "Shape" }).click();
 	await control(page, "Scale").fill("1,0.5,1");
 	await page.keyboard.press("Enter");
@@ -106,7 +107,8 @@ test("touching the light relights a capture and says that its materials are esti
 	const page = await open(t, "");
 	const note = page.getByText("Materials are estimated");
 	const captured = { scene: "capture.ply", mode: "captured", ...PICTURE };
-	const place = await page.locator("#ball").boundingBox();
+	const ballTop = () => page.locator("#ball").evaluate((ball) => ball.offsetTop);
+	const place = await ballTop();
 	for (const azimuth of ["-33deg", "-32deg"]) {
 		assert.ok(await showsExactly(page, daemon, captured));
 		assert.ok(!(await note.isVisible()));
@@ -114,7 +116,7 @@ test("touching the light relights a capture and says that its materials are esti
 		await settled(page);
 		assert.ok(await showsExactly(page, daemon, { ...captured, mode: "combined", azimuth }));
 		assert.ok(await note.isVisible());
-		assert.deepEqual(await page.locator("#ball").boundingBox(), place);
+		assert.equal(await ballTop(), place);
 		assert.equal(await control(page, "Mode").inputValue(), "combined");
 		await button(page, "Show as captured").click();
 		await settled(page);
@@ -123,13 +125,13 @@ test("touching the light relights a capture and says that its materials are esti
 
 test("the scene picker starts a fresh view, and Back returns to the last", async (t) => {
 	const page = await open(t, "scene=ellipsoid&metallic=1");
-	await control(page, "Scene").selectOption("capture.ply");
+	await pick(page, "Scene", "capture.ply");
 	await settled(page);
 	assert.ok(await showsExactly(page, daemon, { scene: "capture.ply", ...PICTURE }));
 	assert.ok(!(await button(page, "Try a metal").isVisible()));
 	await page.goBack();
 	await until(async () => (await settled(page)).get("metallic") === "1");
-	assert.equal(await control(page, "Scene").inputValue(), "ellipsoid");
+	assert.equal(await control(page, "Scene").innerText(), "ellipsoid");
 });
 
 test("play buttons run until pressed again, or until the hand takes over", async (t) => {

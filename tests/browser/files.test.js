@@ -11,6 +11,7 @@ import {
 	notice,
 	openPage,
 	PICTURE,
+	pick,
 	settled,
 	showsExactly,
 	until,
@@ -80,7 +81,7 @@ test("a map chosen with the button lights the scene", async (t) => {
 	]);
 	await chooser.setFiles({ name: "Green.HDR", mimeType: "", buffer: flatHdr(20, 200, 20) });
 	const env = "uploads/lab/Green.HDR";
-	await until(async () => (await control(page, "Environment").inputValue()) === env);
+	await until(async () => (await control(page, "Environment").innerText()) === env);
 	await settled(page);
 	assert.ok(await showsExactly(page, daemon, { scene: "ellipsoid", env, ...PICTURE }));
 });
@@ -112,7 +113,9 @@ test("a scene that changes on disk refreshes in place, and a new one is listed",
 	await splatsShown(page, 300);
 	assert.equal(`${await settled(page)}`, `${query}`);
 	assert.ok(await showsExactly(page, daemon, query));
-	await until(() => page.locator("#scene option", { hasText: "runs/new.ply" }).count());
+	await page.waitForResponse("**/v1/scenes");
+	await page.waitForResponse("**/v1/scenes");
+	await pick(page, "Scene", "runs/new.ply");
 });
 
 test("each of several uploads has its result, and one over the scene on show keeps the view", async (t) => {
@@ -190,7 +193,7 @@ test("a run is awaited, and then the page says which checkpoint it shows and why
 test("a name that holds HTML stays text, in the picker, the link and an error", async (t) => {
 	const page = await open(t);
 	const scene = `runs/${HTML_NAME}`;
-	await control(page, "Scene").selectOption({ label: scene });
+	await pick(page, "Scene", scene);
 	await settled(page);
 	await page.reload();
 	assert.equal((await settled(page)).get("scene"), scene);
@@ -198,7 +201,7 @@ test("a name that holds HTML stays text, in the picker, the link and an error", 
 	await page.goto(`${daemon.url}#${new URLSearchParams({ scene: `gone/${HTML_NAME}` })}`);
 	await page.locator("#notices .error", { hasText: "<img src=x" }).waitFor();
 	assert.equal(await page.locator('img[src="x"]').count(), 0);
-	await control(page, "Scene").selectOption("ellipsoid");
+	await pick(page, "Scene", "ellipsoid");
 	await settled(page);
 	assert.equal(await notice(page).count(), 0);
 });

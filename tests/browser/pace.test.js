@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { Pace } from "../../client/pace.js";
 
 const FULL_HD = 1920 * 1080;
-const BYTES_PER_PIXEL = { png: 1.2, jpeg: 0.12 };
+const BYTES_PER_PIXEL = { png: 1.2, 85: 0.18, 70: 0.12, 50: 0.09, 30: 0.065 };
 
 /** The plans of a drag over a modelled link and server. */
 function drag(
@@ -13,9 +13,11 @@ function drag(
 	return Array.from({ length: 20 }, () => {
 		const plan = pace.plan(FULL_HD, pictures, opaque);
 		const pixels = FULL_HD * pictures * plan.scale ** 2;
-		const carry = (pixels * BYTES_PER_PIXEL[plan.format] * 8) / (megabits * 1000);
+		const carry =
+			(pixels * BYTES_PER_PIXEL[plan.format === "png" ? "png" : plan.quality] * 8) /
+			(megabits * 1000);
 		const render = (renderMs * pixels) / FULL_HD;
-		pace.record(plan.format, pixels, { carry, render, roundTrip });
+		pace.record(plan, pixels, { carry, render, roundTrip });
 		return { ...plan, carry, render };
 	});
 }
@@ -25,10 +27,10 @@ test("a link that carries PNG gets it at full size", () => {
 		assert.deepEqual([plan.format, plan.scale], ["png", 1]);
 });
 
-test("a thinner link gets JPEG, and a smaller one only when it must", () => {
+test("a thinner link gets JPEG, then a smaller one, and gives up quality to stay at 960x540", () => {
 	const [office, home] = [200, 20].map((megabits) => drag({ megabits }).at(-1));
-	assert.deepEqual([office.format, office.scale], ["jpeg", 1]);
-	assert.deepEqual([home.format, home.scale], ["jpeg", 0.4]);
+	assert.deepEqual([office.format, office.scale, office.quality], ["jpeg", 1, 85]);
+	assert.deepEqual([home.format, home.scale, home.quality], ["jpeg", 0.5, 50]);
 });
 
 test("frames are never sent faster than the link or the server takes them", () => {
@@ -51,7 +53,7 @@ test("enough requests overlap to hide the round trip, and never all six connecti
 
 test("the size grows back when the link does", () => {
 	const pace = new Pace();
-	assert.ok(drag({ megabits: 5 }, pace).at(-1).scale < 0.3);
+	assert.ok(drag({ megabits: 4 }, pace).at(-1).scale < 0.3);
 	assert.equal(drag({ megabits: 500 }, pace).at(-1).scale, 1);
 });
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 // Generous, because sanitizer builds draw on the CPU. Nothing waits this long unless it fails.
 const PATIENCE_MS = 60_000;
@@ -32,6 +32,11 @@ export function launchBrowser() {
 		args: ["--disable-gpu", "--disable-3d-apis", "--disable-quic"],
 	});
 }
+
+/** The stock browser, driven over WebDriver BiDi. Undefined if there is none. */
+export const FIREFOX = process.env.FIREFOX ?? findProgram(["firefox-esr"]);
+export const launchFirefox = () =>
+	firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX });
 
 /**
  * Opens the page as a new visitor. `page.asked` collects the queries of its frame requests.
@@ -129,6 +134,32 @@ export async function centreOf(locator) {
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const control = (page, name) => page.getByLabel(name, { exact: true });
 export const notice = (page, text) => page.locator("#notices p:visible", { hasText: text });
+
+/** Chooses in the picker that is open. */
+export async function choose(page, id) {
+	await control(page, "Search").fill(id);
+	await page.getByRole("dialog").getByRole("button", { name: id, exact: true }).click();
+}
+
+/** `name` is Scene or Environment. */
+export async function pick(page, name, id) {
+	await control(page, name).click();
+	await choose(page, id);
+}
+
+/** The red, green and blue of the picture on show, at shares of its width and height. */
+export const colorAt = (page, x, y) =>
+	page
+		.locator("canvas")
+		.first()
+		.evaluate(
+			(canvas, [x, y]) => {
+				const context = new OffscreenCanvas(1, 1).getContext("2d");
+				context.drawImage(canvas, -Math.floor(x * canvas.width), -Math.floor(y * canvas.height));
+				return [...context.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+			},
+			[x, y],
+		);
 
 export function assertNear(actual, expected, tolerance) {
 	assert.ok(

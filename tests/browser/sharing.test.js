@@ -9,6 +9,7 @@ import {
 	assertNear,
 	button,
 	centreOf,
+	choose,
 	control,
 	drag,
 	notice,
@@ -123,7 +124,8 @@ test("the split view compares two modes, with a divider for pointer and keys", a
 
 test("two scenes are compared through one camera", async (t) => {
 	const page = await open(t, "scene=it's red.ply");
-	await control(page, "Compare").selectOption("scene:blue.ply");
+	await control(page, "Compare").selectOption("Another scene…");
+	await choose(page, "blue.ply");
 	await settled(page);
 	const right = await shown(page, 1);
 	assert.equal(right.get("scene"), "blue.ply");
@@ -135,7 +137,8 @@ test("two scenes are compared through one camera", async (t) => {
 
 test("with a camera chosen, a run with other cameras is seen through it too", async (t) => {
 	const page = await open(t, "scene=blue.ply&camera=1");
-	await control(page, "Compare").selectOption("scene:lr_0.007");
+	await control(page, "Compare").selectOption("Another scene…");
+	await choose(page, "lr_0.007");
 	const left = await settled(page);
 	assert.equal(left.get("camera"), "1");
 	assert.equal((await shown(page, 1)).get("scene"), "lr_0.007");

@@ -1,0 +1,115 @@
+// The crop box, with a handle on each face.
+import { add, blend, clamp, dot, fromUpright, round, subject } from "./camera.js";
+import { byId } from "./dom.js";
+import { projection } from "./projection.js";
+import { handle, putHandle, tool } from "./tools.js";
+import { isLit, number, onChange, set, text, vector, view } from "./view.js";
+
+const AXES = [0, 1, 2];
+/** Edges are drawn in pieces, since a lens may bend them, or they may pass behind the camera. */
+const PIECES = 12;
+/** As shares of the subject's radius. */
+const MARGIN = 0.05;
+const THINNEST = 0.01;
+
+/** The least corner and then the greatest. Until it is set, it holds the subject. */
+function box() {
+	const crop = vector("crop");
+	if (crop.length === 6 && crop.every(Number.isFinite)) return crop;
+	const { min, max, radius } = subject();
+	return [...add(min, [1, 1, 1], -MARGIN * radius), ...add(max, [1, 1, 1], MARGIN * radius)];
+}
+
+/** Takes the file's points to the stage. The box is stretched and turned with the scene. */
+function placing() {
+	const { place } = projection();
+	const { centre } = subject();
+	const up = fromUpright([0, 1, 0]);
+	const scale = vector("scale");
+	const [sine, cosine] = [Math.sin, Math.cos].map((wave) => wave(2 * Math.PI * number("time")));
+	const shape =
+		text("scene") === "ellipsoid" ? [1 + 0.4 * sine, 1.15, 0.85 - 0.2 * sine] : [1, 1, 1];
+	return (/** @type {number[]} */ point) => {
+		const arm = AXES.map((i) => (point[i] - centre[i]) * (scale[i] ?? scale[0]) * shape[i]);
+		const across = AXES.map(
+			(i) => up[(i + 1) % 3] * arm[(i + 2) % 3] - up[(i + 2) % 3] * arm[(i + 1) % 3],
+		);
+		return place(
+			add(centre, blend([arm, across, up], [cosine, sine, dot(up, arm) * (1 - cosine)])),
+		);
+	};
+}
+
+/** @param {number[]} sides @param {number[]} shares of the way along each axis */
+const within = (sides, shares) => AXES.map((i) => sides[i] + (sides[i + 3] - sides[i]) * shares[i]);
+
+/** @param {number[]} sides @param {number} face an index into them */
+const middleOf = (sides, face) =>
+	within(
+		sides,
+		AXES.map((i) => (i === face % 3 ? Math.floor(face / 3) : 0.5)),
+	);
+
+/** Moves a face along its axis, by as much of the pointer's way as lies along it. @param {number} face @param {number} dx @param {number} dy */
+function moveFace(face, dx, dy) {
+	const [sides, place, { radius }] = [box(), placing(), subject()];
+	const middle = middleOf(sides, face);
+	const nudge = THINNEST * radius;
+	const [x, y] = add(
+		place(
+			add(
+				middle,
+				AXES.map((i) => +(i === face % 3)),
+				nudge,
+			),
+		),
+		place(middle),
+		-1,
+	);
+	// A face that is seen head-on would fly off.
+	const way = (nudge * (dx * x + dy * y)) / Math.max(x * x + y * y, 0.25);
+	if (!Number.isFinite(way)) return;
+	const [low, high] =
+		face < 3 ? [-Infinity, sides[face + 3] - nudge] : [sides[face - 3] + nudge, Infinity];
+	sides[face] = clamp(sides[face] + way, low, high);
+	set({ crop: sides.map((value) => round(value, radius)) });
+}
+
+/** As an SVG path. @param {number[]} sides @param {(point: number[]) => number[]} place */
+function outline(sides, place) {
+	let path = "";
+	for (const axis of AXES)
+		for (let edge = 0; edge < 4; edge++) {
+			let command = "M";
+			for (let piece = 0; piece <= PIECES; piece++) {
+				const shares = [piece / PIECES, edge & 1, edge >> 1];
+				const at = place(
+					within(
+						sides,
+						AXES.map((i) => shares[(i + 3 - axis) % 3]),
+					),
+				);
+				const isSeen = at.every(Number.isFinite);
+				if (isSeen) path += command + at.map((value) => value.toFixed(1));
+				command = isSeen ? "L" : "M";
+			}
+		}
+	return path;
+}
+
+const handles = ["least", "greatest"]
+	.flatMap((end) => [..."xyz"].map((axis) => `Crop: ${end} ${axis}`))
+	.map((label, face) => handle(label, (dx, dy) => moveFace(face, dx, dy)));
+
+byId("uncrop").onclick = () => set({ crop: null });
+
+onChange(() => {
+	const isInUse = tool === "crop";
+	byId("box").toggleAttribute("hidden", !isInUse);
+	if (!isInUse) return handles.forEach((node) => void putHandle(node));
+	// Each new box would have its shadows prepared anew, so they wait until it is done.
+	view.preview = isLit() ? { shadows: false, ground: false } : {};
+	const [sides, place] = [box(), placing()];
+	byId("edges").setAttribute("d", outline(sides, place));
+	for (const [face, node] of handles.entries()) putHandle(node, place(middleOf(sides, face)));
+}, "first");

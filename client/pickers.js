@@ -1,0 +1,204 @@
+// Choosing the files on show: a dialog with search, folders and small pictures for scenes and
+// maps, and lists of checkpoints and of what to compare with.
+import { isOwn, removeUpload } from "./account.js";
+import { idPath, json, renderPath, request } from "./api.js";
+import { heldView, isPlaced } from "./camera.js";
+import { catalog } from "./catalog.js";
+import { byId, element, setOptions, setText, title } from "./dom.js";
+import { wordsOf } from "./notices.js";
+import { compared } from "./stage.js";
+import { changed, onChange, open, set, step, text, view } from "./view.js";
+
+/** @typedef {"scenes" | "environments"} Kind */
+
+/** With more to list, folders start closed. */
+const FEW = 24;
+const SIZE = { width: "160", height: "100" };
+/** Frames that need no preparation. */
+const PICTURES = {
+	scenes: (/** @type {string} */ scene) => ({
+		scene,
+		mode: scene === "ellipsoid" ? "combined" : "captured",
+		ground: "false",
+	}),
+	environments: (/** @type {string} */ env) => ({
+		scene: "ellipsoid",
+		env,
+		background: "env",
+		fov: "70deg",
+		distance: "3.5",
+		metallic: "1",
+		base_color: "ffffff",
+	}),
+};
+
+const dialog = /** @type {HTMLDialogElement} */ (byId("picker"));
+const search = /** @type {HTMLInputElement} */ (byId("search"));
+const tiles = byId("tiles");
+
+/** @type {{kind: Kind, current: string, choose: (id: string) => void}} */
+let asked;
+/** They are drawn anew each time the dialog opens, since files change. @type {Map<string, HTMLImageElement>} */
+const pictures = new Map();
+/** In sight and not yet drawn. @type {Set<HTMLImageElement>} */
+const wanted = new Set();
+/** @type {AbortController | null} */
+let drawing = null;
+
+/** One at a time, and only those in sight: each may make the server read a large file. */
+async function drawWanted() {
+	const [image] = wanted;
+	if (drawing || !image || !dialog.open) return;
+	drawing = new AbortController();
+	const query = new URLSearchParams({ ...PICTURES[asked.kind](`${image.dataset.id}`), ...SIZE });
+	try {
+		const reply = await request(renderPath(query), drawing.signal);
+		image.src = URL.createObjectURL(await reply.blob());
+		image.onload = () => URL.revokeObjectURL(image.src);
+	} catch (error) {
+		image.title = wordsOf(error);
+	}
+	sight.unobserve(image);
+	wanted.delete(image);
+	drawing = null;
+	drawWanted();
+}
+
+const sight = new IntersectionObserver((entries) => {
+	for (const { target, isIntersecting } of entries)
+		wanted[isIntersecting ? "add" : "delete"](/** @type {HTMLImageElement} */ (target));
+	drawWanted();
+});
+
+/** Text whose start is cut when it is too long, since runs differ at the end. @param {string} words */
+const tail = (words) => element("span", { className: "tail" }, element("bdi", {}, words));
+
+/** @param {string} id */
+function pictureOf(id) {
+	const image = pictures.get(id) ?? element("img", { alt: "" });
+	image.dataset.id = id;
+	if (!pictures.has(id)) sight.observe(image);
+	pictures.set(id, image);
+	return image;
+}
+
+/** @param {string} id */
+function tile(id) {
+	const name = tail(id.slice(id.lastIndexOf("/") + 1));
+	const button = element("button", { ariaLabel: id, title: id }, pictureOf(id), name);
+	button.setAttribute("aria-current", `${id === asked.current}`);
+	button.onclick = () => {
+		dialog.close();
+		asked.choose(id);
+	};
+	const remove = element("button", { className: "remove", ariaLabel: `Remove ${id}` }, "Remove");
+	remove.onclick = async () => (await removeUpload(asked.kind, id)) && fill();
+	return element("div", { className: "tile" }, button, isOwn(id) ? remove : "");
+}
+
+/** @param {string} id */
+const folderOf = (id) => id.slice(0, id.lastIndexOf("/") + 1);
+
+function fill() {
+	const words = search.value.toLowerCase().split(/\s+/);
+	const all = [...(asked.kind === "scenes" ? catalog.starting : []), ...catalog[asked.kind]];
+	const found = all.filter((id) => words.every((word) => id.toLowerCase().includes(word)));
+	const folders = [...new Set(found.map(folderOf))].map((folder) => {
+		const ids = found.filter((id) => folderOf(id) === folder);
+		const grid = element("div", { className: "grid" }, ...ids.map(tile));
+		if (!folder) return grid;
+		const open = found.length <= FEW || Boolean(search.value) || ids.includes(asked.current);
+		const summary = element("summary", {}, tail(folder), element("small", {}, `${ids.length}`));
+		return element("details", { open }, summary, grid);
+	});
+	tiles.replaceChildren(...(found.length ? folders : [element("p", {}, "Nothing has that name.")]));
+}
+
+/** @param {Kind} kind @param {string} current @param {(id: string) => void} choose */
+function pick(kind, current, choose) {
+	asked = { kind, current, choose };
+	setText(byId("picker-title"), kind === "scenes" ? "Choose a scene" : "Choose an environment");
+	search.value = "";
+	sight.disconnect();
+	pictures.clear();
+	wanted.clear();
+	fill();
+	dialog.showModal();
+	tiles.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+}
+
+search.oninput = fill;
+search.addEventListener("keydown", (event) => {
+	if (event.key !== "Enter") return;
+	event.preventDefault();
+	tiles.querySelector("button")?.click();
+});
+byId("close-picker").onclick = () => dialog.close();
+dialog.onclose = () => drawing?.abort();
+
+const [checkpoints, compare] = /** @type {HTMLSelectElement[]} */ (
+	["checkpoint", "compare"].map(byId)
+);
+const ANOTHER = "scene:";
+
+/** The run on show, or the one whose checkpoint is. @type {import("./view.js").Scene | null} */
+let run = null;
+let runSoughtFor = "";
+
+/** A checkpoint is not listed, and its description does not name its run, which is a folder above it. */
+async function findRun() {
+	const id = text("scene");
+	runSoughtFor = id;
+	const folder = catalog.scenes.filter((scene) => id.startsWith(`${scene}/`)).pop();
+	if (!folder || catalog.scenes.includes(id)) return;
+	run = await json(`scenes/${idPath(folder)}`).catch(() => null);
+	changed();
+}
+
+function showCheckpoints() {
+	const id = text("scene");
+	if (view.scene?.checkpoints.length) run = view.scene;
+	else if (view.scene && runSoughtFor !== id) findRun();
+	const all = run ? [...run.checkpoints].reverse() : [];
+	const ids = run ? [...new Set([run.id, ...all.map((each) => each.id)])] : [];
+	byId("checkpoints").hidden = all.length < 2 || !ids.includes(id);
+	setOptions(checkpoints, ids, (each) => {
+		const found = all.find((checkpoint) => checkpoint.id === each);
+		if (!found) return "Newest";
+		const name = found.iteration === null ? "Final" : `Step ${found.iteration.toLocaleString()}`;
+		return found.error ? `${name} (unreadable)` : name;
+	});
+	if (checkpoints.value !== id) checkpoints.value = id;
+}
+
+function showComparison() {
+	const modes = (view.schemas.mode?.enum ?? []).map((/** @type {string} */ mode) => `mode:${mode}`);
+	const scenes = compared()[0] === "scene" ? [text("compare")] : [];
+	setOptions(compare, ["", ...scenes, ANOTHER, ...modes], (value) => {
+		if (value.startsWith("mode:")) return title(value.slice("mode:".length));
+		return value ? value.slice(ANOTHER.length) || "Another scene…" : "Off";
+	});
+	if (compare.value !== text("compare")) compare.value = text("compare");
+}
+
+byId("p-scene").onclick = () => pick("scenes", text("scene"), open);
+byId("p-env").onclick = () => pick("environments", text("env"), (env) => set({ env }));
+byId("no-env").onclick = () => set({ env: null });
+checkpoints.onfocus = findRun;
+checkpoints.onchange = () => {
+	// Each checkpoint would frame itself.
+	step({ ...(!isPlaced() && heldView()), up: text("up"), scene: checkpoints.value });
+};
+compare.onchange = () => {
+	if (compare.value !== ANOTHER) return set({ compare: compare.value || null, split: null });
+	showComparison();
+	pick("scenes", compared()[1], (id) => set({ compare: `scene:${id}`, split: null }));
+};
+
+onChange(() => {
+	setText(byId("scene-name"), text("scene"));
+	setText(byId("env-name"), text("env") || "None");
+	byId("no-env").hidden = !view.given.has("env");
+	showCheckpoints();
+	showComparison();
+});

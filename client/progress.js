@@ -1,0 +1,68 @@
+// Says what the server is doing while a request is slow.
+import { idPath, json } from "./api.js";
+import { element } from "./dom.js";
+import { say } from "./notices.js";
+import { text } from "./view.js";
+
+const POLL_MS = 300;
+/** @type {Record<string, string>} */
+const TASKS = {
+	load: "Loading",
+	normals: "Finding the surfaces of",
+	light: "Preparing the light of",
+};
+
+export const preparation = { isUnderWay: false };
+
+/** When each request that is still out was made. @type {Set<{since: number}>} */
+const waiting = new Set();
+const bar = element("progress", { ariaLabel: "Progress" });
+let listener = () => {};
+let isWatching = false;
+let shownWords = "";
+
+/** @param {() => void} callback called whenever the scene is found to be in preparation */
+export function onPreparing(callback) {
+	listener = callback;
+}
+
+/** @param {string} words */
+function show(words) {
+	if (words !== shownWords) say("progress", words)?.append(bar);
+	shownWords = words;
+}
+
+const isSlow = () => [...waiting].some(({ since }) => performance.now() - since >= POLL_MS);
+
+async function watch() {
+	isWatching = true;
+	while (waiting.size) {
+		await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+		if (!isSlow() || document.hidden) continue;
+		const scene = text("scene");
+		// The catalogue's watch reports a lost link.
+		const { task, share } = await json(`progress/${idPath(scene)}`).catch(() => ({}));
+		if (!task || !isSlow()) continue;
+		bar.value = share;
+		show(`${TASKS[task] ?? "Preparing"} ${scene}…`);
+		preparation.isUnderWay = task !== "load";
+		if (preparation.isUnderWay) listener();
+	}
+	isWatching = false;
+}
+
+/** @template T @param {Promise<T>} reply to a request for the scene on show */
+export async function showingProgress(reply) {
+	const request = { since: performance.now() };
+	waiting.add(request);
+	if (!isWatching) watch();
+	try {
+		return await reply;
+	} finally {
+		waiting.delete(request);
+		if (!isSlow()) {
+			preparation.isUnderWay = false;
+			show("");
+		}
+	}
+}

@@ -1,0 +1,79 @@
+// The main paths, in the Firefox that Debian ships.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import {
+	addressed,
+	button,
+	centreOf,
+	control,
+	drag,
+	FIREFOX,
+	launchFirefox,
+	notice,
+	openPage,
+	pick,
+	settled,
+	showsExactly,
+	TOKEN,
+	until,
+} from "./page.js";
+
+test("in Firefox", { skip: !FIREFOX && "firefox-esr is not installed" }, async (t) => {
+	const folder = scratchFolder();
+	writeFileSync(join(folder, "tokens"), `lab ${TOKEN}\n`, { mode: 0o600 });
+	writeFileSync(join(folder, "scan.ply"), spherePly());
+	const daemon = await startDaemon(
+		"--token-file",
+		join(folder, "tokens"),
+		"--data",
+		scratchFolder(),
+	);
+	const browser = await launchFirefox();
+	const page = await openPage(t, browser, `${daemon.url}#token=${TOKEN}&scene=ellipsoid`, {
+		permissions: [],
+	});
+	t.after(() => Promise.all([browser.close(), daemon.stop()]));
+	/** Waits until the picture has a parameter, and checks its pixels. */
+	const shows = async (name) => {
+		await until(async () => (await settled(page)).has(name));
+		assert.ok(await showsExactly(page, daemon, await settled(page)));
+	};
+
+	await t.test("the camera and the light are dragged, and a reload keeps them", async () => {
+		await shows("scene");
+		await drag(page, [200, 100], [60, 20]);
+		await drag(page, await centreOf(page.locator("#ball")), [15, -10]);
+		await control(page, "Roughness").press("End");
+		await addressed(page);
+		await page.reload();
+		for (const name of ["yaw", "azimuth", "roughness"]) await shows(name);
+	});
+	await t.test("a map is picked, and a lamp is placed", async () => {
+		await pick(page, "Environment", "studio");
+		await control(page, "Add a light").selectOption("point");
+		await page.mouse.click(200, 150);
+		await page.getByText("Click a surface").waitFor({ state: "hidden" });
+		await shows("lights");
+	});
+	await t.test("a path is played", async () => {
+		await button(page, "Path").click();
+		await button(page, "Add view").click();
+		await drag(page, [100, 40], [60, 0]);
+		await button(page, "Add view").click();
+		await button(page, "Play").click();
+		await until(() => page.asked.some((query) => query.get("frame") > 0));
+		await button(page, "Done").click();
+	});
+	await t.test("a scene is uploaded, cropped and saved", async () => {
+		await page.locator("#file").setInputFiles(join(folder, "scan.ply"));
+		await page.getByText("400 splats").waitFor();
+		await button(page, "Crop").click();
+		await drag(page, await centreOf(button(page, "Crop: greatest x")), [-40, 0]);
+		await shows("crop");
+		await button(page, "Save PNG").click();
+		await notice(page, "Saved scan.png").waitFor();
+	});
+});
