@@ -33,12 +33,17 @@ const struct param param_table[PARAM_COUNT] = {
         .help = "Image height in pixels."},
     [PARAM_MODE] = {PARAM(mode), .kind = KIND_WORD, .numbered_words = MODE_BASE_COLOR + 1,
         WORDS("combined", "diffuse", "specular", "normals", "base_color", "captured", "depth",
-              "alpha", "roughness", "metallic", "shadow", "occlusion", "indirect"),
+              "alpha", "roughness", "metallic", "shadow", "occlusion", "indirect",
+              "normal_map", "median_depth"),
         .initial = "combined", .group = "view",
         .default_note = "`combined`; `captured` for a scene with no stored materials, unless a "
                         "light or material parameter is given",
         .help = "What to show: the lit scene, one of its terms or layers, or the colours as "
                 "captured."},
+    [PARAM_NORMAL_SPACE] = {PARAM(normal_space), .kind = KIND_WORD, WORDS("world", "camera"),
+        .initial = "world", .group = "display",
+        .help = "The axes of `mode=normal_map`: the file's, or the camera's right, down and "
+                "forward."},
 
     [PARAM_AZIMUTH] = {PARAM(azimuth), ANY_TURN, .initial = "-0.6", LIGHT,
         .help = "Where the main light stands round the up axis; 0 is where the eye is at yaw 0."},

@@ -137,7 +137,7 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
 {
     const size_t size = RANGE_TEXT_SIZE;
     char bounds[64];
-    char words[176] = "";
+    char words[200] = "";
     describe_bounds(param, bounds, sizeof bounds);
     if (param->words)
         list_words(param, words, sizeof words);

@@ -19,6 +19,7 @@ enum param_id {
     PARAM_WIDTH,
     PARAM_HEIGHT,
     PARAM_MODE,
+    PARAM_NORMAL_SPACE,
     PARAM_AZIMUTH,
     PARAM_ELEVATION,
     PARAM_INTENSITY,
@@ -117,7 +118,8 @@ struct frame_params {
     bool pinned[PARAM_COUNT]; /* whether the scene has a default of its own for it */
     char scene[ID_SIZE];
     int width, height;
-    int mode; /* MODE_* */
+    int mode;         /* MODE_* */
+    int normal_space; /* NORMAL_SPACE_* */
 
     double azimuth, elevation, intensity, light_size;
     struct srgb8 light_color;
@@ -170,5 +172,6 @@ static inline bool params_ask_for_floats(const struct frame_params *params)
 {
     if (!format_is_array(params->format))
         return params->format == FORMAT_EXR;
-    return params->dtype != DTYPE_UINT8 || params->mode == MODE_DEPTH;
+    return params->dtype != DTYPE_UINT8 || params->mode == MODE_DEPTH ||
+           params->mode == MODE_MEDIAN_DEPTH;
 }

@@ -36,7 +36,8 @@ static uint32_t kind_of_values(const struct frame_plan *plan)
     if (plan->mode->is_lit)
         return VALUES_RADIANCE;
     bool is_linear = plan->instances[0].info->header.linear_color;
-    if (plan->mode->is_one_number || (plan->mode->is_captured && !is_linear))
+    if (plan->mode->is_one_number || plan->mode->is_normal_map ||
+        (plan->mode->is_captured && !is_linear))
         return VALUES_ENCODED;
     return VALUES_LINEAR;
 }
@@ -97,7 +98,7 @@ static uint32_t choose_variant(const struct frame_plan *plan, const struct plan_
     if (plan->shows_ground || args->display.background == BACKGROUND_ENV)
         variant |= SHADE_BACKDROP | args->lighting.features;
     if (args->output_kind != OUTPUT_RGBA8 || args->samples > 1 || plan->mode->is_one_number ||
-        args->display.tonemap != TONEMAP_REINHARD)
+        plan->mode->is_normal_map || args->display.tonemap != TONEMAP_REINHARD)
         variant |= SHADE_GENERAL;
     if ((variant & (SHADE_SURFACE | SHADE_BACKDROP)) && args->camera.lens.kind != LENS_PINHOLE)
         variant |= SHADE_ANY_LENS;
@@ -148,6 +149,7 @@ bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
             .width = output->image.width,
             .height = output->image.height,
             .samples = samples,
+            .normal_space = plan->frame->params.normal_space,
             .output_kind = kind_of_output(plan, kind),
             .tile_height = samples > 1 ? SHADE_LOW_TILE_HEIGHT : SHADE_TILE_HEIGHT,
             .splat_size = instance->splat_size,

@@ -104,7 +104,7 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
     const struct frame_params *params = &plan->frame->params;
     const struct mode *mode = plan->mode;
     plan->shows_ground = params->ground && mode->may_show_ground;
-    plan->scene_receives = mode->is_lit ? params->shadows : mode->is_shadow || mode->is_occlusion;
+    plan->scene_receives = mode_shadows_scene(params);
     if (needs_transport(plan))
         ask_for_transport(plan->frame, &plan->instances[0]);
     if (sun)

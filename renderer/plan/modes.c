@@ -20,4 +20,17 @@ const struct mode modes[] = {
                      .may_show_ground = true},
     [MODE_OCCLUSION] = {.is_occlusion = true, .is_one_number = true, .needs_normals = true},
     [MODE_INDIRECT] = {LIT},
+    [MODE_NORMAL_MAP] = {.is_normal_map = true, .needs_normals = true},
+    [MODE_MEDIAN_DEPTH] = {.is_one_number = true},
 };
+
+bool mode_shades_splats(const struct frame_params *params)
+{
+    return modes[params->mode].may_shade_splats && params->shading == SHADING_SPLAT;
+}
+
+bool mode_shadows_scene(const struct frame_params *params)
+{
+    const struct mode *mode = &modes[params->mode];
+    return mode->is_lit ? params->shadows : mode->is_shadow || mode->is_occlusion;
+}

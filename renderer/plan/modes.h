@@ -1,9 +1,7 @@
 /* What each `mode` needs and gives. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "shaders/layout/choices.h"
+#include "renderer/params/params.h"
 
 struct mode {
     bool is_captured;  /* the colours as stored, for which no surface is worked out */
@@ -11,6 +9,7 @@ struct mode {
     bool is_shadow;    /* the share of the main light that arrives, whatever `shadows` says */
     bool is_occlusion; /* the share of the sky that is open, likewise */
     bool is_one_number;
+    bool is_normal_map;
     bool needs_normals;
     bool may_shade_splats; /* `shading=splat` applies */
     bool may_show_ground;
@@ -19,3 +18,7 @@ struct mode {
 
 /* Indexed by MODE_*. */
 extern const struct mode modes[];
+
+/* These take resolved parameters. */
+bool mode_shades_splats(const struct frame_params *params);
+bool mode_shadows_scene(const struct frame_params *params);

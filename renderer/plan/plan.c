@@ -3,6 +3,15 @@
 #include "renderer/image/encode.h"
 #include "renderer/plan/lights.h"
 
+/* If any of `layers` does, all are splatted with them, and so find one G-buffer in the cache. */
+static bool needs_normals(const struct frame_plan *plan)
+{
+    for (int mode = 0; mode < MODE_LIMIT && !plan->mode->is_captured; mode++)
+        if (plan->frame->params.layers >> mode & 1 && modes[mode].needs_normals)
+            return true;
+    return plan->mode->needs_normals;
+}
+
 static void add_instance(struct frame_plan *plan, const struct plan_sources *sources)
 {
     const struct frame *frame = plan->frame;
@@ -18,7 +27,7 @@ static void add_instance(struct frame_plan *plan, const struct plan_sources *sou
         .splat_size = sources->info->typical_scale * fmax(fmax(scale[0], scale[1]), scale[2]),
     };
     instance->derived[DERIVED_NORMALS].is_needed =
-        plan->mode->needs_normals && !sources->info->header.has_normals;
+        needs_normals(plan) && !sources->info->header.has_normals;
 }
 
 static struct layer_view supersampled_view(const struct frame *frame)
@@ -39,7 +48,7 @@ static unsigned add_camera_layer(struct frame_plan *plan)
     struct plan_layer layer = {.kind = LAYER_SURFACE, .view = supersampled_view(plan->frame)};
     if (plan->mode->is_captured) {
         layer.kind = LAYER_CAPTURED;
-    } else if (plan->mode->may_shade_splats && plan->frame->params.shading == SHADING_SPLAT) {
+    } else if (mode_shades_splats(&plan->frame->params)) {
         layer.kind = LAYER_SHADED;
         layer.inputs = (1U << plan->layer_count) - 1;
     }

@@ -106,8 +106,7 @@ static bool choose_modes(struct batch *batch, struct error *err)
     uint64_t kept = 0;
     for (size_t i = batch->current + 1; i < batch->arrays.count; i++) {
         uint64_t size = data_size(batch, i);
-        if (!batch_arrays_share_splatting(&arrays[batch->current], &arrays[i]) ||
-            !may_keep(batch, kept, size))
+        if (arrays[i].splatting != arrays[batch->current].splatting || !may_keep(batch, kept, size))
             break;
         if (!bytes_reserve(&arrays[i].kept, size, err))
             return false;

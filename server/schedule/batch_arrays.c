@@ -8,17 +8,21 @@
 #include "renderer/params/param_table.h"
 #include "renderer/plan/modes.h"
 
-bool batch_arrays_share_splatting(const struct batch_array *a, const struct batch_array *b)
+enum { PLAIN_SURFACE = 1, SHADOWED_SURFACE, ITS_OWN };
+
+static int splatting_of(const struct frame_params *params)
 {
-    return a->mode != NO_MODE && b->mode != NO_MODE &&
-           modes[a->mode].is_captured == modes[b->mode].is_captured;
+    const struct mode *mode = &modes[params->mode];
+    if (mode->is_captured || mode_shades_splats(params))
+        return ITS_OWN + params->mode;
+    return mode_shadows_scene(params) ? SHADOWED_SURFACE : PLAIN_SURFACE;
 }
 
 static int compare_arrays(const void *first, const void *second)
 {
     const struct batch_array *a = first, *b = second;
-    if (!batch_arrays_share_splatting(a, b))
-        return modes[a->mode].is_captured ? -1 : 1;
+    if (a->splatting != b->splatting)
+        return a->splatting - b->splatting;
     uint64_t a_size = npy_data_size(&a->shape), b_size = npy_data_size(&b->shape);
     if (a_size != b_size)
         return a_size > b_size ? -1 : 1;
@@ -38,6 +42,7 @@ static bool add_layer(const struct sequence *sequence, const struct frame_params
     arrays->items[arrays->count++] =
         (struct batch_array){.name = param_table[PARAM_MODE].words[mode],
                              .mode = mode,
+                             .splatting = splatting_of(&frame.params),
                              .shape = npy_shape_of(&image, params->dtype)};
     return true;
 }

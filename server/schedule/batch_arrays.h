@@ -9,6 +9,7 @@ enum { NO_MODE = -1, BATCH_ARRAY_LIMIT = MODE_LIMIT + 2 };
 struct batch_array {
     const char *name;
     int mode;               /* or NO_MODE */
+    int splatting;          /* equal for arrays that can share one; 0 for none */
     struct npy_shape shape; /* of one frame */
     struct bytes kept;      /* all its numbers, if they were made before its turn */
 };
@@ -24,5 +25,3 @@ struct batch_arrays {
 bool batch_arrays_plan(const struct sequence *sequence, struct batch_arrays *arrays,
                        struct error *err);
 void batch_arrays_free(struct batch_arrays *arrays);
-
-bool batch_arrays_share_splatting(const struct batch_array *a, const struct batch_array *b);

@@ -9,11 +9,11 @@
 /* The G-buffer, divided by coverage. First a uvec4 for each sample: half base r, g | half base b,
  * unorm16 coverage | world normal (octahedral, snorm16 x 2) | unorm16 roughness, metallic.
  * Then a float for each: view depth, 0 where nothing is drawn. Then another: the depth of the
- * splat that takes transmittance below FRONT_LEVEL, or where none does, the first again.
+ * splat that takes transmittance below FRONT_LEVEL, or where none does, 0.
  * For shadows, a splat's depth follows its plane, and the second depth is the mean as it would be
  * if every splat were drawn four times: near the front of a thick surface, and with no steps. */
 #define LAYER_SURFACE 2
-#define FRONT_LEVEL 0.7
+#define FRONT_LEVEL 0.5
 
 /* The layers of light, which shaders/layout/light.h describes. */
 #define LAYER_SHADOW 3

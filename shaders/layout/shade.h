@@ -45,7 +45,7 @@ struct shade_args {
     uint32_t sample_count;
     uint32_t tile_height;
     uint32_t first_tile_row; /* of this dispatch */
-    uint32_t padding;
+    uint32_t normal_space;   /* NORMAL_SPACE_* */
 };
 GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 160 + sizeof(struct camera_model))
 

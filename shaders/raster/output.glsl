@@ -28,7 +28,7 @@ Sample encode_surface(uint i, float coverage)
     vec3 base = sums_from(i, 0) * scale;
     vec2 material = HAS_MATERIALS ? sums_from(i, 7).xy * scale : ESTIMATED_MATERIAL;
     float depth = sum_of(i, DEPTH_CHANNEL) * scale;
-    float front = transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : depth;
+    float front = transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : 0.0;
     if (FOR_SHADOWS)
         front = sum_of(i, FRONT_CHANNEL) / max(1.0 - fourfold(1.0 - coverage), 1e-6);
     return Sample(uvec4(packHalf2x16(base.rg), packHalf2x16(vec2(base.b, 0.0)) | packUnorm2x16(vec2(0.0, coverage)),

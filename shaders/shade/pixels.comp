@@ -35,6 +35,8 @@ display display_settings()
 
 #include "shaders/shade/gbuffer.glsl"
 
+#include "shaders/shade/geometry_modes.glsl"
+
 bool sample_is_drawn(uvec2 place)
 {
     uint index = sample_index(place);
@@ -56,6 +58,8 @@ vec4 sample_value(uvec2 place)
     vec3 value = vec3(1.0);
     if (GENERAL && mode == MODE_DEPTH)
         value = vec3(depth);
+    else if (GENERAL && mode == MODE_NORMAL_MAP)
+        value = s.normal;
     else if (GENERAL && mode == MODE_ROUGHNESS)
         value = vec3(with_overrides(s).roughness);
     else if (GENERAL && mode == MODE_METALLIC)
@@ -69,6 +73,8 @@ vec4 pixel_value(uvec2 pixel)
 {
     if (!GENERAL)
         return sample_value(pixel);
+    if (SURFACE && args.lighting.mode == MODE_MEDIAN_DEPTH)
+        return median_depth(pixel);
     uint side = args.samples;
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < side * side; i++)
@@ -99,6 +105,8 @@ float one_number(vec4 value)
 
 vec4 linear_color(display d, vec4 value, float shadow)
 {
+    if (args.lighting.mode == MODE_NORMAL_MAP)
+        return normal_map(value);
     if (d.values == VALUES_ENCODED)
         value.rgb = srgb_decode(value.rgb / max(value.a, 1e-10)) * value.a;
     if (args.lighting.mode == MODE_NORMALS)
@@ -116,7 +124,9 @@ uvec4 encode(display d, vec4 value, float shadow)
         return uvec4(floatBitsToUint(one_number(value)));
     if (args.output_kind == OUTPUT_FLOAT4)
         return floatBitsToUint(linear_color(d, value, shadow));
-    if (args.lighting.mode == MODE_DEPTH) {
+    if (args.lighting.mode == MODE_NORMAL_MAP)
+        value = normal_map_to_display(d, value);
+    if (args.lighting.mode == MODE_DEPTH || args.lighting.mode == MODE_MEDIAN_DEPTH) {
         float beyond = max(one_number(value) - args.nearest_depth, 0.0);
         value.rgb = vec3(value.a / (1.0 + beyond / args.depth_range));
     }

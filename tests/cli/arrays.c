@@ -11,7 +11,7 @@ Test(arrays, each_array_of_a_batch_equals_its_single_request)
 {
     python_succeeds(
         "render = 'relightd render garden width=33 height=20 shadows=false '\n"
-        "names = ['captured', 'combined', 'depth', 'alpha']\n"
+        "names = ['captured', 'combined', 'depth', 'alpha', 'normal_map', 'median_depth']\n"
         "layers = render + 'camera=all layers=' + ','.join(names)\n"
         "run(layers + ' -o float32.npz')\n"
         "run(layers + ' dtype=float16 format=npz -o - >float16.npz')\n"
@@ -23,7 +23,7 @@ Test(arrays, each_array_of_a_batch_equals_its_single_request)
         "    one = np.load('one.npy')\n"
         "    assert one.any() and np.array_equal(floats[name][1], one), name\n"
         "    assert halves[name].tobytes() == floats[name].astype(np.float16).tobytes(), name\n"
-        "    if name != 'depth':\n"
+        "    if 'depth' not in name:\n"
         "        run(render + 'camera=1 mode=%s -o one.png' % name)\n"
         "        one = np.array(Image.open('one.png'))\n"
         "        one = one[..., 0] if name == 'alpha' else one\n"

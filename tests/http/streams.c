@@ -39,7 +39,8 @@ Test(streams, many_pieces_make_the_file_that_the_command_line_writes)
 Test(streams, a_view_is_splatted_once_for_all_its_surface_layers)
 {
     START(write_scene("a.splat", 1));
-    fetch(TINY "&format=npz&frames=5&yaw=0..3&layers=depth,alpha,roughness,base_color");
+    fetch(TINY "&format=npz&frames=5&yaw=0..3&layers=depth,alpha,roughness,base_color,normal_map,"
+               "median_depth");
     cr_expect_eq(daemon_metric(&server, "relightd_cache_misses_total"), 5);
     daemon_stop(&server);
 }
