@@ -2,7 +2,7 @@
 
 #include "renderer/passes/gpu_vectors.h"
 
-struct camera_model camera_model_describe(const struct pinhole *camera)
+struct camera_model camera_model_describe(const struct frame_camera *camera)
 {
     double corner = hypot(fmax(camera->cx, camera->width - camera->cx) / camera->fx,
                           fmax(camera->cy, camera->height - camera->cy) / camera->fy);

@@ -3,4 +3,4 @@
 
 #include "renderer/plan/frame.h"
 
-struct camera_model camera_model_describe(const struct pinhole *camera);
+struct camera_model camera_model_describe(const struct frame_camera *camera);

@@ -185,7 +185,7 @@ static uint64_t ambient_size(const struct bound_plan *bound, unsigned index)
     return 2 * sizeof(GPU_VEC4) * patch_count(bound);
 }
 
-static double widest_view_angle(const struct pinhole *camera)
+static double widest_view_angle(const struct frame_camera *camera)
 {
     if (camera->lens.kind != LENS_PINHOLE)
         return M_PI;
@@ -196,7 +196,7 @@ static double widest_view_angle(const struct pinhole *camera)
 static bool record_ambient(struct gpu_job *job, const struct bound_plan *bound, unsigned index,
                            struct error *err)
 {
-    const struct pinhole *camera = &bound->plan->frame->camera;
+    const struct frame_camera *camera = &bound->plan->frame->camera;
     struct lighting_space space = lighting_space_of(bound);
     struct light_args args;
     describe(bound, &args);

@@ -48,7 +48,7 @@ static void describe_transforms(const struct instance *instance, const struct la
                      v3_sub(in_scene, (struct v3){rounded[0], rounded[1], rounded[2]}));
 }
 
-static void describe_lens(const struct pinhole *camera, struct projection *projection)
+static void describe_lens(const struct frame_camera *camera, struct projection *projection)
 {
     const double size[2] = {camera->width, camera->height};
     const double focal[2] = {camera->fx, camera->fy}, principal[2] = {camera->cx, camera->cy};
@@ -79,7 +79,7 @@ static void describe_lens(const struct pinhole *camera, struct projection *proje
 static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_scene *scene,
                                  const struct plan_layer *layer)
 {
-    const struct pinhole *camera = &layer->view.camera;
+    const struct frame_camera *camera = &layer->view.camera;
     double radius = scene->info.radius *
                     cbrt(frame->params.scale[0] * frame->params.scale[1] * frame->params.scale[2]);
     struct v3 to_subject = v3_sub(v3_load(scene->info.centre), v3_load(camera->eye));

@@ -66,7 +66,7 @@ struct display shade_describe_display(const struct frame_plan *plan)
 
 static void describe_camera(const struct frame *frame, double radius, struct shade_args *args)
 {
-    const struct pinhole *camera = &frame->camera;
+    const struct frame_camera *camera = &frame->camera;
     double target_depth = 0;
     for (int i = 0; i < 3; i++) {
         double right = camera->axes[0][i] / camera->fx, down = camera->axes[1][i] / camera->fy;

@@ -93,7 +93,7 @@ static double wound(double angle, double wanted)
 void flight_add(struct flight *flight, const struct frame *view)
 {
     const struct frame_params *params = &view->params;
-    const struct pinhole *camera = &view->camera;
+    const struct frame_camera *camera = &view->camera;
     if (flight->count == 0)
         flight->upright = m3_load(view->upright);
     struct station *station = &flight->stations[flight->count++];

@@ -7,7 +7,7 @@
 
 /* "World" is the file's coordinates, after `time` and `scale` have moved the splats. Matrices are
  * by rows. */
-struct pinhole {
+struct frame_camera {
     int width, height;
     double eye[3];
     double axes[3][3]; /* rows: right, down, forward */
@@ -18,8 +18,8 @@ struct pinhole {
 
 struct frame {
     struct frame_params params;
-    struct pinhole camera; /* at the requested size, before `samples` */
-    double model[3][3];    /* world = model (p - pivot) + pivot */
+    struct frame_camera camera; /* at the requested size, before `samples` */
+    double model[3][3];         /* world = model (p - pivot) + pivot */
     double pivot[3];
     double stretch[3];         /* the model is a turn after this stretch along the file's axes */
     double normal_model[3][3]; /* takes a stored normal to the world; not normalised */

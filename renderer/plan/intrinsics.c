@@ -34,7 +34,7 @@ static bool lends_focal_lengths(const struct camera *camera, int kind)
     return camera->lens.kind != LENS_ORTHOGRAPHIC || kind == LENS_ORTHOGRAPHIC;
 }
 
-static void resolve_focal_lengths(struct pinhole *view, const struct frame_params *params,
+static void resolve_focal_lengths(struct frame_camera *view, const struct frame_params *params,
                                   const struct camera *camera, double least_depth)
 {
     int kind = view->lens.kind;
@@ -60,7 +60,7 @@ static void resolve_focal_lengths(struct pinhole *view, const struct frame_param
     }
 }
 
-bool intrinsics_resolve(struct pinhole *view, struct frame_params *params,
+bool intrinsics_resolve(struct frame_camera *view, struct frame_params *params,
                         const struct camera *camera, struct error *err)
 {
     resolve_focal_lengths(view, params, camera, params->near);

@@ -8,5 +8,5 @@
 bool intrinsics_choose_lens(struct frame_params *params, const struct camera *camera,
                             struct lens *lens, struct error *err);
 /* `view` is placed, and has its lens and any camera's intrinsics at its own size. */
-bool intrinsics_resolve(struct pinhole *view, struct frame_params *params,
+bool intrinsics_resolve(struct frame_camera *view, struct frame_params *params,
                         const struct camera *camera, struct error *err);

@@ -32,7 +32,7 @@ static void add_instance(struct frame_plan *plan, const struct plan_sources *sou
 
 static struct layer_view supersampled_view(const struct frame *frame)
 {
-    struct pinhole camera = frame->camera;
+    struct frame_camera camera = frame->camera;
     int samples = frame->params.samples;
     camera.width *= samples;
     camera.height *= samples;

@@ -59,7 +59,7 @@ struct plan_light {
 
 /* Where a layer is seen from, at its size in samples. */
 struct layer_view {
-    struct pinhole camera; /* orthographic: fx and fy are samples per unit */
+    struct frame_camera camera; /* orthographic: fx and fy are samples per unit */
 };
 
 struct plan_layer {

@@ -186,7 +186,7 @@ static bool resolve_size(struct frame_params *params, int default_width, int def
     return true;
 }
 
-static void place_at_camera(struct pinhole *view, const struct camera *camera)
+static void place_at_camera(struct frame_camera *view, const struct camera *camera)
 {
     v3_store(view->eye, v3_load(camera->eye));
     m3_store(view->axes, m3_load(camera->axes));
@@ -202,7 +202,7 @@ static void place_at_camera(struct pinhole *view, const struct camera *camera)
     view->cy += (camera->cy - camera->height / 2.0) * zoom_y;
 }
 
-static bool place_at_pose(struct pinhole *view, const struct frame_params *params,
+static bool place_at_pose(struct frame_camera *view, const struct frame_params *params,
                           struct error *err)
 {
     struct m3 axes = pose_axes(params->pose);
@@ -213,7 +213,7 @@ static bool place_at_pose(struct pinhole *view, const struct frame_params *param
     return true;
 }
 
-static void place_on_orbit(struct pinhole *view, const struct frame_params *params,
+static void place_on_orbit(struct frame_camera *view, const struct frame_params *params,
                            struct m3 upright)
 {
     struct v3 forward = v3_scale(v3_from_angles(params->yaw, params->pitch), -1);
@@ -260,13 +260,13 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
     if (!param_given(params, PARAM_NEAR))
         params->near = default_near(scene, named && cameras->format == CAMERAS_INRIA);
 
-    struct pinhole *view = &frame->camera;
-    *view = (struct pinhole){.width = params->width,
-                             .height = params->height,
-                             .cx = params->width / 2.0,
-                             .cy = params->height / 2.0,
-                             .near = params->near,
-                             .lens = lens};
+    struct frame_camera *view = &frame->camera;
+    *view = (struct frame_camera){.width = params->width,
+                                  .height = params->height,
+                                  .cx = params->width / 2.0,
+                                  .cy = params->height / 2.0,
+                                  .near = params->near,
+                                  .lens = lens};
     if (camera)
         place_at_camera(view, camera);
     else if (!param_given(params, PARAM_POSE))

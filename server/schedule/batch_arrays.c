@@ -53,7 +53,7 @@ static void add_matrix(struct batch_arrays *arrays, const char *name, uint32_t s
         .name = name, .mode = NO_MODE, .shape = {sizeof(double), 2, {side, side}}};
 }
 
-static bool keep_camera(const struct pinhole *camera, struct batch_arrays *arrays,
+static bool keep_camera(const struct frame_camera *camera, struct batch_arrays *arrays,
                         struct error *err)
 {
     double pose[16] = {[15] = 1};

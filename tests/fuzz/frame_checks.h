@@ -25,7 +25,7 @@ static inline void check_frame(const struct frame_params *params, const struct c
     struct error err;
     if (!frame_resolve(params, &fuzzed_scene, cameras, &frame, &err))
         return;
-    const struct pinhole *camera = &frame.camera;
+    const struct frame_camera *camera = &frame.camera;
     require(camera->width >= 1 && camera->width <= FRAME_SIDE_LIMIT);
     require(camera->height >= 1 && camera->height <= FRAME_SIDE_LIMIT);
     require(isfinite(camera->fx + camera->fy + camera->cx + camera->cy + camera->near));

@@ -80,7 +80,7 @@ Test(ellipsoid, matches_the_reference_for_random_parameters_and_odd_sizes)
  * ellipsoid with half-axes 0.65, 1.15 and 1.4 along X, Y and Z. */
 static double mean_normal_error(const struct rig_scene *scene, const char *query)
 {
-    struct pinhole camera = rig_frame(scene, "%s", query).camera;
+    struct frame_camera camera = rig_frame(scene, "%s", query).camera;
     struct image normals = rig_draw(scene, "%s", query);
     struct m3 to_sphere = m3_diagonal((struct v3){1 / 0.65, 1 / 1.15, 1 / 1.4});
     struct v3 eye = m3_apply(to_sphere, v3_load(camera.eye));

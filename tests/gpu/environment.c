@@ -82,7 +82,7 @@ static void integrate(const struct distant_light *lights, const struct reference
     }
 }
 
-static struct v3 towards_eye(const struct pinhole *camera, uint32_t x, uint32_t y)
+static struct v3 towards_eye(const struct frame_camera *camera, uint32_t x, uint32_t y)
 {
     struct v3 ray = {(x + 0.5 - camera->cx) / camera->fx, (y + 0.5 - camera->cy) / camera->fy, 1};
     return v3_scale(v3_unit(m3_apply(m3_transpose(m3_load(camera->axes)), ray)), -1);

@@ -235,8 +235,8 @@ Test(cameras, the_listed_pose_and_intrinsics_reproduce_the_camera)
     json_dumpb(body, text, sizeof text - 1, 0);
     json_decref(list);
     struct scene_info scene = {.radius = 100};
-    struct pinhole listed = request_resolve(text, &scene, NULL).camera;
-    struct pinhole chosen = request_resolve("camera=0", &scene, set).camera;
+    struct frame_camera listed = request_resolve(text, &scene, NULL).camera;
+    struct frame_camera chosen = request_resolve("camera=0", &scene, set).camera;
     for (int row = 0; row < 3; row++)
         expect_vector(listed.axes[row], chosen.axes[row][0], chosen.axes[row][1],
                       chosen.axes[row][2]);

@@ -118,7 +118,7 @@ Test(resolve, time_turns_a_scene_about_its_centre_and_up_axis)
 
 Test(resolve, a_pose_is_camera_to_world_in_either_convention)
 {
-    struct pinhole camera = of_capture("pose=0,0,2,7,2,0,0,8,0,2,0,9").camera;
+    struct frame_camera camera = of_capture("pose=0,0,2,7,2,0,0,8,0,2,0,9").camera;
     expect_vector(camera.eye, 7, 8, 9);
     expect_vector(camera.axes[0], 0, 1, 0);
     expect_vector(camera.axes[2], 1, 0, 0);
@@ -151,7 +151,7 @@ Test(resolve, size_and_intrinsics_follow_the_camera_unless_given)
         {"height=1080&fx=9", 1920, 1080, 9, 9, 960, 540},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct pinhole camera = of_capture(cases[i].query).camera;
+        struct frame_camera camera = of_capture(cases[i].query).camera;
         cr_expect(camera.width == cases[i].width && camera.height == cases[i].height, "%s",
                   cases[i].query);
         expect_vector((double[]){camera.fx, camera.fy, camera.cx}, cases[i].fx, cases[i].fy,

@@ -101,7 +101,7 @@ static int clamp_index(double value, int count)
 }
 
 /* Returns how many samples it has closed. */
-static size_t blend_splat(const struct seen_splat *splat, const struct pinhole *camera,
+static size_t blend_splat(const struct seen_splat *splat, const struct frame_camera *camera,
                           struct sample *samples)
 {
     const struct footprint *f = &splat->footprint;
@@ -121,7 +121,7 @@ static size_t blend_splat(const struct seen_splat *splat, const struct pinhole *
 }
 
 static void blend_cloud(const struct cloud *cloud, const struct frame *frame,
-                        const struct pinhole *camera, struct sample *samples)
+                        const struct frame_camera *camera, struct sample *samples)
 {
     struct seen_splat *seen = calloc(cloud->header.count, sizeof *seen);
     cr_assert_not_null(seen);
@@ -142,7 +142,7 @@ static void blend_cloud(const struct cloud *cloud, const struct frame *frame,
 
 /* The sample's colour times its coverage. */
 static struct v3 finish_sample(const struct sample *sample, const struct frame *frame,
-                               const struct pinhole *camera, double x, double y)
+                               const struct frame_camera *camera, double x, double y)
 {
     const struct frame_params *params = &frame->params;
     if (params->mode == MODE_DEPTH)
@@ -166,7 +166,7 @@ struct image reference_draw(const struct cloud *cloud, const struct frame *frame
 {
     const struct frame_params *params = &frame->params;
     int factor = params->samples;
-    struct pinhole camera = frame->camera;
+    struct frame_camera camera = frame->camera;
     camera.width *= factor;
     camera.height *= factor;
     camera.fx *= factor;

@@ -22,7 +22,7 @@ static double clamp_slope(double slope, double principal, double size, double fo
 }
 
 /* `spread` has the splat's axes, in the camera's frame, as its columns. */
-static void project_gaussian(struct m3 spread, struct v3 centre, const struct pinhole *camera,
+static void project_gaussian(struct m3 spread, struct v3 centre, const struct frame_camera *camera,
                              double dilation, bool compensate, struct footprint *out)
 {
     double slope_x = clamp_slope(centre.x / centre.z, camera->cx, camera->width, camera->fx);
@@ -48,7 +48,7 @@ static void project_gaussian(struct m3 spread, struct v3 centre, const struct pi
 }
 
 /* As 2D Gaussian Splatting (Huang and others, 2024) does. */
-static void project_surfel(struct m3 spread, struct v3 centre, const struct pinhole *camera,
+static void project_surfel(struct m3 spread, struct v3 centre, const struct frame_camera *camera,
                            struct footprint *out)
 {
     struct m3 columns = m3_transpose(spread);
@@ -72,7 +72,7 @@ static bool is_cropped(const struct frame_params *params, struct v3 p)
 }
 
 bool footprint_project(const struct splat_header *header, const struct splat *splat,
-                       const struct frame *frame, const struct pinhole *camera,
+                       const struct frame *frame, const struct frame_camera *camera,
                        struct footprint *footprint)
 {
     struct m3 model = m3_load(frame->model);

@@ -18,7 +18,7 @@ struct footprint {
 
 /* False if it is cropped or nearer than the near plane. */
 bool footprint_project(const struct splat_header *header, const struct splat *splat,
-                       const struct frame *frame, const struct pinhole *camera,
+                       const struct frame *frame, const struct frame_camera *camera,
                        struct footprint *footprint);
 
 /* Also gives the depth at which the ray through that point of the screen meets the splat. */
