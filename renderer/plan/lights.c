@@ -112,8 +112,9 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
 
     /* These two show a share, whatever the lights are. */
     plan->map_shines = sun && !mode->is_shadow && !mode->is_occlusion;
+    unsigned sky = 0;
     if (plan->map_shines && needs_transport(plan))
-        frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_SKY});
+        sky = frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_SKY});
     if (mode->is_shadow)
         add_main_light(plan, (struct srgb8){{255, 255, 255}}, 1);
     else if (!mode->is_occlusion)
@@ -125,7 +126,7 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
     }
     if (plan->shows_ground && plan->map_shines) {
         unsigned rays = frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_GROUND_RAYS});
-        uint32_t inputs = 1U << rays | 1U << frame_plan_find_layer(plan, LAYER_SKY);
+        uint32_t inputs = 1U << rays | 1U << sky;
         frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_GROUND_SKY, .inputs = inputs});
     }
 }
