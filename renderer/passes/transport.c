@@ -21,7 +21,7 @@ static const struct gpu_pass link_clusters = TRANSPORT_PASS(cluster_links, 0);
 static const struct gpu_pass count_heights = TRANSPORT_PASS(heights, 0);
 static const struct gpu_pass fill_tables = TRANSPORT_PASS(tables, 0);
 
-enum { WORD = sizeof(uint32_t), CELLS_PER_BRICK = 5, PROGRESS_STEPS = 100 };
+enum { WORD = sizeof(uint32_t), CELLS_PER_BRICK = 5 };
 
 #define RAY_COST 2000.0
 /* The subject's base is where its surfels end, going down from the height that this share of them
@@ -72,11 +72,12 @@ static bool make_clusters(struct transport_work *work, struct error *err)
     }
 }
 
-static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays, struct error *err)
+static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays, unsigned percent,
+                       struct error *err)
 {
     uint64_t patches = 2 * (uint64_t)work->args.transport.cell_count;
     uint64_t groups = round_up(patches, TRANSPORT_GROUP_SIZE) * BEAM_GROUPS;
-    return transport_run(work, rays, groups, GROUP_BEAMS * RAY_COST, err) &&
+    return transport_run_until(work, rays, groups, GROUP_BEAMS * RAY_COST, percent, err) &&
            transport_run(work, &sum_openness, patches / 2, 60 * BEAMS, err) &&
            transport_run(work, &find_neighbours, patches, 4000, err);
 }
@@ -89,9 +90,11 @@ static bool trace_patches(struct transport_work *work, struct error *err)
     if (!first_masks)
         return false;
     work->args.first_masks = first_masks->address;
-    return trace_rays(work, &first_rays, err) && trace_rays(work, &other_rays, err) &&
-           transport_run(work, &link_clusters, (uint64_t)layout->cluster_count * CLUSTER_LINKS,
-                         100 * BEAMS, err);
+    return trace_rays(work, &first_rays, AFTER_FIRST_RAYS, err) &&
+           trace_rays(work, &other_rays, AFTER_OTHER_RAYS, err) &&
+           transport_run_until(work, &link_clusters,
+                               (uint64_t)layout->cluster_count * CLUSTER_LINKS, 100 * BEAMS,
+                               AFTER_LINKS, err);
 }
 
 static bool find_floor(struct transport_work *work, struct error *err)
@@ -136,7 +139,6 @@ static double bounding_radius(const struct transport_work *work)
 static bool build_transport(struct build *build, struct error *err)
 {
     struct transport_work work;
-    build->progress->total = PROGRESS_STEPS;
     if (!transport_work_open(&work, build, err) || !transport_find_surface(&work, err))
         return false;
     struct transport *layout = &work.args.transport;

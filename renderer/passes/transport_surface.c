@@ -248,7 +248,7 @@ static bool find_planes(struct surface_work *surface, struct error *err)
     bool found = keep_zeros(work, layout->surfel_count, 2 * WORD, &layout->surfels, err) &&
                  keep_zeros(work, layout->cell_count, 2 * WORD, &layout->materials, err) &&
                  keep_zeros(work, layout->cell_count, 4 * WORD, &layout->cells, err) &&
-                 transport_run(work, &add_sums, surface->run_count, 12000, err) &&
+                 transport_run_until(work, &add_sums, surface->run_count, 12000, AFTER_SUMS, err) &&
                  transport_run(work, &fit_planes, 8 * (uint64_t)surface->brick_count, 2000, err) &&
                  transport_run(work, &find_lifts, surface->brick_count ? layout->cell_count : 0,
                                15000, err) &&
@@ -271,7 +271,7 @@ static bool fill_bricks(struct surface_work *surface, struct error *err)
     const uint32_t *counts = NULL;
     if (keep_zeros(work, bricks, 4 * WORD, &args->transport.bricks, err) &&
         measure_distances(surface, err) &&
-        transport_run(work, &weigh_voxels, surface->run_count, 2000, err) &&
+        transport_run_until(work, &weigh_voxels, surface->run_count, 2000, AFTER_VOXELS, err) &&
         transport_run(work, &number_voxels, surface->brick_count, 1500, err))
         counts = transport_read_results(work, err);
     if (!counts)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "renderer/base/numbers.h"
 #include "renderer/passes/items.h"
 
 enum { RESULT_BYTES = (COUNTERS + HEIGHT_BINS) * sizeof(uint32_t) };
@@ -9,6 +10,7 @@ enum { RESULT_BYTES = (COUNTERS + HEIGHT_BINS) * sizeof(uint32_t) };
 bool transport_work_open(struct transport_work *work, struct build *build, struct error *err)
 {
     *work = (struct transport_work){.build = build, .result = build->layout};
+    build->progress->total = 100;
     memcpy(&work->key, build->key, sizeof work->key);
     work->results = build_scratch(build, GPU_MEMORY_DEVICE, RESULT_BYTES, err);
     work->readback =
@@ -24,6 +26,36 @@ bool transport_run(struct transport_work *work, const struct gpu_pass *pass, uin
                    double cost, struct error *err)
 {
     return items_record(&work->build->job, ITEMS(pass, &work->args), count, cost, err);
+}
+
+struct long_pass {
+    struct transport_work *work;
+    uint64_t count;
+    uint64_t from, to; /* percent */
+};
+
+static bool report_progress(void *context, struct error *err)
+{
+    (void)err;
+    const struct long_pass *pass = context;
+    uint64_t done = pass->work->args.first + pass->work->args.count;
+    pass->work->build->progress->done = pass->from + (pass->to - pass->from) * done / pass->count;
+    return true;
+}
+
+bool transport_run_until(struct transport_work *work, const struct gpu_pass *pass, uint64_t count,
+                         double cost, unsigned percent, struct error *err)
+{
+    struct build *build = work->build;
+    struct long_pass long_pass = {work, max_u64(count, 1), build->progress->done, percent};
+    work->args.first = work->args.count = 0;
+    build->job.after_submission = report_progress;
+    build->job.context = &long_pass;
+    bool recorded = transport_run(work, pass, count, cost, err);
+    build->job.after_submission = NULL;
+    build->job.context = NULL;
+    build->progress->done = percent;
+    return recorded;
 }
 
 void transport_clear_results(struct transport_work *work)

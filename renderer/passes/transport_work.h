@@ -13,6 +13,15 @@ struct transport_work {
     struct gpu_buffer *readback;
 };
 
+/* How far a build is after each of its long passes, in percent of the time that it takes. */
+enum {
+    AFTER_VOXELS = 4,
+    AFTER_SUMS = 10,
+    AFTER_FIRST_RAYS = 55,
+    AFTER_OTHER_RAYS = 96,
+    AFTER_LINKS = 99,
+};
+
 #define TRANSPORT_PASS(step, bits)                                                                 \
     {                                                                                              \
         .name = "transport." #step, .spirv = &spirv_transport_##step,                              \
@@ -24,6 +33,9 @@ bool transport_work_open(struct transport_work *work, struct build *build, struc
 /* `cost` is that of one item, as in struct gpu_work. */
 bool transport_run(struct transport_work *work, const struct gpu_pass *pass, uint64_t count,
                    double cost, struct error *err);
+/* The same for a long pass, over which the build's progress goes up to `percent`. */
+bool transport_run_until(struct transport_work *work, const struct gpu_pass *pass, uint64_t count,
+                         double cost, unsigned percent, struct error *err);
 
 /* Zeroes the counters and `args.results`. */
 void transport_clear_results(struct transport_work *work);

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "renderer/base/numbers.h"
+#include "tests/support/pacing.h"
 #include "tests/support/path_tracer.h"
 #include "tests/support/pictures.h"
 #include "tests/support/rig.h"
@@ -263,6 +264,41 @@ Test(transport, a_scene_is_prepared_once_and_only_for_light)
     for (size_t i = 0; i < COUNT_OF(changes); i++)
         cr_expect_eq(phase_ms(PHASE_PREPARE, &scene, changes[i]), 0, "%s", changes[i]);
     cr_expect_gt(phase_ms(PHASE_PREPARE, &scene, "crop=-9,-9,-9,9,0,9"), 0);
+}
+
+struct watch {
+    const struct gpu_scene *scene;
+    double share;
+    unsigned advances;
+};
+
+static bool watch_progress(void *context)
+{
+    struct watch *watch = context;
+    double share;
+    if (renderer_preparing(rig_renderer(), watch->scene, &share)) {
+        cr_expect(share >= watch->share && share <= 1, "%g after %g", share, watch->share);
+        watch->advances += share > watch->share;
+        watch->share = share;
+    }
+    return false;
+}
+
+Test(transport, preparing_tells_how_far_it_is)
+{
+    struct rig_scene scene = under_white(SHAPES(box), 0.1);
+    struct frame frame = rig_frame(&scene, "width=32&height=32");
+    struct watch watch = {.scene = scene.gpu};
+    struct pacing pacing = pacing_alone(watch_progress, &watch);
+    struct draw_request request = {.frame = &frame, .scene = scene.gpu, .pacing = &pacing};
+    struct job_timing timing;
+    struct image image;
+    struct error err;
+    cr_assert(renderer_draw(rig_renderer(), &request, &image, &timing, &err), "%s", err.message);
+    image_free(&image);
+    cr_expect_gt(watch.share, 0.95);
+    /* A card does all the rays of so small a scene in one slice. */
+    cr_expect_geq(watch.advances, renderer_device(rig_renderer())->is_cpu ? 5 : 3);
 }
 
 Test(transport, turning_or_enlarging_the_scene_is_moving_the_light_and_the_eye)
