@@ -46,7 +46,7 @@ export const SHARP = { format: "png", scale: 1, quality: BEST, interval: 0, over
 const bytesAt = (quality) => QUALITIES.get(quality) ?? 1;
 
 /** The ways to send a picture, the best first. @param {number} pixels @param {boolean} opaque */
-function choicesFor(pixels, opaque) {
+export function choicesFor(pixels, opaque) {
 	const fair = Math.min(1, Math.sqrt(FAIR_PIXELS / pixels));
 	const scales = [...new Set([...SCALES, fair])].sort((a, b) => b - a);
 	return scales

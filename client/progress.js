@@ -59,8 +59,9 @@ export async function showingProgress(reply) {
 	try {
 		return await reply;
 	} finally {
+		const wasSlow = isSlow();
 		waiting.delete(request);
-		if (!isSlow()) {
+		if (!waiting.size || (wasSlow && !isSlow())) {
 			preparation.isUnderWay = false;
 			show("");
 		}

@@ -1,5 +1,6 @@
 // Drags the light over a throttled link, and prints the frame rate and the lag behind the hand.
 import { parseArgs } from "node:util";
+import { choicesFor } from "../../client/pace.js";
 import { startDaemon } from "./daemon.js";
 import { startLink } from "./link.js";
 import { centreOf, launchBrowser, settled } from "./page.js";
@@ -10,7 +11,6 @@ const USAGE = `npm run bench -- [--megabits 20] [--round-trip 40] [--window 1280
 --frame-ms answers in N ms with frames that the daemon drew before, as a graphics card would.`;
 const HAND_HZ = 60;
 const WARM_UP_MS = 1000;
-const REHEARSAL_MS = 4000;
 const PREPARATION_LIMIT_MS = 600_000;
 
 const names = ["megabits", "round-trip", "window", "seconds", "view", "frame-ms"];
@@ -86,6 +86,19 @@ async function prepare(page) {
 	console.log(`prepare ${((performance.now() - start) / 1000).toFixed(1)} s before the drag`);
 }
 
+/** Has every size and quality of the relit picture drawn, so that none is waited for later. */
+async function rehearse(page, replay) {
+	await circle(page, 100);
+	await page.mouse.up();
+	const query = await settled(page);
+	const size = ["width", "height"].map((name) => Number(query.get(name)));
+	for (const { scale, quality } of choicesFor(size[0] * size[1], true)) {
+		const [width, height] = size.map((side) => Math.round(side * scale));
+		const frame = { ...Object.fromEntries(query), width, height, format: "jpeg", quality };
+		await replay.frame(`/v1/render?${new URLSearchParams(frame)}`);
+	}
+}
+
 function print(frames, readout) {
 	if (frames.length < 2) throw new Error("too few frames arrived: give more --seconds");
 	const lags = frames.map(({ lag }) => lag).sort((a, b) => a - b);
@@ -111,12 +124,7 @@ try {
 	await page.goto(`${link.url}#${values.view ?? ""}`);
 	await settled(page);
 	await prepare(page);
-	if (replay) {
-		// The replay comes to hold each kind of frame that the page asks for.
-		await circle(page, REHEARSAL_MS);
-		await page.mouse.up();
-		await settled(page);
-	}
+	if (replay) await rehearse(page, replay);
 	const recording = await page.evaluateHandle(record);
 	await circle(page, WARM_UP_MS + seconds * 1000);
 	const readout = await page.locator("#readout").innerText();

@@ -104,9 +104,9 @@ test("the light ball works as seen from the camera, and its ring leads behind", 
 });
 
 test("touching the light relights a capture and says that its materials are estimated", async (t) => {
-	const page = await open(t, "");
+	const page = await open(t, "mode=captured&shadows=false&intensity=3");
 	const note = page.getByText("Materials are estimated");
-	const captured = { scene: "capture.ply", mode: "captured", ...PICTURE };
+	const captured = { scene: "capture.ply", mode: "captured", shadows: false, ...PICTURE };
 	const ballTop = () => page.locator("#ball").evaluate((ball) => ball.offsetTop);
 	const place = await ballTop();
 	for (const azimuth of ["-33deg", "-32deg"]) {
@@ -193,7 +193,7 @@ test("a dismissed refusal is told again at the next drag, and spoils nothing", a
 });
 
 test("while the light circles the address follows, and a capture can be shown as it was", async (t) => {
-	const page = await open(t, "scene=capture.ply");
+	const page = await open(t, "scene=capture.ply&mode=captured&shadows=false&intensity=3");
 	await button(page, "Circle").click();
 	await until(() => page.url().includes("azimuth="));
 	await button(page, "Show as captured").click();
@@ -210,7 +210,7 @@ test("names that others add to a link are left out", async (t) => {
 
 test("on a phone a slider lets the panel scroll, and nothing is small or in the way", async (t) => {
 	const phone = { viewport: { width: 360, height: 640 }, isMobile: true, hasTouch: true };
-	const page = await open(t, "scene=capture.ply&azimuth=0&roughness=0.12", phone);
+	const page = await open(t, "scene=capture.ply&azimuth=0&roughness=0.12&shadows=false", phone);
 	const banner = await page.getByText("Materials are estimated").boundingBox();
 	assert.ok(banner.y > (await page.locator("#stage").boundingBox()).height);
 	const reset = await button(page, "Reset Azimuth").boundingBox();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Frames of one size and format are taken to be alike. All else goes to the daemon. */
+/** Frames of one size and format, with as many parameters, are taken to be alike. All else goes to the daemon. */
 export async function startReplay(daemon, frameMs) {
 	const frames = new Map();
 	let freeAt = 0;
@@ -33,6 +33,7 @@ export async function startReplay(daemon, frameMs) {
 	await once(server.listen(0, "127.0.0.1"), "listening");
 	return {
 		address: { host: "127.0.0.1", port: server.address().port },
+		frame,
 		stop: () => server.close(),
 	};
 }

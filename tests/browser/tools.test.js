@@ -54,7 +54,7 @@ test("views become keys that a link holds, and their path is played and saved", 
 	}
 	await button(page, "Remove view 2").click();
 	await until(
-		() => JSON.parse(new URLSearchParams(page.url().split("#")[1]).get("keys"))?.length === 2,
+		() => JSON.parse(new URLSearchParams(page.url().split("#")[1]).get("keys"))?.[1]?.yaw === 0.6,
 	);
 	await page.reload();
 	await button(page, "Path").click();

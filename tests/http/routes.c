@@ -19,6 +19,22 @@ Test(routes, scenes_and_maps_are_listed_and_described)
     daemon_stop(&server);
 }
 
+Test(routes, asking_for_progress_starts_no_load)
+{
+    START(write_scene("a.splat", 1), write_scene("b.splat", 2));
+    fetch("/v1/scenes/a.splat");
+    const char *const paths[] = {"/v1/progress/b.splat", "/v1/progress/none"};
+    for (size_t i = 0; i < 2; i++) {
+        const struct http_reply *reply = SEND(.path = paths[i]);
+        cr_expect_eq(reply->status, 200);
+        cr_expect(json_is_null(json_object_get(reply->json, "task")));
+    }
+    daemon_await_metric(&server, "relightd_loads_running", 0, 0);
+    cr_expect_null(strstr(daemon_log(&server), "loaded b.splat"));
+    cr_expect_not_null(strstr(daemon_log(&server), "loaded a.splat"));
+    daemon_stop(&server);
+}
+
 Test(routes, the_defaults_for_a_size_give_its_default_picture)
 {
     START(write_scene("a.splat", 1));
