@@ -14,7 +14,7 @@ TestSuite(repeatability, .init = rig_open, .fini = rig_close, .timeout = 600);
 
 #define UNSHADOWED SIZE "shadows=0&"
 
-/* With pitch=0, all splats are at one depth. Neighbours differ in one parameter, so that a cache
+/* With pitch=0, most splats are at one depth. Neighbours differ in one parameter, so that a cache
  * key that missed it would hand over the wrong layer. */
 static const char *const queries[] = {
     SIZE "pitch=0",
@@ -41,7 +41,7 @@ static const char *const queries[] = {
     UNSHADOWED "azimuth=1&crop=0,-1,-1,1,1,1",
     SIZE "azimuth=1&shadows=1",
     SIZE "azimuth=1&shadows=1&roughness=0.9",
-    SIZE "azimuth=1&shadows=1&shadow_range=0.5",
+    SIZE "azimuth=1&shadows=1&shadow_range=1.2",
     SIZE "azimuth=1&shadows=1&crop=0,-1,-1,1,1,1",
     SIZE "azimuth=1.3&shadows=1",
     SIZE "azimuth=1.3&light_size=0.3",
@@ -51,13 +51,17 @@ static const char *const queries[] = {
 
 enum { QUERY_COUNT = COUNT_OF(queries) };
 
-static struct cloud flat_cloud(uint64_t seed)
+/* A sheet, and a wall at its side: light that left the sheet alone would never come back. */
+static struct cloud corner_cloud(uint64_t seed)
 {
     struct cloud cloud = cloud_random(5000, 0.1, seed);
     for (uint32_t i = 0; i < cloud.header.count; i++) {
-        cloud.splats[i].position[2] = 0;
+        float *position = cloud.splats[i].position;
+        bool is_wall = i % 4 == 0;
+        position[2] = is_wall ? (position[0] + 1) / 2 : 0;
+        position[0] = is_wall ? -1 : position[0];
         if (i % 10 == 9)
-            memcpy(cloud.splats[i].position, cloud.splats[i - 1].position, sizeof(float[3]));
+            memcpy(position, cloud.splats[i - 1].position, sizeof(float[3]));
     }
     return cloud;
 }
@@ -102,7 +106,7 @@ static void *draw_all(void *context)
 
 Test(repeatability, a_frame_keeps_its_bytes_across_a_restart_from_the_cache_and_among_traffic)
 {
-    struct cloud cloud = flat_cloud(1);
+    struct cloud cloud = corner_cloud(1);
     struct image fresh[QUERY_COUNT];
     draw_afresh(&cloud, fresh);
     rig_close();
@@ -112,7 +116,7 @@ Test(repeatability, a_frame_keeps_its_bytes_across_a_restart_from_the_cache_and_
     draw_all(&(struct traffic){.scene = &scene, .fresh = fresh});
     cr_expect_gt(renderer_status(rig_renderer()).cache_hits, 0);
 
-    struct cloud other_cloud = flat_cloud(2);
+    struct cloud other_cloud = corner_cloud(2);
     struct rig_scene other = rig_upload(&other_cloud);
     struct traffic traffic[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
@@ -126,7 +130,7 @@ Test(repeatability, a_frame_keeps_its_bytes_across_a_restart_from_the_cache_and_
 
 Test(repeatability, a_change_of_light_material_or_display_needs_no_new_layer)
 {
-    struct cloud cloud = flat_cloud(3);
+    struct cloud cloud = corner_cloud(3);
     struct rig_scene scene = rig_upload(&cloud);
     static const char *const changes[] = {
         "azimuth=2",         "elevation=1",   "light_color=ff0000",     "roughness=0.9",
