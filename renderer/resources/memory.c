@@ -27,12 +27,18 @@ uint64_t memory_of_scene(const struct scene_info *info)
     return memory_of_splats(info) + (uint64_t)info->count * DERIVED_BYTES;
 }
 
-/* A quarter of the budget is left for layers and pixels. */
+/* A quarter of the budget is left for layers and pixels, and a transport may have half of that.
+ * There need be room for only one, since those of other scenes can be evicted. */
+static uint64_t room_for_frames(const struct scene_memory *scenes, uint64_t budget)
+{
+    return (uint64_t)scenes->most_splats * WORKING_BYTES + budget / 8 +
+           max_u64(scenes->transport, budget / 8);
+}
+
 bool scene_memory_crowds_frames(const struct scene_memory *scenes, uint64_t budget)
 {
     bool others_are_slight = scenes->total - scenes->largest <= budget / 32;
-    return !others_are_slight &&
-           scenes->total + (uint64_t)scenes->most_splats * WORKING_BYTES > budget - budget / 4;
+    return !others_are_slight && scenes->total + room_for_frames(scenes, budget) > budget;
 }
 
 struct retry {

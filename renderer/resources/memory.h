@@ -15,13 +15,14 @@
 
 /* The splats alone. */
 uint64_t memory_of_splats(const struct scene_info *info);
-/* With an allowance for derived data. */
+/* With an allowance for derived data, but none for a transport. */
 uint64_t memory_of_scene(const struct scene_info *info);
 
 /* Some scenes together. */
 struct scene_memory {
     uint64_t total, largest; /* of memory_of_scene() */
     uint32_t most_splats;
+    uint64_t transport; /* the most that building one takes; 0 if no frame needs one */
 };
 
 /* Whether, all resident, they would leave too little for frames, and freeing some would help. */

@@ -117,6 +117,9 @@ struct catalog_activity catalog_activity(struct catalog *catalog, const char *sc
  * "unreadable"; scan.h describes them. The caller owns it. */
 json_t *catalog_list(struct catalog *catalog, enum catalog_kind kind, struct error *err);
 
+/* From now on, scenes leave room for a transport. Until then they may take that room too. */
+void catalog_expect_light(struct catalog *catalog);
+
 /* For gpu_options.reclaim, with the catalogue as context: frees the scene or map that has gone
  * unused the longest. */
 bool catalog_reclaim(void *catalog);

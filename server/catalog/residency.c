@@ -6,6 +6,7 @@
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
+#include "renderer/passes/transport.h"
 #include "renderer/resources/memory.h"
 
 enum {
@@ -18,20 +19,33 @@ enum {
     CLOSED_MS = 5000,
 };
 
+void catalog_expect_light(struct catalog *catalog)
+{
+    catalog->expects_light = true;
+}
+
+/* No room is kept for a transport that could not be built even with the scene alone. */
+static void count_scene(struct catalog *catalog, const struct scene_info *info,
+                        struct scene_memory *scenes)
+{
+    scenes->largest = max_u64(scenes->largest, memory_of_scene(info));
+    scenes->most_splats = max_u64(scenes->most_splats, info->count);
+    uint64_t transport = transport_builder.memory(info);
+    if (catalog->expects_light &&
+        memory_of_splats(info) + transport <= renderer_device(catalog->renderer)->memory_budget)
+        scenes->transport = max_u64(scenes->transport, transport);
+}
+
 static bool would_crowd_frames(struct catalog *catalog, const struct scene_info *info)
 {
     if (!catalog->options.leaves_room_for_frames)
         return false;
-    struct scene_memory scenes = {.total = catalog->scene_bytes + memory_of_scene(info),
-                                  .largest = memory_of_scene(info),
-                                  .most_splats = info->count};
+    struct scene_memory scenes = {.total = catalog->scene_bytes + memory_of_scene(info)};
+    count_scene(catalog, info, &scenes);
     pthread_mutex_lock(&catalog->lock);
-    for (const struct entry *entry = catalog->entries; entry; entry = entry->next) {
-        if (entry->resident && entry->resident->scene) {
-            scenes.largest = max_u64(scenes.largest, entry->resident->scene_bytes);
-            scenes.most_splats = max_u64(scenes.most_splats, entry->snapshot->info.count);
-        }
-    }
+    for (const struct entry *entry = catalog->entries; entry; entry = entry->next)
+        if (entry->resident && entry->resident->scene)
+            count_scene(catalog, &entry->snapshot->info, &scenes);
     pthread_mutex_unlock(&catalog->lock);
     return scene_memory_crowds_frames(&scenes, renderer_device(catalog->renderer)->memory_budget);
 }

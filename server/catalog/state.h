@@ -84,6 +84,7 @@ struct catalog {
     struct loads loads;
     pthread_mutex_t gpu_upload_lock;
     atomic_uint short_of_room; /* loads that are waiting for a hold to be released */
+    atomic_bool expects_light;
 
     pthread_mutex_t lock;
     pthread_cond_t changed; /* any of what follows */

@@ -7,6 +7,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/camera/camera_set.h"
 #include "renderer/params/query.h"
+#include "renderer/plan/modes.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/stream.h"
@@ -155,9 +156,20 @@ static bool reply_file(struct exchange *exchange, struct rendering *rendering,
     return reply_content(exchange, MHD_HTTP_OK, content, err);
 }
 
+static bool begins_with_shadows(const struct sequence *sequence)
+{
+    struct frame_params params;
+    struct frame frame;
+    struct error ignored;
+    return sequence_frame(sequence, 0, &params, &frame, &ignored) &&
+           mode_shadows_scene(&frame.params);
+}
+
 static bool reply_image(struct exchange *exchange, struct rendering *rendering,
                         char notice[NOTICE_SIZE], struct error *err)
 {
+    if (begins_with_shadows(&rendering->sequence))
+        catalog_expect_light(rendering->catalog);
     const char *profile = exchange->headers[HEADER_PROFILE];
     struct production production = {.renderer = exchange->service->renderer,
                                     .sequence = &rendering->sequence,

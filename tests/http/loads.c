@@ -42,6 +42,26 @@ Test(loads, scenes_that_wait_for_a_turn_leave_memory_for_frames)
     daemon_stop(&server);
 }
 
+static double scenes_kept(const char *query)
+{
+    fetch(scratch_text(TINY "&scene=runs/small.splat&%s", query));
+    for (int i = 0; i < SCENES; i++)
+        fetch(frame_of(i));
+    return daemon_metric(&server, "relightd_resident_scenes");
+}
+
+/* The light of one of these scenes takes most of the budget. */
+Test(loads, room_is_kept_for_light_only_once_it_is_asked_for)
+{
+    write_scene("runs/small.splat", 1);
+    START(write_scenes(SPLATS), "--gpu-memory=96M", "--device=cpu");
+    cr_expect_eq(scenes_kept("mode=captured"), SCENES + 1);
+    daemon_stop(&server);
+    START(scratch_path("runs"), "--gpu-memory=96M", "--device=cpu");
+    cr_expect_lt(scenes_kept("shadows=true&shadow_range=0.01"), SCENES);
+    daemon_stop(&server);
+}
+
 static atomic_bool finished;
 static atomic_int refused;
 
