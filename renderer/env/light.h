@@ -7,6 +7,7 @@ struct env_sun {
     bool found;
     float direction[3]; /* in the map's frame */
     float irradiance[3];
+    float share;    /* of the map's whole light */
     float variance; /* of its directions each way, in square radians */
 };
 

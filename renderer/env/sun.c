@@ -162,4 +162,5 @@ void env_take_out_sun(struct env_light *light)
         glm_vec3_minv(c.texel, disc.sky, c.texel);
     light->sun = disc.sun;
     light->sun.found = true;
+    light->sun.share = strength / total;
 }

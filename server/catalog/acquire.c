@@ -173,6 +173,16 @@ static void take_all(struct catalog *catalog, const struct catalog_query *query,
     snapshot_release(first.snapshot);
 }
 
+static bool take_map(struct catalog *catalog, const char *id, struct waiting *waiting,
+                     struct catalog_hold *hold, struct error *err)
+{
+    struct need env = {CATALOG_ENV, id, true, clock_ms()};
+    pthread_mutex_lock(&catalog->lock);
+    bool ok = take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
+    pthread_mutex_unlock(&catalog->lock);
+    return ok;
+}
+
 /* A map that only the view names is taken last. */
 static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct catalog_hold *hold,
                        struct error *err)
@@ -188,11 +198,8 @@ static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct 
     params_take_pinned(params, &view->params);
     if (!params->env[0] || waiting->query->info_only || hold->pins[CATALOG_ENV].snapshot)
         return true;
-    struct need env = {CATALOG_ENV, params->env, true, clock_ms()};
-    pthread_mutex_lock(&catalog->lock);
-    bool ok = take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
-    pthread_mutex_unlock(&catalog->lock);
-    return ok || error_prefix(err, "%s: %s", scene->id, view->name);
+    return take_map(catalog, params->env, waiting, hold, err) ||
+           error_prefix(err, "%s: %s", scene->id, view->name);
 }
 
 static bool choose_cameras(const struct catalog_query *query, struct catalog_hold *hold,
@@ -209,9 +216,7 @@ static bool choose_cameras(const struct catalog_query *query, struct catalog_hol
 static void gather_notices(struct catalog_hold *hold)
 {
     const struct snapshot *scene = hold->pins[CATALOG_SCENE].snapshot;
-    const struct snapshot *map = hold->pins[CATALOG_ENV].snapshot;
     notice_add(hold->notice, scene->notice);
-    notice_add(hold->notice, map ? map->notice : NULL);
     const struct camera_file *cameras = scene->cameras.standard;
     if (hold->cameras || !cameras)
         return;
@@ -221,12 +226,20 @@ static void gather_notices(struct catalog_hold *hold)
     notice_add(hold->notice, fault.message);
 }
 
+static void hold_map(struct catalog_hold *hold)
+{
+    const struct catalog_pin *pin = &hold->pins[CATALOG_ENV];
+    hold->env = pin->resident ? pin->resident->env : NULL;
+    hold->env_version = pin->snapshot ? pin->snapshot->version : "";
+    notice_add(hold->notice, pin->snapshot ? pin->snapshot->notice : NULL);
+}
+
 bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
                           const struct catalog_progress *progress, struct catalog_hold *hold,
                           struct error *err)
 {
     *hold = (struct catalog_hold){0};
-    const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE], *env = &hold->pins[CATALOG_ENV];
+    const struct catalog_pin *scene = &hold->pins[CATALOG_SCENE];
     struct waiting waiting = {progress, clock_ms(), query};
     take_all(catalog, query, &waiting, hold, err);
     if (!scene->snapshot || !apply_view(catalog, &waiting, hold, err) ||
@@ -240,8 +253,17 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
     hold->upload_etag = &scene->snapshot->upload_etag;
     hold->info = &scene->snapshot->info;
     hold->scene = scene->resident ? scene->resident->scene : NULL;
-    hold->env = env->resident ? env->resident->env : NULL;
-    hold->env_version = env->snapshot ? env->snapshot->version : "";
+    hold_map(hold);
+    return true;
+}
+
+bool catalog_acquire_map(struct catalog *catalog, const struct catalog_query *query,
+                         struct catalog_hold *hold, struct error *err)
+{
+    *hold = (struct catalog_hold){0};
+    if (!take_map(catalog, query->env, &(struct waiting){.query = query}, hold, err))
+        return false;
+    hold_map(hold);
     return true;
 }
 
@@ -270,16 +292,11 @@ static void prefetch(void *argument)
     struct prefetch *job = argument;
     struct catalog_hold hold = {0};
     struct error ignored;
-    if (job->kind == CATALOG_SCENE) {
+    if (job->kind == CATALOG_SCENE)
         catalog_acquire_wait(job->catalog, &(struct catalog_query){.scene = job->id}, NULL, &hold,
                              &ignored);
-    } else {
-        pthread_mutex_lock(&job->catalog->lock);
-        take(job->catalog, &(struct need){CATALOG_ENV, job->id, true, clock_ms()},
-             &(struct waiting){.query = &(struct catalog_query){0}}, &hold.pins[CATALOG_ENV],
-             &ignored);
-        pthread_mutex_unlock(&job->catalog->lock);
-    }
+    else
+        catalog_acquire_map(job->catalog, &(struct catalog_query){.env = job->id}, &hold, &ignored);
     catalog_release(job->catalog, &hold);
     free(job);
 }

@@ -90,6 +90,10 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
                           const struct catalog_progress *progress, struct catalog_hold *hold,
                           struct error *err);
 
+/* Blocks. Holds the query's map on the GPU, and no scene. */
+bool catalog_acquire_map(struct catalog *catalog, const struct catalog_query *query,
+                         struct catalog_hold *hold, struct error *err);
+
 /* Starts loading and returns. Call it before creating the renderer, so that the two overlap. The
  * query's strings are copied. */
 void catalog_prefetch(struct catalog *catalog, const struct catalog_query *query);
@@ -104,6 +108,9 @@ void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
  * NULL. The caller owns it. */
 json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
                          struct error *err);
+
+/* The same for the held map. */
+json_t *catalog_describe_map(const struct catalog_hold *hold, const char *id, struct error *err);
 
 struct catalog_activity {
     const char *task; /* "load", the name of the derived data that is being built, or NULL */

@@ -1,10 +1,11 @@
-/* A scene's JSON. */
+/* The JSON of a scene, and of a map. */
 #include <math.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/params/param_table.h"
 #include "renderer/params/rules.h"
 #include "renderer/plan/defaults.h"
+#include "renderer/resources/gpu_env.h"
 #include "server/catalog/state.h"
 #include "server/text.h"
 
@@ -20,6 +21,11 @@ static json_t *vector_json(const double vector[3])
 static json_t *box_json(const double low[3], const double high[3])
 {
     return json_pack("{s:o, s:o}", "min", vector_json(low), "max", vector_json(high));
+}
+
+static json_t *sun_json(double azimuth, double elevation, double share)
+{
+    return json_pack("{s:f, s:f, s:f}", "azimuth", azimuth, "elevation", elevation, "share", share);
 }
 
 static json_t *camera_files_json(const struct camera_files *files)
@@ -110,4 +116,22 @@ json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_par
     json_decref(scene);
     error_out_of_memory(err);
     return NULL;
+}
+
+static json_t *map_sun_json(const struct gpu_env *env)
+{
+    if (!env || !env->sun.found)
+        return json_null();
+    double x = env->sun.direction[0], y = env->sun.direction[1], z = env->sun.direction[2];
+    return sun_json(atan2(x, z), atan2(y, hypot(x, z)), env->sun.share);
+}
+
+json_t *catalog_describe_map(const struct catalog_hold *hold, const char *id, struct error *err)
+{
+    json_t *map = json_pack(
+        "{s:o, s:s, s:o?, s:o}", "id", text_to_json(id), "version", hold->env_version, "notice",
+        hold->notice[0] ? text_to_json(hold->notice) : NULL, "sun", map_sun_json(hold->env));
+    if (!map)
+        error_out_of_memory(err);
+    return map;
 }

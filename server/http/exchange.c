@@ -19,13 +19,26 @@ struct conditions exchange_conditions(const struct exchange *exchange)
                                exchange->headers[HEADER_IF_NONE_MATCH]};
 }
 
-bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
-                      struct catalog_hold *hold, struct error *err)
+static struct catalog_query on_behalf(struct exchange *exchange, struct catalog_query query)
 {
     query.usage = &exchange->user->loads;
     query.is_abandoned = is_abandoned;
     query.context = exchange;
+    return query;
+}
+
+bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
+                      struct catalog_hold *hold, struct error *err)
+{
+    query = on_behalf(exchange, query);
     return catalog_acquire_wait(exchange->service->catalog, &query, NULL, hold, err);
+}
+
+bool exchange_acquire_map(struct exchange *exchange, const char *id, struct catalog_hold *hold,
+                          struct error *err)
+{
+    struct catalog_query query = on_behalf(exchange, (struct catalog_query){.env = id});
+    return catalog_acquire_map(exchange->service->catalog, &query, hold, err);
 }
 
 struct exchange *exchange_create(struct service *service, struct shard *shard,

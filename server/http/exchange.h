@@ -71,6 +71,8 @@ struct conditions exchange_conditions(const struct exchange *exchange);
  */
 bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
                       struct catalog_hold *hold, struct error *err);
+bool exchange_acquire_map(struct exchange *exchange, const char *id, struct catalog_hold *hold,
+                          struct error *err);
 
 /* NULL if memory ran out. */
 struct exchange *exchange_create(struct service *service, struct shard *shard,

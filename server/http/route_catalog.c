@@ -71,6 +71,16 @@ bool route_scene(struct exchange *exchange, struct error *err)
     return true;
 }
 
+bool route_environment(struct exchange *exchange, struct error *err)
+{
+    struct catalog_hold hold;
+    if (!exchange_acquire_map(exchange, id_in_path(exchange), &hold, err))
+        return false;
+    json_t *description = catalog_describe_map(&hold, id_in_path(exchange), err);
+    catalog_release(exchange->service->catalog, &hold);
+    return description && reply_cacheable_json(exchange, description, err);
+}
+
 bool route_progress(struct exchange *exchange, struct error *err)
 {
     struct catalog_activity activity =

@@ -16,7 +16,7 @@
 /* Members of the JSON replies. A name that ends in "?" may be absent or null. */
 static const struct member {
     const char *schema, *name, *type, *description;
-    const char *items; /* the schema of an array's items, unless NULL */
+    const char *contents; /* the schema of an array's items or of an object, unless NULL */
 } members[] = {
     {"Problem", "status", "integer", "The HTTP status.", NULL},
     {"Problem", "title", "string", "The status in words.", NULL},
@@ -29,6 +29,13 @@ static const struct member {
     {"Scenes", "starting", "array", "The runs that have no checkpoint yet.", "Stored"},
     {"Scenes", "unreadable", "array", "The folders that could not be searched, and why.", "Stored"},
     {"Environments", "environments", "array", "Every map.", "Stored"},
+    {"Environment", "id", "string", "The id that requests name it by.", NULL},
+    {"Environment", "version", "string", "Changes whenever the map's file does.", NULL},
+    {"Environment", "notice?", "string", "Why it is not shown as its file is now.", NULL},
+    {"Environment", "sun?", "object", "Its sun, with no `env_rotation`.", "Sun"},
+    {"Sun", "azimuth", "number", "In radians, as the parameter has it.", NULL},
+    {"Sun", "elevation", "number", "In radians, as the parameter has it.", NULL},
+    {"Sun", "share", "number", "Of all the light, from 0 to 1.", NULL},
     {"Progress", "task?", "string", "`load`, or the data that is being derived.", NULL},
     {"Progress", "share", "number", "How far that task is, from 0 to 1.", NULL},
     {"Scene", "id", "string", "The id that requests name it by.", NULL},
@@ -74,9 +81,12 @@ static void add_member(json_t *schemas, const struct member *member)
     bool is_optional = member->name[size] != '\0';
     json_t *type =
         is_optional ? json_pack("[s,s]", member->type, "null") : json_string(member->type);
-    json_t *property =
-        json_pack("{s:o*,s:s,s:o*}", "type", type, "description", member->description, "items",
-                  member->items ? reference(member->items) : NULL);
+    json_t *property = json_pack("{s:o*,s:s}", "type", type, "description", member->description);
+    if (member->contents && strcmp(member->type, "array") == 0)
+        json_object_set_new(property, "items", reference(member->contents));
+    else if (member->contents)
+        json_object_set_new(property, "anyOf",
+                            json_pack("[o,o]", reference(member->contents), typed("null")));
     json_object_setn_new(child(schema, "properties", json_object), member->name, size, property);
     if (!is_optional)
         json_array_append_new(child(schema, "required", json_array), json_string(member->name));

@@ -32,7 +32,7 @@ bool route_find(struct exchange *exchange, struct error *err);
 bool route_methods(const char *path, char methods[METHOD_LIST_SIZE]);
 
 exchange_step route_render;
-exchange_step route_list, route_scene, route_progress;
+exchange_step route_list, route_scene, route_environment, route_progress;
 bool route_scene_takes(enum param_id id);
 exchange_step route_upload_begin, route_upload_store, route_upload_commit, route_upload_delete;
 exchange_step route_openapi, route_metrics;

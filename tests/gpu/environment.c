@@ -194,6 +194,7 @@ Test(environment, one_bright_texel_lights_as_the_main_light_would_from_there)
     struct rig_scene scene = sphere();
     scene.env = rig_env(map);
     cr_assert(scene.env->sun.found);
+    cr_expect_float_eq(scene.env->sun.share, 1, 1e-4);
     for (int per_splat = 0; per_splat < 2; per_splat++) {
         const char *query = per_splat ? VIEW "&shading=splat" : VIEW;
         struct image found = rig_draw(&scene, "%s&env_rotation=0.7&env_intensity=2", query);
