@@ -5,6 +5,7 @@
 
 #include "renderer/base/clock.h"
 #include "renderer/draw/draw.h"
+#include "renderer/passes/captured_light.h"
 #include "renderer/resources/gpu_env.h"
 
 struct renderer {
@@ -121,6 +122,20 @@ const char *renderer_preparing(struct renderer *renderer, const struct gpu_scene
                                double *share)
 {
     return derived_progress(renderer->runner.derived, scene, share);
+}
+
+bool renderer_captured_sun(struct renderer *renderer, const struct gpu_scene *scene,
+                           struct captured_sun *sun)
+{
+    struct prepared_capture capture;
+    if (!derived_copy_layout(renderer->runner.derived, scene, &captured_light_builder, &capture))
+        return false;
+    struct v3 way = m3_apply(capture.upright, capture.fitted.sun_direction);
+    *sun = (struct captured_sun){.found = capture.fitted.has_sun,
+                                 .azimuth = atan2(way.x, way.z),
+                                 .elevation = atan2(way.y, hypot(way.x, way.z)),
+                                 .share = capture.fitted.sun_share};
+    return true;
 }
 
 bool renderer_draw(struct renderer *renderer, const struct draw_request *request,

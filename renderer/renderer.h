@@ -46,6 +46,16 @@ void renderer_release_env(struct renderer *renderer, struct gpu_env *env);
 const char *renderer_preparing(struct renderer *renderer, const struct gpu_scene *scene,
                                double *share);
 
+struct captured_sun {
+    bool found;
+    double azimuth, elevation;
+    double share; /* of all the light on the scene */
+};
+
+/* Returns false until a light has been fitted to the scene. */
+bool renderer_captured_sun(struct renderer *renderer, const struct gpu_scene *scene,
+                           struct captured_sun *sun);
+
 /* Does the GPU's part of a frame and waits for it. The image is of the kind that the frame's
  * format needs, and the caller owns its data. */
 bool renderer_draw(struct renderer *renderer, const struct draw_request *request,

@@ -2,6 +2,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/encode/encoder.h"
+#include "renderer/passes/captured_light.h"
 #include "renderer/passes/light_layers.h"
 #include "renderer/passes/normals.h"
 #include "renderer/passes/shade.h"
@@ -12,6 +13,8 @@
 static const struct derived_builder *const builders[DERIVED_KIND_COUNT] = {
     [DERIVED_NORMALS] = &normals_builder,
     [DERIVED_TRANSPORT] = &transport_builder,
+    [DERIVED_CAPTURED_LIGHT] = &captured_light_builder,
+    [DERIVED_CAPTURED_MAP] = &captured_map_builder,
 };
 
 static const struct layer_pass *const layer_passes[] = {
@@ -242,7 +245,7 @@ static bool run_in_workspace(void *context, struct error *err)
 /* The scenes, the map and the derived data, none of which can be evicted for this frame. */
 static uint64_t memory_in_use(const struct draw *draw)
 {
-    uint64_t size = draw->bound.env ? draw->bound.env->buffer->size : 0;
+    uint64_t size = draw->request->env ? draw->request->env->buffer->size : 0;
     for (unsigned i = 0; i < draw->plan->instance_count; i++) {
         size += memory_of_splats(draw->plan->instances[i].info);
         for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++) {
@@ -278,6 +281,16 @@ static bool check_memory(struct draw *draw, struct error *err)
            error_prefix(err, "this frame with its scene");
 }
 
+/* The captured light's sun is known only once it is fitted, so the frame is planned again. */
+static void plan_with_captured_map(struct draw *draw, struct frame_plan *plan)
+{
+    draw->bound.env = draw->bound.instances[0].derived[DERIVED_CAPTURED_MAP]->layout;
+    struct plan_sources sources = draw->plan->sources;
+    sources.sun = &draw->bound.env->sun;
+    frame_plan_make(draw->plan->frame, &sources, plan);
+    draw->plan = draw->bound.plan = plan;
+}
+
 bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
                const struct draw_request *request, struct image *images, struct job_timing *timing,
                struct error *err)
@@ -298,6 +311,9 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
     bool drawn = true;
     for (unsigned i = 0; drawn && i < plan->instance_count; i++)
         drawn = acquire_derived(&draw, i, err);
+    struct frame_plan final_plan;
+    if (drawn && plan->map_is_captured)
+        plan_with_captured_map(&draw, &final_plan);
     drawn = drawn && check_memory(&draw, err) &&
             memory_run_job(runner->ledger, request->pacing,
                            (struct job_outline){draw.memory, .makes_image = true},

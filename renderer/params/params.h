@@ -14,6 +14,9 @@ enum { MODE_LIMIT = 32 }; /* a bit each in `layers` */
 /* The widest distant light: 60 degrees. A wider one is a map. */
 #define LIGHT_ANGLE_LIMIT 1.0472
 
+/* As `env`, the light that was fitted to the scene. The renderer supplies its map. */
+#define ENV_CAPTURED "captured"
+
 enum param_id {
     PARAM_SCENE,
     PARAM_WIDTH,
@@ -37,7 +40,10 @@ enum param_id {
     PARAM_GROUND_OPACITY,
     PARAM_ROUGHNESS,
     PARAM_METALLIC,
+    PARAM_SPECULAR,
     PARAM_BASE_COLOR,
+    PARAM_ALBEDO_SCALE,
+    PARAM_DELIGHT,
     PARAM_SHADING,
     PARAM_YAW,
     PARAM_PITCH,
@@ -130,8 +136,9 @@ struct frame_params {
     int bounces;
     double shadow_range, ground_height, ground_opacity;
 
-    double roughness, metallic; /* where not given, a scene's stored values win */
-    struct srgb8 base_color;    /* used only where given */
+    double roughness, metallic, specular; /* where not given, a scene's stored values win */
+    struct srgb8 base_color;              /* used only where given */
+    double albedo_scale[3], delight;
     int shading;
 
     double yaw, pitch, distance, target[3], fov;

@@ -124,7 +124,8 @@ static bool bounce_key(const struct bound_plan *bound, unsigned index, struct by
     lighting_describe(bound, &lighting);
     for (unsigned i = 0; i < lighting.light_count; i++)
         lighting.lights[i].shadow.depths = 0;
-    const float numbers[] = {bounces_of(bound->plan), lighting.features, lighting.map.intensity};
+    const float numbers[] = {bounces_of(bound->plan), lighting.features, lighting.map.intensity,
+                             lighting.captured.strength};
     return key_on_transport(bound, numbers, sizeof numbers, key, err) &&
            bytes_append(key, &lighting.overrides, sizeof lighting.overrides, err) &&
            bytes_append(key, lighting.lights, lighting.light_count * sizeof *lighting.lights, err);

@@ -1,6 +1,7 @@
 #include "renderer/passes/lighting.h"
 
 #include "renderer/base/srgb.h"
+#include "renderer/passes/captured_light.h"
 #include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/lighting_space.h"
 #include "renderer/passes/shadow_maps.h"
@@ -18,7 +19,7 @@ static void describe_lamp(const struct frame *frame, const struct lighting_space
         light->cone_offset = -cos(source->outer_angle) / edge;
         gpu_store_vector(light->cone, v3_scale(axis, 1 / edge));
     } else if (source->type == LIGHT_AREA) {
-        struct m3 axes = axes_towards(frame, source->direction);
+        struct m3 axes = axes_towards(m3_load(frame->upright), source->direction);
         double width = source->size[0] * space->scale, height = source->size[1] * space->scale;
         light->cone_offset = 0;
         light->radius = sqrt(width * height / M_PI);
@@ -51,7 +52,9 @@ static struct overrides describe_overrides(const struct frame_params *params)
     struct overrides overrides = {
         .base_color = {-1},
         .roughness = param_given(params, PARAM_ROUGHNESS) ? params->roughness : -1,
-        .metallic = param_given(params, PARAM_METALLIC) ? params->metallic : -1};
+        .metallic = param_given(params, PARAM_METALLIC) ? params->metallic : -1,
+        .specular = param_given(params, PARAM_SPECULAR) ? params->specular : -1};
+    gpu_store_vector(overrides.albedo_scale, v3_load(params->albedo_scale));
     for (int i = 0; i < 3 && param_given(params, PARAM_BASE_COLOR); i++)
         overrides.base_color[i] = srgb_decode(params->base_color.rgb[i] / 255.0F);
     return overrides;
@@ -73,6 +76,21 @@ static void describe_map(const struct bound_plan *bound, const struct lighting_s
     map->intensity = bound->plan->frame->params.env_intensity;
     gpu_store_matrix(map->from_world,
                      m3_multiply(bound->plan->map_from_world, m3_transpose(space->from_world)));
+}
+
+static void describe_captured_light(const struct bound_plan *bound, struct lighting *lighting)
+{
+    const struct frame_plan *plan = bound->plan;
+    const struct prepared_capture *capture =
+        bound->instances[0].derived[DERIVED_CAPTURED_LIGHT]->layout;
+    lighting->features |= FEATURE_CAPTURED;
+    lighting->captured = capture->layout;
+    lighting->captured.strength = plan->frame->params.delight;
+    lighting->keeps_highlights = plan->keeps_highlights;
+    lighting->map_sun = plan->map_sun;
+    for (int i = 0; i < 3 && plan->map_is_captured; i++)
+        lighting->fill[i] =
+            capture->layout.fill * capture->layout.tint[i] * plan->frame->params.env_intensity;
 }
 
 uint64_t bound_layer_of_kind(const struct bound_plan *bound, unsigned kind)
@@ -105,6 +123,8 @@ void lighting_describe(const struct bound_plan *bound, struct lighting *lighting
     }
     if (transport)
         lighting->transport = transport->layout;
+    if (plan->takes_light_out)
+        describe_captured_light(bound, lighting);
     if (plan->has_map)
         describe_map(bound, &space, &lighting->map);
 }

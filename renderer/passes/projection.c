@@ -112,6 +112,8 @@ void projection_describe(const struct bound_plan *bound, unsigned index,
         .dilation = frame->params.antialias ? header->antialias_variance : STANDARD_DILATION,
     };
     projection->for_shadows = layer->kind == LAYER_SURFACE && bound->plan->scene_receives;
+    if (bound->plan->takes_light_out)
+        projection->color_kind = bound->plan->keeps_highlights ? COLOR_SEEN : COLOR_MEAN_SEEN;
     if (normals && (layer->kind == LAYER_SURFACE || layer->kind == LAYER_SHADED))
         projection->estimated_normals = ((const struct estimated_normals *)normals->layout)->words;
     describe_scene(scene, projection);

@@ -152,7 +152,6 @@ bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
             .normal_space = plan->frame->params.normal_space,
             .output_kind = kind_of_output(plan, kind),
             .tile_height = samples > 1 ? SHADE_LOW_TILE_HEIGHT : SHADE_TILE_HEIGHT,
-            .splat_size = instance->splat_size,
             .sample_count = layer->view.camera.width * layer->view.camera.height,
         }};
     struct shade_args *args = &shading.args;

@@ -100,7 +100,7 @@ static bool trace_patches(struct transport_work *work, struct error *err)
 static bool find_floor(struct transport_work *work, struct error *err)
 {
     uint32_t surfels = work->args.transport.surfel_count;
-    gpu_store_vector(work->args.up, v3_load(work->key.up));
+    gpu_store_vector(work->args.up, v3_load(work->key.upright[1]));
     transport_clear_results(work);
     const uint32_t *results = transport_run(work, &count_heights, surfels, 60, err)
                                   ? transport_read_results(work, err)

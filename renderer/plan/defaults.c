@@ -19,8 +19,11 @@ bool param_has_default(enum param_id id, const struct scene_info *scene)
     case PARAM_BACKGROUND:
         return true;
     case PARAM_ROUGHNESS:
-    case PARAM_METALLIC:
         /* The ellipsoid stores the initial values; no one number stands for another scene's. */
+        return scene->kind == SCENE_ELLIPSOID;
+    case PARAM_SPECULAR:
+        return scene->header.has_materials;
+    case PARAM_METALLIC:
         return !scene->header.has_materials || scene->kind == SCENE_ELLIPSOID;
     default:
         return param_table[id].initial != NULL;

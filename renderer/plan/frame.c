@@ -1,5 +1,7 @@
 #include "renderer/plan/frame.h"
 
+#include <string.h>
+
 #include "renderer/base/geometry.h"
 #include "renderer/params/rules.h"
 #include "renderer/plan/modes.h"
@@ -85,11 +87,21 @@ static bool check_samples(const struct frame_params *params, struct error *err)
         params->width, params->height, params->samples, FRAME_SIDE_LIMIT, FRAME_SIDE_LIMIT);
 }
 
+static bool check_env(const struct frame_params *params, const struct scene_info *scene,
+                      struct error *err)
+{
+    if (!scene->header.has_materials || strcmp(params->env, ENV_CAPTURED) != 0)
+        return true;
+    return error_set_field(err, "env",
+                           "this scene stores its materials, so it has no captured light");
+}
+
 bool frame_resolve(const struct frame_params *params, const struct scene_info *scene,
                    const struct camera_set *cameras, struct frame *frame, struct error *err)
 {
     *frame = (struct frame){.params = *params};
-    if (!view_resolve(scene, cameras, frame, err) || !check_samples(&frame->params, err))
+    if (!view_resolve(scene, cameras, frame, err) || !check_samples(&frame->params, err) ||
+        !check_env(params, scene, err))
         return false;
     resolve_look(&frame->params, scene);
     resolve_model(frame, scene);

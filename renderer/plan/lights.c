@@ -9,21 +9,24 @@ _Static_assert(LIGHT_LIMIT + 6 <= LAYER_LIMIT, "every light may cast");
 
 static bool needs_transport(const struct frame_plan *plan)
 {
-    return plan->scene_receives || plan->shows_ground;
+    return plan->scene_receives || plan->shows_ground || plan->map_is_captured;
 }
 
-static void ask_for_transport(const struct frame *frame, struct instance *instance)
+/* Asks for every kind from the transport up to `last`. */
+static void ask_for_derived(const struct frame *frame, struct instance *instance, int last)
 {
     struct v3 stretch = instance->stretch;
     struct transport_key key = {.range = frame->params.shadow_range};
     double largest = fmax(fmax(stretch.x, stretch.y), stretch.z);
     v3_store(key.stretch,
              (struct v3){stretch.x / largest, stretch.y / largest, stretch.z / largest});
-    v3_store(key.up, v3_load(frame->upright[1]));
+    memcpy(key.upright, frame->upright, sizeof key.upright);
     for (int i = 0; i < 6; i++)
         key.crop[i] = instance->crop ? instance->crop[i] : i < 3 ? -INFINITY : INFINITY;
-    memcpy(instance->derived[DERIVED_TRANSPORT].key, &key, sizeof key);
-    instance->derived[DERIVED_TRANSPORT].is_needed = true;
+    for (int kind = DERIVED_TRANSPORT; kind <= last; kind++) {
+        memcpy(instance->derived[kind].key, &key, sizeof key);
+        instance->derived[kind].is_needed = true;
+    }
     instance->derived[DERIVED_NORMALS].is_needed = !instance->info->header.has_normals;
 }
 
@@ -79,6 +82,8 @@ static void add_sun(struct frame_plan *plan, const struct env_sun *sun)
                                .size = {4 * sqrtf(sun->variance)}};
     for (int i = 0; i < 3; i++)
         light.irradiance[i] = sun->irradiance[i] * plan->frame->params.env_intensity;
+    if (luminance(light.irradiance) > 0)
+        plan->map_sun = plan->light_count;
     add_light(plan, light, true);
 }
 
@@ -99,25 +104,45 @@ static void add_layer_of_light(struct frame_plan *plan, unsigned kind)
         plan, (struct plan_layer){.kind = kind, .inputs = (1U << plan->layer_count) - 1});
 }
 
+/* With `shadows` off a capture keeps its light, whose shading stands in for the occlusion. */
+static void plan_captured_light(struct frame_plan *plan)
+{
+    const struct frame_params *params = &plan->frame->params;
+    const struct mode *mode = plan->mode;
+    bool is_capture = !plan->instances[0].info->header.has_materials;
+    plan->takes_light_out = is_capture && params->shadows && (mode->is_lit || mode->is_estimated);
+    plan->map_is_captured = is_capture && strcmp(params->env, ENV_CAPTURED) == 0;
+    plan->keeps_highlights =
+        plan->map_is_captured && plan->takes_light_out && mode->is_lit &&
+        !param_given(params, PARAM_ROUGHNESS) && !param_given(params, PARAM_METALLIC) &&
+        !param_given(params, PARAM_BASE_COLOR) && !param_given(params, PARAM_SPECULAR);
+}
+
 void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
 {
     const struct frame_params *params = &plan->frame->params;
     const struct mode *mode = plan->mode;
+    plan_captured_light(plan);
+    plan->map_sun = LIGHT_LIMIT;
     plan->shows_ground = params->ground && mode->may_show_ground;
-    plan->scene_receives = mode_shadows_scene(params);
+    plan->scene_receives = plan->takes_light_out || mode->is_shadow || mode->is_occlusion ||
+                           (mode->is_lit && params->shadows);
     if (needs_transport(plan))
-        ask_for_transport(plan->frame, &plan->instances[0]);
+        ask_for_derived(plan->frame, &plan->instances[0],
+                        plan->map_is_captured   ? DERIVED_CAPTURED_MAP
+                        : plan->takes_light_out ? DERIVED_CAPTURED_LIGHT
+                                                : DERIVED_TRANSPORT);
     if (sun)
         place_map(plan);
 
-    /* These two show a share, whatever the lights are. */
-    plan->map_shines = sun && !mode->is_shadow && !mode->is_occlusion;
+    /* These show a share or a material, whatever the lights are. */
+    plan->map_shines = sun && !mode->is_shadow && !mode->is_occlusion && !mode->is_estimated;
     unsigned sky = 0;
     if (plan->map_shines && needs_transport(plan))
         sky = frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_SKY});
     if (mode->is_shadow)
         add_main_light(plan, (struct srgb8){{255, 255, 255}}, 1);
-    else if (!mode->is_occlusion)
+    else if (!mode->is_occlusion && !mode->is_estimated)
         add_lights(plan, sun);
 
     if (plan->scene_receives) {

@@ -8,6 +8,7 @@ struct mode {
     bool is_lit;       /* radiance under the frame's lights, due an exposure and a tone curve */
     bool is_shadow;    /* the share of the main light that arrives, whatever `shadows` says */
     bool is_occlusion; /* the share of the sky that is open, likewise */
+    bool is_estimated; /* for a capture, a material that comes from fitting its light */
     bool is_one_number;
     bool is_normal_map;
     bool needs_normals;

@@ -15,7 +15,6 @@ static bool needs_normals(const struct frame_plan *plan)
 static void add_instance(struct frame_plan *plan, const struct plan_sources *sources)
 {
     const struct frame *frame = plan->frame;
-    const double *scale = frame->params.scale;
     struct instance *instance = &plan->instances[plan->instance_count++];
     *instance = (struct instance){
         .info = sources->info,
@@ -24,7 +23,6 @@ static void add_instance(struct frame_plan *plan, const struct plan_sources *sou
         .stretch = v3_load(frame->stretch),
         .normal_model = m3_load(frame->normal_model),
         .crop = param_given(&frame->params, PARAM_CROP) ? frame->params.crop : NULL,
-        .splat_size = sources->info->typical_scale * fmax(fmax(scale[0], scale[1]), scale[2]),
     };
     instance->derived[DERIVED_NORMALS].is_needed =
         needs_normals(plan) && !sources->info->header.has_normals;
@@ -85,7 +83,8 @@ static void add_output(struct frame_plan *plan, unsigned layer, bool on_cpu)
 void frame_plan_make(const struct frame *frame, const struct plan_sources *sources,
                      struct frame_plan *plan)
 {
-    *plan = (struct frame_plan){.frame = frame, .mode = &modes[frame->params.mode]};
+    *plan = (struct frame_plan){
+        .sources = *sources, .frame = frame, .mode = &modes[frame->params.mode]};
     add_instance(plan, sources);
     plan_lights(plan, sources->sun);
     add_output(plan, add_camera_layer(plan), sources->on_cpu);

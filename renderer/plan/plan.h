@@ -13,24 +13,30 @@ enum {
     INSTANCE_LIMIT = 1,
     LAYER_LIMIT = 32, /* a bit each in `inputs` */
     OUTPUT_LIMIT = 1,
-    DERIVED_KEY_NUMBERS = 16,
+    DERIVED_KEY_NUMBERS = 19,
     NO_LAYER = -1,
 };
 
 /* Data that is worked out from a scene once, and kept. Each kind may use those before it. */
-enum derived_kind { DERIVED_NORMALS, DERIVED_TRANSPORT, DERIVED_KIND_COUNT };
+enum derived_kind {
+    DERIVED_NORMALS,
+    DERIVED_TRANSPORT,
+    DERIVED_CAPTURED_LIGHT,
+    DERIVED_CAPTURED_MAP,
+    DERIVED_KIND_COUNT,
+};
 
 struct derived_need {
     bool is_needed;
     double key[DERIVED_KEY_NUMBERS]; /* all that it depends on but the scene; the rest are 0 */
 };
 
-/* The key of DERIVED_TRANSPORT: which splats block light, and their shape. */
+/* The key of DERIVED_TRANSPORT and those after it: which splats block light, and their shape. */
 struct transport_key {
     double stretch[3]; /* the largest is 1 */
     double crop[6];    /* infinite where there is none */
     double range;
-    double up[3];
+    double upright[3][3];
 };
 _Static_assert(sizeof(struct transport_key) <= sizeof(double[DERIVED_KEY_NUMBERS]), "it is a key");
 
@@ -42,7 +48,6 @@ struct instance {
     struct v3 stretch; /* the model is a turn after this */
     struct m3 normal_model;
     const double *crop; /* the low corner and then the high one, or NULL */
-    double splat_size;  /* a typical splat's largest deviation, in the world */
     struct derived_need derived[DERIVED_KIND_COUNT];
 };
 
@@ -78,7 +83,15 @@ struct plan_output {
     struct image image; /* but for its data */
 };
 
+/* What the host knows of the scene, the map and the device. */
+struct plan_sources {
+    const struct scene_info *info;
+    const struct env_sun *sun; /* NULL without a map, and for the captured one until it is fitted */
+    bool on_cpu;
+};
+
 struct frame_plan {
+    struct plan_sources sources;
     const struct frame *frame;
     const struct mode *mode;
     bool has_map;
@@ -86,6 +99,11 @@ struct frame_plan {
     struct m3 map_from_world;
     bool scene_receives; /* shadows and bounced light */
     bool shows_ground;
+    bool takes_light_out; /* of a capture's colours */
+    bool map_is_captured;
+    /* The colours are those seen from the camera, and the captured light adds no highlights. */
+    bool keeps_highlights;
+    unsigned map_sun; /* its place in `lights`, or LIGHT_LIMIT */
 
     unsigned instance_count, light_count, layer_count, output_count;
     struct instance instances[INSTANCE_LIMIT];
@@ -93,13 +111,6 @@ struct frame_plan {
     struct plan_light lights[LIGHT_LIMIT];
     struct plan_layer layers[LAYER_LIMIT]; /* in the order that they are drawn */
     struct plan_output outputs[OUTPUT_LIMIT];
-};
-
-/* What the host knows of the scene, the map and the device. */
-struct plan_sources {
-    const struct scene_info *info;
-    const struct env_sun *sun; /* NULL without a map */
-    bool on_cpu;
 };
 
 /* The plan points into the frame and at what the sources do. */

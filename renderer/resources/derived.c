@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/queue.h>
 
 #include "renderer/base/clock.h"
@@ -32,14 +33,24 @@ struct derived_store {
     TAILQ_HEAD(entry_list, entry) entries; /* the least recently used first */
 };
 
+static bool add_to_list(struct bytes *list, struct gpu_buffer *buffer, struct error *err)
+{
+    if (bytes_append(list, &buffer, sizeof(struct gpu_buffer *), err))
+        return true;
+    gpu_buffer_destroy(buffer);
+    return false;
+}
+
 static struct gpu_buffer *add_buffer(struct build *build, struct bytes *list,
                                      enum gpu_memory memory, uint64_t size, struct error *err)
 {
     struct gpu_buffer *buffer = gpu_buffer_create(build->job.gpu, memory, size, err);
-    if (buffer && bytes_append(list, &buffer, sizeof(struct gpu_buffer *), err))
-        return buffer;
-    gpu_buffer_destroy(buffer);
-    return NULL;
+    return buffer && add_to_list(list, buffer, err) ? buffer : NULL;
+}
+
+bool build_adopt(struct build *build, struct gpu_buffer *buffer, struct error *err)
+{
+    return add_to_list(&build->kept, buffer, err);
 }
 
 struct gpu_buffer *build_keep(struct build *build, uint64_t size, struct error *err)
@@ -317,6 +328,20 @@ const char *derived_progress(struct derived_store *store, const struct gpu_scene
         }
     pthread_mutex_unlock(&store->lock);
     return name;
+}
+
+bool derived_copy_layout(struct derived_store *store, const struct gpu_scene *scene,
+                         const struct derived_builder *builder, void *layout)
+{
+    const struct entry *latest = NULL;
+    pthread_mutex_lock(&store->lock);
+    for (struct entry *entry = TAILQ_FIRST(&store->entries); entry; entry = TAILQ_NEXT(entry, link))
+        if (entry->scene == scene && entry->builder == builder && entry->state == ENTRY_READY)
+            latest = entry;
+    if (latest)
+        memcpy(layout, latest->public.layout, builder->layout_size);
+    pthread_mutex_unlock(&store->lock);
+    return latest != NULL;
 }
 
 bool derived_evict(struct derived_store *store, bool spares_only)

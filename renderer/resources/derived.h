@@ -29,6 +29,8 @@ struct build {
 
 /* Device memory that lasts as long as the derived data. */
 struct gpu_buffer *build_keep(struct build *build, uint64_t size, struct error *err);
+/* The same for memory that exists already. It is freed even on failure. */
+bool build_adopt(struct build *build, struct gpu_buffer *buffer, struct error *err);
 /* Memory that lasts until the build ends, however it ends. */
 struct gpu_buffer *build_scratch(struct build *build, enum gpu_memory memory, uint64_t size,
                                  struct error *err);
@@ -69,6 +71,10 @@ void derived_release(struct derived_store *store, const struct derived *derived)
 /* The name of what is being built for the scene, and how far it is from 0 to 1; or NULL. */
 const char *derived_progress(struct derived_store *store, const struct gpu_scene *scene,
                              double *share);
+
+/* Copies the layout of the scene's most recently used data of that builder, if it has any. */
+bool derived_copy_layout(struct derived_store *store, const struct gpu_scene *scene,
+                         const struct derived_builder *builder, void *layout);
 
 /* Frees the least recently used that nobody holds, and returns whether there was one. With
  * `spares_only`, each scene keeps its latest of each kind. */

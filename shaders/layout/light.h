@@ -22,7 +22,7 @@
 #define AMBIENT_UNKNOWN 0xffffffffU  /* in the first word, for a patch that is buried or unseen */
 
 /* Bits of a variant, above the FEATURE_* bits. */
-#define LIGHT_ON_GROUND 16
+#define LIGHT_ON_GROUND 32
 
 struct shadow_args {
     GPU_STRUCT(shadow_map) map;

@@ -4,6 +4,7 @@
 #ifndef LAYOUT_LIGHTING_H
 #define LAYOUT_LIGHTING_H
 
+#include "shaders/layout/captured_light.h"
 #include "shaders/layout/choices.h"
 #include "shaders/layout/environment.h"
 #include "shaders/layout/transport.h"
@@ -14,27 +15,12 @@
 #define FEATURE_LAMPS 1
 #define FEATURE_SHADOWS 2
 #define FEATURE_MAP 4
-#define FEATURE_MIRRORS 8 /* something is smooth enough for reflections to be traced */
-#define FEATURE_SETS 16
+#define FEATURE_MIRRORS 8   /* something is smooth enough for reflections to be traced */
+#define FEATURE_CAPTURED 16 /* colours hold the light of a capture, which is taken out */
 
 /* Reflections are traced wholly below the first roughness, and not at all above the second. */
 #define MIRROR_ROUGHNESS 0.17
 #define SATIN_ROUGHNESS 0.4
-
-/* A distant light sees along parallel rays. A lamp sees through one or two faces, each a
- * stereographic projection of a little more than a hemisphere at most; the second looks back. */
-struct shadow_map {
-    GPU_PTR(Floats) depths; /* from the origin to the first surfel, by faces and rows */
-    GPU_MAT3 from_grid;     /* to the light's right, down and forward */
-    GPU_VEC3 origin;
-    float scale;    /* texels to a voxel; for a lamp, to a unit of the projection */
-    float softness; /* the deviation of the light's directions; for a lamp, of its places */
-    float nearest;  /* no surfel has less depth */
-    uint32_t size;  /* texels each way; 0 where the light casts no shadow */
-    uint32_t faces; /* 0 for a distant light */
-    uint32_t padding;
-};
-GPU_SIZE(shadow_map, 80)
 
 struct light {
     GPU_STRUCT(shadow_map) shadow;
@@ -53,14 +39,17 @@ struct overrides {
     GPU_VEC3 base_color;
     float roughness;
     float metallic;
+    float specular;
+    GPU_VEC3 albedo_scale; /* always holds */
     uint32_t padding;
 };
-GPU_SIZE(overrides, 24)
+GPU_SIZE(overrides, 40)
 
 struct lighting {
     GPU_STRUCT(light) lights[LIGHT_LIMIT]; /* those that shine; MODE_SHADOW shows the first */
     GPU_STRUCT(environment) map;
     GPU_STRUCT(transport) transport;
+    GPU_STRUCT(captured_light) captured;
     GPU_PTR(Words4) ambient; /* LAYER_AMBIENT */
     GPU_PTR(Words) radiance; /* of each patch, from LAYER_BOUNCE */
     GPU_STRUCT(overrides) overrides;
@@ -71,8 +60,12 @@ struct lighting {
     uint32_t features;       /* FEATURE_* */
     uint32_t scene_receives; /* 0 if only the ground shows shadows */
     uint32_t mode;           /* MODE_* */
-    uint32_t padding;
+    /* With the captured light as the map. Its fill goes with it. Where the colours keep their own
+     * highlights, the map and its sun add none. */
+    GPU_VEC3 fill;
+    uint32_t keeps_highlights;
+    uint32_t map_sun; /* its place in `lights`, or past them */
 };
-GPU_SIZE(lighting, 480 + 152 * LIGHT_LIMIT)
+GPU_SIZE(lighting, 680 + 152 * LIGHT_LIMIT)
 
 #endif

@@ -93,6 +93,11 @@ struct cull_plane {
 };
 GPU_SIZE(cull_plane, 20)
 
+/* What stands for a splat's base colour. The last two are sRGB, and are blended as in training. */
+#define COLOR_BASE 0
+#define COLOR_SEEN 1      /* from the eye */
+#define COLOR_MEAN_SEEN 2 /* from all round its normal */
+
 /* Everything that decides a layer's contents, lights aside; the cache compares these bytes. Scene
  * space is the coordinates that chunks store; the world is measured from the eye. */
 struct projection {
@@ -122,7 +127,7 @@ struct projection {
     uint32_t layer_kind;
     uint32_t surfels;
     uint32_t for_shadows; /* see LAYER_SURFACE */
-    uint32_t unused;      /* stands where padding would, so that every compared byte is set */
+    uint32_t color_kind;  /* COLOR_* */
 };
 GPU_SIZE(projection, 336)
 

@@ -15,11 +15,11 @@
 #define SHADE_SUBGROUPS 8
 
 /* Bits of the pass's variant, above the FEATURE_* bits. */
-#define SHADE_SURFACE 16   /* the layer is LAYER_SURFACE */
-#define SHADE_BACKDROP 32  /* a map or the ground shows behind the scene */
-#define SHADE_GENERAL 64   /* else a colour mode in 8 bits, one sample and Reinhard's curve */
-#define SHADE_ANY_LENS 128 /* else a pinhole */
-#define SHADE_VARIANTS 256
+#define SHADE_SURFACE 32   /* the layer is LAYER_SURFACE */
+#define SHADE_BACKDROP 64  /* a map or the ground shows behind the scene */
+#define SHADE_GENERAL 128  /* else a colour mode in 8 bits, one sample and Reinhard's curve */
+#define SHADE_ANY_LENS 256 /* else a pinhole */
+#define SHADE_VARIANTS 512
 
 #define OUTPUT_RGBA8 0
 #define OUTPUT_RGBA16 1
@@ -41,11 +41,11 @@ struct shade_args {
     uint32_t output_kind; /* OUTPUT_* */
     float nearest_depth;  /* shown as white */
     float depth_range;    /* this much farther is half as bright */
-    float splat_size;     /* a typical deviation */
     uint32_t sample_count;
     uint32_t tile_height;
     uint32_t first_tile_row; /* of this dispatch */
     uint32_t normal_space;   /* NORMAL_SPACE_* */
+    uint32_t padding;
 };
 GPU_SIZE(shade_args, 24 + sizeof(struct lighting) + 160 + sizeof(struct camera_model))
 

@@ -9,10 +9,20 @@
 
 struct Ambient {
     vec3 normal; // of the surface, with no finer detail than a cell
-    vec3 above;  // the point, raised clear of that surface
+    float lift;  // from the point to just above that surface
     vec3 diffuse_sky, specular_sky;       // the shares of the map that reach each lobe
     vec3 diffuse_bounce, specular_bounce; // the mean radiance of surfaces over each
+    // With FEATURE_CAPTURED, from `captured_light.patches`:
+    vec3 captured_bounce, base_color;
+    float captured_sky, roughness;
 };
+
+// Times `weight`.
+Ambient in_the_open(vec3 normal, float weight)
+{
+    return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0),
+                   weight, weight * MATTE_ROUGHNESS);
+}
 
 // One of the eight cells round a point that is seen from `v`, and its weight.
 Patch patch_round(vec3 position, vec3 normal, vec3 v, uint corner, out float weight)
@@ -45,18 +55,25 @@ void add_patch(inout Ambient sum, inout float total, Patch p, float weight, vec3
     weight = words.x == AMBIENT_UNKNOWN ? 0.0 : weight;
     total += weight;
     sum.normal += weight * p.normal;
-    sum.above += weight * clamp(p.lift - dot(position - p.centre, p.normal), 0.3, p.lift + 3.0) * p.normal;
+    sum.lift += weight * clamp(p.lift - dot(position - p.centre, p.normal), 0.3, p.lift + 3.0);
     sum.diffuse_sky += weight * rgbe_decode(words.x);
     sum.diffuse_bounce += weight * rgbe_decode(words.y);
     sum.specular_sky += weight * rgbe_decode(words.z);
     sum.specular_bounce += weight * rgbe_decode(words.w);
+    if (!has_feature(FEATURE_CAPTURED))
+        return;
+    words = load4(CAPTURED.patches, p.number);
+    sum.captured_bounce += weight * rgbe_decode(words.x);
+    sum.base_color += weight * rgbe_decode(words.y);
+    sum.captured_sky += weight * unpackHalf2x16(words.z).x;
+    sum.roughness += weight * unpackHalf2x16(words.z).y;
 }
 
 Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
 {
     // With no patch near, a point is in the open.
     float total = 1e-8, weight;
-    Ambient sum = Ambient(total * normal, total * normal, vec3(total), vec3(total), vec3(0.0), vec3(0.0));
+    Ambient sum = in_the_open(normal, total);
     FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, weight); add_patch(sum, total, p, weight, position); })
     // Past the range nothing blocks the sky. The change is gradual, so that no line shows.
     float inside = 1.0 - smoothstep(0.85, 1.0, length((position - TRANSPORT.subject) * TRANSPORT.per_range));
@@ -65,8 +82,9 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
         add_patch(sum, total, p, weight * inside * (1.0 - 1e3 * total), position);
     }
     float share = inside / total;
-    return Ambient(normalize(sum.normal), position + sum.above / total, sum.diffuse_sky * share + (1.0 - inside),
-                   sum.specular_sky * share + (1.0 - inside), sum.diffuse_bounce * share, sum.specular_bounce * share);
+    return Ambient(normalize(sum.normal), sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
+                   sum.specular_sky * share + (1.0 - inside), sum.diffuse_bounce * share, sum.specular_bounce * share,
+                   sum.captured_bounce * share, sum.base_color / total, sum.captured_sky * share + (1.0 - inside), sum.roughness / total);
 }
 
 vec3 radiance_at(vec3 position, vec3 normal)
@@ -81,18 +99,19 @@ vec3 radiance_at(vec3 position, vec3 normal)
 }
 
 // A patch's beams are too wide for a polished surface, which follows its own mirror ray instead.
-void sharpen_reflection(inout Ambient ambient, vec3 mirror, float roughness)
+void sharpen_reflection(inout Ambient ambient, vec3 position, vec3 mirror, float roughness)
 {
     float sharpness = 1.0 - smoothstep(MIRROR_ROUGHNESS, SATIN_ROUGHNESS, roughness);
     if (sharpness <= 0.0)
         return;
     // A bump may turn the ray under the surface, which has no such bump.
     vec3 direction = normalize(mirror + max(0.05 - dot(mirror, ambient.normal), 0.0) * ambient.normal);
+    vec3 above = position + ambient.lift * ambient.normal;
     Hit hit;
-    bool is_stopped = trace(ambient.above, direction, 1e9, hit);
+    bool is_stopped = trace(above, direction, 1e9, hit);
     vec3 radiance = vec3(0.0);
     if (is_stopped)
-        radiance = radiance_at(ambient.above + hit.distance * direction, hit.normal);
+        radiance = radiance_at(above + hit.distance * direction, hit.normal);
     ambient.specular_sky = mix(ambient.specular_sky, vec3(is_stopped ? 0.0 : 1.0), sharpness);
     ambient.specular_bounce = mix(ambient.specular_bounce, radiance, sharpness);
 }

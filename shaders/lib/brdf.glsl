@@ -56,19 +56,4 @@ void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float radius, fl
     sum.grazing += arriving * (coat * weight);
 }
 
-vec3 fresnel_f0(vec3 base_color, float metallic)
-{
-    return mix(vec3(DIELECTRIC_F0), base_color, metallic);
-}
-
-vec3 diffuse_radiance(Reflected sum, vec3 base_color, float metallic)
-{
-    return sum.diffuse * (1.0 - fresnel_f0(base_color, metallic)) * (1.0 - metallic) * base_color;
-}
-
-vec3 specular_radiance(Reflected sum, vec3 base_color, float metallic)
-{
-    return sum.specular * fresnel_f0(base_color, metallic) + sum.grazing;
-}
-
 #endif

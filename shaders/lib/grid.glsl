@@ -115,6 +115,13 @@ Patch patch_facing(uint cell, vec3 way)
     return unpack_patch(words, known, dot(unpack_disc(words.xy).normal, way) + 0.6 * (openness.x - openness.y) >= 0.0 ? 0 : 1);
 }
 
+vec3 cell_color(uint cell)
+{
+    uint word = load2(TRANSPORT.materials, cell).x;
+    vec3 root = vec3(uvec3(word, word >> 10, word >> 20) & 1023) / 1023.0;
+    return root * root;
+}
+
 vec3 patch_origin(Patch p)
 {
     return p.centre + p.lift * p.normal;

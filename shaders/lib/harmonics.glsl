@@ -18,7 +18,8 @@ vec3 codes_from_sums(vec3 sums)
 }
 
 // `direction` is unit and runs from the eye to the splat. Degree 0 gives the constant term alone.
-vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction)
+// `gains` scale the three bands above it.
+vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction, vec3 gains)
 {
     vec4 base = vec4(unpackHalf2x16(plane_word(planes, PLANE_COLOR, splat)),
                      unpackHalf2x16(plane_word(planes, PLANE_COLOR + 1, splat)));
@@ -45,9 +46,14 @@ vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction)
     [[unroll]] for (uint d = 1; d <= 3; d++)
         if (degree == d) {
             [[unroll]] for (uint k = 0; k < (d + 1) * (d + 1) - 1; k++)
-                sum += basis[k] * harmonic_codes(own, k);
+                sum += basis[k] * gains[k < 3 ? 0 : k < 8 ? 1 : 2] * harmonic_codes(own, k);
         }
     return max(base.rgb + codes_from_sums(sum) * (base.a / vec3(1023.0, 1023.0, 511.0)), 0.0);
+}
+
+vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction)
+{
+    return splat_color(planes, splat, degree, direction, vec3(1.0));
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define LIB_LIGHTING
 
 #define TRANSPORT args.lighting.transport
+#define CAPTURED args.lighting.captured
 
 #include "shaders/lib/albedo.glsl"
 #include "shaders/lib/environment.glsl"
@@ -11,6 +12,7 @@
 #include "shaders/lib/surface.glsl"
 
 #include "shaders/lib/ambient.glsl"
+#include "shaders/lib/delight.glsl"
 
 // The way that the camera looks at a position, of any length. Orthographic lenses define their own.
 #ifndef LINE_OF_SIGHT
@@ -41,6 +43,12 @@ vec3 facing_eye(vec3 normal, vec3 v)
     return cosine >= LEAST_COSINE ? normal : normalize(normal + (max(-cosine, LEAST_COSINE) - cosine) * v);
 }
 
+// 0 where a capture's colours already hold the highlights of the map and of its sun.
+float map_gloss()
+{
+    return has_feature(FEATURE_CAPTURED) && args.lighting.keeps_highlights != 0 ? 0.0 : 1.0;
+}
+
 // In MODE_SHADOW, `diffuse` is the share of the first light that arrives.
 Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
 {
@@ -49,8 +57,10 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
         Incident light = incident_light(i, s.position);
         float seen = dot(s.normal, light.direction) > 0.0 && light.irradiance != vec3(0.0) ? 1.0 : 0.0;
         if (scene_receives_shadows() && seen > 0.0)
-            seen = light_visibility(i, ambient.above, ambient.normal);
-        reflect_incident(sum, i, light, seen, s.position, s.normal, v, s.roughness);
+            seen = light_visibility(i, raised_towards(s.position, ambient.normal, ambient.lift, light.direction), ambient.normal);
+        Reflected own = reflect_incident(i, light, seen, s.position, s.normal, v, s.roughness);
+        float gloss = i == args.lighting.map_sun ? map_gloss() : 1.0;
+        sum = Reflected(sum.diffuse + own.diffuse, sum.specular + gloss * own.specular, sum.grazing + gloss * own.grazing);
         if (has_feature(FEATURE_SHADOWS) && args.lighting.mode == MODE_SHADOW)
             sum.diffuse = vec3(seen);
     }
@@ -60,49 +70,57 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
 vec3 radiance_in_mode(Reflected sum, Surface s)
 {
     uint mode = args.lighting.mode;
-    return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s.base_color, s.metallic)) +
-           (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s.base_color, s.metallic));
+    return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s)) +
+           (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s));
 }
 
-// The linear value of any mode that needs a normal or a base colour, for a surface in the world.
-vec3 shade_surface(Surface stored)
+void add_ambient(inout Reflected sum, Surface s, vec3 v, Ambient ambient)
 {
-    Surface s = with_overrides(stored);
-    uint mode = args.lighting.mode;
-    if (mode == MODE_NORMALS)
-        return 0.5 * s.normal + 0.5;
-    if (mode == MODE_BASE_COLOR)
-        return s.base_color;
-    vec3 v = lighting_direction(-normalize(LINE_OF_SIGHT(s.position)));
-    s.position = lighting_position(s.position);
-    s.normal = facing_eye(lighting_direction(s.normal), v);
-
-    Ambient ambient = Ambient(s.normal, s.position, vec3(1.0), vec3(1.0), vec3(0.0), vec3(0.0));
-    if (scene_receives_shadows()) {
-        ambient = ambient_at(s.position, s.normal, v);
-        if (has_feature(FEATURE_MIRRORS))
-            sharpen_reflection(ambient, reflect(-v, s.normal), s.roughness);
-        if (mode == MODE_OCCLUSION)
-            return ambient.diffuse_sky;
-    }
-    Reflected sum = reflect_lights(s, v, ambient);
-    if (has_feature(FEATURE_SHADOWS) && mode == MODE_SHADOW)
-        return sum.diffuse;
     if (has_feature(FEATURE_MAP)) {
         Reflected map = NO_LIGHT;
         reflect_map(map, s.normal, v, s.roughness);
-        sum.diffuse += map.diffuse * ambient.diffuse_sky;
-        sum.specular += map.specular * ambient.specular_sky;
-        sum.grazing += map.grazing * ambient.specular_sky;
+        sum.diffuse += map.diffuse * ambient.diffuse_sky + (has_feature(FEATURE_CAPTURED) ? args.lighting.fill : vec3(0.0));
+        sum.specular += map.specular * ambient.specular_sky * map_gloss();
+        sum.grazing += map.grazing * ambient.specular_sky * map_gloss();
     }
-    if (mode == MODE_INDIRECT)
+    if (args.lighting.mode == MODE_INDIRECT)
         sum = NO_LIGHT;
     if (scene_receives_shadows()) {
         vec3 albedos = lobe_albedos(TRANSPORT.albedos, dot(s.normal, v), s.roughness);
         sum.diffuse += albedos.x * ambient.diffuse_bounce;
-        sum.specular += albedos.y * ambient.specular_bounce;
-        sum.grazing += albedos.z * ambient.specular_bounce;
+        sum.specular += albedos.y * ambient.specular_bounce * map_gloss();
+        sum.grazing += albedos.z * ambient.specular_bounce * map_gloss();
     }
+}
+
+// The linear value of any mode that needs a normal or a material, for a surface in the world.
+vec3 shade_surface(Surface s)
+{
+    uint mode = args.lighting.mode;
+    if (mode == MODE_NORMALS)
+        return 0.5 * s.normal + 0.5;
+    vec3 v = lighting_direction(-normalize(LINE_OF_SIGHT(s.position)));
+    s.position = lighting_position(s.position);
+    s.normal = facing_eye(lighting_direction(s.normal), v);
+    Ambient ambient = in_the_open(s.normal, 1.0);
+    if (scene_receives_shadows())
+        ambient = ambient_at(s.position, s.normal, v);
+    if (has_feature(FEATURE_CAPTURED))
+        s = without_captured_light(s, ambient);
+    s = with_overrides(s);
+    if (mode == MODE_BASE_COLOR)
+        return s.base_color;
+    if (mode == MODE_ROUGHNESS)
+        return vec3(s.roughness);
+    if (has_feature(FEATURE_SHADOWS) && mode == MODE_OCCLUSION)
+        return ambient.diffuse_sky;
+
+    if (has_feature(FEATURE_MIRRORS) && scene_receives_shadows())
+        sharpen_reflection(ambient, s.position, reflect(-v, s.normal), s.roughness);
+    Reflected sum = reflect_lights(s, v, ambient);
+    if (has_feature(FEATURE_SHADOWS) && mode == MODE_SHADOW)
+        return sum.diffuse;
+    add_ambient(sum, s, v, ambient);
     return radiance_in_mode(sum, s);
 }
 

@@ -82,18 +82,18 @@ void mirror_area_lamp(inout Reflected sum, uint index, vec3 position, vec3 n, ve
     sum.grazing += radiance * weight;
 }
 
-void reflect_incident(inout Reflected sum, uint index, Incident light, float seen, vec3 position, vec3 n, vec3 v, float roughness)
+Reflected reflect_incident(uint index, Incident light, float seen, vec3 position, vec3 n, vec3 v, float roughness)
 {
     float alpha = roughness * roughness;
     Reflected own = NO_LIGHT;
     reflect_light(own, n, v, light.direction, light.radius, alpha * alpha, light.irradiance * seen);
     bool is_area = is_lamp(index) && LIGHT(index).type == LIGHT_AREA;
     float shaped = is_area ? smoothstep(0.25, 0.75, light.radius / alpha) * (1.0 - smoothstep(0.1, 0.3, alpha)) : 0.0;
-    sum.diffuse += own.diffuse;
-    sum.specular += own.specular * (1.0 - shaped);
-    sum.grazing += own.grazing * (1.0 - shaped);
+    own.specular *= 1.0 - shaped;
+    own.grazing *= 1.0 - shaped;
     if (shaped > 0.0)
-        mirror_area_lamp(sum, index, position, n, v, alpha, shaped * seen);
+        mirror_area_lamp(own, index, position, n, v, alpha, shaped * seen);
+    return own;
 }
 
 #endif

@@ -67,6 +67,14 @@ float penumbra(shadow_map map, bool is_lamp, InLight seen, float gap)
     return min(deviation, 0.125 * float(map.size));
 }
 
+// Raises a point clear of its own surface, `lift` away. It goes towards the light as far as is safe,
+// since that moves no shadow.
+vec3 raised_towards(vec3 position, vec3 normal, float lift, vec3 to_light)
+{
+    float cosine = max(dot(normal, to_light), 1e-3), along = min(0.85 / cosine, 2.5);
+    return position + lift * (along * to_light + (1.0 - along * cosine) * normal);
+}
+
 // The share of the light that reaches a point just above a surface. The edge widens with the
 // distance from what casts it (Fernando 2005, "Percentage-Closer Soft Shadows").
 float shadow_visibility(shadow_map map, bool is_lamp, vec3 position, vec3 normal)

@@ -37,10 +37,16 @@ vec3 share_of(vec3 part, vec3 whole)
 
 Surface surface_of(Patch p)
 {
-    uvec2 words = load2(TRANSPORT.materials, cell_of(p.number));
-    vec3 root = vec3(uvec3(words.x, words.x >> 10, words.x >> 20) & 1023) / 1023.0;
-    vec2 finish = unpackUnorm2x16(words.y);
-    return with_overrides(Surface(p.centre, p.normal, root * root, finish.x, finish.y));
+    uint cell = cell_of(p.number);
+    vec2 finish = unpackUnorm2x16(load2(TRANSPORT.materials, cell).y);
+    Surface s = Surface(p.centre, p.normal, cell_color(cell), finish.x, finish.y, 1.0);
+    for (bool is_due = (args.lighting.features & FEATURE_CAPTURED) != 0; is_due; is_due = false) {
+        uvec4 words = load4(CAPTURED.patches, p.number);
+        s.base_color = rgbe_decode(words.y) * pow(rgbe_decode(words.w), vec3(1.0 - CAPTURED.strength));
+        s.roughness = unpackHalf2x16(words.z).y;
+        s.specular = estimated_specular(s.roughness);
+    }
+    return with_overrides(s);
 }
 
 // All that a patch reflects, taken to leave evenly in all directions.
@@ -50,5 +56,5 @@ vec3 patch_albedo(Patch p)
     Surface s = surface_of(p);
     vec3 albedos = lobe_albedos(TRANSPORT.albedos, MEAN_COSINE, s.roughness);
     Reflected even = Reflected(albedos.xxx, albedos.yyy, albedos.zzz);
-    return min(diffuse_radiance(even, s.base_color, s.metallic) + specular_radiance(even, s.base_color, s.metallic), 1.0);
+    return min(diffuse_radiance(even, s) + specular_radiance(even, s), 1.0);
 }

@@ -12,7 +12,7 @@ void main()
     Patch p = load_patch(item());
     vec3 irradiance = vec3(0.0);
     if (has_feature(FEATURE_MAP))
-        irradiance = PI * map_diffuse(p.normal) * rgbe_decode(args.sky_shares.at[item()]);
+        irradiance = PI * (map_diffuse(p.normal) * rgbe_decode(args.sky_shares.at[item()]) + args.lighting.fill);
     for (uint i = 0; p.lift > 0.0 && i < args.lighting.light_count; i++) {
         Incident light = incident_light(i, p.centre);
         vec3 unshadowed = light.irradiance * max(dot(p.normal, light.direction), 0.0);

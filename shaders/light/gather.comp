@@ -30,7 +30,7 @@ uvec4 gather(Patch p, vec3 v)
 {
     Surface s = surface_of(p);
     float alpha2 = min(s.roughness * s.roughness * s.roughness * s.roughness + BEAM_ALPHA2, 1.0);
-    float f0 = luminance(fresnel_f0(s.base_color, s.metallic));
+    float f0 = luminance(fresnel_f0(s));
     v = normalize(v + max(0.1 - dot(p.normal, v), 0.0) * p.normal);
     float n_dot_v = dot(p.normal, v), openness = TRANSPORT.openness.at[p.number];
 

@@ -3,6 +3,11 @@
 #include "shaders/lib/estimated_normal.glsl"
 #include "shaders/lib/material.glsl"
 
+vec3 sight_in_scene(Seen s)
+{
+    return ORTHOGRAPHIC ? args.view.forward : normalize(s.from_eye);
+}
+
 vec3 thinnest_axis(Shape shape)
 {
     vec3 s = shape.scale;
@@ -29,6 +34,17 @@ vec3 turned_to_eye(vec3 normal, vec3 ray, float overhang)
     return dot(normal, ray) < overhang ? reflect(normal, ray) : -normal;
 }
 
+// In sRGB. `normal` is in scene space, on the eye's side.
+vec3 captured_color(Seen s, vec3 normal)
+{
+    // The mean over a hemisphere, weighted by the cosine, scales each band by these.
+    const vec3 HEMISPHERE_GAINS = vec3(2.0 / 3.0, 0.25, 0.0);
+    bool is_mean = args.view.color_kind == COLOR_MEAN_SEEN;
+    vec3 color = splat_color(s.planes, s.index, min(args.view.sh_degree, is_mean ? 2 : 3), is_mean ? -normal : sight_in_scene(s),
+                             is_mean ? HEMISPHERE_GAINS : vec3(1.0));
+    return args.view.linear_color != 0 ? srgb_encode(color) : color;
+}
+
 // Returns false if the splat faces away and is not drawn.
 bool splat_surface(Seen s, out Surface surface)
 {
@@ -36,13 +52,17 @@ bool splat_surface(Seen s, out Surface surface)
     surface.base_color = material.base_color;
     surface.roughness = material.roughness;
     surface.metallic = material.metallic;
+    surface.specular = 1.0;
     surface.position = args.view.world_from_scene * s.from_eye;
     float overhang;
-    surface.normal = normalize(args.view.normal_from_scene * splat_normal(s, overhang));
+    vec3 normal = splat_normal(s, overhang);
+    surface.normal = normalize(args.view.normal_from_scene * normal);
     vec3 sight = LINE_OF_SIGHT(surface.position);
     bool faces_away = dot(surface.normal, sight) > 0.0;
     if (faces_away && args.view.facing == SPLAT_FACING_TURNED)
         surface.normal = turned_to_eye(surface.normal, normalize(sight), overhang);
+    for (bool is_due = args.view.color_kind != COLOR_BASE; is_due; is_due = false)
+        surface.base_color = captured_color(s, faces_away ? -normal : normal);
     return !faces_away || args.view.facing != SPLAT_FACING_CULLED;
 }
 

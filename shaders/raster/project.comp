@@ -14,7 +14,7 @@ layout(local_size_x = CHUNK_SPLATS) in;
 #define LINE_OF_SIGHT(position) \
     ((VARIANT & RASTER_ORTHOGRAPHIC) != 0 ? args.view.world_from_scene * args.view.forward : (position))
 const uint POSSIBLE_FEATURES = ((VARIANT & RASTER_FULL_LIGHTING) != 0 ? FEATURE_LAMPS | FEATURE_MAP : 0) |
-                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS : 0);
+                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS | FEATURE_CAPTURED : 0);
 #define LIGHTING_FEATURES (args.lighting.features & POSSIBLE_FEATURES)
 
 #include "shaders/lib/display.glsl"
@@ -44,7 +44,7 @@ Ellipse project(Seen s, out Surfel surfel)
 uvec2 payload_of(Seen s, Ellipse e, Surface surface)
 {
     if (LAYER == LAYER_CAPTURED)
-        return pack_color(splat_color(s.planes, s.index, args.view.sh_degree, ORTHOGRAPHIC ? args.view.forward : normalize(s.from_eye)));
+        return pack_color(splat_color(s.planes, s.index, args.view.sh_degree, sight_in_scene(s)));
     if (LAYER == LAYER_SHADED)
         return pack_color(shade_surface(surface));
     vec2 slope = !SURFELS && args.view.for_shadows != 0 ? depth_slope(s, e) : vec2(0.0);

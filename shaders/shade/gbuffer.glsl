@@ -20,7 +20,7 @@ Surface surface_from(uvec4 words, vec3 position)
 {
     vec2 finish = unpackUnorm2x16(words.w);
     return Surface(position, unpack_direction(words.z),
-                   vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x), finish.x, finish.y);
+                   vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x), finish.x, finish.y, 1.0);
 }
 
 struct Sample {

@@ -60,8 +60,6 @@ vec4 sample_value(uvec2 place)
         value = vec3(depth);
     else if (GENERAL && mode == MODE_NORMAL_MAP)
         value = s.normal;
-    else if (GENERAL && mode == MODE_ROUGHNESS)
-        value = vec3(with_overrides(s).roughness);
     else if (GENERAL && mode == MODE_METALLIC)
         value = vec3(with_overrides(s).metallic);
     else if (!GENERAL || mode != MODE_ALPHA)
