@@ -5,6 +5,7 @@ const BUDGET_MS = 23;
 // The rest is for other users, or for the browser if both run on one CPU.
 const SERVER_SHARE = 0.4;
 const DISPLAY_MS = 15;
+const STALL_MS = 60;
 // Few sizes, so that the server's cache of the last view keeps answering.
 const SCALES = [1, 0.8, 0.64, 0.5, 0.4, 0.32, 0.25, 0.2, 0.16, 0.125];
 // Down to this size a frame keeps its quality. To stay there, it gives up quality first.
@@ -66,15 +67,18 @@ export class Pace {
 	render = new Recent();
 	roundTrip = new Recent();
 	scale = 1;
+	/** What the splats last took to draw, and whether the server has kept them since. */
+	splats = { ms: 0, areKept: false };
 
 	/**
 	 * @param {Plan} plan @param {number} pixels
-	 * @param {{render: number, roundTrip: number, carry: number}} ms
+	 * @param {{render: number, splat: number, roundTrip: number, carry: number}} ms
 	 */
 	record({ format, quality }, pixels, ms) {
 		this.carry[format].add(ms.carry / pixels / bytesAt(quality));
 		this.render.add(ms.render / pixels);
 		this.roundTrip.add(ms.roundTrip);
+		this.splats = { ms: ms.splat || this.splats.ms, areKept: !ms.splat };
 	}
 
 	isServerQuick() {
@@ -88,6 +92,8 @@ export class Pace {
 	plan(pixels, pictures, opaque) {
 		const { png, jpeg } = this.carry;
 		if (!png.samples.length) return SHARP;
+		// While only the light moves, a larger size would have the splats drawn again.
+		const mayGrow = !this.splats.areKept || this.splats.ms < STALL_MS;
 		const choices = choicesFor(pixels, opaque);
 		/** @param {number} carry @param {number} scale */
 		const cost = (carry, scale, share = SERVER_SHARE) =>
@@ -96,6 +102,7 @@ export class Pace {
 		// A larger size must fit with room to spare, or the picture would flicker between two.
 		const fitting = choices.find(
 			({ scale, quality }) =>
+				(mayGrow || scale <= this.scale) &&
 				cost(reduced * bytesAt(quality), scale) <= BUDGET_MS * (scale > this.scale ? 0.8 : 1),
 		);
 		const least = choices[choices.length - 1];

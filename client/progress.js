@@ -51,17 +51,20 @@ async function watch() {
 	isWatching = false;
 }
 
-/** @template T @param {Promise<T>} reply to a request for the scene on show */
-export async function showingProgress(reply) {
-	const request = { since: performance.now() };
+/**
+ * @template T @param {Promise<T>} reply to a request for the scene on show
+ * @param {boolean} prepares whether it is known to start a preparation
+ */
+export async function showingProgress(reply, prepares = false) {
+	const request = { since: prepares ? -Infinity : performance.now() };
+	preparation.isUnderWay ||= prepares;
 	waiting.add(request);
 	if (!isWatching) watch();
 	try {
 		return await reply;
 	} finally {
-		const wasSlow = isSlow();
 		waiting.delete(request);
-		if (!waiting.size || (wasSlow && !isSlow())) {
+		if (!isSlow()) {
 			preparation.isUnderWay = false;
 			show("");
 		}

@@ -60,6 +60,7 @@ async function take(shot, plan) {
 	const total = serverMs(last.reply, "total");
 	pace.record(plan, width * height * images.length, {
 		render: images.reduce((sum, { reply }) => sum + serverMs(reply, "splat", "shade", "encode"), 0),
+		splat: serverMs(last.reply, "splat"),
 		roundTrip: Math.max(0, last.headersAt - start - total),
 		// Decoding runs beside the next transfer, and on more than one core.
 		carry: Math.max(last.bodyAt - last.headersAt, (performance.now() - last.bodyAt) / 2),
@@ -110,9 +111,8 @@ function prepare() {
 	preparing = new AbortController();
 	const light = startsFromOwnLight() && { env: "captured" };
 	const pixel = query({ ...light, mode: "combined", width: 1, height: 1 });
-	preparation.isUnderWay = true;
 	// If it fails, the first relit frame will say why.
-	showingProgress(request(renderPath(pixel), preparing.signal)).catch(() => {});
+	showingProgress(request(renderPath(pixel), preparing.signal), true).catch(() => {});
 }
 
 function pump() {

@@ -67,3 +67,13 @@ test("a slow server is left time for others, until the smallest size needs all o
 	assert.ok(slow.render < slow.interval / 2 && slow.interval < 1000 / 30);
 	assert.ok(slowest.render > slowest.interval * 0.9);
 });
+
+test("a light drag keeps its size where drawing the splats again would stall it", () => {
+	const sizeAfter = (splat) => {
+		const pace = new Pace();
+		drag({ megabits: 1000, renderMs: 3000 }, pace);
+		pace.record(pace.plan(FULL_HD, 1, true), FULL_HD, { carry: 1, render: 1, splat, roundTrip: 1 });
+		return drag({ megabits: 1000 }, pace).at(-1).scale;
+	};
+	assert.deepEqual([sizeAfter(5), sizeAfter(500)], [1, 0.2]);
+});
