@@ -129,6 +129,9 @@ try {
 	await circle(page, WARM_UP_MS + seconds * 1000);
 	const readout = await page.locator("#readout").innerText();
 	const frames = await recording.jsonValue();
+	console.log(
+		`first   frame ${frames[0]?.lag.toFixed(0)} ms behind; the second after it is left out`,
+	);
 	print(
 		frames.filter(({ at }) => at > frames[0].at + WARM_UP_MS),
 		readout,
