@@ -44,7 +44,8 @@ Patch stray_patch(vec3 position, vec3 normal, out float weight)
 {
     ivec3 voxel = ivec3(floor(clamp(position, -2.0, 1e4)));
     uint word = TRANSPORT.grid.at[grid_index(voxel >> 2)];
-    Patch p = patch_facing(TRANSPORT.bricks.at[word >> 8].w >> 8, normal);
+    uint cell = TRANSPORT.bricks.at[word >> 8].w >> 8;
+    Patch p = patch_facing((word & 0xff) < BRICK_DISTANCE_LIMIT ? cell : NOWHERE, normal);
     weight = p.lift > 0.0 ? 1e-5 : 0.0;
     return p;
 }

@@ -9,7 +9,7 @@ void main()
 {
     uint number = has_item() ? item() : args.first;
     uvec2 opaque = uvec2(0);
-    uint cells = 0;
+    uint cells = 0, heaviest = 0;
     [[unroll]] for (uint corner = 0; corner < 8; corner++) {
         uint total = 0;
         for (uint bit = 8 * corner; bit < 8 * corner + 8; bit++) {
@@ -18,7 +18,10 @@ void main()
             total += min(weight, OPAQUE_WEIGHT);
         }
         cells |= uint(total >= LEAST_CELL_WEIGHT) << corner;
+        heaviest = max(heaviest, total << 3 | corner);
     }
+    // Every brick has a cell, since points in the air take their light from its first.
+    cells |= uint(has_item()) << (heaviest & 7);
     uint first_surfel = take_numbers(COUNT_SURFELS, bitCount(opaque.x) + bitCount(opaque.y), NOWHERE);
     uint first_cell = take_numbers(COUNT_CELLS, bitCount(cells), NOWHERE);
     if (has_item())

@@ -144,3 +144,18 @@ Test(repeatability, a_change_of_light_material_or_display_needs_no_new_layer)
     cr_expect_eq(after.cache_misses, before.cache_misses);
     cr_expect_eq(after.cache_hits, before.cache_hits + COUNT_OF(changes));
 }
+
+/* Workgroups number a transport's parts in whatever order they run. At this range some faint
+ * splats lie far from any surface, and floats show the least difference in their light. */
+Test(repeatability, each_preparation_of_a_scene_gives_the_same_light)
+{
+    const char *query = SIZE "mode=occlusion&shadow_range=1.2&format=npy";
+    struct cloud cloud = corner_cloud(1);
+    struct rig_scene scene = rig_upload(&cloud);
+    struct image first = rig_draw(&scene, "%s", query);
+    for (int i = 0; i < 2; i++) {
+        scene = rig_upload(&cloud);
+        struct image again = rig_draw(&scene, "%s", query);
+        cr_expect(pictures_are_equal(&again, &first));
+    }
+}
