@@ -7,7 +7,7 @@ import { ask, report, say, sayOnce, wordsOf } from "./notices.js";
 import { showingProgress } from "./progress.js";
 import { compared, fullSize, sized, stage } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
-import { changed, dropUnknownNames, onChange, set, text, view } from "./view.js";
+import { changed, dropUnknownNames, isCapture, onChange, set, text, view } from "./view.js";
 
 const WATCH_MS = 1000;
 const SILENCE_MS = 10_000;
@@ -173,9 +173,8 @@ byId("as-captured").onclick = () => set({ mode: "captured" });
 
 onChange(() => {
 	const id = view.given.get("scene") ?? "";
-	const isCapture = view.scene?.materials === "estimated";
-	byId("captured").hidden = !isCapture || text("mode") !== "captured";
-	byId("estimated").hidden = !isCapture || text("mode") === "captured";
+	byId("captured").hidden = !isCapture() || text("mode") !== "captured";
+	byId("estimated").hidden = !isCapture() || text("mode") === "captured";
 	stage.classList.toggle("stale", !view.scene);
 	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;
 	if (files === watched) return;

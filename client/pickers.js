@@ -7,7 +7,7 @@ import { catalog } from "./catalog.js";
 import { byId, element, setOptions, setText, title } from "./dom.js";
 import { wordsOf } from "./notices.js";
 import { compared } from "./stage.js";
-import { changed, onChange, open, set, step, text, view } from "./view.js";
+import { changed, isCapture, onChange, open, set, step, text, view } from "./view.js";
 
 /** @typedef {"scenes" | "environments"} Kind */
 
@@ -45,12 +45,17 @@ const wanted = new Set();
 /** @type {AbortController | null} */
 let drawing = null;
 
+/** @param {string} id */
+const isOwnLight = (id) => asked.kind === "environments" && id === "captured";
+
 /** One at a time, and only those in sight: each may make the server read a large file. */
 async function drawWanted() {
 	const [image] = wanted;
 	if (drawing || !image || !dialog.open) return;
 	drawing = new AbortController();
-	const query = new URLSearchParams({ ...PICTURES[asked.kind](`${image.dataset.id}`), ...SIZE });
+	const id = `${image.dataset.id}`;
+	const picture = isOwnLight(id) ? PICTURES.scenes(text("scene")) : PICTURES[asked.kind](id);
+	const query = new URLSearchParams({ ...picture, ...SIZE });
 	try {
 		const reply = await request(renderPath(query), drawing.signal);
 		image.src = URL.createObjectURL(await reply.blob());
@@ -102,7 +107,9 @@ const folderOf = (id) => id.slice(0, id.lastIndexOf("/") + 1);
 function fill() {
 	const words = search.value.toLowerCase().split(/\s+/);
 	const all = [...(asked.kind === "scenes" ? catalog.starting : []), ...catalog[asked.kind]];
-	const found = all.filter((id) => words.every((word) => id.toLowerCase().includes(word)));
+	const found = all
+		.filter((id) => !isOwnLight(id) || isCapture())
+		.filter((id) => words.every((word) => id.toLowerCase().includes(word)));
 	const folders = [...new Set(found.map(folderOf))].map((folder) => {
 		const ids = found.filter((id) => folderOf(id) === folder);
 		const grid = element("div", { className: "grid" }, ...ids.map(tile));

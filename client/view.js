@@ -122,9 +122,15 @@ const relights = (name) => view.schemas[name]?.["x-relights"];
 
 export const isLit = () => LIT_MODES.includes(text("mode"));
 
-/** Whether the first touch of the light would take up the capture's own, so that nothing jumps. */
+export const isCapture = () => view.scene?.materials === "estimated";
+
+/** Whether the first touch of the light takes up the capture's own. Compared scenes share a light. */
 export const startsFromOwnLight = () =>
-	view.fitsLight && view.scene?.materials === "estimated" && !isLit() && !anySet(...LIGHTING);
+	view.fitsLight &&
+	isCapture() &&
+	!isLit() &&
+	!text("compare").startsWith("scene:") &&
+	!anySet(...LIGHTING);
 
 /** @param {string} name */
 export const isOn = (name) => /true|1/i.test(text(name));

@@ -136,6 +136,24 @@ test("a capture is prepared once the hand nears the light, and its view does not
 	assert.equal(`${await settled(page)}`, query);
 });
 
+test("touching the light on a capture starts from its own, and the picture does not jump", async (t) => {
+	const page = await open(t, BALL);
+	const colors = async () =>
+		(await Promise.all([0.35, 0.5, 0.65].map((x) => colorAt(page, x, 0.45)))).flat();
+	const captured = await colors();
+	assert.equal(await button(page, "Captured").getAttribute("aria-pressed"), "true");
+	await drag(page, await centreOf(page.locator("#ball")), [1, 0]);
+	await until(async () => (await settled(page)).has("env_rotation"));
+	const query = await settled(page);
+	assert.deepEqual([query.get("env"), query.has("intensity")], ["captured", false]);
+	assertNear(Number(query.get("env_rotation")), 0, 0.1);
+	for (const [i, value] of (await colors()).entries()) assertNear(value, captured[i], 16);
+
+	await addLight(page, "directional");
+	assert.ok(!(await settled(page)).has("intensity"));
+	assert.equal((await settled(page)).get("env"), "captured");
+});
+
 test("a ground shadow can be seen on the default background", async (t) => {
 	const page = await open(
 		t,

@@ -55,6 +55,7 @@ test("maps have pictures too", async (t) => {
 	const page = await open(t);
 	await control(page, "Environment").click();
 	await until(() => isDrawn(button(page, "studio")));
+	assert.equal(await button(page, "captured").count(), 0);
 	await button(page, "studio").click();
 	assert.equal((await settled(page)).get("env"), "studio");
 });
