@@ -52,7 +52,6 @@ async function readLists() {
 	catalog.environments = idsOf(maps.environments);
 	catalog.uploads = list.uploads;
 	catalog.user = list.user;
-	view.fitsLight = catalog.environments.includes("captured");
 	if (!view.schemas.mode) await readSchemas(signal);
 	const folders = idsOf(list.unreadable).join(", ");
 	sayOnce("unreadable", folders && `The server cannot read ${folders}.`);

@@ -1,7 +1,7 @@
 // The lights of the view: which there are, which is selected, and its controls.
 import { add, angles, axes, fromUpright, round, subject, toUpright, wrap } from "./camera.js";
 import { fieldRow } from "./controls.js";
-import { byId, element, setPressed, title } from "./dom.js";
+import { byId, element, setPressed } from "./dom.js";
 import {
 	anySet,
 	changed,
@@ -151,12 +151,12 @@ export function buildLampControls() {
 	const reach = () => (selectedLamp().position ? subject().radius : 1);
 	byId("of-lamp").append(
 		lampRow("intensity", "Power", () => +(12 * reach() ** 2).toPrecision(2)),
-		...(properties.size ? [lampRow("size", "Size", () => +reach().toPrecision(2))] : []),
+		lampRow("size", "Size", () => +reach().toPrecision(2)),
 		lampRow("outer_angle", "Cone"),
 		lampRow("color", "Tint"),
 	);
 	for (const type of properties.type.enum)
-		byId("add-light").append(new Option(`${NAMES[type] ?? title(type)} (${type})`, type));
+		byId("add-light").append(new Option(`${NAMES[type]} (${type})`, type));
 }
 
 /** @returns {{choice: Choice, name: string, color: string}[]} */

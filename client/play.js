@@ -136,7 +136,6 @@ playButton.onclick = () =>
 byId("save-path").onclick = () => saveFilm("-path", film());
 
 onChange(() => {
-	byId("use-path").hidden = !view.schemas.keys;
 	const keys = list("keys");
 	if (keys.length === shownCount) return;
 	shownCount = keys.length;

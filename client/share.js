@@ -6,7 +6,7 @@ import { isMapAlone } from "./lights.js";
 import { report, say } from "./notices.js";
 import { showingProgress } from "./progress.js";
 import { fullSize, sideLimit, sized } from "./stage.js";
-import { link, number, query, startsFromOwnLight, text } from "./view.js";
+import { link, number, ownLight, query, text } from "./view.js";
 
 const LARGE_SIDE = 3840;
 const SWEEP_FRAMES = 60;
@@ -69,7 +69,7 @@ byId("save-sweep").onclick = () => {
 	const name = isMapAlone() ? "env_rotation" : "azimuth";
 	const start = round(wrap(number(name)));
 	saveFilm("-sweep", {
-		...(startsFromOwnLight() && { env: "captured" }),
+		...ownLight(),
 		[name]: `${start}..${round(start + 2 * Math.PI)}`,
 		frames: SWEEP_FRAMES,
 		mode: text("mode").replace("captured", "combined"),

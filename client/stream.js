@@ -6,7 +6,7 @@ import { report, say } from "./notices.js";
 import { Pace, SHARP } from "./pace.js";
 import { onPreparing, preparation, showingProgress } from "./progress.js";
 import { fullSize, pictures, show, sized, stage, transparent } from "./stage.js";
-import { onChange, query, set, startsFromOwnLight, text, view } from "./view.js";
+import { onChange, ownLight, query, set, text, view } from "./view.js";
 
 const REST_MS = 120;
 // A hand that is still down is likely to move on, and a large frame would be in its way.
@@ -109,8 +109,7 @@ function fail(shot, error) {
 function prepare() {
 	if (!view.scene || text("mode") !== "captured" || preparing) return;
 	preparing = new AbortController();
-	const light = startsFromOwnLight() && { env: "captured" };
-	const pixel = query({ ...light, mode: "combined", width: 1, height: 1 });
+	const pixel = query({ ...ownLight(), mode: "combined", width: 1, height: 1 });
 	// If it fails, the first relit frame will say why.
 	showingProgress(request(renderPath(pixel), preparing.signal), true).catch(() => {});
 }

@@ -21,8 +21,6 @@ export const view = {
 	schemas: {},
 	/** Null until the server has described it. @type {Scene | null} */
 	scene: null,
-	/** Whether the server can light a capture with the light that it was captured in. */
-	fitsLight: false,
 	/** What a tool lays over the view on the stage. It is in no link or saved file. @type {Changes} */
 	preview: {},
 };
@@ -126,11 +124,13 @@ export const isCapture = () => view.scene?.materials === "estimated";
 
 /** Whether the first touch of the light takes up the capture's own. Compared scenes share a light. */
 export const startsFromOwnLight = () =>
-	view.fitsLight &&
-	isCapture() &&
-	!isLit() &&
-	!text("compare").startsWith("scene:") &&
-	!anySet(...LIGHTING);
+	isCapture() && !isLit() && !text("compare").startsWith("scene:") && !anySet(...LIGHTING);
+
+/** What takes it up. The photographs have been through a tone curve already. @returns {Changes} */
+export const ownLight = () =>
+	startsFromOwnLight()
+		? { env: "captured", tonemap: anySet("tonemap") ? text("tonemap") : "none" }
+		: {};
 
 /** @param {string} name */
 export const isOn = (name) => /true|1/i.test(text(name));
@@ -160,7 +160,14 @@ export function set(changes) {
 	const lightsIt = Object.entries(changes).some(([name, value]) =>
 		name === "mode" ? LIT_MODES.includes(`${value}`) : value !== null && relights(name),
 	);
-	if (lightsIt && startsFromOwnLight()) given.set("env", "captured");
+	if (lightsIt) for (const [name, value] of Object.entries(ownLight())) given.set(name, `${value}`);
+	if (
+		"env" in changes &&
+		text("env") === "captured" &&
+		text("tonemap") === "none" &&
+		changes.env !== "captured"
+	)
+		given.delete("tonemap");
 	for (const [name, value] of Object.entries(changes)) {
 		if (value === null) {
 			given.delete(name);

@@ -112,6 +112,10 @@ json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_par
 /* The same for the held map. */
 json_t *catalog_describe_map(const struct catalog_hold *hold, const char *id, struct error *err);
 
+/* The `light` of the held scene's JSON. It is null unless a light has been fitted to that version
+ * and is still on the GPU. The caller owns it. */
+json_t *catalog_describe_light(struct catalog *catalog, const struct catalog_hold *hold);
+
 struct catalog_activity {
     const char *task; /* "load", the name of the derived data that is being built, or NULL */
     double share;     /* of that task, from 0 to 1 */

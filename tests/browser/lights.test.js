@@ -100,7 +100,7 @@ test("under a map alone the ball turns the map, and adds no light", async (t) =>
 });
 
 test("while a scene is prepared its picture stays, progress shows, and frames do not pile up", async (t) => {
-	const page = await open(t, "scene=s/large.ply&shadows=false&mode=captured");
+	const page = await open(t, "scene=s/large.ply&intensity=3&shadows=false&mode=captured");
 	const captured = `${await shown(page)}`;
 	// The replies are real, but the frames' are held until the progress has been looked at.
 	const held = [];
@@ -149,9 +149,15 @@ test("touching the light on a capture starts from its own, and the picture does 
 	assertNear(Number(query.get("env_rotation")), 0, 0.1);
 	for (const [i, value] of (await colors()).entries()) assertNear(value, captured[i], 16);
 
+	assert.notEqual((await (await ask(daemon, "v1/scenes/s/ball.ply")).json()).light, null);
+	assert.equal((await (await ask(daemon, "v1/scenes/ellipsoid")).json()).light, null);
+	assert.equal((await ask(daemon, "v1/environments/captured")).status, 200);
+
 	await addLight(page, "directional");
 	assert.ok(!(await settled(page)).has("intensity"));
 	assert.equal((await settled(page)).get("env"), "captured");
+	await button(page, "Reset Environment").click();
+	assert.ok(!(await settled(page)).has("tonemap"));
 });
 
 test("a ground shadow can be seen on the default background", async (t) => {

@@ -20,7 +20,7 @@ Test(catalog_ids, ids_start_at_the_parent_of_each_path)
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
                      "b.ply runs/deep/er/庭.ply runs/scan 9.ply runs/scan 10.PLY second ellipsoid "
                      "materials");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_ENV), "runs/Dusk.HDR white studio sky");
+    cr_expect_str_eq(served_ids(catalog, CATALOG_ENV), "runs/Dusk.HDR white studio sky captured");
     cr_expect_eq(served_count(catalog, "runs/scan 10.PLY"), 2);
     cr_expect_eq(served_count(catalog, "runs/deep/er/庭.ply"), 4);
     cr_expect_eq(served_count(catalog, "second"), 5);
