@@ -4,7 +4,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/env/texels.h"
 
-const char *const env_builtin_names[] = {"white", "studio", "sky", NULL};
+static const char *const names[] = {ENV_BUILTIN_NAMES};
 
 /* A round light with a soft edge. */
 struct disc {
@@ -94,7 +94,7 @@ static struct env_map *paint(const struct builtin *builtin, struct error *err)
 struct env_map *env_map_builtin(const char *name, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(builtins); i++)
-        if (strcmp(name, env_builtin_names[i]) == 0)
+        if (strcmp(name, names[i]) == 0)
             return paint(&builtins[i], err);
     error_set(err, ERROR_NOT_FOUND, "there is no built-in map \"%s\"", name);
     return NULL;

@@ -12,8 +12,8 @@ struct env_map {
     uint32_t texels[]; /* RGBE, by rows from the top; see renderer/env/texels.h */
 };
 
-/* The names of the built-in maps, then NULL. */
-extern const char *const env_builtin_names[];
+/* Those that env_map_builtin takes. */
+#define ENV_BUILTIN_NAMES "white", "studio", "sky"
 
 /* Whether the extension, in any letter case, is that of a map; `uploaded` leaves out OpenEXR. */
 bool env_name_is_supported(const char *name, bool uploaded);

@@ -36,15 +36,15 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-/* The captured light is the renderer's to supply. */
-static bool is_map_to_load(const char *id)
-{
-    return id[0] && strcmp(id, ENV_CAPTURED) != 0;
-}
-
 struct catalog_query catalog_query_of(struct frame_params *params)
 {
     return (struct catalog_query){.scene = params->scene, .env = params->env, .params = params};
+}
+
+/* The captured light belongs to the scene, and the renderer makes its map. */
+static bool names_a_stored_map(const char *id)
+{
+    return id && id[0] && strcmp(id, ENV_CAPTURED) != 0;
 }
 
 static double age_at(const struct entry *entry, double time)
@@ -169,7 +169,7 @@ static void take_all(struct catalog *catalog, const struct catalog_query *query,
     struct catalog_pin first = {0};
     pthread_mutex_lock(&catalog->lock);
     bool ok =
-        !is_map_to_load(env.id) || take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
+        !names_a_stored_map(env.id) || take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
     if (ok && !scene.id[0])
         ok = take(catalog, &(struct need){CATALOG_SCENE, "", false, now}, waiting, &first, err);
     if (first.snapshot)
@@ -183,6 +183,8 @@ static void take_all(struct catalog *catalog, const struct catalog_query *query,
 static bool take_map(struct catalog *catalog, const char *id, struct waiting *waiting,
                      struct catalog_hold *hold, struct error *err)
 {
+    if (!names_a_stored_map(id))
+        return true;
     struct need env = {CATALOG_ENV, id, true, clock_ms()};
     pthread_mutex_lock(&catalog->lock);
     bool ok = take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
@@ -203,8 +205,7 @@ static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct 
         return waiting->query->info_only || error_set(err, ERROR_UNREADABLE, "%s: %s: %s",
                                                       scene->id, view->name, view->fault.message);
     params_take_pinned(params, &view->params);
-    if (!is_map_to_load(params->env) || waiting->query->info_only ||
-        hold->pins[CATALOG_ENV].snapshot)
+    if (waiting->query->info_only || hold->pins[CATALOG_ENV].snapshot)
         return true;
     return take_map(catalog, params->env, waiting, hold, err) ||
            error_prefix(err, "%s: %s", scene->id, view->name);
@@ -269,8 +270,7 @@ bool catalog_acquire_map(struct catalog *catalog, const struct catalog_query *qu
                          struct catalog_hold *hold, struct error *err)
 {
     *hold = (struct catalog_hold){0};
-    if (strcmp(query->env, ENV_CAPTURED) != 0 &&
-        !take_map(catalog, query->env, &(struct waiting){.query = query}, hold, err))
+    if (!take_map(catalog, query->env, &(struct waiting){.query = query}, hold, err))
         return false;
     hold_map(hold);
     return true;
@@ -328,6 +328,6 @@ static void start_prefetch(struct catalog *catalog, enum catalog_kind kind, cons
 void catalog_prefetch(struct catalog *catalog, const struct catalog_query *query)
 {
     start_prefetch(catalog, CATALOG_SCENE, or_empty(query->scene));
-    if (is_map_to_load(or_empty(query->env)))
+    if (names_a_stored_map(query->env))
         start_prefetch(catalog, CATALOG_ENV, query->env);
 }

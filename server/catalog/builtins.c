@@ -3,10 +3,11 @@
 #include <string.h>
 
 static const char *const scene_ids[] = {"ellipsoid", "materials", NULL};
+static const char *const env_ids[] = {ENV_BUILTIN_NAMES, ENV_CAPTURED, NULL};
 
 const char *const *builtin_ids(enum catalog_kind kind)
 {
-    return kind == CATALOG_SCENE ? scene_ids : env_builtin_names;
+    return kind == CATALOG_SCENE ? scene_ids : env_ids;
 }
 
 bool is_builtin_id(enum catalog_kind kind, const char *id)

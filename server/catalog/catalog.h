@@ -70,8 +70,8 @@ struct catalog_hold {
     const struct scene_info *info;
     const struct camera_set *cameras; /* NULL if the scene has none */
     struct gpu_scene *scene;          /* NULL with `info_only` */
-    const struct gpu_env *env;        /* NULL without a map */
-    const char *env_version;          /* "" without a map */
+    const struct gpu_env *env;        /* NULL without a map, and for ENV_CAPTURED */
+    const char *env_version;          /* "" likewise */
     char notice[NOTICE_SIZE]; /* which files are not used as they are now, and why; or empty */
     struct catalog_pin {
         struct snapshot *snapshot;
@@ -106,15 +106,11 @@ void catalog_release(struct catalog *catalog, struct catalog_hold *hold);
 
 /* The held scene's JSON, with the defaults of a request that gives `params`, or nothing if that is
  * NULL. The caller owns it. */
-json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
-                         struct error *err);
+json_t *catalog_describe(struct catalog *catalog, const struct catalog_hold *hold,
+                         const struct frame_params *params, struct error *err);
 
 /* The same for the held map. */
 json_t *catalog_describe_map(const struct catalog_hold *hold, const char *id, struct error *err);
-
-/* The `light` of the held scene's JSON. It is null unless a light has been fitted to that version
- * and is still on the GPU. The caller owns it. */
-json_t *catalog_describe_light(struct catalog *catalog, const struct catalog_hold *hold);
 
 struct catalog_activity {
     const char *task; /* "load", the name of the derived data that is being built, or NULL */

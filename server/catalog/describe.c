@@ -71,8 +71,26 @@ static json_t *run_member(const struct snapshot *snapshot, const char *name,
     return snapshot->run ? json_deep_copy(json_object_get(snapshot->run, name)) : otherwise();
 }
 
-json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_params *params,
-                         struct error *err)
+/* Only the GPU's copy of this very content can have been fitted to. */
+static json_t *light_json(struct catalog *catalog, const struct snapshot *snapshot)
+{
+    struct resident *resident = NULL;
+    pthread_mutex_lock(&catalog->lock);
+    const struct entry *entry = entry_find(catalog, CATALOG_SCENE, snapshot->id);
+    if (entry && entry->resident && entry->snapshot->digest == snapshot->digest) {
+        resident = entry->resident;
+        resident->references++;
+    }
+    pthread_mutex_unlock(&catalog->lock);
+    struct captured_sun sun;
+    bool has_sun =
+        resident && renderer_captured_sun(catalog->renderer, resident->scene, &sun) && sun.found;
+    resident_release(resident);
+    return has_sun ? sun_json(sun.azimuth, sun.elevation, sun.share) : json_null();
+}
+
+json_t *catalog_describe(struct catalog *catalog, const struct catalog_hold *hold,
+                         const struct frame_params *params, struct error *err)
 {
     const struct snapshot *snapshot = hold->pins[CATALOG_SCENE].snapshot;
     const struct scene_info *info = hold->info;
@@ -98,7 +116,7 @@ json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_par
         {"surfels", json_boolean(header->surfels)},
         {"materials", json_string(header->has_materials ? "stored" : "estimated")},
         {"material_note", header->material_note ? json_string(header->material_note) : json_null()},
-        {"light", json_null()},
+        {"light", light_json(catalog, snapshot)},
         {"up", json_incref(json_object_get(defaults, "up"))},
         {"bounds", box_json(info->bounds_min, info->bounds_max)},
         {"subject", box_json(info->subject_min, info->subject_max)},
@@ -117,23 +135,6 @@ json_t *catalog_describe(const struct catalog_hold *hold, const struct frame_par
     json_decref(scene);
     error_out_of_memory(err);
     return NULL;
-}
-
-json_t *catalog_describe_light(struct catalog *catalog, const struct catalog_hold *hold)
-{
-    pthread_mutex_lock(&catalog->lock);
-    struct entry *entry = entry_find(catalog, CATALOG_SCENE, hold->scene_id);
-    bool is_same = entry && entry->snapshot == hold->pins[CATALOG_SCENE].snapshot;
-    struct resident *resident = is_same ? entry->resident : NULL;
-    if (resident)
-        resident->references++;
-    pthread_mutex_unlock(&catalog->lock);
-    struct captured_sun sun;
-    bool is_fitted = resident && renderer_captured_sun(catalog->renderer, resident->scene, &sun);
-    resident_release(resident);
-    if (!is_fitted)
-        return json_null();
-    return sun.found ? sun_json(sun.azimuth, sun.elevation, sun.share) : json_object();
 }
 
 static json_t *map_sun_json(const struct gpu_env *env)

@@ -199,7 +199,6 @@ static void search(struct scan *scan, const struct roots *roots)
     for (enum catalog_kind kind = 0; kind < CATALOG_KINDS; kind++)
         for (const char *const *id = builtin_ids(kind); *id; id++)
             add_id(scan->result.lists[kind], *id);
-    add_id(scan->result.lists[CATALOG_ENV], ENV_CAPTURED);
     for (size_t i = 0; i < roots->count && !is_done(scan); i++)
         if (roots->items[i].uploads)
             search_root(scan, roots, &roots->items[i]);

@@ -72,7 +72,7 @@ static bool print_scene(struct catalog *catalog, const char *id, struct error *e
     struct catalog_hold hold = {0};
     if (!acquire_with_progress(catalog, &query, &hold, err))
         return false;
-    json_t *json = catalog_describe(&hold, NULL, err);
+    json_t *json = catalog_describe(catalog, &hold, NULL, err);
     catalog_release(catalog, &hold);
     if (!json)
         return false;

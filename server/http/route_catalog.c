@@ -57,9 +57,7 @@ bool route_scene(struct exchange *exchange, struct error *err)
     if (!read_description_query(exchange->target.query, &request, err) ||
         !exchange_acquire(exchange, query, &hold, err))
         return false;
-    json_t *description = catalog_describe(&hold, &request.params, err);
-    if (description)
-        json_object_set_new(description, "light", catalog_describe_light(catalog, &hold));
+    json_t *description = catalog_describe(catalog, &hold, &request.params, err);
     struct etag etag = *hold.upload_etag;
     catalog_release(catalog, &hold);
     if (!description)

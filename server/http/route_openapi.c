@@ -48,7 +48,7 @@ static const struct member {
     {"Scene", "dropped", "integer", "Splats left out because they were not finite.", NULL},
     {"Scene", "sh_degree", "integer", "The degree of the spherical harmonics.", NULL},
     {"Scene", "materials", "string", "`stored` or `estimated`.", NULL},
-    {"Scene", "light?", "object", "The sun that was fitted; empty if there is none.", NULL},
+    {"Scene", "light?", "object", "The capture's sun, once a frame has relit it.", "Sun"},
     {"Scene", "up", NULL, "The up direction, as the `up` parameter takes it.", NULL},
     {"Scene", "bounds", "object", "The box round all centres.", NULL},
     {"Scene", "cameras", "array", "The default camera file's cameras.", NULL},

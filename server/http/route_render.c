@@ -7,7 +7,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/camera/camera_set.h"
 #include "renderer/params/query.h"
-#include "renderer/plan/modes.h"
+#include "renderer/plan/plan.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/stream.h"
@@ -156,19 +156,23 @@ static bool reply_file(struct exchange *exchange, struct rendering *rendering,
     return reply_content(exchange, MHD_HTTP_OK, content, err);
 }
 
-static bool begins_with_shadows(const struct sequence *sequence)
+/* The first frame stands for all. */
+static bool needs_transport(const struct sequence *sequence)
 {
     struct frame_params params;
     struct frame frame;
     struct error ignored;
-    return sequence_frame(sequence, 0, &params, &frame, &ignored) &&
-           mode_shadows_scene(&frame.params);
+    if (!sequence_frame(sequence, 0, &params, &frame, &ignored))
+        return false;
+    struct frame_plan plan;
+    frame_plan_make(&frame, &(struct plan_sources){.info = sequence->info}, &plan);
+    return plan.instances[0].derived[DERIVED_TRANSPORT].is_needed;
 }
 
 static bool reply_image(struct exchange *exchange, struct rendering *rendering,
                         char notice[NOTICE_SIZE], struct error *err)
 {
-    if (begins_with_shadows(&rendering->sequence))
+    if (needs_transport(&rendering->sequence))
         catalog_expect_light(rendering->catalog);
     const char *profile = exchange->headers[HEADER_PROFILE];
     struct production production = {.renderer = exchange->service->renderer,

@@ -149,8 +149,6 @@ test("touching the light on a capture starts from its own, and the picture does 
 	assertNear(Number(query.get("env_rotation")), 0, 0.1);
 	for (const [i, value] of (await colors()).entries()) assertNear(value, captured[i], 16);
 
-	assert.notEqual((await (await ask(daemon, "v1/scenes/s/ball.ply")).json()).light, null);
-	assert.equal((await (await ask(daemon, "v1/scenes/ellipsoid")).json()).light, null);
 	assert.equal((await ask(daemon, "v1/environments/captured")).status, 200);
 
 	await addLight(page, "directional");

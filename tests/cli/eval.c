@@ -43,6 +43,14 @@ Test(eval, holds_out_by_name_and_needs_only_those_photographs)
     fails(1, "relightd eval garden --photos photos", "camera 0, \"top\" (1 of 2 are missing)");
 }
 
+Test(eval, takes_the_captured_light_as_render_does)
+{
+    succeeds("touch captured; relightd render garden camera=all env=captured background=000000 -o "
+             "'photos/{name}.png'");
+    cr_assert_str_eq(succeeds("relightd eval garden --photos photos env=captured | jq .ssim"),
+                     "1\n");
+}
+
 Test(eval, refuses_what_would_give_a_wrong_score_or_lose_a_photograph)
 {
     succeeds("relightd render garden camera=all -o 'photos/{name}.png'");

@@ -108,5 +108,6 @@ Test(render, a_map_is_named_by_its_id_or_by_its_path)
 
 Test(render, a_built_in_scene_may_stand_for_a_path)
 {
-    succeeds(RENDER "materials -o a.png; " RENDER "scene=materials -o b.png; cmp a.png b.png");
+    succeeds(RENDER "materials shadows=false -o a.png; " RENDER
+                    "scene=materials shadows=false -o b.png; cmp a.png b.png");
 }

@@ -1,8 +1,11 @@
 /* Where the sun is, in a map and in a capture. */
 #include <math.h>
 
+#include "renderer/base/srgb.h"
 #include "tests/http/fixtures.h"
 #include "tests/support/served.h"
+#include "tests/support/shapes.h"
+#include "tests/support/splat_files.h"
 
 TestSuite(suns, .timeout = 300);
 
@@ -67,4 +70,74 @@ Test(suns, a_map_says_where_its_sun_is)
     SEND(.path = "/v1/environments/absent.hdr");
     http_assert_problem(server.http, 404, "absent.hdr");
     daemon_stop(&server);
+}
+
+/* A ball over a floor, as photographed under that sun and an even sky. */
+static void write_capture(const char *name, struct sun sun)
+{
+    static const struct shape items[] = {{{0, 0, 0}, .radius = 1},
+                                         {{0, -1, 0}, .half = {{0, 0, 3}, {3, 0, 0}}}};
+    struct shapes shapes = {items, COUNT_OF(items)};
+    struct cloud cloud = shapes_cloud(shapes, 0.1);
+    struct v3 way = v3_from_angles(sun.azimuth, sun.elevation);
+    for (struct splat *s = cloud.splats; s < cloud.splats + cloud.header.count; s++) {
+        struct v3 normal = {s->normal[0], s->normal[1], s->normal[2]};
+        struct v3 place = {s->position[0], s->position[1], s->position[2]};
+        bool is_lit = !shapes_trace(shapes, v3_add(place, v3_scale(normal, 0.01)), way).shape;
+        double grey = srgb_encode(0.1 + 0.6 * is_lit * fmax(v3_dot(normal, way), 0));
+        splat_paint(s, grey, grey, grey);
+    }
+    struct bytes file = write_dot_splat(&(struct splat_list){cloud.splats, cloud.header.count, 0});
+    scratch_write(name, file.data, file.size);
+    bytes_free(&file);
+}
+
+static void write_view(const char *name, const char *text)
+{
+    scratch_write(name, text, strlen(text));
+}
+
+Test(suns, a_capture_says_where_its_sun_was_once_it_is_relit)
+{
+    const char *path = "/v1/scenes/runs/a.splat";
+    struct sun truth = {.azimuth = 2, .elevation = 0.8};
+    write_capture("runs/a.splat", truth);
+    write_view("runs/a.view.json", "{\"up\": \"y\", \"env\": \"captured\"}");
+    START(scratch_path("runs"));
+    fetch(TINY "&mode=captured&env=white");
+    expect_no_sun(path, "light");
+    const char *condition = if_changed(path);
+
+    struct blob by_view = fetch(TINY);
+    cr_expect_eq(SEND(.path = path, .headers = {condition})->status, 200);
+    struct sun sun = sun_of(path, "light");
+    cr_expect_float_eq(sun.azimuth, truth.azimuth, 0.1);
+    cr_expect_float_eq(sun.elevation, truth.elevation, 0.1);
+    cr_expect(sun.share > 0.3 && sun.share < 1, "%g", sun.share);
+
+    cr_expect(blobs_equal(by_view, fetch(TINY "&env=captured")));
+    condition = if_changed(TINY "&env=captured");
+    cr_expect_eq(SEND(.path = TINY "&env=captured", .headers = {condition})->status, 304);
+    cr_expect_eq(SEND(.path = TINY "&env=white", .headers = {condition})->status, 200);
+    cr_expect_not(blobs_equal(by_view, fetch(TINY "&env=captured&env_rotation=2")));
+    fetch(TINY "&env=captured&frames=2&env_rotation=0..1");
+    fetch(TINY "&env=captured&format=npy&keys=[{%22yaw%22:0},{%22yaw%22:1}]");
+    cr_expect_eq(daemon_metric(&server, "relightd_resident_environments"), 1, "only white");
+
+    write_scene("runs/a.splat", 1);
+    served_settle();
+    expect_no_sun(path, "light");
+    daemon_stop(&server);
+}
+
+Test(suns, the_captured_light_is_built_in_and_only_for_captures)
+{
+    START(NULL);
+    cr_expect(strstr(fetch("/v1/environments").data, "\"captured\""));
+    expect_no_sun("/v1/environments/captured", "sun");
+    SEND(.path = TINY "&scene=materials&env=captured");
+    http_assert_problem(server.http, 400, "no captured light");
+    daemon_stop(&server);
+    const char *named = scratch_text("captured:%s", served_hdr("a.hdr", 100));
+    assert_start_fails((struct daemon_options){.args = {named}}, 2, "is built in");
 }

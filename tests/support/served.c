@@ -183,7 +183,7 @@ const char *served_member(struct catalog *catalog, const char *id, const char *n
 {
     struct catalog_hold hold = served_hold(catalog, ABOUT(id));
     struct error err = {0};
-    json_t *scene = catalog_describe(&hold, NULL, &err);
+    json_t *scene = catalog_describe(catalog, &hold, NULL, &err);
     catalog_release(catalog, &hold);
     char *text = json_dumps(json_object_get(scene, name), JSON_COMPACT | JSON_ENCODE_ANY);
     cr_assert_not_null(text, "%s: %s", name, err.message);

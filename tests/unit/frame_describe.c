@@ -92,7 +92,7 @@ Test(describe, sending_a_scenes_defaults_back_gives_its_default_frame)
             request_resolve(text_of(frame_defaults_json(frame_params_initial(), &scenes[i], NULL,
                                                         &(struct error){0})),
                             &scenes[i], NULL);
-        cr_expect_eq(param_given(&named.params, PARAM_ROUGHNESS), i != 1);
+        cr_expect_eq(param_given(&named.params, PARAM_ROUGHNESS), i == 2);
         cr_expect(param_given(&named.params, PARAM_TARGET));
         memset(named.params.given, 0, sizeof named.params.given);
         cr_expect_arr_eq(&named, &plain, sizeof plain, "scene %zu", i);
