@@ -110,7 +110,7 @@ export function fieldRow(field) {
 const CAPTIONS = {
 	fov: "Field of view",
 	env_rotation: "Rotation",
-	env_intensity: "Brightness",
+	env_intensity: "Strength",
 	light_color: "Color",
 };
 const OF_THE_ORBIT = ["yaw", "pitch", "distance"];

@@ -108,8 +108,8 @@ onChange(() => {
 	byId("box").toggleAttribute("hidden", !isInUse);
 	if (!isInUse) return handles.forEach((node) => void putHandle(node));
 	// Each new box would have its shadows prepared anew, so they wait until it is done.
-	const mode = text("env") === "captured" ? "captured" : text("mode");
-	view.preview = isLit() ? { mode, shadows: false, ground: false } : {};
+	view.preview = isLit() ? { shadows: false, ground: false } : {};
+	if (text("env") === "captured") view.preview = { mode: "captured", env: null, ground: false };
 	const [sides, place] = [box(), placing()];
 	byId("edges").setAttribute("d", outline(sides, place));
 	for (const [face, node] of handles.entries()) putHandle(node, place(middleOf(sides, face)));

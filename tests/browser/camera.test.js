@@ -196,7 +196,7 @@ test("keys orbit, pan and zoom, but not from inside a control", async (t) => {
 	const query = await settled(page);
 	assert.ok(query.get("yaw") > 0 && query.get("pitch") > 0 && query.get("distance") > 4);
 	assert.notEqual(query.get("target"), "0,0,0");
-	await control(page, "Intensity").press("ArrowLeft");
+	await button(page, "Flip").press("ArrowLeft");
 	assert.equal((await settled(page)).get("yaw"), query.get("yaw"));
 });
 

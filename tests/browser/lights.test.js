@@ -151,6 +151,11 @@ test("touching the light on a capture starts from its own, and the picture does 
 
 	assert.equal((await ask(daemon, "v1/environments/captured")).status, 200);
 
+	// A captured light would be fitted anew for each box.
+	await button(page, "Crop").click();
+	assert.ok(!(await settled(page)).has("env"));
+	await button(page, "Done").click();
+
 	await addLight(page, "directional");
 	assert.ok(!(await settled(page)).has("intensity"));
 	assert.equal((await settled(page)).get("env"), "captured");
