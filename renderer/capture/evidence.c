@@ -105,7 +105,7 @@ static float squared_spacing(struct evidence *evidence)
     return expf(sum / fmaxf(count, 1));
 }
 
-static void choose_near(struct evidence *evidence, uint32_t i, float spacing2)
+void evidence_pair_near(struct evidence *evidence, uint32_t i, const bool *eligible)
 {
     uint16_t *partners = evidence->partners[i];
     float costs[NEAR_PARTNERS];
@@ -114,8 +114,9 @@ static void choose_near(struct evidence *evidence, uint32_t i, float spacing2)
         partners[k] = i;
     }
     for (uint32_t j = 0; j < evidence->count; j++) {
-        float cost = squared_gap(evidence, i, j) / (GAP_STEP * GAP_STEP * spacing2);
-        if (cost >= costs[NEAR_PARTNERS - 1] || j == i)
+        float cost =
+            squared_gap(evidence, i, j) / (GAP_STEP * GAP_STEP * evidence->squared_spacing);
+        if (cost >= costs[NEAR_PARTNERS - 1] || j == i || (eligible && !eligible[j]))
             continue;
         /* Chance spreads the partners, so that some lie across the edge of a shadow. */
         cost +=
@@ -159,10 +160,10 @@ void evidence_gather(const struct light_sample slots[LIGHT_SAMPLES], const struc
         }
     find_transfer(beams, evidence);
     take_logs(evidence);
-    float spacing2 = squared_spacing(evidence);
+    evidence->squared_spacing = squared_spacing(evidence);
     uint64_t chance = 0;
     for (uint32_t i = 0; i < evidence->count; i++) {
-        choose_near(evidence, i, spacing2);
+        evidence_pair_near(evidence, i, NULL);
         for (int k = NEAR_PARTNERS; k < PARTNERS; k++)
             evidence->partners[i][k] = choose_far(evidence, i, &chance);
     }

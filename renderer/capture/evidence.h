@@ -15,6 +15,7 @@ struct evidence {
     struct light_sample samples[LIGHT_SAMPLES];
     uint16_t slots[LIGHT_SAMPLES]; /* where each came from */
     uint16_t partners[LIGHT_SAMPLES][PARTNERS];
+    float squared_spacing;
     float log_colors[LIGHT_SAMPLES][3];
     float transfer[LIGHT_SAMPLES][SKY_LOBES]; /* the light on each, from a radiance of 1 in each */
 };
@@ -45,3 +46,6 @@ void sky_lobe_parts(struct v3 direction, float parts[SKY_LOBES]);
 
 void evidence_gather(const struct light_sample slots[LIGHT_SAMPLES], const struct beams *beams,
                      struct evidence *evidence);
+
+/* Chooses a sample's near partners among the eligible samples, or among all if that is NULL. */
+void evidence_pair_near(struct evidence *evidence, uint32_t i, const bool *eligible);

@@ -8,7 +8,7 @@ enum { LEAST_SAMPLES = 200, DESCENT_STEPS = 70 };
 /* A sun's shadows must be this sure, and it must give this share of the light. */
 #define LEAST_SIGNIFICANCE 10
 #define LEAST_SUN_SHARE 0.1
-#define EDGE_WEIGHT 15
+#define EDGE_WEIGHT 6
 
 float fitted_sky_along(const struct fitted_light *light, struct v3 direction)
 {
@@ -39,33 +39,53 @@ static void describe_sky(const struct light_model *model, struct fitted_light *l
         light->tint[c] = expf(model->logs[LOG_TINT + c]);
 }
 
-/* Errors of shape make any sun look worse than it is, and would leave it too weak. Neighbours that
- * lie wholly on either side of a shadow's edge tell its true strength. */
-static void weigh_pairs(const struct evidence *evidence, const struct sun_match *sun,
-                        struct light_model *model)
+enum side { SIDE_UNSURE, SIDE_SHADED, SIDE_LIT };
+
+/* A lone shaded sample among lit ones lies under a stray splat, and is taken to be lit. */
+static enum side side_of(const struct evidence *evidence, const struct sun_match *sun, uint32_t i,
+                         float *seen)
 {
-    for (uint32_t i = 0; i < evidence->count; i++)
-        for (int k = 0; k < NEAR_PARTNERS; k++) {
-            uint32_t j = evidence->partners[i][k];
-            float step = fabsf(sun->seen[i] - sun->seen[j]);
-            bool both_face_it = sample_faces(&evidence->samples[i], sun->direction) &&
-                                sample_faces(&evidence->samples[j], sun->direction);
-            if (both_face_it && step > 0.9F)
-                model->pair_weights[i][k] = EDGE_WEIGHT;
-            else if (step > 0.05F)
-                model->pair_weights[i][k] = 0.2F;
-        }
+    float around = 0;
+    for (int k = 0; k < NEAR_PARTNERS; k++)
+        around += sun->seen[evidence->partners[i][k]] / NEAR_PARTNERS;
+    *seen = around > 0.9F ? fmaxf(sun->seen[i], around) : sun->seen[i];
+    if (!sample_faces(&evidence->samples[i], sun->direction))
+        return SIDE_UNSURE;
+    return fmaxf(sun->seen[i], around) < 0.3F   ? SIDE_SHADED
+           : fminf(sun->seen[i], around) > 0.9F ? SIDE_LIT
+                                                : SIDE_UNSURE;
 }
 
-static bool fit_with_sun(const struct evidence *evidence, const struct sun_match *sun,
+/* Errors of shape make any sun look worse than it is, and would leave it too weak. Pairs that lie
+ * well inside and well outside a shadow tell its true strength. */
+static void shine_sun(struct evidence *evidence, const struct sun_match *sun,
+                      struct light_model *model)
+{
+    const float way[3] = {sun->direction.x, sun->direction.y, sun->direction.z};
+    bool is_shaded[LIGHT_SAMPLES], is_lit[LIGHT_SAMPLES];
+    for (uint32_t i = 0; i < evidence->count; i++) {
+        enum side side = side_of(evidence, sun, i, &model->sunlit[i]);
+        model->sunlit[i] *= fmaxf(sample_cosine(&evidence->samples[i], way), 0);
+        is_shaded[i] = side == SIDE_SHADED;
+        is_lit[i] = side == SIDE_LIT;
+    }
+    for (uint32_t i = 0; i < evidence->count; i++) {
+        if (is_shaded[i])
+            evidence_pair_near(evidence, i, is_lit);
+        for (int k = 0; k < NEAR_PARTNERS; k++) {
+            uint32_t j = evidence->partners[i][k];
+            bool straddles = fabsf(sun->seen[i] - sun->seen[j]) > 0.05F;
+            model->pair_weights[i][k] = is_shaded[i] ? EDGE_WEIGHT : straddles ? 0 : 1;
+        }
+    }
+}
+
+static bool fit_with_sun(struct evidence *evidence, const struct sun_match *sun,
                          struct fitted_light *light)
 {
     struct light_model model;
     start_model(&model, 0.35F, 0.1F);
-    const float way[3] = {sun->direction.x, sun->direction.y, sun->direction.z};
-    for (uint32_t i = 0; i < evidence->count; i++)
-        model.sunlit[i] = sun->seen[i] * fmaxf(sample_cosine(&evidence->samples[i], way), 0);
-    weigh_pairs(evidence, sun, &model);
+    shine_sun(evidence, sun, &model);
     model_descend(evidence, &model, DESCENT_STEPS);
     double share = model_sun_share(evidence, &model);
     if (share < LEAST_SUN_SHARE)
@@ -80,7 +100,7 @@ static bool fit_with_sun(const struct evidence *evidence, const struct sun_match
     return true;
 }
 
-bool light_fit(const struct evidence *evidence, sun_tracer *trace, void *context,
+bool light_fit(struct evidence *evidence, sun_tracer *trace, void *context,
                struct fitted_light *light, struct error *err)
 {
     bool has_evidence = evidence->count >= LEAST_SAMPLES;

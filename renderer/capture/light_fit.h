@@ -13,7 +13,8 @@ struct fitted_light {
     double sun_share;     /* of all the light on the surface */
 };
 
-bool light_fit(const struct evidence *evidence, sun_tracer *trace, void *context,
+/* Chooses some of the pairs anew. */
+bool light_fit(struct evidence *evidence, sun_tracer *trace, void *context,
                struct fitted_light *light, struct error *err);
 
 /* Its radiance, but for the tint. */

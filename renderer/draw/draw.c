@@ -25,6 +25,7 @@ static const struct layer_pass *const layer_passes[] = {
     [LAYER_SKY] = &sky_layer_pass,
     [LAYER_BOUNCE] = &bounce_layer_pass,
     [LAYER_AMBIENT] = &ambient_layer_pass,
+    [LAYER_MATTE] = &matte_layer_pass,
     [LAYER_GROUND_RAYS] = &ground_rays_layer_pass,
     [LAYER_GROUND_SKY] = &ground_sky_layer_pass,
 };

@@ -6,11 +6,10 @@
 #include "renderer/base/numbers.h"
 #include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/items.h"
-#include "renderer/passes/shadow_maps.h"
 #include "renderer/passes/transport_work.h"
 
 extern const struct spirv spirv_capture_colors, spirv_capture_cluster_colors, spirv_capture_samples,
-    spirv_capture_sun_trials, spirv_capture_patches, spirv_capture_albedos;
+    spirv_capture_sun_trials, spirv_capture_patches, spirv_capture_albedos, spirv_capture_spread;
 
 #define PASS(step, bits)                                                                           \
     {                                                                                              \
@@ -25,12 +24,13 @@ static const struct gpu_pass write_samples = PASS(samples, SAMPLES_WRITE);
 static const struct gpu_pass trace_trials = PASS(sun_trials, 0);
 static const struct gpu_pass light_patches = PASS(patches, 0);
 static const struct gpu_pass find_albedos = PASS(albedos, 0);
+static const struct gpu_pass spread_albedos = PASS(spread, 0);
 
 enum {
     WORD = sizeof(uint32_t),
     SAMPLE_BYTES = LIGHT_SAMPLES * sizeof(struct light_sample),
     SUNLIT_BYTES = LIGHT_SAMPLES * WORD,
-    /* With the patch's share of the sun's shadow map, and of what is freed again. */
+    SPREAD_ROUNDS = 3,
     BYTES_PER_PATCH = 64,
     PATCHES_PER_BRICK = 10,
 };
@@ -64,7 +64,9 @@ static uint64_t lay_out_scratch(struct capture_work *work, uint64_t address)
     args->sunlit = take_bytes(&address, SUNLIT_BYTES);
     args->colors = take_bytes(&address, (uint64_t)work->patch_count * WORD);
     args->cluster_colors = take_bytes(&address, (uint64_t)args->transport.cluster_count * WORD);
-    args->unsmoothed = take_bytes(&address, work->patch_count * sizeof(GPU_VEC4));
+    args->unsmoothed = take_bytes(&address, (uint64_t)work->patch_count * 2 * WORD);
+    args->unspread = take_bytes(&address, work->patch_count * sizeof(GPU_VEC4));
+    args->spread = take_bytes(&address, work->patch_count * sizeof(GPU_VEC4));
     return address;
 }
 
@@ -142,32 +144,26 @@ static void describe_light(struct capture_work *work)
     memcpy(light->sun, fitted->sun, sizeof light->sun);
     memcpy(light->tint, fitted->tint, sizeof light->tint);
     light->fill = fitted->fill;
-}
-
-static bool cast_shadow(struct capture_work *work, struct error *err)
-{
-    const struct prepared_capture *result = work->result;
-    struct shadow_map *map = &work->args.light.shadow;
-    *map = shadow_map_of_sun(
-        work->transport, axes_towards(result->upright, v3_scale(result->fitted.sun_direction, -1)),
-        result->fitted.sun_deviation);
-    struct gpu_buffer *depths = build_keep(work->build, shadow_map_bytes(map), err);
-    if (!depths)
-        return false;
-    map->depths = depths->address;
-    return shadow_map_record(&work->build->job, work->transport, map, err);
+    work->args.sun_deviation = fitted->sun_deviation;
 }
 
 static bool light_every_patch(struct capture_work *work, struct error *err)
 {
     describe_light(work);
     struct gpu_buffer *patches = build_keep(work->build, work->patch_count * sizeof(GPU_VEC4), err);
-    if (!patches || (work->result->fitted.has_sun && !cast_shadow(work, err)))
+    if (!patches)
         return false;
     work->args.light.patches = patches->address;
     work->result->layout = work->args.light;
-    return run(work, &light_patches, work->patch_count, 25 * BEAMS, err) &&
-           run(work, &find_albedos, work->patch_count, 2000, err);
+    bool lit = run(work, &light_patches, work->patch_count, 60 * BEAMS, err) &&
+               run(work, &find_albedos, work->patch_count, 800, err);
+    for (int round = 0; lit && round < SPREAD_ROUNDS; round++) {
+        uint64_t written = work->args.spread;
+        work->args.spread = work->args.unspread;
+        work->args.unspread = written;
+        lit = run(work, &spread_albedos, work->patch_count, 400, err);
+    }
+    return lit;
 }
 
 static uint64_t memory_needed(const struct scene_info *info)

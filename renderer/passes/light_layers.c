@@ -9,7 +9,8 @@
 
 extern const struct spirv spirv_light_sky_table, spirv_light_sky, spirv_light_direct,
     spirv_light_sources, spirv_light_bounce, spirv_light_radiance, spirv_light_gather,
-    spirv_light_smooth, spirv_light_ground_rays, spirv_light_ground_smooth;
+    spirv_light_gather_matte, spirv_light_smooth, spirv_light_ground_rays,
+    spirv_light_ground_smooth;
 
 #define PASS_WITH(size, step, bits)                                                                \
     {                                                                                              \
@@ -30,6 +31,7 @@ static const struct gpu_pass average_sources = PASS(sources, 0);
 static const struct gpu_pass bounce_once = PASS_WITH(sizeof(struct bounce_args), bounce, 0);
 static const struct gpu_pass add_bounced = PASS(radiance, 0);
 static const struct gpu_pass gather[2] = {BEAM_PASS(gather, 0), BEAM_PASS(gather, FEATURE_MAP)};
+static const struct gpu_pass gather_matte = BEAM_PASS(gather_matte, 0);
 static const struct gpu_pass smooth = PASS(smooth, 0);
 static const struct gpu_pass trace_ground = PASS(ground_rays, 0);
 static const struct gpu_pass smooth_ground = PASS(ground_smooth, 0);
@@ -212,6 +214,26 @@ static bool record_ambient(struct gpu_job *job, const struct bound_plan *bound, 
 
 const struct layer_pass ambient_layer_pass = {
     .phase = PHASE_SHADE, .size = ambient_size, .record = record_ambient};
+
+static bool matte_key(const struct bound_plan *bound, unsigned index, struct bytes *key,
+                      struct error *err)
+{
+    (void)index;
+    return key_on_transport(bound, &bound->plan->map_shines, sizeof(bool), key, err);
+}
+
+static bool record_matte(struct gpu_job *job, const struct bound_plan *bound, unsigned index,
+                         struct error *err)
+{
+    struct light_args args;
+    describe(bound, &args);
+    args.unsmoothed = bound->layers[index] + ambient_size(bound, index) / 2;
+    return items_record(job, ITEMS(&gather_matte, &args), patch_count(bound), 10 * BEAMS, err) &&
+           items_record(job, ITEMS(&smooth, &args), patch_count(bound), 80 * PATCH_NEIGHBOURS, err);
+}
+
+const struct layer_pass matte_layer_pass = {
+    .phase = PHASE_SHADE, .size = ambient_size, .key = matte_key, .record = record_matte};
 
 static uint64_t ground_rays_size(const struct bound_plan *bound, unsigned index)
 {

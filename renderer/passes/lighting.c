@@ -19,7 +19,7 @@ static void describe_lamp(const struct frame *frame, const struct lighting_space
         light->cone_offset = -cos(source->outer_angle) / edge;
         gpu_store_vector(light->cone, v3_scale(axis, 1 / edge));
     } else if (source->type == LIGHT_AREA) {
-        struct m3 axes = axes_towards(m3_load(frame->upright), source->direction);
+        struct m3 axes = axes_towards(frame, source->direction);
         double width = source->size[0] * space->scale, height = source->size[1] * space->scale;
         light->cone_offset = 0;
         light->radius = sqrt(width * height / M_PI);
@@ -83,7 +83,7 @@ static void describe_captured_light(const struct bound_plan *bound, struct light
     const struct frame_plan *plan = bound->plan;
     const struct prepared_capture *capture =
         bound->instances[0].derived[DERIVED_CAPTURED_LIGHT]->layout;
-    lighting->features |= FEATURE_CAPTURED;
+    lighting->features |= FEATURE_CAPTURED | (plan->is_matte ? FEATURE_MATTE : 0);
     lighting->captured = capture->layout;
     lighting->captured.strength = plan->frame->params.delight;
     lighting->keeps_highlights = plan->keeps_highlights;
@@ -104,16 +104,16 @@ void lighting_describe(const struct bound_plan *bound, struct lighting *lighting
     const struct frame_plan *plan = bound->plan;
     const struct prepared_transport *transport = bound_transport(bound);
     struct lighting_space space = lighting_space_of(bound);
-    *lighting = (struct lighting){.ambient = bound_layer_of_kind(bound, LAYER_AMBIENT),
-                                  .radiance = bound_layer_of_kind(bound, LAYER_BOUNCE),
-                                  .overrides = describe_overrides(&plan->frame->params),
-                                  .scale = space.scale,
-                                  .light_count = plan->light_count,
-                                  .features = (transport ? FEATURE_SHADOWS : 0) |
-                                              (plan->map_shines ? FEATURE_MAP : 0) |
-                                              (may_have_mirrors(plan) ? FEATURE_MIRRORS : 0),
-                                  .scene_receives = plan->scene_receives,
-                                  .mode = plan->frame->params.mode};
+    *lighting = (struct lighting){
+        .ambient = bound_layer_of_kind(bound, plan->is_matte ? LAYER_MATTE : LAYER_AMBIENT),
+        .radiance = bound_layer_of_kind(bound, LAYER_BOUNCE),
+        .overrides = describe_overrides(&plan->frame->params),
+        .scale = space.scale,
+        .light_count = plan->light_count,
+        .features = (transport ? FEATURE_SHADOWS : 0) | (plan->map_shines ? FEATURE_MAP : 0) |
+                    (may_have_mirrors(plan) ? FEATURE_MIRRORS : 0),
+        .scene_receives = plan->scene_receives,
+        .mode = plan->frame->params.mode};
     gpu_store_matrix(lighting->from_world, space.from_world);
     gpu_store_vector(lighting->eye, space_position(&space, v3_load(plan->frame->camera.eye)));
     for (unsigned i = 0; i < plan->light_count; i++) {

@@ -31,8 +31,9 @@ bool key_on_transport(const struct bound_plan *bound, const void *more, size_t s
     return bytes_append(key, &serial, sizeof serial, err) && bytes_append(key, more, size, err);
 }
 
-struct m3 axes_towards(struct m3 upright, struct v3 forward)
+struct m3 axes_towards(const struct frame *frame, struct v3 forward)
 {
+    struct m3 upright = m3_load(frame->upright);
     struct v3 level = m3_apply(upright, forward);
     double azimuth = hypot(level.x, level.z) > 1e-9 ? atan2(-level.x, -level.z) : 0;
     struct v3 right = m3_apply(m3_transpose(upright), v3_from_angles(azimuth + M_PI / 2, 0));

@@ -33,4 +33,4 @@ bool key_on_transport(const struct bound_plan *bound, const void *more, size_t s
 
 /* Rows: right, down and `forward`, a unit vector. Right is level, so that the axes turn smoothly
  * with a light and a sweep does not flicker. */
-struct m3 axes_towards(struct m3 upright, struct v3 forward);
+struct m3 axes_towards(const struct frame *frame, struct v3 forward);

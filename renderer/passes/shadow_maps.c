@@ -20,38 +20,28 @@ static const struct gpu_pass draw_for_lamp = PASS(spirv_light_shadow, FEATURE_LA
 
 enum { SIZE_STEP = 16, SIZE_LIMIT = 3072, RIM = 2 };
 
-#define TEXELS_PER_VOXEL 1.5
+/* In voxels. The onset keeps a surfel that barely stands out from showing. A capture's surface is
+ * rough and its depth vague, so its shadows are softer. */
+static const struct sharpness {
+    double texel, onset;
+} stored_sharpness = {2.0 / 3, 1}, captured_sharpness = {1.2, 4};
+
 /* From its axis, a face reaches past the hemisphere, so that filters need not cross to the other.
  */
 #define FACE_ANGLE 1.8
 
-static uint32_t size_for(const struct prepared_transport *transport)
+static void aim_sun(const struct prepared_transport *transport, struct v3 middle, struct m3 axes,
+                    struct shadow_map *map)
 {
-    uint64_t size = 2 * transport->radius * TEXELS_PER_VOXEL + 2 * RIM;
-    return min_u64(round_up(size, SIZE_STEP), SIZE_LIMIT);
-}
-
-static struct v3 middle_of(const struct prepared_transport *transport)
-{
-    return v3_scale(transport_extent(&transport->layout), 0.5);
-}
-
-struct shadow_map shadow_map_of_sun(const struct prepared_transport *transport, struct m3 axes,
-                                    double deviation)
-{
-    struct shadow_map map = {.size = size_for(transport), .softness = deviation};
-    map.scale = (0.5 * map.size - RIM) / transport->radius;
-    gpu_store_vector(map.origin,
-                     v3_sub(middle_of(transport), v3_scale(axes.rows[2], transport->radius)));
-    gpu_store_matrix(map.from_grid, axes);
-    return map;
+    map->scale = (0.5 * map->size - RIM) / transport->radius;
+    gpu_store_vector(map->origin, v3_sub(middle, v3_scale(axes.rows[2], transport->radius)));
+    gpu_store_matrix(map->from_grid, axes);
 }
 
 /* A lamp looks at the subject, or along its own cone if that is narrower. */
 static void aim_lamp(const struct bound_plan *bound, const struct plan_light *light,
-                     struct shadow_map *map)
+                     struct v3 middle, struct shadow_map *map)
 {
-    struct v3 middle = middle_of(bound_transport(bound));
     struct lighting_space space = lighting_space_of(bound);
     struct v3 place = space_position(&space, light->position);
     struct v3 way = m3_apply(m3_transpose(space.from_world), v3_sub(middle, place));
@@ -70,45 +60,34 @@ static void aim_lamp(const struct bound_plan *bound, const struct plan_light *li
     map->softness *= space.scale;
     struct v3 forward = v3_has_direction(way) ? v3_unit(way) : (struct v3){0, 0, 1};
     gpu_store_vector(map->origin, place);
-    gpu_store_matrix(map->from_grid,
-                     m3_multiply(axes_towards(m3_load(bound->plan->frame->upright), forward),
-                                 m3_transpose(space.from_world)));
+    gpu_store_matrix(map->from_grid, m3_multiply(axes_towards(bound->plan->frame, forward),
+                                                 m3_transpose(space.from_world)));
 }
 
 struct shadow_map shadow_map_describe(const struct bound_plan *bound,
                                       const struct plan_light *light)
 {
     const struct prepared_transport *transport = bound_transport(bound);
+    struct v3 middle = v3_scale(transport_extent(&transport->layout), 0.5);
+    struct sharpness sharpness = bound->plan->instances[0].info->header.has_materials
+                                     ? stored_sharpness
+                                     : captured_sharpness;
+    uint64_t size = 2 * transport->radius / sharpness.texel + 2 * RIM;
     /* A disc is four deviations wide, and a rectangle's side the root of twelve. */
-    double deviation = light->type == LIGHT_AREA ? hypot(light->size[0], light->size[1]) / sqrt(24)
-                                                 : light->size[0] / 4;
-    struct shadow_map map = {.size = size_for(transport), .softness = deviation};
-    if (light->type == LIGHT_DIRECTIONAL) {
-        struct m3 axes =
-            axes_towards(m3_load(bound->plan->frame->upright), v3_scale(light->direction, -1));
-        map = shadow_map_of_sun(
-            transport, m3_multiply(axes, m3_transpose(lighting_space_of(bound).from_world)),
-            deviation);
-    } else {
-        aim_lamp(bound, light, &map);
+    struct shadow_map map = {.depths = bound->layers[light->shadow_layer],
+                             .size = min_u64(round_up(size, SIZE_STEP), SIZE_LIMIT),
+                             .per_onset = 1 / sharpness.onset,
+                             .softness = light->type == LIGHT_AREA
+                                             ? hypot(light->size[0], light->size[1]) / sqrt(24)
+                                             : light->size[0] / 4};
+    if (light->type != LIGHT_DIRECTIONAL) {
+        aim_lamp(bound, light, middle, &map);
+        return map;
     }
-    map.depths = bound->layers[light->shadow_layer];
+    struct m3 axes = axes_towards(bound->plan->frame, v3_scale(light->direction, -1));
+    aim_sun(transport, middle, m3_multiply(axes, m3_transpose(lighting_space_of(bound).from_world)),
+            &map);
     return map;
-}
-
-uint64_t shadow_map_bytes(const struct shadow_map *map)
-{
-    return sizeof(float) * max_u64(map->faces, 1) * map->size * map->size;
-}
-
-bool shadow_map_record(struct gpu_job *job, const struct prepared_transport *transport,
-                       const struct shadow_map *map, struct error *err)
-{
-    struct shadow_args args = {.map = *map, .surfels = transport->layout.surfels};
-    const struct gpu_pass *draw = map->faces ? &draw_for_lamp : &draw_for_sun;
-    uint32_t quads = shadow_map_bytes(map) / sizeof(GPU_VEC4);
-    return items_record(job, ITEMS(&clear, &args), quads, 20, err) &&
-           items_record(job, ITEMS(draw, &args), transport->layout.surfel_count, 400, err);
 }
 
 static struct shadow_map map_of_layer(const struct bound_plan *bound, unsigned index)
@@ -119,7 +98,7 @@ static struct shadow_map map_of_layer(const struct bound_plan *bound, unsigned i
 static uint64_t layer_size(const struct bound_plan *bound, unsigned index)
 {
     struct shadow_map map = map_of_layer(bound, index);
-    return shadow_map_bytes(&map);
+    return sizeof(float) * max_u64(map.faces, 1) * map.size * map.size;
 }
 
 static bool append_key(const struct bound_plan *bound, unsigned index, struct bytes *key,
@@ -134,8 +113,12 @@ static bool append_key(const struct bound_plan *bound, unsigned index, struct by
 static bool record_layer(struct gpu_job *job, const struct bound_plan *bound, unsigned index,
                          struct error *err)
 {
-    struct shadow_map map = map_of_layer(bound, index);
-    return shadow_map_record(job, bound_transport(bound), &map, err);
+    const struct transport *layout = &bound_transport(bound)->layout;
+    struct shadow_args args = {.map = map_of_layer(bound, index), .surfels = layout->surfels};
+    const struct gpu_pass *draw = args.map.faces ? &draw_for_lamp : &draw_for_sun;
+    uint32_t quads = layer_size(bound, index) / sizeof(GPU_VEC4);
+    return items_record(job, ITEMS(&clear, &args), quads, 20, err) &&
+           items_record(job, ITEMS(draw, &args), layout->surfel_count, 400, err);
 }
 
 const struct layer_pass shadow_layer_pass = {

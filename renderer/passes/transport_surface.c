@@ -139,6 +139,7 @@ static void describe_casters(struct transport_work *work)
         .material_plane = scene_material_plane(&scene->info),
         .linear_color = header->linear_color,
         .surfels = header->surfels,
+        .sh_degree = header->sh_degree,
     };
     for (int i = 0; i < 3; i++) {
         casters->centre[i] = scene->info.centre[i] - header->origin[i];

@@ -112,10 +112,11 @@ static void plan_captured_light(struct frame_plan *plan)
     bool is_capture = !plan->instances[0].info->header.has_materials;
     plan->takes_light_out = is_capture && params->shadows && (mode->is_lit || mode->is_estimated);
     plan->map_is_captured = is_capture && strcmp(params->env, ENV_CAPTURED) == 0;
-    plan->keeps_highlights =
-        plan->map_is_captured && plan->takes_light_out && mode->is_lit &&
-        !param_given(params, PARAM_ROUGHNESS) && !param_given(params, PARAM_METALLIC) &&
-        !param_given(params, PARAM_BASE_COLOR) && !param_given(params, PARAM_SPECULAR);
+    plan->is_matte = plan->takes_light_out && !param_given(params, PARAM_ROUGHNESS) &&
+                     !param_given(params, PARAM_METALLIC);
+    plan->keeps_highlights = plan->map_is_captured && plan->is_matte && mode->is_lit &&
+                             !param_given(params, PARAM_BASE_COLOR) &&
+                             !param_given(params, PARAM_SPECULAR);
 }
 
 void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
@@ -147,7 +148,7 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
 
     if (plan->scene_receives) {
         add_layer_of_light(plan, LAYER_BOUNCE);
-        add_layer_of_light(plan, LAYER_AMBIENT);
+        add_layer_of_light(plan, plan->is_matte ? LAYER_MATTE : LAYER_AMBIENT);
     }
     if (plan->shows_ground && plan->map_shines) {
         unsigned rays = frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_GROUND_RAYS});

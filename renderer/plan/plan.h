@@ -100,6 +100,7 @@ struct frame_plan {
     bool scene_receives; /* shadows and bounced light */
     bool shows_ground;
     bool takes_light_out; /* of a capture's colours */
+    bool is_matte;        /* see FEATURE_MATTE */
     bool map_is_captured;
     /* The colours are those seen from the camera, and the captured light adds no highlights. */
     bool keeps_highlights;

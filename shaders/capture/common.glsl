@@ -9,8 +9,12 @@ PASS_ARGS(captured_build_args);
 #define CAPTURED args.light
 #include "shaders/lib/beams.glsl"
 #include "shaders/lib/captured_light.glsl"
+#include "shaders/lib/harmonics.glsl"
 #include "shaders/lib/rgbe.glsl"
 #include "shaders/lib/trace.glsl"
+
+// The sine of the lowest elevation from which a scene is usually photographed.
+const float LOWEST_CAMERA = -0.15;
 
 uint item()
 {
@@ -29,6 +33,13 @@ float depth_of_surface(Patch p)
     return trace(patch_origin(p), -p.normal, p.lift, hit) ? hit.distance : p.lift;
 }
 
+bool is_lit_from(vec3 way, vec3 position, vec3 normal, float lift)
+{
+    bool faces_it = dot(normal, way) > 0.0;
+    Hit hit;
+    return !trace(raised_towards(position, normal, lift, way), way, faces_it ? 1e9 : 0.0, hit) && faces_it;
+}
+
 // What a patch's beams meet.
 struct Outlook {
     vec3 bounce;     // the mean captured colour
@@ -38,7 +49,6 @@ struct Outlook {
 
 Outlook outlook_of(Patch p)
 {
-    const float LOWEST_CAMERA = -0.15;
     vec3 bounce = vec3(0.0);
     vec2 sky = vec2(0.0, 1e-30), exposure = sky;
     for (uint group = 0; p.lift > 0.0 && group < BEAM_GROUPS; group++) {

@@ -22,7 +22,7 @@ bool is_typical(Patch p)
 {
     float sum = 0.0;
     for (uint k = 0; k < PATCH_NEIGHBOURS; k++)
-        sum += float(TRANSPORT.neighbours.at[k * patch_count() + p.number] >> 24) / 255.0;
+        sum += neighbour_of(p.number, k).weight;
     return sum > 0.3 * float(PATCH_NEIGHBOURS);
 }
 

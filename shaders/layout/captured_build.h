@@ -33,10 +33,12 @@ struct captured_build_args {
     GPU_PTR(Words) cluster_colors; /* likewise */
     GPU_PTR(LightSamples) samples;
     GPU_PTR(Words) sunlit;      /* for each sample, the trials that reach it */
-    GPU_PTR(Words4) unsmoothed; /* what becomes `light.patches` */
+    GPU_PTR(Words2) unsmoothed; /* the bounced light and the shares of `light.patches` */
+    GPU_PTR(Floats4) unspread;  /* base colours times their weights, and the weights */
+    GPU_PTR(Floats4) spread;
     GPU_VEC3 up;
     uint32_t first, count;
-    uint32_t padding;
+    float sun_deviation;
     GPU_VEC3 trials[SUN_TRIALS];
     GPU_VEC2 sky_along[BEAMS]; /* its radiance along each beam's axis, and against it */
     GPU_STRUCT(beams) beams;

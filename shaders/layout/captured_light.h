@@ -3,19 +3,19 @@
 #ifndef LAYOUT_CAPTURED_LIGHT_H
 #define LAYOUT_CAPTURED_LIGHT_H
 
-#include "shaders/layout/shadow_map.h"
+#include "shaders/layout/shared.h"
 
 #define SKY_HARMONICS 9
 /* A base colour is no brighter than this, however little light is thought to have reached it. */
 #define GREATEST_ALBEDO 1.0
 /* The range of estimated roughness. */
-#define GLOSSY_ROUGHNESS 0.4
+#define GLOSSY_ROUGHNESS 0.35
 #define MATTE_ROUGHNESS 0.65
 
 struct captured_light {
-    GPU_STRUCT(shadow_map) shadow; /* of the sun; its size is 0 where there is none */
-    /* For each patch, as RGBE: the light bounced to it, and its base colour | as halves: the share
-     * of the sky that reaches it, and its roughness | as RGBE: all of its light. */
+    /* For each patch: the light bounced to it | the base colour round it | its shares | all of its
+     * light. Colours are RGBE. The shares are bytes: of the sky that reaches it, its roughness, of
+     * the sun that reaches it, and how near it is to a sharp edge of the sun's shadow. */
     GPU_PTR(Words4) patches;
     GPU_VEC3 sun_direction;
     GPU_VEC3 sun;             /* on a surface that faces it */
@@ -24,6 +24,6 @@ struct captured_light {
     float sky[SKY_HARMONICS]; /* on an open surface, over the terms of sky_terms() */
     float strength;           /* how much of it is taken out, from 0 to 1 */
 };
-GPU_SIZE(captured_light, 168)
+GPU_SIZE(captured_light, 88)
 
 #endif

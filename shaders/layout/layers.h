@@ -22,5 +22,6 @@
 #define LAYER_AMBIENT 6
 #define LAYER_GROUND_RAYS 7
 #define LAYER_GROUND_SKY 8
+#define LAYER_MATTE 9
 
 #endif

@@ -6,6 +6,7 @@
  *   LAYER_BOUNCE       what each cluster and each patch sends out
  *   LAYER_AMBIENT      for each patch that the eye may see, all but its direct lights: the share of
  *                      the map and the bounced light, for the diffuse lobe and then the specular
+ *   LAYER_MATTE        the same with FEATURE_MATTE: for every patch, and the diffuse lobe alone
  *   LAYER_GROUND_RAYS  masks, as patches have them, for a lattice of points on the ground
  *   LAYER_GROUND_SKY   the share of the map's light that is kept from each of those points */
 #ifndef LAYOUT_LIGHT_H
@@ -22,7 +23,7 @@
 #define AMBIENT_UNKNOWN 0xffffffffU  /* in the first word, for a patch that is buried or unseen */
 
 /* Bits of a variant, above the FEATURE_* bits. */
-#define LIGHT_ON_GROUND 32
+#define LIGHT_ON_GROUND 64
 
 struct shadow_args {
     GPU_STRUCT(shadow_map) map;

@@ -7,6 +7,7 @@
 #include "shaders/layout/captured_light.h"
 #include "shaders/layout/choices.h"
 #include "shaders/layout/environment.h"
+#include "shaders/layout/shadow_map.h"
 #include "shaders/layout/transport.h"
 
 #define LIGHT_LIMIT 10
@@ -17,6 +18,9 @@
 #define FEATURE_MAP 4
 #define FEATURE_MIRRORS 8   /* something is smooth enough for reflections to be traced */
 #define FEATURE_CAPTURED 16 /* colours hold the light of a capture, which is taken out */
+/* Every coat is a capture's estimated one. That is faint and rough, so it makes do with one look at
+ * the map, and with the diffuse lobe's share of the sky and of bounced light. */
+#define FEATURE_MATTE 32
 
 /* Reflections are traced wholly below the first roughness, and not at all above the second. */
 #define MIRROR_ROUGHNESS 0.17
@@ -66,6 +70,6 @@ struct lighting {
     uint32_t keeps_highlights;
     uint32_t map_sun; /* its place in `lights`, or past them */
 };
-GPU_SIZE(lighting, 680 + 152 * LIGHT_LIMIT)
+GPU_SIZE(lighting, 600 + 152 * LIGHT_LIMIT)
 
 #endif

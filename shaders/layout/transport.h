@@ -31,6 +31,11 @@
 #define CLUSTER_LINKS 32
 #define PATCH_NEIGHBOURS 8
 
+/* A capture's sheen is how its brightness varies with the view: its first harmonics, each a signed
+ * byte. Summed over a cell, the noise of training cancels. */
+#define SHEEN_HARMONICS 8
+#define SHEEN_LIMIT 0.4
+
 #define ALBEDO_SIDE 32
 
 #define TRANSPORT_GROUP_SIZE 64
@@ -42,11 +47,11 @@ struct transport {
     /* A bit for each opaque voxel:64, a byte to a cell | first surfel | cells:8, first cell:24. */
     GPU_PTR(Words4) bricks;
     GPU_PTR(Words2) surfels; /* x, y | z, normal (octahedral, snorm8 x 2) */
-    /* The same two words | for each side its lift:8, then its openness:8 | unused. A patch looks
-     * from its lift above the plane, where the surface's own splats end. */
+    /* The same two words | for each side its lift:8, then its openness:8 | the rest of its sheen. A
+     * patch looks from its lift above the plane, where the surface's own splats end. */
     GPU_PTR(Words4) cells;
-    GPU_PTR(Words2)
-    materials; /* of each cell: the root of its base colour:10 x 3 | roughness, metallic */
+    /* Of each cell: the root of its base colour:10 x 3 | roughness and metallic, or its sheen. */
+    GPU_PTR(Words2) materials;
     GPU_PTR(Words) masks;     /* [group][patch]: a bit for each ray that is stopped */
     GPU_PTR(Words4) links;    /* [group][patch]: for each beam, the cluster that stops it */
     GPU_PTR(Floats) openness; /* of each patch: the cosine-weighted share of its rays that escape */

@@ -20,9 +20,9 @@
 #define SURFEL_SUMS 9
 #define SUM_NORMAL 9
 #define SUM_COLOR 12
-#define SUM_FINISH 15 /* roughness, metallic */
-#define SUM_BLUR 17   /* how vague the splats leave the surface's place, as a share of BLUR_LIMIT */
-#define CELL_SUMS 18
+#define SUM_BLUR 15   /* how vague the splats leave the surface's place, as a share of BLUR_LIMIT */
+#define SUM_FINISH 16 /* roughness and metallic, or a capture's sheen */
+#define CELL_SUMS (SUM_FINISH + SHEEN_HARMONICS)
 #define BLUR_LIMIT 8.0
 
 /* The words of `counters`. */
@@ -54,8 +54,10 @@ struct casters {
     uint32_t normal_plane, material_plane;
     uint32_t linear_color;
     uint32_t surfels;
+    uint32_t sh_degree;
+    uint32_t padding;
 };
-GPU_SIZE(casters, 104)
+GPU_SIZE(casters, 112)
 
 struct transport_build_args {
     GPU_STRUCT(transport) transport;
@@ -75,6 +77,6 @@ struct transport_build_args {
     uint32_t first, count;  /* the items of this dispatch */
     GPU_VEC3 up;
 };
-GPU_SIZE(transport_build_args, 360)
+GPU_SIZE(transport_build_args, 368)
 
 #endif

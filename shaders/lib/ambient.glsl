@@ -14,14 +14,16 @@ struct Ambient {
     vec3 diffuse_bounce, specular_bounce; // the mean radiance of surfaces over each
     // With FEATURE_CAPTURED, from `captured_light.patches`:
     vec3 captured_bounce, base_color;
-    float captured_sky, roughness;
+    vec4 captured_shares;
 };
+
+const vec4 OPEN_SHARES = vec4(1.0, MATTE_ROUGHNESS, 1.0, 0.0);
 
 // Times `weight`.
 Ambient in_the_open(vec3 normal, float weight)
 {
     return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0),
-                   weight, weight * MATTE_ROUGHNESS);
+                   weight * OPEN_SHARES);
 }
 
 // One of the eight cells round a point that is seen from `v`, and its weight.
@@ -56,19 +58,22 @@ void add_patch(inout Ambient sum, inout float total, Patch p, float weight, vec3
     weight = words.x == AMBIENT_UNKNOWN ? 0.0 : weight;
     total += weight;
     sum.normal += weight * p.normal;
-    sum.lift += weight * clamp(p.lift - dot(position - p.centre, p.normal), 0.3, p.lift + 3.0);
+    sum.lift += weight * clamp(p.lift - dot(position - p.centre, p.normal), 0.3, p.lift + 6.0);
     sum.diffuse_sky += weight * rgbe_decode(words.x);
     sum.diffuse_bounce += weight * rgbe_decode(words.y);
-    sum.specular_sky += weight * rgbe_decode(words.z);
-    sum.specular_bounce += weight * rgbe_decode(words.w);
+    if (!has_feature(FEATURE_MATTE)) {
+        sum.specular_sky += weight * rgbe_decode(words.z);
+        sum.specular_bounce += weight * rgbe_decode(words.w);
+    }
     if (!has_feature(FEATURE_CAPTURED))
         return;
     words = load4(CAPTURED.patches, p.number);
     sum.captured_bounce += weight * rgbe_decode(words.x);
     sum.base_color += weight * rgbe_decode(words.y);
-    sum.captured_sky += weight * unpackHalf2x16(words.z).x;
-    sum.roughness += weight * unpackHalf2x16(words.z).y;
+    sum.captured_shares += weight * unpackUnorm4x8(words.z);
 }
+
+const float SHUT_IN_WEIGHT = 0.12;
 
 Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
 {
@@ -76,6 +81,11 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
     float total = 1e-8, weight;
     Ambient sum = in_the_open(normal, total);
     FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, weight); add_patch(sum, total, p, weight, position); })
+    // What the eye sees is not shut in. Such a point shows through a thin spot, which lies on the way.
+    for (float way = 2.0; total < SHUT_IN_WEIGHT && way < 9.0; way += 2.0) {
+        Patch p = patch_facing(cell_at(ivec3(floor(clamp(position + way * v, -2.0, 1e4)))), normal + v);
+        add_patch(sum, total, p, p.lift > 0.0 ? min(p.openness * p.openness * 8.0, 1.0) * 2.0 * (SHUT_IN_WEIGHT - total) : 0.0, position);
+    }
     // Past the range nothing blocks the sky. The change is gradual, so that no line shows.
     float inside = 1.0 - smoothstep(0.85, 1.0, length((position - TRANSPORT.subject) * TRANSPORT.per_range));
     if (total < 1e-3 && inside > 0.0) {
@@ -85,7 +95,7 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
     float share = inside / total;
     return Ambient(normalize(sum.normal), sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
                    sum.specular_sky * share + (1.0 - inside), sum.diffuse_bounce * share, sum.specular_bounce * share,
-                   sum.captured_bounce * share, sum.base_color / total, sum.captured_sky * share + (1.0 - inside), sum.roughness / total);
+                   sum.captured_bounce * share, sum.base_color / total, sum.captured_shares * share + OPEN_SHARES * (1.0 - inside));
 }
 
 vec3 radiance_at(vec3 position, vec3 normal)

@@ -6,17 +6,58 @@
 #include "shaders/lib/captured_light.glsl"
 #include "shaders/lib/display.glsl"
 
-// The colour of `s` is as it was captured, in sRGB.
-Surface without_captured_light(Surface s, Ambient ambient)
+// Splits what a surface reflects between its coat and its base. The coat has no colour, so it can
+// take no more than the darkest channel: black soil gets no sheen that it did not have.
+Surface with_estimated_coat(Surface s)
 {
-    vec3 color = srgb_decode(s.base_color);
-    s.roughness = ambient.roughness;
-    s.specular = estimated_specular(s.roughness);
-    vec3 light = captured_ambient(s.normal, ambient.captured_sky, ambient.captured_bounce) +
-                 captured_sun(s.normal) * captured_sun_visibility(s.position, ambient.normal, ambient.lift);
-    light = pow(light, vec3(CAPTURED.strength));
-    s.base_color = color / max(light, max(max(color.r, color.g), color.b) / GREATEST_ALBEDO);
+    const float COAT_ALBEDO = 0.05, LEAST_BASE = 0.15;
+    float gloss = clamp((MATTE_ROUGHNESS - s.roughness) / (MATTE_ROUGHNESS - GLOSSY_ROUGHNESS), 0.0, 1.0);
+    float darkest = min(min(s.base_color.r, s.base_color.g), s.base_color.b);
+    float room = mix(0.3, 1.0 - LEAST_BASE, gloss) * darkest / COAT_ALBEDO, usual = mix(0.5, 1.0, gloss);
+    s.specular = room * usual * inversesqrt(room * room + usual * usual);
+    float coat = args.lighting.keeps_highlights != 0 ? 0.0 : COAT_ALBEDO * s.specular * CAPTURED.strength;
+    s.base_color = min((s.base_color - coat) / (1.0 - DIELECTRIC_F0 * s.specular * CAPTURED.strength), GREATEST_ALBEDO);
     return s;
+}
+
+// Traced shapes place a shadow's edge only to a few voxels. There, the colour itself says which side
+// a point is on, against the base colour round it.
+float sun_as_photographed(vec3 color, vec3 shade, vec3 sun, Ambient ambient)
+{
+    float contrast = luminance(sun / shade) + 1e-3;
+    float told = log(luminance(color) / (luminance(ambient.base_color * shade) + 1e-6) + 1e-6) / log(1.0 + contrast);
+    // Stretched, so that a faint pattern on either side stays a pattern.
+    float seen = (pow(1.0 + contrast, clamp(1.25 * told - 0.125, 0.0, 1.0)) - 1.0) / contrast;
+    return mix(ambient.captured_shares.z, seen, smoothstep(0.0, 0.6, ambient.captured_shares.w));
+}
+
+// A point that would come out much brighter than the base colour round it is less shut in than its
+// patches say. That holds under the new light too.
+void open_up(vec3 color, vec3 normal, vec3 sun, inout Ambient ambient)
+{
+    const float BRIGHTEST_RATIO = 1.2;
+    float traced = luminance(captured_ambient(normal, ambient.captured_shares.x, ambient.captured_bounce) + sun);
+    float open = luminance(captured_ambient(normal, 1.0, vec3(0.0)) + sun);
+    float told = luminance(color) / (BRIGHTEST_RATIO * luminance(ambient.base_color) + 1e-6);
+    float share = clamp((told - traced) / max(open - traced, 0.3 * open), 0.0, 1.0) * CAPTURED.strength;
+    ambient.captured_shares.x = mix(ambient.captured_shares.x, 1.0, share);
+    ambient.diffuse_sky = mix(ambient.diffuse_sky, vec3(1.0), share);
+    ambient.captured_bounce *= 1.0 - share;
+    ambient.diffuse_bounce *= 1.0 - share;
+}
+
+// The colour of `s` is as it was captured, in sRGB.
+Surface without_captured_light(Surface s, inout Ambient ambient)
+{
+    vec3 color = srgb_decode(s.base_color), sun = captured_sun(s.normal);
+    vec3 shade = captured_ambient(s.normal, ambient.captured_shares.x, ambient.captured_bounce);
+    ambient.captured_shares.z = sun_as_photographed(color, shade, sun, ambient);
+    sun *= ambient.captured_shares.z;
+    open_up(color, s.normal, sun, ambient);
+    vec3 light = pow(captured_ambient(s.normal, ambient.captured_shares.x, ambient.captured_bounce) + sun, vec3(CAPTURED.strength));
+    s.base_color = color / max(light, max(max(color.r, color.g), color.b) / GREATEST_ALBEDO);
+    s.roughness = ambient.captured_shares.y;
+    return with_estimated_coat(s);
 }
 
 #endif

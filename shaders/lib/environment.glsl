@@ -79,6 +79,16 @@ void reflect_map(inout Reflected sum, vec3 normal, vec3 view, float roughness)
     }
 }
 
+// With one look for the whole lobe, which leans from the mirror direction to the normal as it widens.
+Reflected reflect_map_roughly(vec3 normal, vec3 view, float roughness, vec3 albedos)
+{
+    float alpha = roughness * roughness;
+    vec3 direction = normalize(mix(reflect(-view, normal), normal, alpha));
+    float blur = log2(2.0 * alpha * alpha / (ENV_TAIL_SCALE * ENV_LEAST_VARIANCE));
+    vec3 radiance = MAP.intensity * MAP.texel_unit * map_blurred(MAP.from_world * direction, blur);
+    return Reflected(albedos.x * map_diffuse(normal), albedos.y * radiance, albedos.z * radiance);
+}
+
 #undef MAP
 
 #endif

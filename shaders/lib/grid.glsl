@@ -127,6 +127,25 @@ vec3 patch_origin(Patch p)
     return p.centre + p.lift * p.normal;
 }
 
+// Raises a point clear of its own surface, `lift` away. It goes towards the light as far as is safe,
+// since that moves no shadow.
+vec3 raised_towards(vec3 position, vec3 normal, float lift, vec3 to_light)
+{
+    float cosine = max(dot(normal, to_light), 1e-3), along = min(0.85 / cosine, 2.5);
+    return position + lift * (along * to_light + (1.0 - along * cosine) * normal);
+}
+
+struct Neighbour {
+    uint number;
+    float weight;
+};
+
+Neighbour neighbour_of(uint number, uint k)
+{
+    uint word = TRANSPORT.neighbours.at[k * patch_count() + number];
+    return Neighbour(word & 0xffffff, float(word >> 24) / 255.0);
+}
+
 // Two unit vectors across a unit normal (Duff et al. 2017).
 mat2x3 tangents_of(vec3 n)
 {

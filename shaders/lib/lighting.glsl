@@ -58,6 +58,9 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
         float seen = dot(s.normal, light.direction) > 0.0 && light.irradiance != vec3(0.0) ? 1.0 : 0.0;
         if (scene_receives_shadows() && seen > 0.0)
             seen = light_visibility(i, raised_towards(s.position, ambient.normal, ambient.lift, light.direction), ambient.normal);
+        // Where the sun still stands as it stood, the shadow that was photographed is the truer one.
+        if (has_feature(FEATURE_CAPTURED) && i == args.lighting.map_sun && args.lighting.keeps_highlights != 0)
+            seen = mix(ambient.captured_shares.z, seen, smoothstep(0.0, 0.05, distance(light.direction, CAPTURED.sun_direction)));
         Reflected own = reflect_incident(i, light, seen, s.position, s.normal, v, s.roughness);
         float gloss = i == args.lighting.map_sun ? map_gloss() : 1.0;
         sum = Reflected(sum.diffuse + own.diffuse, sum.specular + gloss * own.specular, sum.grazing + gloss * own.grazing);
@@ -76,9 +79,17 @@ vec3 radiance_in_mode(Reflected sum, Surface s)
 
 void add_ambient(inout Reflected sum, Surface s, vec3 v, Ambient ambient)
 {
+    vec3 albedos = scene_receives_shadows() ? lobe_albedos(TRANSPORT.albedos, dot(s.normal, v), s.roughness) : vec3(0.0);
+    if (has_feature(FEATURE_MATTE)) {
+        ambient.specular_sky = ambient.diffuse_sky;
+        ambient.specular_bounce = ambient.diffuse_bounce;
+    }
     if (has_feature(FEATURE_MAP)) {
         Reflected map = NO_LIGHT;
-        reflect_map(map, s.normal, v, s.roughness);
+        if (has_feature(FEATURE_MATTE))
+            map = reflect_map_roughly(s.normal, v, s.roughness, albedos);
+        else
+            reflect_map(map, s.normal, v, s.roughness);
         sum.diffuse += map.diffuse * ambient.diffuse_sky + (has_feature(FEATURE_CAPTURED) ? args.lighting.fill : vec3(0.0));
         sum.specular += map.specular * ambient.specular_sky * map_gloss();
         sum.grazing += map.grazing * ambient.specular_sky * map_gloss();
@@ -86,7 +97,6 @@ void add_ambient(inout Reflected sum, Surface s, vec3 v, Ambient ambient)
     if (args.lighting.mode == MODE_INDIRECT)
         sum = NO_LIGHT;
     if (scene_receives_shadows()) {
-        vec3 albedos = lobe_albedos(TRANSPORT.albedos, dot(s.normal, v), s.roughness);
         sum.diffuse += albedos.x * ambient.diffuse_bounce;
         sum.specular += albedos.y * ambient.specular_bounce * map_gloss();
         sum.grazing += albedos.z * ambient.specular_bounce * map_gloss();

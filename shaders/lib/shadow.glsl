@@ -6,8 +6,6 @@
 
 // The deviation of the narrowest filter.
 const float SHARP_WIDTH = 0.6;
-// A shadow sets in over this much depth, so that a surfel that barely stands out barely shows.
-const float SHADOW_ONSET = 1.0;
 const uint TAP_BATCH = 8;
 
 // A GPU hides the wait for memory only if several taps load at once, with no branch between them.
@@ -25,6 +23,7 @@ struct Receiver {
     float depth;
     vec2 slope;
     float trust; // in that slope where it leads away from the light, and an error would darken
+    float per_onset;
 };
 
 // The share of the light that is stopped above the receiver at a texel, and that times how far.
@@ -34,7 +33,7 @@ vec2 blocked_at(Receiver receiver, vec2 texel)
     vec2 inside = clamp(texel, 0.0, receiver.last);
     float caster = receiver.depths.at[uint(inside.y * (receiver.last + 1.0) + inside.x)];
     float rise = dot(receiver.slope, texel + 0.5 - receiver.texel);
-    float share = clamp((receiver.depth + min(rise, receiver.trust * rise) - caster) / SHADOW_ONSET, 0.0, 1.0);
+    float share = clamp((receiver.depth + min(rise, receiver.trust * rise) - caster) * receiver.per_onset, 0.0, 1.0);
     return share * vec2(1.0, max(receiver.depth - caster, 0.0));
 }
 
@@ -67,14 +66,6 @@ float penumbra(shadow_map map, bool is_lamp, InLight seen, float gap)
     return min(deviation, 0.125 * float(map.size));
 }
 
-// Raises a point clear of its own surface, `lift` away. It goes towards the light as far as is safe,
-// since that moves no shadow.
-vec3 raised_towards(vec3 position, vec3 normal, float lift, vec3 to_light)
-{
-    float cosine = max(dot(normal, to_light), 1e-3), along = min(0.85 / cosine, 2.5);
-    return position + lift * (along * to_light + (1.0 - along * cosine) * normal);
-}
-
 // The share of the light that reaches a point just above a surface. The edge widens with the
 // distance from what casts it (Fernando 2005, "Percentage-Closer Soft Shadows").
 float shadow_visibility(shadow_map map, bool is_lamp, vec3 position, vec3 normal)
@@ -86,7 +77,7 @@ float shadow_visibility(shadow_map map, bool is_lamp, vec3 position, vec3 normal
     vec2 texel = seen.texel + seen.normal.xy * (1.0 - facing);
     Receiver receiver = Receiver(Floats(uint64_t(map.depths) + 4 * face * map.size * map.size), float(map.size - 1),
                                  clamp(texel, -1e6, 1e6), seen.depth, seen.normal.xy / (max(facing, 0.05) * seen.scale),
-                                 min(4.0 * facing, 1.0));
+                                 min(4.0 * facing, 1.0), map.per_onset);
 
     vec2 sharp = vec2(0.0);
     FOR_EACH_TAP(i, 9, sharp += sharp_tap(receiver, i))

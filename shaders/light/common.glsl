@@ -43,8 +43,9 @@ Surface surface_of(Patch p)
     for (bool is_due = (args.lighting.features & FEATURE_CAPTURED) != 0; is_due; is_due = false) {
         uvec4 words = load4(CAPTURED.patches, p.number);
         s.base_color = rgbe_decode(words.y) * pow(rgbe_decode(words.w), vec3(1.0 - CAPTURED.strength));
-        s.roughness = unpackHalf2x16(words.z).y;
-        s.specular = estimated_specular(s.roughness);
+        s.roughness = unpackUnorm4x8(words.z).y;
+        s.metallic = 0.0;
+        s = with_estimated_coat(s);
     }
     return with_overrides(s);
 }

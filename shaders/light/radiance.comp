@@ -11,7 +11,7 @@ void main()
         return;
     vec3 arriving = vec3(0.0);
     for (uint k = 0; k < PATCH_NEIGHBOURS; k++) {
-        uint neighbour = TRANSPORT.neighbours.at[k * patch_count() + item()] & 0xffffff;
+        uint neighbour = neighbour_of(item(), k).number;
         arriving += rgbe_decode(args.arriving.at[TRANSPORT.patch_clusters.at[neighbour]]) / float(PATCH_NEIGHBOURS);
     }
     vec3 direct = rgbe_decode(args.lighting.radiance.at[item()]);

@@ -18,9 +18,9 @@ void main()
     mat4x3 sum = decode(own);
     float total = 1.0;
     for (uint k = 0; own.x != AMBIENT_UNKNOWN && k < PATCH_NEIGHBOURS; k++) {
-        uint neighbour = TRANSPORT.neighbours.at[k * patch_count() + item()];
-        uvec4 words = load4(args.unsmoothed, neighbour & 0xffffff);
-        float weight = words.x == AMBIENT_UNKNOWN ? 0.0 : float(neighbour >> 24) / 255.0;
+        Neighbour other = neighbour_of(item(), k);
+        uvec4 words = load4(args.unsmoothed, other.number);
+        float weight = words.x == AMBIENT_UNKNOWN ? 0.0 : other.weight;
         sum += weight * decode(words);
         total += weight;
     }

@@ -20,10 +20,10 @@ const uint CELL_PARTS = CELL_SPLATS / WIDTH;
 
 // The sum of kernel weights that the close neighbourhood is sized to hold, and how many times as
 // much the wide one holds.
-const float CLOSE_WEIGHT = 10.0;
+const float CLOSE_WEIGHT = 2.0;
 const float WIDENING = 8.0;
 // For the splat, the two neighbourhoods and the cloud.
-const vec4 SHARES = vec4(0.5, 1.0, 1.0, 0.7);
+const vec4 SHARES = vec4(0.5, 1.0, 2.0, 0.35);
 const vec4 DOUBTS = vec4(0.15, 0.05, 0.04, 0.01);
 // Trainers leave mostly needles and flakes. Splats among nothing but discs come from a mesh or were
 // trained flat, and know their own normals best.
@@ -107,14 +107,14 @@ void add_neighbour(inout Neighbourhood sum, vec3 offset, spread shape, float wei
     add_spread(sum.shapes, shape, weight);
 }
 
-// Where the neighbours lie and how they are turned count equally.
+// How the neighbours are turned tells more than where they lie, since a trained surface is thick.
 spread spread_of(Neighbourhood sum)
 {
     float rounding = 1e-3 * trace(sum.centres); // all that is left of a lone neighbour's spread
     add_outer(sum.centres, sum.offsets.xyz / sum.offsets.w, -sum.offsets.w);
     spread both = NO_SPREAD;
     add_spread(both, sum.shapes, 1.0 / trace(sum.shapes));
-    add_spread(both, sum.centres, 1.0 / (trace(sum.centres) + rounding));
+    add_spread(both, sum.centres, 0.15 / (trace(sum.centres) + rounding));
     return both;
 }
 
@@ -128,12 +128,15 @@ void gather(vec3 centre, float sharpness, out Neighbourhood close, out Neighbour
         vec3 other;
         Shape shape = load(cell, part % CELL_PARTS, other);
         spread held = spread_of(shape);
+        // Training presses large splats into the surface, while small ones may turn any way.
+        float size = clamp(max(max(shape.scale.x, shape.scale.y), shape.scale.z) * per_unit, 1e-4, 1.0);
+        float held_weight = shape.opacity * size * size;
         for (uint i = 0; i < WIDTH; i++) {
             vec3 offset = subgroupShuffle(other, i) - centre;
-            float opacity = subgroupShuffle(shape.opacity, i);
+            float weight = subgroupShuffle(held_weight, i);
             spread theirs = spread(subgroupShuffle(held.diagonal, i), subgroupShuffle(held.across, i));
-            add_neighbour(close, offset, theirs, opacity * kernel(offset, sharpness));
-            add_neighbour(wide, offset, theirs, opacity * kernel(offset, sharpness / WIDENING));
+            add_neighbour(close, offset, theirs, weight * kernel(offset, sharpness));
+            add_neighbour(wide, offset, theirs, weight * kernel(offset, sharpness / WIDENING));
         }
     }
 }

@@ -14,7 +14,7 @@ layout(local_size_x = CHUNK_SPLATS) in;
 #define LINE_OF_SIGHT(position) \
     ((VARIANT & RASTER_ORTHOGRAPHIC) != 0 ? args.view.world_from_scene * args.view.forward : (position))
 const uint POSSIBLE_FEATURES = ((VARIANT & RASTER_FULL_LIGHTING) != 0 ? FEATURE_LAMPS | FEATURE_MAP : 0) |
-                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS | FEATURE_CAPTURED : 0);
+                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS | FEATURE_CAPTURED | FEATURE_MATTE : 0);
 #define LIGHTING_FEATURES (args.lighting.features & POSSIBLE_FEATURES)
 
 #include "shaders/lib/display.glsl"

@@ -84,8 +84,9 @@ vec3 lit_value(Sample own, Surface s)
 {
     if (!has_feature(FEATURE_SHADOWS))
         return shade_surface(s);
-    Sample near, far;
-    bool is_blend = find_both_surfaces(own, s, near, far) && scene_receives_shadows();
+    // A capture's outlines are soft anyway, and its front depth keeps to the nearer surface.
+    Sample near = own, far = own;
+    bool is_blend = !has_feature(FEATURE_CAPTURED) && find_both_surfaces(own, s, near, far) && scene_receives_shadows();
     float far_share = is_blend ? (own.depth - near.depth) / (far.depth - near.depth) : 0.0;
     vec3 value = vec3(0.0);
     for (uint round = 0; round < (is_blend ? 2 : 1); round++) {

@@ -43,7 +43,21 @@ void add_plane(Words sums, uint at, vec3 offset, vec3 normal, float share)
     add(sums, at + SUM_TENSOR + 3, share * normal * normal.yzx);
 }
 
-void add_to_sums(vec3 place, float weight, uint number, vec3 normal, float blur, Material material)
+float finish[SHEEN_HARMONICS];
+
+uint load_finish(Caster c, Material material)
+{
+    uint count = min((args.casters.sh_degree + 1) * (args.casters.sh_degree + 1) - 1, SHEEN_HARMONICS);
+    [[unroll]] for (uint k = 0; k < SHEEN_HARMONICS; k++)
+        finish[k] = k < count ? clamp(harmonic_brightness(c.planes, c.index, k), -4.0, 4.0) : 0.0;
+    if (args.casters.material_plane == 0)
+        return count;
+    finish[0] = material.roughness;
+    finish[1] = material.metallic;
+    return 2;
+}
+
+void add_to_sums(vec3 place, float weight, uint number, vec3 normal, float blur, vec3 color, uint finishes)
 {
     ivec3 voxel = ivec3(floor(place));
     uvec4 brick = load4(TRANSPORT.bricks, number);
@@ -57,10 +71,11 @@ void add_to_sums(vec3 place, float weight, uint number, vec3 normal, float blur,
     float share = weight / dot(vec4(Words4(args.weights).at[pair]) + vec4(Words4(args.weights).at[pair + 1]), vec4(1.0));
     add_plane(args.cell_sums, at, place - vec3(voxel & -2), normal, share);
     add(args.cell_sums, at + SUM_NORMAL, share * normal);
-    add(args.cell_sums, at + SUM_COLOR, share * min(material.base_color, 1.0));
+    add(args.cell_sums, at + SUM_COLOR, share * min(color, 1.0));
     add(args.cell_sums, at + SUM_BLUR, share * min(blur / BLUR_LIMIT, 1.0));
-    add(args.cell_sums, at + SUM_FINISH, share * material.roughness);
-    add(args.cell_sums, at + SUM_FINISH + 1, share * material.metallic);
+    [[unroll]] for (uint k = 0; k < SHEEN_HARMONICS; k++)
+        if (k < finishes)
+            add(args.cell_sums, at + SUM_FINISH + k, share * finish[k]);
 }
 
 void main()
@@ -72,10 +87,12 @@ void main()
     vec3 normal;
     float blur;
     Material material;
+    uint finishes;
     if (VARIANT == DEPOSIT_SUMS) {
         normal = caster_normal(c, run.x);
         blur = length(vec3(normal * c.axes, c.thickness));
         material = splat_material(c.planes, c.index, args.casters.material_plane, args.casters.linear_color != 0);
+        finishes = load_finish(c, material);
     }
     for (uint point = run.y; point < min(run.y + RUN_POINTS, c.lattice.x * c.lattice.y); point++) {
         uint weight;
@@ -91,6 +108,6 @@ void main()
         if (number != NOWHERE && VARIANT == DEPOSIT_VOXELS)
             atomicAdd(args.weights.at[64 * number + voxel_in_brick(voxel)], weight);
         else if (number != NOWHERE)
-            add_to_sums(place, float(weight), number, normal, blur, material);
+            add_to_sums(place, float(weight), number, normal, blur, material.base_color, finishes);
     }
 }

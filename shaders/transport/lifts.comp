@@ -8,8 +8,7 @@
 
 const int REACH = 8;             // in voxels; a patch under more than this is buried
 const float HEIGHT_STEPS = 4.0;  // to a voxel, so that the reach fills a word
-// Of clear space that end a surface. Training leaves looser layers than a mesh gives.
-const uint GAP_STEPS = 8, CAPTURE_GAP_STEPS = 16;
+const uint GAP_STEPS = 8;        // of clear space that end a surface
 const float LEAST_COSINE = 0.6;  // a surfel that is turned farther belongs to a wall beside it
 const float STRIDE_LIMIT = 3.0;
 const float LEAST_CLEARANCE = 0.3;
@@ -17,13 +16,11 @@ const float LEAST_CLEARANCE = 0.3;
 // Gives how far the layers reach, or a negative number if they never end.
 float top_of(uint heights)
 {
-    uint gap = args.casters.material_plane == 0 ? CAPTURE_GAP_STEPS : GAP_STEPS;
-    uint64_t covered = heights | 1;
-    [[unroll]] for (uint shift = 1; shift < CAPTURE_GAP_STEPS; shift *= 2)
-        covered |= shift < gap ? covered << shift : 0;
-    uvec2 clear = ~unpackUint2x32(covered);
-    int top = (clear.x != 0 ? findLSB(clear.x) : 32 + findLSB(clear.y)) - int(gap);
-    return top >= 32 - int(GAP_STEPS) ? -1.0 : float(top) / HEIGHT_STEPS;
+    uint covered = heights | 1;
+    [[unroll]] for (uint shift = 1; shift < GAP_STEPS; shift *= 2)
+        covered |= covered << shift;
+    int end = findLSB(~covered);
+    return end < 0 ? -1.0 : float(end - int(GAP_STEPS)) / HEIGHT_STEPS;
 }
 
 void main()

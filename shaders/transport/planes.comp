@@ -40,11 +40,14 @@ void main()
     // Outer sides come first, so that the patches of a subgroup tend to have like work.
     if (dot(plane.normal, means_at(args.cell_sums, at + SUM_NORMAL)) < 0.0)
         plane.normal = -plane.normal;
-    vec2 finish = vec2(mean_at(args.cell_sums, at + SUM_FINISH), mean_at(args.cell_sums, at + SUM_FINISH + 1));
+    vec4 finish = vec4(means_at(args.cell_sums, at + SUM_FINISH), mean_at(args.cell_sums, at + SUM_FINISH + 3));
+    vec4 rest = vec4(means_at(args.cell_sums, at + SUM_FINISH + 4), mean_at(args.cell_sums, at + SUM_FINISH + 7));
     uvec3 root = uvec3(sqrt(clamp(means_at(args.cell_sums, at + SUM_COLOR), 0.0, 1.0)) * 1023.0 + 0.5);
     // The blur waits in the place of the lifts, which are found from it.
-    TRANSPORT.cells.at[cell] = uvec4(pack_disc(plane), packUnorm4x8(vec4(mean_at(args.cell_sums, at + SUM_BLUR))), 0);
-    TRANSPORT.materials.at[cell] = uvec2(root.r | root.g << 10 | root.b << 20, packUnorm2x16(finish));
+    TRANSPORT.cells.at[cell] = uvec4(pack_disc(plane), packUnorm4x8(vec4(mean_at(args.cell_sums, at + SUM_BLUR))),
+                                     packSnorm4x8(rest / SHEEN_LIMIT));
+    TRANSPORT.materials.at[cell] = uvec2(root.r | root.g << 10 | root.b << 20,
+                                         args.casters.material_plane != 0 ? packUnorm2x16(finish.xy) : packSnorm4x8(finish / SHEEN_LIMIT));
 
     for (uint voxel = 0; voxel < 8; voxel++) {
         uint surfel = surfel_in(brick, 8 * corner + voxel);

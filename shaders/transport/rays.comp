@@ -23,7 +23,7 @@ uint doubtful_beams(uint group, uint number)
     const uint LEAST_NEIGHBOURS = 3;
     uint own = args.first_masks.at[group * patch_count() + number], differing = 0, neighbours = 0;
     for (uint k = 0; k < PATCH_NEIGHBOURS; k++) {
-        uint other = TRANSPORT.neighbours.at[k * patch_count() + number] & 0xffffff;
+        uint other = neighbour_of(number, k).number;
         differing |= own ^ args.first_masks.at[group * patch_count() + other];
         neighbours += uint(other != number);
     }
