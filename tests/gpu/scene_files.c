@@ -30,7 +30,8 @@ static struct rig_scene upload_reading(struct reading reading)
  * picture is of the ball's near side alone, from close up. */
 static void expect_ball_pictures(bool metal)
 {
-    const char *view = "width=96&height=96&up=y&target=0,0,0&distance=3&yaw=0&pitch=0&fov=0.35";
+    const char *view =
+        "width=96&height=96&up=y&target=0,0,0&distance=3&yaw=0&pitch=0&fov=0.35&shadows=false";
     struct splat_list ball = material_ball(4000, metal);
     ball.count /= 5;
     struct cloud direct = {cloud_blank(ball.count).header, ball.items};

@@ -39,9 +39,17 @@ Test(streams, many_pieces_make_the_file_that_the_command_line_writes)
 Test(streams, a_view_is_splatted_once_for_all_its_surface_layers)
 {
     START(write_scene("a.splat", 1));
-    fetch(TINY "&format=npz&frames=5&yaw=0..3&layers=depth,alpha,roughness,base_color,normal_map,"
-               "median_depth");
-    cr_expect_eq(daemon_metric(&server, "relightd_cache_misses_total"), 5);
+    const char *layers =
+        "format=npz&layers=depth,alpha,roughness,base_color,normal_map,median_depth";
+    const char *misses = "relightd_cache_misses_total";
+    fetch(scratch_text(TINY "&%s&frames=5&yaw=0..3&shadows=false", layers));
+    cr_expect_eq(daemon_metric(&server, misses), 5);
+
+    /* Taking a capture's light out makes its colour and roughness layers with shadows. */
+    fetch(scratch_text(TINY "&%s&pitch=0.5", layers));
+    double before = daemon_metric(&server, misses);
+    fetch(scratch_text(TINY "&%s&frames=5&yaw=0..3&pitch=1", layers));
+    cr_expect_eq(daemon_metric(&server, misses) - before, 2 * 5);
     daemon_stop(&server);
 }
 
