@@ -21,10 +21,10 @@ static const struct gpu_pass draw_for_lamp = PASS(spirv_light_shadow, FEATURE_LA
 enum { SIZE_STEP = 16, SIZE_LIMIT = 3072, RIM = 2 };
 
 /* In voxels. The onset keeps a surfel that barely stands out from showing. A capture's surface is
- * rough and its depth vague, so its shadows are softer. */
+ * rough and its depth vague, so its shadows are softer, and its texture hides a coarser filter. */
 static const struct sharpness {
-    double texel, onset;
-} stored_sharpness = {2.0 / 3, 1}, captured_sharpness = {1.2, 4};
+    double texel, onset, smoothness;
+} stored_sharpness = {2.0 / 3, 1, 1}, captured_sharpness = {1.0, 4, 0.3};
 
 /* From its axis, a face reaches past the hemisphere, so that filters need not cross to the other.
  */
@@ -77,6 +77,7 @@ struct shadow_map shadow_map_describe(const struct bound_plan *bound,
     struct shadow_map map = {.depths = bound->layers[light->shadow_layer],
                              .size = min_u64(round_up(size, SIZE_STEP), SIZE_LIMIT),
                              .per_onset = 1 / sharpness.onset,
+                             .smoothness = sharpness.smoothness,
                              .softness = light->type == LIGHT_AREA
                                              ? hypot(light->size[0], light->size[1]) / sqrt(24)
                                              : light->size[0] / 4};

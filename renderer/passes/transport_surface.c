@@ -134,6 +134,7 @@ static void describe_casters(struct transport_work *work)
         .chunks = scene->chunks->address,
         .estimated_normals =
             normals ? ((const struct estimated_normals *)normals->layout)->words : 0,
+        .ceiling = {[3] = -work->key.headroom},
         .range = work->key.range,
         .normal_plane = scene_normal_plane(&scene->info),
         .material_plane = scene_material_plane(&scene->info),
@@ -143,6 +144,7 @@ static void describe_casters(struct transport_work *work)
     };
     for (int i = 0; i < 3; i++) {
         casters->centre[i] = scene->info.centre[i] - header->origin[i];
+        casters->ceiling[i] = work->key.headroom > 0 ? header->up[i] : 0;
         casters->crop_low[i] = fmax(work->key.crop[i] - header->origin[i], -FLT_MAX);
         casters->crop_high[i] = fmin(work->key.crop[3 + i] - header->origin[i], FLT_MAX);
     }

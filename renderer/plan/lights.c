@@ -16,7 +16,9 @@ static bool needs_transport(const struct frame_plan *plan)
 static void ask_for_derived(const struct frame *frame, struct instance *instance, int last)
 {
     struct v3 stretch = instance->stretch;
-    struct transport_key key = {.range = frame->params.shadow_range};
+    struct transport_key key = {
+        .range = frame->params.shadow_range,
+        .headroom = param_given(&frame->params, PARAM_SHADOW_RANGE) ? 0 : instance->info->headroom};
     double largest = fmax(fmax(stretch.x, stretch.y), stretch.z);
     v3_store(key.stretch,
              (struct v3){stretch.x / largest, stretch.y / largest, stretch.z / largest});
@@ -110,8 +112,10 @@ static void plan_captured_light(struct frame_plan *plan)
     const struct frame_params *params = &plan->frame->params;
     const struct mode *mode = plan->mode;
     bool is_capture = !plan->instances[0].info->header.has_materials;
+    bool shows_map =
+        mode->is_lit || plan->shows_ground || params->background.kind == BACKGROUND_ENV;
     plan->takes_light_out = is_capture && params->shadows && (mode->is_lit || mode->is_estimated);
-    plan->map_is_captured = is_capture && strcmp(params->env, ENV_CAPTURED) == 0;
+    plan->map_is_captured = is_capture && shows_map && strcmp(params->env, ENV_CAPTURED) == 0;
     plan->is_matte = plan->takes_light_out && !param_given(params, PARAM_ROUGHNESS) &&
                      !param_given(params, PARAM_METALLIC);
     plan->keeps_highlights = plan->map_is_captured && plan->is_matte && mode->is_lit &&
@@ -123,9 +127,9 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
 {
     const struct frame_params *params = &plan->frame->params;
     const struct mode *mode = plan->mode;
-    plan_captured_light(plan);
     plan->map_sun = LIGHT_LIMIT;
     plan->shows_ground = params->ground && mode->may_show_ground;
+    plan_captured_light(plan);
     plan->scene_receives = plan->takes_light_out || mode->is_shadow || mode->is_occlusion ||
                            (mode->is_lit && params->shadows);
     if (needs_transport(plan))

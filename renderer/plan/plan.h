@@ -13,7 +13,7 @@ enum {
     INSTANCE_LIMIT = 1,
     LAYER_LIMIT = 32, /* a bit each in `inputs` */
     OUTPUT_LIMIT = 1,
-    DERIVED_KEY_NUMBERS = 19,
+    DERIVED_KEY_NUMBERS = 20,
     NO_LAYER = -1,
 };
 
@@ -36,6 +36,7 @@ struct transport_key {
     double stretch[3]; /* the largest is 1 */
     double crop[6];    /* infinite where there is none */
     double range;
+    double headroom; /* as in struct scene_info */
     double upright[3][3];
 };
 _Static_assert(sizeof(struct transport_key) <= sizeof(double[DERIVED_KEY_NUMBERS]), "it is a key");

@@ -20,4 +20,5 @@ struct scene_info {
     double typical_scale;                  /* median of the subject's largest deviations */
     /* From the centre to a sky or backdrop that hides the subject from beyond; 0 if none does. */
     double sky_distance;
+    double headroom; /* from the centre to just under a room's ceiling; 0 if it is no room */
 };

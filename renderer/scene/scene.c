@@ -7,6 +7,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/scene/box.h"
 #include "renderer/scene/builtin.h"
+#include "renderer/scene/ceiling.h"
 #include "renderer/scene/framing.h"
 #include "renderer/scene/pages.h"
 #include "renderer/scene/sky.h"
@@ -134,9 +135,11 @@ static bool finish(struct loading *loading, bool is_file, struct error *err)
     if (!order_create(&scene->records, &scene->order, err))
         return false;
     info->chunk_count = scene->order.chunk_count;
-    return framing_find(&scene->records, &scene->order, info, err) &&
-           (!is_file || up_judge(&scene->records, &scene->order, info, err)) &&
-           sky_find(&scene->records, &scene->order, info, err);
+    if (!framing_find(&scene->records, &scene->order, info, err) ||
+        (is_file && !up_judge(&scene->records, &scene->order, info, err)))
+        return false;
+    ceiling_find(&scene->records, &scene->order, info);
+    return sky_find(&scene->records, &scene->order, info, err);
 }
 
 typedef bool splat_source(const void *source, const struct splat_sink *sink, struct error *err);

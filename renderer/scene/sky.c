@@ -4,6 +4,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
+#include "renderer/scene/bearing.h"
 
 /* Shells round the centre, from the framed radius out to sixteen times it. */
 enum { SHELLS_AN_OCTAVE = 16, SHELL_COUNT = 4 * SHELLS_AN_OCTAVE, TASK_CHUNKS = 128 };
@@ -20,37 +21,10 @@ struct search {
     atomic_uint_fast64_t cover[SHELL_COUNT]; /* of the view from the centre */
 };
 
-struct bearing {
-    double distance, height;
-};
-
-static struct bearing bearing_of(const struct search *search, uint32_t index)
-{
-    const struct scene_info *info = search->info;
-    float position[3];
-    record_position(record_at(search->records, index), position);
-    double squares = 0, height = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double offset = position[axis] + info->header.origin[axis] - info->centre[axis];
-        squares += offset * offset;
-        height += offset * info->header.up[axis];
-    }
-    return (struct bearing){sqrt(squares), height};
-}
-
-/* A Gaussian seen face on covers 2 pi times the product of its two larger deviations. */
-static double share_of_view(const uint32_t *record, double distance)
-{
-    uint32_t x = record[PLANE_SCALE] & UINT16_MAX, y = record[PLANE_SCALE] >> 16;
-    uint32_t z = record[PLANE_SCALE + 1] & UINT16_MAX;
-    double size = deviation_from_code((double)(x + y + z - min_u64(min_u64(x, y), z)) / 2);
-    return record_opacity(record) * fmin(size * size / (2 * distance * distance), hiding_share / 4);
-}
-
 static void cover_chunk(const struct search *search, const uint32_t *indices, uint64_t *cover)
 {
     for (unsigned i = 0; i < CHUNK_SPLATS && indices[i] != ORDER_FILLING; i++) {
-        struct bearing bearing = bearing_of(search, indices[i]);
+        struct bearing bearing = bearing_of(search->info, record_at(search->records, indices[i]));
         if (bearing.distance <= search->info->radius ||
             bearing.height < least_sine * bearing.distance)
             continue;
@@ -65,8 +39,11 @@ static void cover_chunk(const struct search *search, const uint32_t *indices, ui
 static bool reaches_beyond(const struct search *search, const uint32_t *indices)
 {
     uint32_t last = indices[CHUNK_SPLATS - 1];
-    return last == ORDER_FILLING || bearing_of(search, last).distance > search->info->radius ||
-           bearing_of(search, indices[0]).distance > search->info->radius;
+    return last == ORDER_FILLING ||
+           bearing_of(search->info, record_at(search->records, last)).distance >
+               search->info->radius ||
+           bearing_of(search->info, record_at(search->records, indices[0])).distance >
+               search->info->radius;
 }
 
 static bool cover_chunks(void *context, size_t task, unsigned worker, struct error *err)

@@ -30,7 +30,7 @@ struct shadow_args {
     GPU_PTR(Words2) surfels;
     uint32_t first, count;
 };
-GPU_SIZE(shadow_args, 96)
+GPU_SIZE(shadow_args, 104)
 
 /* One passing of light from cluster to cluster. */
 struct bounce_args {

@@ -36,7 +36,7 @@ struct light {
     float cone_offset;
     GPU_VEC3 half_width, half_height; /* of an area lamp, which shines along their cross product */
 };
-GPU_SIZE(light, 152)
+GPU_SIZE(light, 160)
 
 /* Replacements for the scene's own values; negative where those hold. */
 struct overrides {
@@ -70,6 +70,6 @@ struct lighting {
     uint32_t keeps_highlights;
     uint32_t map_sun; /* its place in `lights`, or past them */
 };
-GPU_SIZE(lighting, 600 + 152 * LIGHT_LIMIT)
+GPU_SIZE(lighting, 600 + 160 * LIGHT_LIMIT)
 
 #endif

@@ -48,7 +48,7 @@ struct casters {
     GPU_VEC3 centre;                  /* of the subject, in scene space */
     GPU_VEC3 stretch;                 /* voxels to a unit of scene space */
     GPU_VEC3 crop_low, crop_high;
-    GPU_VEC4 ceiling; /* a plane in the grid; nothing on its positive side casts */
+    GPU_VEC4 ceiling; /* a plane, measured from `centre`; nothing on its positive side casts */
     float range;      /* in scene space */
     float spacing;    /* of a splat's points, in voxels */
     uint32_t normal_plane, material_plane;

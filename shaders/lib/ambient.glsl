@@ -82,7 +82,7 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
     Ambient sum = in_the_open(normal, total);
     FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, weight); add_patch(sum, total, p, weight, position); })
     // What the eye sees is not shut in. Such a point shows through a thin spot, which lies on the way.
-    for (float way = 2.0; total < SHUT_IN_WEIGHT && way < 9.0; way += 2.0) {
+    for (float way = 2.5; total < SHUT_IN_WEIGHT && way < 6.0; way += 2.5) {
         Patch p = patch_facing(cell_at(ivec3(floor(clamp(position + way * v, -2.0, 1e4)))), normal + v);
         add_patch(sum, total, p, p.lift > 0.0 ? min(p.openness * p.openness * 8.0, 1.0) * 2.0 * (SHUT_IN_WEIGHT - total) : 0.0, position);
     }

@@ -112,7 +112,8 @@ Patch patch_facing(uint cell, vec3 way)
     uvec4 words = load4(TRANSPORT.cells, known);
     words.z = cell == NOWHERE ? 0 : words.z;
     vec2 openness = unpackUnorm4x8(words.z).zw;
-    return unpack_patch(words, known, dot(unpack_disc(words.xy).normal, way) + 0.6 * (openness.x - openness.y) >= 0.0 ? 0 : 1);
+    float bias = 0.9 * (openness.x - openness.y) / (openness.x + openness.y + 0.02);
+    return unpack_patch(words, known, dot(unpack_disc(words.xy).normal, way) + bias >= 0.0 ? 0 : 1);
 }
 
 vec3 cell_color(uint cell)

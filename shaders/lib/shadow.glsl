@@ -86,12 +86,13 @@ float shadow_visibility(shadow_map map, bool is_lamp, vec3 position, vec3 normal
     if (widest <= SHARP_WIDTH)
         return 1.0 - sharp.x;
 
-    vec2 around = blocked_in_disc(receiver, widest, widest > 4.0 ? 16 : 8);
+    float span = map.smoothness * widest;
+    vec2 around = blocked_in_disc(receiver, widest, span > 4.0 ? 16 : 8);
     around += 0.125 * sharp;
     float deviation = penumbra(map, is_lamp, seen, around.y / max(around.x, 1e-6));
     float blocked = sharp.x;
     if (deviation > SHARP_WIDTH && around.x < 1.124)
-        blocked = mix(blocked, blocked_in_disc(receiver, deviation, widest > 12.0 ? 64 : widest > 4.0 ? 32 : 16).x,
+        blocked = mix(blocked, blocked_in_disc(receiver, deviation, span > 12.0 ? 64 : span > 4.0 ? 32 : 16).x,
                       smoothstep(SHARP_WIDTH, 2.0 * SHARP_WIDTH, deviation));
     return clamp(1.0 - blocked, 0.0, 1.0);
 }

@@ -31,7 +31,7 @@ const float OPEN = 3.32306998946228968e35;
 const float WEIGHT_SCALE = 256.0 / 255.0;
 const float GREATEST_ALPHA = 0.99 / (OPEN * WEIGHT_SCALE);
 // A block is finished when all its samples are this dark. In display values that is one level.
-const float FINISHED = LAYER == LAYER_CAPTURED ? OPEN / 255.0 : 1e-3 * OPEN;
+const float FINISHED = LAYER == LAYER_CAPTURED || FOR_SHADOWS ? OPEN / 255.0 : 1e-3 * OPEN;
 
 shared vec4 packets[gl_WorkGroupSize.x / LANES][VECTORS][PACKET_SPLATS];
 // On a CPU device a shuffle is one instruction and a load some dozens, so each lane keeps a splat.

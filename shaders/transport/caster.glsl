@@ -16,12 +16,12 @@ struct Caster {
     uvec2 lattice; // points each way; none if it does not cast
 };
 
-bool casts(vec3 stored, vec3 centre)
+bool casts(vec3 stored)
 {
     return all(greaterThanEqual(stored, args.casters.crop_low)) &&
            all(lessThanEqual(stored, args.casters.crop_high)) &&
            distance(stored, args.casters.centre) <= args.casters.range &&
-           dot(args.casters.ceiling, vec4(centre, 1.0)) <= 0.0;
+           dot(args.casters.ceiling, vec4(stored - args.casters.centre, 1.0)) <= 0.0;
 }
 
 Caster load_caster(uint splat)
@@ -51,7 +51,7 @@ Caster load_caster(uint splat)
     c.opacity = shape.opacity;
     vec2 span = 2.0 * LATTICE_REACH * vec2(length(c.axes[0]), length(c.axes[1]));
     c.lattice = uvec2(clamp(span / args.casters.spacing + 0.5, 1.0, LATTICE_SIDE_LIMIT));
-    if (c.opacity < LEAST_OPACITY || !casts(stored, c.centre))
+    if (c.opacity < LEAST_OPACITY || !casts(stored))
         c.lattice = uvec2(0);
     return c;
 }

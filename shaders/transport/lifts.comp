@@ -8,7 +8,8 @@
 
 const int REACH = 8;             // in voxels; a patch under more than this is buried
 const float HEIGHT_STEPS = 4.0;  // to a voxel, so that the reach fills a word
-const uint GAP_STEPS = 8;        // of clear space that end a surface
+// Of clear space that end a surface. Training leaves looser layers than a mesh gives.
+const uint GAP_STEPS = 4, CAPTURE_GAP_STEPS = 8;
 const float LEAST_COSINE = 0.6;  // a surfel that is turned farther belongs to a wall beside it
 const float STRIDE_LIMIT = 3.0;
 const float LEAST_CLEARANCE = 0.3;
@@ -16,11 +17,12 @@ const float LEAST_CLEARANCE = 0.3;
 // Gives how far the layers reach, or a negative number if they never end.
 float top_of(uint heights)
 {
+    uint gap = args.casters.material_plane == 0 ? CAPTURE_GAP_STEPS : GAP_STEPS;
     uint covered = heights | 1;
-    [[unroll]] for (uint shift = 1; shift < GAP_STEPS; shift *= 2)
-        covered |= covered << shift;
+    [[unroll]] for (uint shift = 1; shift < CAPTURE_GAP_STEPS; shift *= 2)
+        covered |= shift < gap ? covered << shift : 0;
     int end = findLSB(~covered);
-    return end < 0 ? -1.0 : float(end - int(GAP_STEPS)) / HEIGHT_STEPS;
+    return end < 0 ? -1.0 : float(end - int(gap)) / HEIGHT_STEPS;
 }
 
 void main()
@@ -47,7 +49,7 @@ void main()
     vec2 tops = vec2(top_of(above), top_of(below));
     // The thicker a surface is, the rougher.
     float thickness = tops.x < 0.0 || tops.y < 0.0 ? float(REACH) : tops.x + tops.y;
-    vec2 heights = stride * (tops + 0.25 * thickness) + LEAST_CLEARANCE + 1.5 * blur;
+    vec2 heights = stride * (tops + 0.15 * thickness) + LEAST_CLEARANCE + blur;
     uvec2 lifts = uvec2(min(heights * LIFT_STEPS + 0.5, 255.0) * step(0.0, tops));
     Words(TRANSPORT.cells).at[4 * item() + 2] = lifts.x | lifts.y << 8;
 }
