@@ -89,7 +89,7 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
     // Past the range nothing blocks the sky. The change is gradual, so that no line shows.
     float inside = 1.0 - smoothstep(0.85, 1.0, length((position - TRANSPORT.subject) * TRANSPORT.per_range));
     if (total < 1e-3 && inside > 0.0) {
-        Patch p = stray_patch(position, normal + v, weight);
+        Patch p = stray_patch(position, 0.4 * (normal + v), weight);
         add_patch(sum, total, p, weight * inside * (1.0 - 1e3 * total), position);
     }
     float share = inside / total;

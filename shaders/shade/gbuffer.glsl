@@ -73,9 +73,9 @@ bool find_both_surfaces(Sample own, Surface s, out Sample near, out Sample far)
     near = end_of_cliff(own, -deeper, -steep);
     far = end_of_cliff(own, deeper, steep);
     // A floor seen at a grazing angle is steep too, but its normal says so.
-    vec3 to_far = position_at(far.place, far.depth) - s.position;
-    return abs(dot(s.normal, to_far)) > 0.05 * length(to_far) && near.place != own.place &&
-           far.place != own.place && (far.depth - near.depth) * args.lighting.scale > LEAST_HEIGHT;
+    vec3 across = position_at(far.place, far.depth) - position_at(near.place, near.depth);
+    return abs(dot(s.normal, across)) > 0.05 * length(across) && near.place != own.place &&
+           (far.depth - near.depth) * args.lighting.scale > LEAST_HEIGHT;
 }
 
 // The value of a mode that shade_surface knows. Looked up in the air, a shadow would leave a halo,
@@ -91,7 +91,8 @@ vec3 lit_value(Sample own, Surface s)
     vec3 value = vec3(0.0);
     for (uint round = 0; round < (is_blend ? 2 : 1); round++) {
         Sample at = !is_blend ? own : round == 0 ? near : far;
-        Surface there = surface_from(load4(args.layer, sample_index(at.place)), scene_receives_shadows() ? position_at(at.place, front_depth(at)) : s.position);
+        float depth = round == 0 ? front_depth(at) : at.depth;
+        Surface there = surface_from(load4(args.layer, sample_index(at.place)), scene_receives_shadows() ? position_at(at.place, depth) : s.position);
         value += (round == 0 ? 1.0 - far_share : far_share) * shade_surface(there);
     }
     return value;
