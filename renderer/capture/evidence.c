@@ -95,7 +95,8 @@ static float squared_gap(struct evidence *evidence, uint32_t i, uint32_t j)
 /* The geometric mean of the squared distance to the nearest other sample. */
 static float squared_spacing(struct evidence *evidence)
 {
-    float sum = 0, count = 0;
+    float sum = 0;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < evidence->count; i += 32, count++) {
         float least = 1e12F;
         for (uint32_t j = 0; j < evidence->count; j++)

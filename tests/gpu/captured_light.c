@@ -113,9 +113,10 @@ static struct floor_means measure_floor(const struct rig_scene *scene, const cha
         }
     }
     for (unsigned kind = 0; kind < 4; kind++) {
-        cr_assert_gt(counts[kind / 2][kind % 2], 30);
+        unsigned count = counts[kind / 2][kind % 2];
+        cr_assert_gt(count, 30);
         for (int c = 0; c < 3; c++)
-            means.values[kind / 2][kind % 2][c] /= counts[kind / 2][kind % 2];
+            means.values[kind / 2][kind % 2][c] /= count;
     }
     return means;
 }
