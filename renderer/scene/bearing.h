@@ -1,11 +1,13 @@
 /* A splat as it is seen from the subject's centre. */
 #pragma once
 
+#include "renderer/base/geometry.h"
 #include "renderer/base/numbers.h"
 #include "renderer/scene/info.h"
 #include "renderer/scene/records.h"
 
 struct bearing {
+    struct v3 offset;
     double distance, height;
 };
 
@@ -13,13 +15,9 @@ static inline struct bearing bearing_of(const struct scene_info *info, const uin
 {
     float position[3];
     record_position(record, position);
-    double squares = 0, height = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double offset = position[axis] + info->header.origin[axis] - info->centre[axis];
-        squares += offset * offset;
-        height += offset * info->header.up[axis];
-    }
-    return (struct bearing){sqrt(squares), height};
+    struct v3 stored = {position[0], position[1], position[2]};
+    struct v3 offset = v3_sub(v3_add(stored, v3_load(info->header.origin)), v3_load(info->centre));
+    return (struct bearing){offset, v3_length(offset), v3_dot(offset, v3_load(info->header.up))};
 }
 
 /* A Gaussian seen face on covers 2 pi times the product of its two larger deviations. */

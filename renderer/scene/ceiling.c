@@ -2,7 +2,7 @@
 
 #include "renderer/scene/bearing.h"
 
-enum { LEVELS = 24, SLAB_LEVELS = 3, SAMPLE_LIMIT = 50000 };
+enum { LEVELS = 24, SLAB_LEVELS = 3, SECTORS = 8, SAMPLE_LIMIT = 50000 };
 
 /* Sines of the elevation: overhead is above the first, and the walls are within the second. */
 static const double overhead_sine = 0.6, wall_sine = 0.3;
@@ -14,6 +14,7 @@ static const double headroom_share = 0.8;
 struct survey {
     double overhead[LEVELS]; /* by height, up to the radius */
     double overhead_cover, wall_cover;
+    double overhead_sectors[SECTORS], wall_sectors[SECTORS];
     double wall_distance; /* times `wall_cover` */
 };
 
@@ -34,6 +35,22 @@ static const uint32_t *next_record(struct sampler *sampler)
     return NULL;
 }
 
+static int sector_of(struct v3 offset, struct v3 up)
+{
+    struct v3 east = v3_cross(up, fabs(up.x) < 0.7 ? (struct v3){1, 0, 0} : (struct v3){0, 1, 0});
+    double turn = atan2(v3_dot(offset, east), v3_dot(offset, v3_cross(up, east))) / (2 * M_PI);
+    return (int)(SECTORS * (turn + 1)) % SECTORS;
+}
+
+/* Whether a band that is this share of the view is closed in every sector but so many, such as
+ * doors. */
+static bool is_closed(const double sectors[SECTORS], double band, int gaps)
+{
+    for (int i = 0; i < SECTORS; i++)
+        gaps -= sectors[i] < band / SECTORS;
+    return gaps >= 0;
+}
+
 static struct survey look_round(struct sampler sampler, const struct scene_info *info)
 {
     struct survey survey = {0};
@@ -43,21 +60,24 @@ static struct survey look_round(struct sampler sampler, const struct scene_info 
         if (bearing.distance < 0.15 * info->radius || bearing.distance > 1.3 * info->radius)
             continue;
         double share = share_of_view(record, bearing.distance) * (double)sampler.stride;
+        int sector = sector_of(bearing.offset, v3_load(info->header.up));
         if (bearing.height > overhead_sine * bearing.distance) {
             survey.overhead[(int)fmin(LEVELS * bearing.height / info->radius, LEVELS - 1)] += share;
             survey.overhead_cover += share;
+            survey.overhead_sectors[sector] += share;
         } else if (fabs(bearing.height) < wall_sine * bearing.distance) {
             survey.wall_cover += share;
+            survey.wall_sectors[sector] += share;
             survey.wall_distance += share * bearing.distance;
         }
     }
     return survey;
 }
 
-/* The height of a flat slab that closes the view upwards, or 0. */
+/* The height of a flat slab that holds most of what is overhead, or 0. */
 static double roof_height(const struct survey *survey, double radius)
 {
-    double most = fmax(flat_share * survey->overhead_cover, (1 - overhead_sine) / 2), height = 0;
+    double most = flat_share * survey->overhead_cover, height = 0;
     for (int first = 0; first + SLAB_LEVELS <= LEVELS; first++) {
         double cover = 0, moment = 0;
         for (int level = first; level < first + SLAB_LEVELS; level++) {
@@ -95,7 +115,8 @@ void ceiling_find(const struct records *records, const struct order *order, stru
                                   (size_t)order->chunk_count * CHUNK_SPLATS / SAMPLE_LIMIT | 1};
     struct survey survey = look_round(sampler, info);
     double roof = roof_height(&survey, info->radius);
-    if (roof > 0 && survey.wall_cover > wall_sine &&
+    if (roof > 0 && is_closed(survey.overhead_sectors, (1 - overhead_sine) / 2, 0) &&
+        is_closed(survey.wall_sectors, wall_sine, 2) &&
         is_furnished(sampler, info, roof, survey.wall_distance / survey.wall_cover))
         info->headroom = headroom_share * roof;
 }

@@ -19,9 +19,11 @@ const uint WIDTH = LANES < CELL_SPLATS ? LANES : CELL_SPLATS;
 const uint CELL_PARTS = CELL_SPLATS / WIDTH;
 
 // The sum of kernel weights that the close neighbourhood is sized to hold, and how many times as
-// much the wide one holds.
-const float CLOSE_WEIGHT = 2.0;
+// much the wide one holds. The pairs are for thin splats, and for plump ones, whose shapes tell little.
+const vec2 CLOSE_WEIGHTS = vec2(2.0, 10.0);
 const float WIDENING = 8.0;
+// How much the neighbours' places count against their shapes. A trained surface is thick.
+const vec2 PLACE_SHARES = vec2(0.15, 1.0);
 // For the splat, the two neighbourhoods and the cloud.
 const vec4 SHARES = vec4(0.5, 1.0, 2.0, 0.35);
 const vec4 DOUBTS = vec4(0.15, 0.05, 0.04, 0.01);
@@ -32,6 +34,7 @@ const float DISC_SHARE = 20.0;
 // Lengths are measured from the middle of the cell, in units of its size.
 vec3 origin;
 float per_unit;
+float plumpness; // of the splats round about, from 0 to 1
 
 // The covariance, scaled to a trace of 1.
 spread spread_of(Shape shape)
@@ -72,25 +75,31 @@ float roundness(vec3 scale)
     return (scale.x + scale.y + scale.z - longest - 2.0 * shortest) / longest;
 }
 
+float thickness(vec3 scale)
+{
+    return min(min(scale.x, scale.y), scale.z) / max(max(scale.x, scale.y), scale.z);
+}
+
 // Sizes the close kernel: on a surface, the weight under it goes with its area.
 float survey(vec3 centre, out float mean_roundness)
 {
     const float first_sharpness = 16.0;
     float weight = 0.0;
-    vec2 shapes = vec2(0.0, 1e-30);
+    vec3 shapes = vec3(0.0, 1e-30, 0.0);
     for (uint part = 0; part < CELL_NEIGHBOURS * CELL_PARTS; part++) {
         uint cell = neighbour(part / CELL_PARTS);
         if (cell == NO_CELL)
             break;
         vec3 other;
         Shape shape = load(cell, part % CELL_PARTS, other);
-        shapes += shape.opacity * vec2(roundness(shape.scale), 1.0);
+        shapes += shape.opacity * vec3(roundness(shape.scale), 1.0, thickness(shape.scale));
         other = shape.opacity > 0.0 ? other : vec3(1e7); // a chunk's filling
         for (uint i = 0; i < WIDTH; i++)
             weight += kernel(subgroupShuffle(other, i) - centre, first_sharpness);
     }
     mean_roundness = subgroupAdd(shapes.x) / subgroupAdd(shapes.y);
-    return first_sharpness * weight / CLOSE_WEIGHT;
+    plumpness = smoothstep(0.3, 0.55, subgroupAdd(shapes.z) / subgroupAdd(shapes.y));
+    return first_sharpness * weight / mix(CLOSE_WEIGHTS.x, CLOSE_WEIGHTS.y, plumpness);
 }
 
 struct Neighbourhood {
@@ -107,14 +116,13 @@ void add_neighbour(inout Neighbourhood sum, vec3 offset, spread shape, float wei
     add_spread(sum.shapes, shape, weight);
 }
 
-// How the neighbours are turned tells more than where they lie, since a trained surface is thick.
 spread spread_of(Neighbourhood sum)
 {
     float rounding = 1e-3 * trace(sum.centres); // all that is left of a lone neighbour's spread
     add_outer(sum.centres, sum.offsets.xyz / sum.offsets.w, -sum.offsets.w);
     spread both = NO_SPREAD;
     add_spread(both, sum.shapes, 1.0 / trace(sum.shapes));
-    add_spread(both, sum.centres, 0.15 / (trace(sum.centres) + rounding));
+    add_spread(both, sum.centres, mix(PLACE_SHARES.x, PLACE_SHARES.y, plumpness) / (trace(sum.centres) + rounding));
     return both;
 }
 
@@ -130,7 +138,7 @@ void gather(vec3 centre, float sharpness, out Neighbourhood close, out Neighbour
         spread held = spread_of(shape);
         // Training presses large splats into the surface, while small ones may turn any way.
         float size = clamp(max(max(shape.scale.x, shape.scale.y), shape.scale.z) * per_unit, 1e-4, 1.0);
-        float held_weight = shape.opacity * size * size;
+        float held_weight = shape.opacity * pow(size, 2.0 - 2.0 * plumpness);
         for (uint i = 0; i < WIDTH; i++) {
             vec3 offset = subgroupShuffle(other, i) - centre;
             float weight = subgroupShuffle(held_weight, i);

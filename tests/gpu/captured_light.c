@@ -1,5 +1,6 @@
 /* A known light is baked into a patterned scene, and must come back out. */
 #include <criterion/criterion.h>
+#include <string.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
@@ -210,4 +211,15 @@ Test(captured_light, a_room_s_ceiling_lets_light_in_but_a_box_s_lid_does_not)
         double share = picture_at(&open, 4, 4, 0);
         cr_expect(furniture ? share > 0.3 : share < 0.01, "%g of the sky is open", share);
     }
+}
+
+Test(captured_light, a_roof_over_one_side_is_no_ceiling)
+{
+    struct shape porch[COUNT_OF(room) + 2];
+    memcpy(porch, room, sizeof room);
+    porch[1] = (struct shape){{1, 1, 0}, .half = {{1, 0, 0}, {0, 0, 1.5}}};
+    porch[COUNT_OF(room)] = porch[COUNT_OF(room) + 1] = porch[1]; /* as thick as a trained one */
+    struct cloud cloud = shapes_cloud(SHAPES(porch), 0.1);
+    cloud.header.has_normals = cloud.header.has_materials = false;
+    cr_expect_eq(rig_upload(&cloud).info.headroom, 0);
 }
