@@ -283,9 +283,10 @@ static bool check_memory(struct draw *draw, struct error *err)
 }
 
 /* The captured light's sun is known only once it is fitted, so the frame is planned again. */
-static void plan_with_captured_map(struct draw *draw, struct frame_plan *plan)
+static void plan_with_captured_map(struct draw *draw, const struct derived *map,
+                                   struct frame_plan *plan)
 {
-    draw->bound.env = draw->bound.instances[0].derived[DERIVED_CAPTURED_MAP]->layout;
+    draw->bound.env = map->layout;
     struct plan_sources sources = draw->plan->sources;
     sources.sun = &draw->bound.env->sun;
     frame_plan_make(draw->plan->frame, &sources, plan);
@@ -313,8 +314,9 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
     for (unsigned i = 0; drawn && i < plan->instance_count; i++)
         drawn = acquire_derived(&draw, i, err);
     struct frame_plan final_plan;
-    if (drawn && plan->map_is_captured)
-        plan_with_captured_map(&draw, &final_plan);
+    const struct derived *captured_map = draw.bound.instances[0].derived[DERIVED_CAPTURED_MAP];
+    if (drawn && captured_map)
+        plan_with_captured_map(&draw, captured_map, &final_plan);
     drawn = drawn && check_memory(&draw, err) &&
             memory_run_job(runner->ledger, request->pacing,
                            (struct job_outline){draw.memory, .makes_image = true},

@@ -188,7 +188,7 @@ static bool build_captured_light(struct build *build, struct error *err)
     return fit(&work, err) && light_every_patch(&work, err);
 }
 
-const struct derived_builder captured_light_builder = {.name = "captured light",
+const struct derived_builder captured_light_builder = {.name = "light",
                                                        .layout_size =
                                                            sizeof(struct prepared_capture),
                                                        .memory = memory_needed,

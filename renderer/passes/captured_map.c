@@ -56,7 +56,7 @@ static bool build_captured_map(struct build *build, struct error *err)
     return build_adopt(build, kept->buffer, err);
 }
 
-const struct derived_builder captured_map_builder = {.name = "captured map",
+const struct derived_builder captured_map_builder = {.name = "light",
                                                      .layout_size = sizeof(struct gpu_env),
                                                      .memory = memory_needed,
                                                      .build = build_captured_map};

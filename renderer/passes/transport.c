@@ -109,7 +109,7 @@ static bool find_floor(struct transport_work *work, struct error *err)
         return false;
     const uint32_t *counts = results + COUNTERS;
     int bin = 0;
-    for (double below = counts[0]; below < BASE_SHARE * surfels; below += counts[bin])
+    for (uint64_t below = counts[0]; below < BASE_SHARE * surfels; below += counts[bin])
         bin++;
     double least = BASE_THINNING * counts[bin];
     while (bin >= 2 && counts[bin - 1] + counts[bin - 2] > 2 * least)
