@@ -27,5 +27,5 @@ void main()
     vec3 light = captured_ambient(p.normal, shares.x, bounce) + shares.z * captured_sun(p.normal);
     vec3 albedo = min(rgbe_decode(args.colors.at[item()]) / light, GREATEST_ALBEDO);
     CAPTURED.patches.at[item()] = uvec4(rgbe_encode(bounce), 0, packUnorm4x8(shares), rgbe_encode(light));
-    args.spread.at[item()] = vec4(albedo, 1.0) * (1e-6 + (p.lift > 0.0 ? (1.001 - shares.w) * pow(p.openness, 4.0) : 0.0));
+    args.spread.at[item()] = vec4(albedo, 1.0) * (p.lift > 0.0 ? 1.001 - shares.w : 1e-6);
 }

@@ -1,7 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Carries base colours one step farther into the doubtful patches at the edge of a shadow, and
-// those that seem shut in.
+// Carries base colours one step farther into the doubtful patches at the edge of a shadow.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/capture/common.glsl"
@@ -17,10 +16,6 @@ void main()
         sum += other.weight * args.unspread.at[other.number];
         total += other.weight;
     }
-    // Its cluster reaches across what its neighbours take for an edge.
-    uint cluster = TRANSPORT.patch_clusters.at[item()];
-    for (uint k = 0; cluster != 0 && k < CLUSTER_MEMBERS; k++)
-        sum += 0.05 * args.unspread.at[TRANSPORT.members.at[cluster * CLUSTER_MEMBERS + k]];
     sum /= total;
     args.spread.at[item()] = sum;
     Words(CAPTURED.patches).at[4 * item() + 1] = rgbe_encode(sum.rgb / sum.a);

@@ -37,6 +37,8 @@ Patch patch_round(vec3 position, vec3 normal, vec3 v, uint corner, out float wei
     float below = max(dot(position - p.centre, p.normal) - p.lift, 0.0), turn = max(dot(p.normal, normal), 0.0);
     // One that is shut in lies in a gap between two layers, unless all round are shut in too.
     float trust = (turn * turn + 0.02) * (0.005 + min(p.openness, 0.1)) * 10.0;
+    // Of the layers of a capture, the outer ones are what was seen.
+    trust *= has_feature(FEATURE_CAPTURED) ? 1.0 + 30.0 * p.openness * p.openness : 1.0;
     weight = p.lift > 0.0 ? nearness.x * nearness.y * nearness.z * trust / (1.0 + 4.0 * below * below) : 0.0;
     return p;
 }
@@ -89,7 +91,7 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
     // Past the range nothing blocks the sky. The change is gradual, so that no line shows.
     float inside = 1.0 - smoothstep(0.85, 1.0, length((position - TRANSPORT.subject) * TRANSPORT.per_range));
     if (total < 1e-3 && inside > 0.0) {
-        Patch p = stray_patch(position, 0.4 * (normal + v), weight);
+        Patch p = stray_patch(position, normal + v, weight);
         add_patch(sum, total, p, weight * inside * (1.0 - 1e3 * total), position);
     }
     float share = inside / total;

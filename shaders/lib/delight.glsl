@@ -31,30 +31,13 @@ float sun_as_photographed(vec3 color, vec3 shade, vec3 sun, Ambient ambient)
     return mix(ambient.captured_shares.z, seen, smoothstep(0.0, 0.6, ambient.captured_shares.w));
 }
 
-// A point that would come out much brighter than the base colour round it is less shut in than its
-// patches say. That holds under the new light too.
-void open_up(vec3 color, vec3 normal, vec3 sun, inout Ambient ambient)
-{
-    const float BRIGHTEST_RATIO = 1.2;
-    float traced = luminance(captured_ambient(normal, ambient.captured_shares.x, ambient.captured_bounce) + sun);
-    float open = luminance(captured_ambient(normal, 1.0, vec3(0.0)) + sun);
-    float told = luminance(color) / (BRIGHTEST_RATIO * luminance(ambient.base_color) + 1e-6);
-    float share = clamp((told - traced) / max(open - traced, 0.3 * open), 0.0, 1.0) * CAPTURED.strength;
-    ambient.captured_shares.x = mix(ambient.captured_shares.x, 1.0, share);
-    ambient.diffuse_sky = mix(ambient.diffuse_sky, vec3(1.0), share);
-    ambient.captured_bounce *= 1.0 - share;
-    ambient.diffuse_bounce *= 1.0 - share;
-}
-
 // The colour of `s` is as it was captured, in sRGB.
 Surface without_captured_light(Surface s, inout Ambient ambient)
 {
     vec3 color = srgb_decode(s.base_color), sun = captured_sun(s.normal);
     vec3 shade = captured_ambient(s.normal, ambient.captured_shares.x, ambient.captured_bounce);
     ambient.captured_shares.z = sun_as_photographed(color, shade, sun, ambient);
-    sun *= ambient.captured_shares.z;
-    open_up(color, s.normal, sun, ambient);
-    vec3 light = pow(captured_ambient(s.normal, ambient.captured_shares.x, ambient.captured_bounce) + sun, vec3(CAPTURED.strength));
+    vec3 light = pow(shade + ambient.captured_shares.z * sun, vec3(CAPTURED.strength));
     s.base_color = color / max(light, max(max(color.r, color.g), color.b) / GREATEST_ALBEDO);
     s.roughness = ambient.captured_shares.y;
     return with_estimated_coat(s);
