@@ -143,9 +143,15 @@ void store(uvec2 pixel, uvec4 words)
         args.pixels.at[index] = words.x;
 }
 
+// A focal length near zero puts points beyond the floats. Drivers may drop isnan(), so bits are tested.
+vec4 finite_or_zero(vec4 value)
+{
+    return mix(value, vec4(0.0), equal(floatBitsToUint(value) & 0x7f800000, uvec4(0x7f800000)));
+}
+
 void draw(uvec2 pixel)
 {
-    vec4 value = pixel_value(pixel);
+    vec4 value = has_feature(FEATURE_SHADOWS) ? finite_or_zero(pixel_value(pixel)) : pixel_value(pixel);
     display d = display_settings();
     float shadow = 0.0;
     if (BACKDROP) {
@@ -157,7 +163,7 @@ void draw(uvec2 pixel)
         origin = lighting_position(origin);
         float drop = dot(origin - args.ground.centre, args.ground.up), descent = -dot(ray, args.ground.up);
         if (has_feature(FEATURE_SHADOWS) && args.ground.opacity >= 0.0 && drop > 0.0 && descent > 1e-6 && value.a < 1.0) {
-            shadow = ground_shadow(origin + ray * (drop / descent));
+            shadow = finite_or_zero(vec4(ground_shadow(origin + ray * (drop / descent)))).x;
             if (args.lighting.mode == MODE_SHADOW)
                 value += (1.0 - value.a) * vec4(vec3(1.0 - shadow), 1.0);
         }
