@@ -10,21 +10,12 @@ PASS_ARGS(captured_build_args);
 #include "shaders/lib/beams.glsl"
 #include "shaders/lib/captured_light.glsl"
 #include "shaders/lib/harmonics.glsl"
+#include "shaders/lib/item.glsl"
 #include "shaders/lib/rgbe.glsl"
 #include "shaders/lib/trace.glsl"
 
 // The sine of the lowest elevation from which a scene is usually photographed.
 const float LOWEST_CAMERA = -0.15;
-
-uint item()
-{
-    return args.first + gl_GlobalInvocationID.x;
-}
-
-bool has_item()
-{
-    return gl_GlobalInvocationID.x < args.count;
-}
 
 // From a patch's origin down to the uppermost layer there.
 float depth_of_surface(Patch p)

@@ -7,19 +7,10 @@ PASS_ARGS(light_args);
 
 #define LIGHTING_FEATURES VARIANT
 #include "shaders/lib/beams.glsl"
+#include "shaders/lib/item.glsl"
 #include "shaders/lib/lighting.glsl"
 
 #include "shaders/lib/ground.glsl"
-
-uint item()
-{
-    return args.first + gl_GlobalInvocationID.x;
-}
-
-bool has_item()
-{
-    return gl_GlobalInvocationID.x < args.count;
-}
 
 // The map's light along a beam's open rays, and along the rest.
 void sky_along(uint beam, float cosine, uint bits, out vec3 open, out vec3 stopped)
