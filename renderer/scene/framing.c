@@ -144,10 +144,6 @@ static void describe_subject(struct survey *survey, struct scene_info *info)
     }
     measure_from(survey, centre, 2);
     info->radius = percentile(survey, 1 - trimmed_share);
-    for (size_t i = 0; i < survey->count; i++)
-        survey->values[i] = survey->samples[i].size;
-    sort_doubles(survey->values, survey->count);
-    info->typical_scale = percentile(survey, 0.5);
 }
 
 bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,

@@ -4,7 +4,6 @@
 #include "renderer/scene/info.h"
 #include "renderer/scene/order.h"
 
-/* Sets the centre, the radius, the subject's box and the typical scale. They move and scale with
- * the scene. */
+/* Sets the centre, the radius and the subject's box. They move and scale with the scene. */
 bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,
                   struct error *err);

@@ -17,7 +17,6 @@ struct scene_info {
     double centre[3];                      /* of the subject, by percentiles */
     double radius;                         /* the framed radius, counting the splats' own size */
     double subject_min[3], subject_max[3]; /* the subject's box, without floaters or sky */
-    double typical_scale;                  /* median of the subject's largest deviations */
     /* From the centre to a sky or backdrop that hides the subject from beyond; 0 if none does. */
     double sky_distance;
     double headroom; /* from the centre to just under a room's ceiling; 0 if it is no room */

@@ -8,7 +8,7 @@ TestSuite(frame_plan, .timeout = 10);
 static struct frame_plan plan_of_capture(const char *query)
 {
     static const struct scene_info capture = {
-        .kind = SCENE_FILE, .header.up = {0, 1, 0}, .radius = 1, .typical_scale = 0.01};
+        .kind = SCENE_FILE, .header.up = {0, 1, 0}, .radius = 1};
     static struct frame frame;
     frame = request_resolve(query, &capture, NULL);
     struct frame_plan plan;
