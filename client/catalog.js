@@ -101,6 +101,17 @@ async function readCompared(signal) {
 	}
 }
 
+/**
+ * The list lags behind the folders, so a map that it lacks may be new or may have gone.
+ * @param {{id: string, modified?: number}[]} listed @param {AbortSignal} signal
+ */
+async function mapVersion(listed, signal) {
+	const id = text("env");
+	const map = listed.find((each) => each.id === id);
+	if (map || !id) return `${map?.modified}`;
+	return json(`environments/${idPath(id)}`, signal).then(({ version }) => version, wordsOf);
+}
+
 /** Returns whether it differs from what was last seen. @param {string} key @param {string} version */
 function noteVersion(key, version) {
 	const differs = (versions.get(key) ?? version) !== version;
@@ -112,17 +123,17 @@ function noteVersion(key, version) {
 async function read(signal) {
 	const maps = await readLists();
 	if (!view.given.get("scene")) return set({ scene: firstScene() });
-	const [scene, others] = await Promise.all([
+	const [scene, others, map] = await Promise.all([
 		showingProgress(readScene(text("scene"), signal, view.given.get("camera_file"))),
 		readCompared(signal),
+		mapVersion(maps, signal),
 	]);
 	signal.throwIfAborted();
 	describe(scene);
 	// The next frame brings a changed notice, or finds that the map has gone.
-	const map = maps.find(({ id }) => id === text("env"));
 	const changes = [
 		...[scene, ...others].map(({ id, version, notice }) => noteVersion(id, `${version} ${notice}`)),
-		noteVersion(`map ${text("env")}`, `${map?.modified}`),
+		noteVersion(`map ${text("env")}`, map),
 	];
 	const stale = failed || changes.includes(true);
 	failed = false;

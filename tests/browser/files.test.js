@@ -165,6 +165,18 @@ test("the page says so, and carries on, when the map or the compared scene goes"
 	assert.ok(!(await page.getByRole("slider", { name: "Split" }).isVisible()));
 });
 
+test("a map that goes before it was ever listed is noticed too", async (t) => {
+	const page = await open(t);
+	const json = await (await ask(daemon, "v1/environments")).json();
+	await page.route("**/v1/environments", (route) => route.fulfill({ json }));
+	writeFileSync(join(runs, "brief.hdr"), flatHdr(200, 20, 20));
+	await page.goto(`${daemon.url}#scene=ellipsoid&env=runs/brief.hdr`);
+	await until(async () => (await settled(page)).has("env"));
+	await page.waitForResponse("**/v1/scenes/ellipsoid?*");
+	rmSync(join(runs, "brief.hdr"));
+	await notice(page, "brief.hdr").waitFor();
+});
+
 test("a run is awaited, and then the page says which checkpoint it shows and why", async (t) => {
 	const run = join(folder, "garden");
 	const save = (iteration, bytes) => {
