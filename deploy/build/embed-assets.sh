@@ -9,12 +9,24 @@ embed() {
     echo "0}, $("$@" | wc -c),"
 }
 
+# A script's comments are for readers of the source. Its lines keep their numbers.
+content() {
+    case $1 in
+    *.js) sed -e 's|^\s*//.*||' -e 's|^\s*/\*\*.*\*/$||' -e '\|^\s*/\*\*[^/]*$|,\|\*/$|s/.*//' "$1" ;;
+    *) cat "$1" ;;
+    esac
+}
+
+gzipped() {
+    content "$1" | gzip -9 --no-name
+}
+
 echo '#include "server/http/assets.h"'
 echo 'const struct asset assets[] = {'
 for file; do
     echo "{\"${file#client/}\","
-    embed cat "$file"
-    embed gzip -9 --no-name --stdout "$file"
+    embed content "$file"
+    embed gzipped "$file"
     echo '},'
 done
 echo '{0}};'
