@@ -1,6 +1,11 @@
 #pragma once
 
 #include <math.h>
+#include <stdint.h>
+
+struct srgb8 {
+    uint8_t rgb[3];
+};
 
 /* From a display value between 0 and 1 to linear light. */
 static inline float srgb_decode(float value)

@@ -5,6 +5,7 @@
 
 #include "renderer/base/error.h"
 #include "renderer/base/geometry.h"
+#include "renderer/params/objects.h"
 #include "shaders/layout/choices.h"
 #include "shaders/layout/lens.h"
 
@@ -90,10 +91,6 @@ enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_EXR, FORMAT_NPY, FORMAT_NPZ 
 enum dtype { DTYPE_FLOAT32, DTYPE_FLOAT16, DTYPE_UINT8 };
 enum compression { COMPRESSION_FAST, COMPRESSION_SMALL };
 
-struct srgb8 {
-    uint8_t rgb[3];
-};
-
 struct background {
     int kind; /* BACKGROUND_* */
     struct srgb8 color;
@@ -153,6 +150,7 @@ struct frame_params {
     double up[3], time, scale[3];
     bool wrong_normals, antialias;
     double crop[6]; /* used only where given */
+    struct objects objects;
 
     double exposure;
     int tonemap; /* TONEMAP_* */
