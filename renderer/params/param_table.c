@@ -161,7 +161,7 @@ const struct param param_table[PARAM_COUNT] = {
         .help = "Which way is up in the file's coordinates."},
 
     [PARAM_TIME] = {PARAM(time), .kind = KIND_NUMBER, .max = 1, .initial = "0", .group = "shape",
-        .help = "Turns the scene once about its up axis, and deforms the ellipsoid."},
+        .help = "Turns the scene once about the middle of its base, and deforms the ellipsoid."},
     [PARAM_WRONG_NORMALS] = {PARAM(wrong_normals), .kind = KIND_BOOLEAN, .initial = "false",
         .group = "shape",
         .help = "Stretch normals like positions, to show that classic mistake."},

@@ -15,13 +15,11 @@ struct lighting_space lighting_space_of(const struct bound_plan *bound)
                                        .in_world = v3_load(bound->plan->frame->camera.eye)};
     const struct instance *instance = &bound->plan->instances[0];
     struct v3 stretch = instance->stretch;
-    struct m3 shrink = m3_diagonal((struct v3){1 / stretch.x, 1 / stretch.y, 1 / stretch.z});
-    struct v3 from_pivot = v3_sub(v3_load(instance->info->centre), instance->pivot);
-    return (struct lighting_space){
-        .from_world = m3_transpose(m3_multiply(instance->model, shrink)),
-        .scale = transport->voxels_per_unit / fmax(fmax(stretch.x, stretch.y), stretch.z),
-        .in_world = v3_add(m3_apply(instance->model, from_pivot), instance->pivot),
-        .in_space = transport->subject};
+    return (struct lighting_space){.from_world = m3_transpose(m3_load(bound->plan->frame->turn)),
+                                   .scale = transport->voxels_per_unit /
+                                            fmax(fmax(stretch.x, stretch.y), stretch.z),
+                                   .in_world = instance->place,
+                                   .in_space = transport->subject};
 }
 
 bool key_on_transport(const struct bound_plan *bound, const void *more, size_t size,

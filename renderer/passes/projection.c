@@ -40,7 +40,7 @@ static void describe_transforms(const struct instance *instance, const struct la
     struct v3 eye = v3_load(view->camera.eye), pivot = instance->pivot;
     struct v3 origin = v3_load(instance->info->header.origin);
     struct v3 in_scene =
-        v3_add(m3_apply(m3_inverse(model), v3_sub(eye, pivot)), v3_sub(pivot, origin));
+        v3_add(m3_apply(m3_inverse(model), v3_sub(eye, instance->place)), v3_sub(pivot, origin));
     gpu_store_vector(projection->forward, v3_unit(m3_apply(m3_inverse(model), axes.rows[2])));
     gpu_store_vector(projection->eye, in_scene);
     const float *rounded = projection->eye;

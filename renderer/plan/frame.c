@@ -6,6 +6,7 @@
 #include "renderer/params/rules.h"
 #include "renderer/plan/modes.h"
 #include "renderer/plan/view.h"
+#include "renderer/scene/builtin.h"
 
 /* The framed radius leaves out the last few splats, such as the tip of a leaf. */
 static double default_shadow_range(const struct scene_info *scene)
@@ -42,15 +43,15 @@ static void resolve_model(struct frame *frame, const struct scene_info *scene)
 {
     const struct frame_params *params = &frame->params;
     double phase = 2 * M_PI * params->time;
-    struct v3 stretch = v3_load(params->scale);
-    if (scene->kind == SCENE_ELLIPSOID) {
-        stretch.x *= 1 + 0.4 * sin(phase);
-        stretch.y *= 1.15;
-        stretch.z *= 0.85 - 0.2 * sin(phase);
-    } else {
-        v3_store(frame->pivot, v3_load(scene->centre));
-    }
-    struct m3 turn = m3_turn(v3_load(frame->upright[1]), cos(phase), sin(phase));
+    struct v3 stretch =
+        m3_apply(m3_diagonal(v3_load(params->scale)), builtin_stretch(scene, params->time));
+    struct v3 up = v3_load(frame->upright[1]), centre = v3_load(scene->centre);
+    struct m3 turn = m3_turn(up, cos(phase), sin(phase));
+    /* It is stretched about its centre, and turned about its base. */
+    struct v3 to_base = m3_apply(m3_diagonal(stretch), v3_sub(scene_base(scene, up), centre));
+    v3_store(frame->pivot, centre);
+    v3_store(frame->place, v3_add(centre, v3_sub(to_base, m3_apply(turn, to_base))));
+    m3_store(frame->turn, turn);
     v3_store(frame->stretch, stretch);
     m3_store(frame->model, m3_multiply(turn, m3_diagonal(stretch)));
 

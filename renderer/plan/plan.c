@@ -20,6 +20,7 @@ static void add_instance(struct frame_plan *plan, const struct plan_sources *sou
         .info = sources->info,
         .model = m3_load(frame->model),
         .pivot = v3_load(frame->pivot),
+        .place = v3_load(frame->place),
         .stretch = v3_load(frame->stretch),
         .normal_model = m3_load(frame->normal_model),
         .crop = param_given(&frame->params, PARAM_CROP) ? frame->params.crop : NULL,

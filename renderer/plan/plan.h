@@ -44,8 +44,8 @@ _Static_assert(sizeof(struct transport_key) <= sizeof(double[DERIVED_KEY_NUMBERS
 /* A scene, placed in the world. */
 struct instance {
     const struct scene_info *info;
-    struct m3 model; /* world = model (p - pivot) + pivot */
-    struct v3 pivot;
+    struct m3 model; /* world = model (p - pivot) + place */
+    struct v3 pivot, place;
     struct v3 stretch; /* the model is a turn after this */
     struct m3 normal_model;
     const double *crop; /* the low corner and then the high one, or NULL */

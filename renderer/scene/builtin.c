@@ -154,4 +154,14 @@ void builtin_frame(struct scene_info *info)
     info->centre[1] = info->kind == SCENE_ELLIPSOID ? 0 : ball_radius / 2;
     if (info->kind == SCENE_MATERIALS)
         info->radius = floor_solid + ball_radius;
+    v3_store(info->bases[0],
+             (struct v3){0, info->kind == SCENE_ELLIPSOID ? -builtin_stretch(info, 0).y : 0, 0});
+}
+
+struct v3 builtin_stretch(const struct scene_info *info, double time)
+{
+    double swell = sin(2 * M_PI * time);
+    if (info->kind == SCENE_ELLIPSOID)
+        return (struct v3){1 + 0.4 * swell, 1.15, 0.85 - 0.2 * swell};
+    return (struct v3){1, 1, 1};
 }

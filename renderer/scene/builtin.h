@@ -7,3 +7,6 @@ bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct er
 
 /* Replaces the estimated framing with the known one. */
 void builtin_frame(struct scene_info *info);
+
+/* What a scene's splats are stretched by. Only the ellipsoid's are. */
+struct v3 builtin_stretch(const struct scene_info *info, double time);

@@ -22,6 +22,11 @@ static const double reach_limit = 4;
 static const double companion_share = 0.15;
 static const double companion_agreement = 0.85;
 static const double trimmed_share = 0.004;
+/* The base is this share of the subject's height. */
+static const double base_share = 0.15;
+static const double base_trimmed_share = 0.02;
+/* A base farther from the centre than this share of the width is the foot of a slope. */
+static const double base_offset_limit = 0.25;
 
 struct sample {
     double at[3];
@@ -146,18 +151,79 @@ static void describe_subject(struct survey *survey, struct scene_info *info)
     info->radius = percentile(survey, 1 - trimmed_share);
 }
 
-bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,
-                  struct error *err)
+struct span {
+    double low, high;
+};
+
+/* Along `way`, of the samples that are no higher along `up` than `top`, less a share at each end.
+ */
+static struct span span_under(struct survey *survey, struct v3 way, struct v3 up, double top,
+                              double trimmed)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < survey->count; i++)
+        if (v3_dot(up, v3_load(survey->samples[i].at)) <= top)
+            survey->values[count++] = v3_dot(way, v3_load(survey->samples[i].at));
+    sort_doubles(survey->values, count);
+    size_t end = lround(trimmed * (double)(count - 1));
+    return (struct span){survey->values[end], survey->values[count - 1 - end]};
+}
+
+static struct v3 find_base(struct survey *survey, const struct scene_info *info, struct v3 up)
+{
+    struct v3 origin = v3_load(info->header.origin), centre = v3_sub(v3_load(info->centre), origin);
+    struct v3 size = v3_sub(v3_load(info->subject_max), v3_load(info->subject_min));
+    struct span height = span_under(survey, up, up, INFINITY, trimmed_share);
+    double top = height.low + base_share * (height.high - height.low);
+    struct v3 under_centre = v3_add(centre, v3_scale(up, height.low - v3_dot(up, centre)));
+    struct v3 base = under_centre;
+    for (int axis = 0; axis <= 2; axis += 2) {
+        struct v3 way = m3_upright(up).rows[axis];
+        struct span across = span_under(survey, way, up, top, base_trimmed_share);
+        double offset = (across.low + across.high) / 2 - v3_dot(way, centre);
+        double width = v3_length(m3_apply(m3_diagonal(size), way));
+        if (fabs(offset) > base_offset_limit * width)
+            return v3_add(origin, under_centre);
+        base = v3_add(base, v3_scale(way, offset));
+    }
+    return v3_add(origin, base);
+}
+
+static struct survey *survey_subject(const struct records *records, const struct order *order,
+                                     struct error *err)
 {
     struct survey *survey = malloc(sizeof *survey);
-    if (!survey)
-        return error_out_of_memory(err);
+    if (!survey) {
+        error_out_of_memory(err);
+        return NULL;
+    }
     take_samples(survey, records, order, faint_opacity);
     if (survey->count < CROWD)
         take_samples(survey, records, order, 0);
     if (survey->count >= CROWD)
         keep_subject(survey);
+    return survey;
+}
+
+bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,
+                  struct error *err)
+{
+    struct survey *survey = survey_subject(records, order, err);
+    if (!survey)
+        return false;
     describe_subject(survey, info);
+    free(survey);
+    return true;
+}
+
+bool framing_find_bases(const struct records *records, const struct order *order,
+                        struct scene_info *info, struct error *err)
+{
+    struct survey *survey = survey_subject(records, order, err);
+    if (!survey)
+        return false;
+    for (int stance = 0; stance < STANCES; stance++)
+        v3_store(info->bases[stance], find_base(survey, info, scene_stance_up(info, stance)));
     free(survey);
     return true;
 }

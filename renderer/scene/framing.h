@@ -7,3 +7,7 @@
 /* Sets the centre, the radius and the subject's box. They move and scale with the scene. */
 bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,
                   struct error *err);
+
+/* Sets `bases`, once up is known. */
+bool framing_find_bases(const struct records *records, const struct order *order,
+                        struct scene_info *info, struct error *err);

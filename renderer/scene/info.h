@@ -1,9 +1,13 @@
 /* What is known of a scene once it is read. Plain data: it outlives the splats. */
 #pragma once
 
+#include "renderer/base/geometry.h"
 #include "renderer/scene/splat.h"
 
 enum scene_kind { SCENE_FILE, SCENE_ELLIPSOID, SCENE_MATERIALS };
+
+/* The ways that a scene may be stood up: by its own up, then +x, -x, +y, -y, +z and -z. */
+enum { STANCES = 7 };
 
 /* Positions are in the file's coordinates, origin included. */
 struct scene_info {
@@ -20,4 +24,24 @@ struct scene_info {
     /* From the centre to a sky or backdrop that hides the subject from beyond; 0 if none does. */
     double sky_distance;
     double headroom; /* from the centre to just under a room's ceiling; 0 if it is no room */
+    double bases[STANCES][3];
 };
+
+static inline struct v3 scene_stance_up(const struct scene_info *info, int stance)
+{
+    double up[3] = {0};
+    if (stance == 0 && v3_has_direction(v3_load(info->header.up)))
+        return v3_unit(v3_load(info->header.up));
+    up[stance == 0 ? 1 : (stance - 1) / 2] = stance > 0 && stance % 2 == 0 ? -1 : 1;
+    return v3_load(up);
+}
+
+/* The middle of what the subject stands on, in the stance that is nearest to `up`. */
+static inline struct v3 scene_base(const struct scene_info *info, struct v3 up)
+{
+    int nearest = 0;
+    for (int stance = 1; stance < STANCES; stance++)
+        if (v3_dot(up, scene_stance_up(info, stance)) > v3_dot(up, scene_stance_up(info, nearest)))
+            nearest = stance;
+    return v3_load(info->bases[nearest]);
+}

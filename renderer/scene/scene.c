@@ -139,7 +139,8 @@ static bool finish(struct loading *loading, bool is_file, struct error *err)
         (is_file && !up_judge(&scene->records, &scene->order, info, err)))
         return false;
     ceiling_find(&scene->records, &scene->order, info);
-    return sky_find(&scene->records, &scene->order, info, err);
+    return framing_find_bases(&scene->records, &scene->order, info, err) &&
+           sky_find(&scene->records, &scene->order, info, err);
 }
 
 typedef bool splat_source(const void *source, const struct splat_sink *sink, struct error *err);

@@ -107,10 +107,15 @@ Test(resolve, the_orbit_and_lights_use_the_upright_frame)
     }
 }
 
-Test(resolve, time_turns_a_scene_about_its_centre_and_up_axis)
+Test(resolve, a_scene_is_stretched_about_its_centre_and_turned_about_its_base)
 {
-    struct frame frame = of_capture("time=0.25&up=z&scale=2,1,1");
+    struct scene_info leaning = capture;
+    for (int stance = 0; stance < STANCES; stance++)
+        v3_store(leaning.bases[stance], (struct v3){10.5, 20, 29});
+    expect_vector(request_resolve("up=z&scale=2,1,1", &leaning, NULL).place, 10, 20, 30);
+    struct frame frame = request_resolve("time=0.25&up=z&scale=2,1,1", &leaning, NULL);
     expect_vector(frame.pivot, 10, 20, 30);
+    expect_vector(frame.place, 11, 19, 30);
     expect_vector(frame.model[0], 0, -1, 0);
     expect_vector(frame.model[1], 2, 0, 0);
     expect_vector(frame.model[2], 0, 0, 1);

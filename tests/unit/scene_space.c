@@ -247,6 +247,38 @@ Test(scene_space, a_second_object_is_framed_with_the_first)
     expect_framed(0, 5, 6);
 }
 
+static struct v3 base_when_up_is(struct v3 up)
+{
+    struct scene *scene = build(0);
+    struct v3 base = scene_base(scene_info(scene), up);
+    scene_destroy(scene);
+    return base;
+}
+
+Test(scene_space, the_base_is_the_middle_of_what_the_subject_stands_on)
+{
+    srand48(20);
+    for (int i = 0; i < 4000; i++) {
+        double angle = 2 * M_PI * drand48();
+        add(0.5 * cos(angle), drand48(), 0.5 * sin(angle));
+        add(1.6 * drand48() - 0.5, 1 + drand48(), drand48() - 0.5);
+    }
+    struct v3 of_pot = base_when_up_is((struct v3){0.1, 1, 0});
+    cr_expect_lt(v3_length(of_pot), 0.03);
+    struct v3 of_crown = base_when_up_is((struct v3){0, -1, 0});
+    cr_expect_lt(v3_length(v3_sub(of_crown, (struct v3){0.3, 2, 0})), 0.05);
+}
+
+Test(scene_space, the_foot_of_a_slope_is_no_base)
+{
+    srand48(21);
+    for (int i = 0; i < 4000; i++) {
+        double x = 2 * drand48() - 1;
+        add(x, 0.2 * x, 2 * drand48() - 1);
+    }
+    cr_expect_lt(fabs(base_when_up_is((struct v3){0, 1, 0}).x), 0.05);
+}
+
 Test(scene_space, framing_moves_and_scales_with_the_scene)
 {
     static const float factors[] = {0.01F, 1000};
