@@ -106,6 +106,13 @@ static inline struct m3 m3_multiply(struct m3 a, struct m3 b)
     return a;
 }
 
+/* The root mean square of its stretches along its three principal axes. */
+static inline double m3_size(struct m3 m)
+{
+    const struct v3 *r = m.rows;
+    return sqrt((v3_dot(r[0], r[0]) + v3_dot(r[1], r[1]) + v3_dot(r[2], r[2])) / 3);
+}
+
 /* For `size` pixels across the field of view. */
 static inline double focal_from_fov(double fov, double size)
 {

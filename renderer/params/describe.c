@@ -12,7 +12,7 @@ static const char *const kind_names[] = {
     [KIND_DIRECTION] = "direction", [KIND_BOOLEAN] = "boolean",       [KIND_WORD] = "word",
     [KIND_COLOR] = "color",         [KIND_BACKGROUND] = "background", [KIND_TEXT] = "text",
     [KIND_LIGHTS] = "lights",       [KIND_LAYERS] = "layers",         [KIND_KEYS] = "keys",
-    [KIND_SIZE] = "size",
+    [KIND_SIZE] = "size",           [KIND_MATRIX] = "matrix",         [KIND_OBJECTS] = "objects",
 };
 
 /* Takes over both references, and passes a NULL on, so that calls can be chained. */
@@ -65,6 +65,7 @@ static json_t *value_schema(const struct param *param)
         return with(array_schema(param, 1, 2), "type",
                     json_pack("[sss]", "number", "string", "array"));
     case KIND_POSE:
+    case KIND_MATRIX:
         return array_schema(param, 12, 16);
     case KIND_DIRECTION:
         return with(with(array_schema(param, 3, 3), "type", json_pack("[ss]", "string", "array")),
@@ -86,7 +87,8 @@ static json_t *value_schema(const struct param *param)
         return json_pack("{ss s{ss} si si}", "type", "array", "items", "type", "object", "minItems",
                          1, "maxItems", KEY_LIMIT);
     case KIND_LIGHTS:
-        return json_pack("{ss si}", "type", "array", "maxItems", EXTRA_LIGHT_LIMIT);
+    case KIND_OBJECTS:
+        return json_pack("{ss si}", "type", "array", "maxItems", (int)param->size);
     default:
         return number_schema(param);
     }
@@ -100,17 +102,19 @@ static json_t *row_schema(const struct param *param, const void *initial)
         schema = with(schema, "x-default", json_string(param->default_note));
     else if (param->initial)
         schema = with(schema, "default", param_write_json(param, initial));
+    if (param->relights)
+        schema = with(schema, "x-relights", json_true());
     return with(schema, "x-kind", json_string(kind_names[param->kind]));
 }
 
-static json_t *light_schema(void)
+/* The table's first row is the required one. `record` is room for the defaults. */
+static json_t *member_schema(const struct param *table, size_t count, void *record)
 {
-    struct light_fields initial = {0};
-    param_set_initial(light_table, FIELD_COUNT, &initial);
+    param_set_initial(table, count, record);
     json_t *properties = json_object();
-    for (const struct param *field = light_table; field < light_table + FIELD_COUNT; field++)
-        properties = with(properties, field->name, row_schema(field, &initial));
-    return json_pack("{ss s[s] so sb}", "type", "object", "required", "type", "properties",
+    for (const struct param *field = table; field < table + count; field++)
+        properties = with(properties, field->name, row_schema(field, record));
+    return json_pack("{ss s[s] so sb}", "type", "object", "required", table->name, "properties",
                      properties, "additionalProperties", false);
 }
 
@@ -144,9 +148,11 @@ json_t *param_schema(const struct param *param)
 {
     json_t *schema = row_schema(param, frame_params_initial());
     if (param->kind == KIND_LIGHTS)
-        schema = with(schema, "items", light_schema());
-    if (param->relights)
-        schema = with(schema, "x-relights", json_true());
+        schema = with(schema, "items",
+                      member_schema(light_table, FIELD_COUNT, &(struct light_fields){0}));
+    if (param->kind == KIND_OBJECTS)
+        schema = with(schema, "items",
+                      member_schema(object_table, OBJECT_FIELD_COUNT, &(struct object_fields){0}));
     schema = with_rules(schema, (enum param_id)(param - param_table));
     return with(schema, "x-group", json_string(param->group));
 }

@@ -1,11 +1,7 @@
 #include "renderer/params/lights.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "renderer/base/geometry.h"
-#include "renderer/base/json_text.h"
+#include "renderer/params/member.h"
 #include "renderer/params/param_value.h"
 
 #define INNER_SHARE 0.75
@@ -95,93 +91,21 @@ static bool complete_light(struct light_fields *fields, unsigned given, struct e
            (complete_aim(fields, given, err) && complete_cone(light, given, err));
 }
 
-static bool read_light(json_t *object, struct extra_light *light, struct error *err)
+bool lights_add(struct extra_lights *lights, json_t *member, struct error *err)
 {
     struct light_fields fields = {0};
-    param_set_initial(light_table, FIELD_COUNT, &fields);
-    unsigned given = 0;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(object, name, value)
-    {
-        const struct param *field = param_find(light_table, FIELD_COUNT, name, strlen(name), err);
-        if (!field || !param_read_json(field, value, &fields, err))
-            return false;
-        given |= 1U << (field - light_table);
-    }
-    if (!complete_light(&fields, given, err))
+    uint32_t given;
+    if (!member_read(member, light_table, FIELD_COUNT, &fields, &given, err) ||
+        !complete_light(&fields, given, err))
         return false;
-    *light = fields.light;
+    lights->items[lights->count++] = fields.light;
     return true;
 }
 
-bool lights_read_json(const json_t *list, struct extra_lights *lights, struct error *err)
+bool lights_write_one(const struct extra_lights *lights, int index, FILE *out)
 {
-    const struct param *param = &param_table[PARAM_LIGHTS];
-    if (!json_is_array(list) || json_array_size(list) > EXTRA_LIGHT_LIMIT) {
-        char range[RANGE_TEXT_SIZE];
-        param_range_text(param, range);
-        return error_set_field(err, param->name, "lights must be %s", range);
-    }
-    lights->count = (int)json_array_size(list);
-    for (int i = 0; i < lights->count; i++) {
-        struct error cause;
-        if (!read_light(json_array_get(list, (size_t)i), &lights->items[i], &cause))
-            return error_set_field(err, param->name, "lights[%d]: %s", i, cause.message);
-    }
-    return true;
-}
-
-bool lights_read_text(const char *text, size_t size, struct extra_lights *lights, struct error *err)
-{
-    json_error_t fault;
-    json_t *list = json_text_parse(text, size, &fault);
-    if (!list)
-        return error_set_field(err, "lights", "lights must be a JSON array: %s", fault.text);
-    bool read = lights_read_json(list, lights, err);
-    json_decref(list);
-    return read;
-}
-
-static void write_light(const struct extra_light *light, FILE *out)
-{
-    struct light_fields fields = {.light = *light};
-    unsigned shown = fields_of_type[light->type] & ~(unsigned)TARGET &
-                     ~(unsigned)(light->by_angles ? DIRECTION : ANGLES);
-    for (int id = 0; id < FIELD_COUNT; id++) {
-        if (!(shown >> id & 1))
-            continue;
-        const struct param *field = &light_table[id];
-        char text[VALUE_TEXT_SIZE];
-        param_write_text(field, &fields, text);
-        fprintf(out, "%c\"%s\":", id == FIELD_TYPE ? '{' : ',', field->name);
-        if (strchr(text, ','))
-            fprintf(out, "[%s]", text);
-        else
-            fprintf(out,
-                    param_number_count(field) == 1 || field->kind == KIND_BOOLEAN ? "%s" : "\"%s\"",
-                    text);
-    }
-    fputc('}', out);
-}
-
-char *lights_write_text(const struct extra_lights *lights)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return NULL;
-    fputc('[', out);
-    for (int i = 0; i < lights->count; i++) {
-        fputs(i ? "," : "", out);
-        write_light(&lights->items[i], out);
-    }
-    fputc(']', out);
-    bool failed = ferror(out) != 0;
-    if (fclose(out) != 0 || failed) {
-        free(text);
-        return NULL;
-    }
-    return text;
+    const struct light_fields fields = {.light = lights->items[index]};
+    unsigned shown = fields_of_type[fields.light.type] & ~(unsigned)TARGET &
+                     ~(unsigned)(fields.light.by_angles ? DIRECTION : ANGLES);
+    return member_write(light_table, shown, &fields, out);
 }

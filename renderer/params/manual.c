@@ -31,6 +31,7 @@ static const char closing[] =
     "- Two ways of placing the camera: the orbit (`yaw`, `pitch`, `distance`), `camera`,\n"
     "  `camera_name`, `pose`. See [Cameras](cameras.md).\n"
     "- `fov` with `fx` or `fy`.\n"
+    "- An object's `matrix` with its `position`, `yaw` or `scale`.\n"
     "- `background=transparent` with `format=jpeg`.\n"
     "- `background=env` with no `env`.\n"
     "- A range with no `frames`.\n"
@@ -79,5 +80,8 @@ void param_table_write_markdown(FILE *out)
     write_heading("Members of each of `lights`", out);
     for (int id = 0; id < FIELD_COUNT; id++)
         write_row(&light_table[id], out);
+    write_heading("Members of each of `objects`", out);
+    for (int id = 0; id < OBJECT_FIELD_COUNT; id++)
+        write_row(&object_table[id], out);
     fputs(closing, out);
 }

@@ -1,9 +1,11 @@
 /* `objects`: more scenes, placed in the main one. */
 #pragma once
 
-#include <stdbool.h>
+#include <jansson.h>
 #include <stdint.h>
+#include <stdio.h>
 
+#include "renderer/base/error.h"
 #include "renderer/base/srgb.h"
 #include "shaders/layout/choices.h"
 
@@ -38,8 +40,10 @@ struct object {
     double roughness, metallic, specular, albedo_scale[3], delight;
 };
 
+/* What lies past `count` and `ids_size` means nothing. */
 struct objects {
     int count;
+    uint32_t ids_size;
     struct object items[OBJECT_LIMIT];
     char ids[OBJECT_IDS_SIZE]; /* each distinct one, with its terminator */
 };
@@ -48,3 +52,20 @@ static inline bool object_gives(const struct object *object, enum object_field f
 {
     return object->given >> field & 1;
 }
+
+static inline const char *objects_scene_id(const struct objects *objects, int index)
+{
+    return objects->ids + objects->items[index].id;
+}
+
+/* Reads one more into a list that has room for it. Its fields are the rows of object_table. */
+bool objects_add(struct objects *objects, json_t *member, struct error *err);
+
+/* As JSON that reads back exactly. False means no memory. */
+bool objects_write_one(const struct objects *objects, int index, FILE *out);
+
+/* Touches only what is in use. */
+void objects_copy(struct objects *to, const struct objects *from);
+
+/* Whether any names a material. */
+bool objects_ask_for_light(const struct objects *objects);

@@ -32,6 +32,14 @@ static bool in_range(const struct param *param, double number)
     return param->kind != KIND_INTEGER || fmod(number, fmax(param->step, 1)) == 0;
 }
 
+/* Singular matrices fail, and those that floats would make so. */
+static bool has_usable_inverse(struct m3 matrix)
+{
+    double growth = m3_size(matrix), shrinkage = m3_size(m3_inverse(matrix));
+    return growth <= FACTOR_LIMIT && shrinkage <= FACTOR_LIMIT &&
+           growth * shrinkage <= FACTOR_LIMIT;
+}
+
 static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER_LIMIT],
                           size_t count, void *record)
 {
@@ -39,7 +47,7 @@ static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER
         numbers[1] = numbers[2] = numbers[0];
         count = param_number_count(param);
     }
-    if (param->kind == KIND_POSE && count == 16 && pose_has_last_row(numbers))
+    if (param_number_count(param) == 12 && count == 16 && pose_has_last_row(numbers))
         count = 12;
     for (; param->may_be_short && count > 0 && count < param->size; count++)
         numbers[count] = 0;
@@ -51,6 +59,8 @@ static bool store_numbers(const struct param *param, double numbers[VALUE_NUMBER
     if (param->kind == KIND_DIRECTION && !v3_has_direction(v3_load(numbers)))
         return false;
     if (param->kind == KIND_POSE && !axes_are_square(pose_axes(numbers)))
+        return false;
+    if (param->kind == KIND_MATRIX && !has_usable_inverse(pose_axes(numbers)))
         return false;
     param_put_numbers(param, numbers, record);
     return true;
@@ -218,6 +228,17 @@ bool param_read_json(const struct param *param, const json_t *value, void *recor
     param_refuse(param, text, strlen(text), err);
     free(text);
     return false;
+}
+
+bool param_check_crop(const double box[6], struct error *err)
+{
+    for (int i = 0; i < 3; i++)
+        if (box[i] > box[i + 3])
+            return error_set_field(err, "crop",
+                                   "crop must be a box's least corner and then its greatest, but "
+                                   "%c runs from %g to %g",
+                                   "xyz"[i], box[i], box[i + 3]);
+    return true;
 }
 
 void param_set_initial(const struct param *table, size_t count, void *record)

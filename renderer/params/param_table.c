@@ -7,6 +7,7 @@
 
 #define PARAM(member) .name = #member, .offset = offsetof(struct frame_params, member)
 #define FIELD(member) .name = #member, .offset = offsetof(struct light_fields, light.member)
+#define OBJECT(member) .name = #member, .offset = offsetof(struct object_fields, object.member)
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 
 #define ANY_TURN .kind = KIND_ANGLE, .min = -2 * M_PI, .max = 2 * M_PI, .wraps = true
@@ -15,8 +16,13 @@
 #define ANY_COORDINATE .min = -LENGTH_LIMIT, .max = LENGTH_LIMIT
 #define ANY_POINT .kind = KIND_VECTOR, .size = 3, ANY_COORDINATE
 #define ANY_DIRECTION .kind = KIND_DIRECTION, ANY_COORDINATE, WORDS("x", "-x", "y", "-y", "z", "-z")
+#define ANY_BOX .kind = KIND_VECTOR, .size = 6, ANY_COORDINATE
+#define ANY_SHARE .kind = KIND_NUMBER, .max = 1
+#define ANY_ROUGHNESS ANY_SHARE, .min = 0.12
+#define ANY_ALBEDO_SCALE .kind = KIND_SCALE, .max = 100
 #define LIGHT .group = "light", .relights = true
 #define MATERIAL .group = "material", .relights = true
+#define OWN_MATERIAL .relights = true, .default_note = "the frame's"
 
 /* clang-format off */
 const struct param param_table[PARAM_COUNT] = {
@@ -58,7 +64,7 @@ const struct param param_table[PARAM_COUNT] = {
     [PARAM_LIGHT_SIZE] = {PARAM(light_size), .kind = KIND_ANGLE, .max = LIGHT_ANGLE_LIMIT,
         .initial = "0.53deg", LIGHT,
         .help = "The main light's angular width, which softens its shadows and highlights."},
-    [PARAM_LIGHTS] = {PARAM(lights), .kind = KIND_LIGHTS, LIGHT,
+    [PARAM_LIGHTS] = {PARAM(lights), .kind = KIND_LIGHTS, .size = EXTRA_LIGHT_LIMIT, LIGHT,
         .help = "More lights: directional, point, spot or area."},
     [PARAM_ENV] = {PARAM(env), .kind = KIND_TEXT, LIGHT,
         .help = "The id of an environment map that lights the scene, or `captured` for the light "
@@ -86,22 +92,21 @@ const struct param param_table[PARAM_COUNT] = {
         .initial = "0.7", LIGHT,
         .help = "How dark the plane is where all of its light is blocked."},
 
-    [PARAM_ROUGHNESS] = {PARAM(roughness), .kind = KIND_NUMBER, .min = 0.12, .max = 1,
+    [PARAM_ROUGHNESS] = {PARAM(roughness), ANY_ROUGHNESS,
         .initial = "0.4", MATERIAL, .default_note = "the scene's stored values, else estimated",
         .help = "Perceptual roughness: low is polished, high is matte."},
-    [PARAM_METALLIC] = {PARAM(metallic), .kind = KIND_NUMBER, .max = 1,
+    [PARAM_METALLIC] = {PARAM(metallic), ANY_SHARE,
         .initial = "0", MATERIAL, .default_note = "the scene's stored values, else 0",
         .help = "From plastic or stone at 0 to metal at 1."},
-    [PARAM_SPECULAR] = {PARAM(specular), .kind = KIND_NUMBER, .max = 1, .initial = "1", MATERIAL,
+    [PARAM_SPECULAR] = {PARAM(specular), ANY_SHARE, .initial = "1", MATERIAL,
         .default_note = "1; estimated for a capture",
         .help = "The strength of a non-metal's highlight."},
     [PARAM_BASE_COLOR] = {PARAM(base_color), .kind = KIND_COLOR, MATERIAL,
         .default_note = "the scene's",
         .help = "Paints the whole scene in one colour."},
-    [PARAM_ALBEDO_SCALE] = {PARAM(albedo_scale), .kind = KIND_SCALE, .max = 100, .initial = "1",
-        MATERIAL,
+    [PARAM_ALBEDO_SCALE] = {PARAM(albedo_scale), ANY_ALBEDO_SCALE, .initial = "1", MATERIAL,
         .help = "One or three factors on the linear base colour, which stays at most 1."},
-    [PARAM_DELIGHT] = {PARAM(delight), .kind = KIND_NUMBER, .max = 1, .initial = "1", MATERIAL,
+    [PARAM_DELIGHT] = {PARAM(delight), ANY_SHARE, .initial = "1", MATERIAL,
         .help = "How much of a capture's own light is taken out of its base colour. It needs "
                 "`shadows`."},
     [PARAM_SHADING] = {PARAM(shading), .kind = KIND_WORD, WORDS("splat", "pixel"),
@@ -168,8 +173,11 @@ const struct param param_table[PARAM_COUNT] = {
     [PARAM_SCALE] = {PARAM(scale), .kind = KIND_SCALE, .above_min = true, .max = 1e6,
         .initial = "1", .group = "shape",
         .help = "Stretches the scene about its centre, along the file's axes."},
-    [PARAM_CROP] = {PARAM(crop), .kind = KIND_VECTOR, .size = 6, ANY_COORDINATE, .group = "shape",
+    [PARAM_CROP] = {PARAM(crop), ANY_BOX, .group = "shape",
         .help = "Keeps the splats whose centres are in a box: its least corner, then its greatest."},
+    [PARAM_OBJECTS] = {PARAM(objects), .kind = KIND_OBJECTS, .size = OBJECT_LIMIT, .group = "shape",
+        .help = "More scenes, placed in this one. `time` and `scale` move them with it, and `crop` "
+                "leaves them whole."},
     [PARAM_ANTIALIAS] = {PARAM(antialias), .kind = KIND_BOOLEAN, .group = "display",
         .default_note = "the file's flag",
         .help = "Apply the opacity compensation of antialiased training."},
@@ -248,5 +256,36 @@ const struct param light_table[FIELD_COUNT] = {
                 "directional light's angular width."},
     [FIELD_SHADOWS] = {FIELD(shadows), .kind = KIND_BOOLEAN, .initial = "true",
         .help = "Whether the scene blocks this light."},
+};
+
+const struct param object_table[OBJECT_FIELD_COUNT] = {
+    [OBJECT_SCENE] = {.name = "scene", .offset = offsetof(struct object_fields, scene),
+        .kind = KIND_TEXT,
+        .help = "The id of the scene that is placed; required."},
+    [OBJECT_POSITION] = {OBJECT(position), ANY_POINT, .default_note = "the main scene's `base`",
+        .help = "It stands upright with the middle of its base here, in the main scene's "
+                "coordinates."},
+    [OBJECT_YAW] = {OBJECT(yaw), ANY_TURN, .initial = "0",
+        .help = "Turns it about the up axis."},
+    [OBJECT_SCALE] = {OBJECT(scale), .kind = KIND_NUMBER, .min = 1 / FACTOR_LIMIT,
+        .max = FACTOR_LIMIT, .initial = "1",
+        .help = "The main scene's units for each of its own."},
+    [OBJECT_MATRIX] = {OBJECT(matrix), .kind = KIND_MATRIX, ANY_COORDINATE,
+        .help = "From its file's coordinates to the main scene's, in place of position, yaw and "
+                "scale. It may shear and mirror."},
+    [OBJECT_CROP] = {OBJECT(crop), ANY_BOX, .default_note = "that of its scene's view",
+        .help = "Keeps its splats whose centres are in a box, in its own file's coordinates."},
+    [OBJECT_BASE_COLOR] = {OBJECT(base_color), .kind = KIND_COLOR, OWN_MATERIAL,
+        .help = "Paints it in one colour."},
+    [OBJECT_ROUGHNESS] = {OBJECT(roughness), ANY_ROUGHNESS, OWN_MATERIAL,
+        .help = "Its perceptual roughness."},
+    [OBJECT_METALLIC] = {OBJECT(metallic), ANY_SHARE, OWN_MATERIAL,
+        .help = "How much of a metal it is."},
+    [OBJECT_SPECULAR] = {OBJECT(specular), ANY_SHARE, OWN_MATERIAL,
+        .help = "The strength of its highlight, as a non-metal."},
+    [OBJECT_ALBEDO_SCALE] = {OBJECT(albedo_scale), ANY_ALBEDO_SCALE, OWN_MATERIAL,
+        .help = "One or three factors on its linear base colour."},
+    [OBJECT_DELIGHT] = {OBJECT(delight), ANY_SHARE, OWN_MATERIAL,
+        .help = "How much of its own captured light is taken out."},
 };
 /* clang-format on */

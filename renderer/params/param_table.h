@@ -6,6 +6,9 @@
 
 #include "renderer/params/params.h"
 
+/* How much an object may be enlarged or shrunk. Shaders hold the squares of such factors. */
+#define FACTOR_LIMIT 1e6
+
 enum param_kind {
     KIND_INTEGER,    /* int */
     KIND_NUMBER,     /* double */
@@ -14,6 +17,7 @@ enum param_kind {
     KIND_SCALE,      /* double[3], from one number or three */
     KIND_SIZE,       /* double[2], from one number or two, which may be angles */
     KIND_POSE,       /* double[12], from 12 numbers or 16 */
+    KIND_MATRIX,     /* double[12], likewise, of any affine map that has an inverse */
     KIND_DIRECTION,  /* double[3], from a vector or the name of an axis */
     KIND_BOOLEAN,    /* bool */
     KIND_WORD,       /* int: an index into `words` */
@@ -21,6 +25,7 @@ enum param_kind {
     KIND_BACKGROUND, /* struct background */
     KIND_TEXT,       /* char[ID_SIZE] */
     KIND_LIGHTS,     /* struct extra_lights */
+    KIND_OBJECTS,    /* struct objects */
     KIND_LAYERS,     /* uint32_t: a bit for each word of `mode` */
     KIND_KEYS,       /* none: the request holds them */
 };
@@ -29,7 +34,7 @@ struct param {
     const char *name;
     size_t offset; /* of the value in its struct */
     enum param_kind kind;
-    unsigned size;            /* KIND_VECTOR: how many numbers */
+    unsigned size;            /* KIND_VECTOR: how many numbers; a list: its most members */
     double min, max;          /* of each number */
     double step;              /* KIND_INTEGER: only multiples of this, unless 0 */
     const char *const *words; /* ends with NULL */
@@ -71,6 +76,15 @@ enum light_field {
 
 /* Indexed by enum light_field; offsets are into struct light_fields. */
 extern const struct param light_table[FIELD_COUNT];
+
+/* Likewise for `objects`. */
+struct object_fields {
+    struct object object; /* first, so that it alone can be the record of the other rows */
+    char scene[ID_SIZE];
+};
+
+/* Indexed by enum object_field. */
+extern const struct param object_table[OBJECT_FIELD_COUNT];
 
 /* The row with exactly this name. Where there is none, the error suggests the nearest. */
 const struct param *param_find(const struct param *table, size_t count, const char *name,

@@ -1,4 +1,4 @@
-/* Reads, checks and writes one value of any kind but KIND_LIGHTS and KIND_KEYS (see lights.h
+/* Reads, checks and writes one value of any kind but the lists and KIND_KEYS (see lists.h
  * and keys.h). `record` is the struct that the row's offset points into. */
 #pragma once
 
@@ -35,6 +35,7 @@ static inline size_t param_number_count(const struct param *param)
     case KIND_DIRECTION:
         return 3;
     case KIND_POSE:
+    case KIND_MATRIX:
         return 12;
     default:
         return 0;
@@ -61,6 +62,7 @@ static inline void param_put_numbers(const struct param *param, const double *nu
         place[i] = numbers[i] + 0.0; /* so that zero has one spelling */
 }
 
+/* 0 for KIND_OBJECTS, most of which is unused: see objects_copy(). */
 static inline size_t param_value_size(const struct param *param)
 {
     switch (param->kind) {
@@ -88,6 +90,8 @@ bool param_read_text(const struct param *param, const char *text, size_t size, v
                      struct error *err);
 bool param_read_json(const struct param *param, const json_t *value, void *record,
                      struct error *err);
+/* Refuses a box whose corners are the wrong way round. */
+bool param_check_crop(const double box[6], struct error *err);
 /* Gives every row that has an `initial` that value. */
 void param_set_initial(const struct param *table, size_t count, void *record);
 

@@ -166,6 +166,12 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
         snprintf(text, size,
                  "a rotation and a position by rows: 12 numbers, or 16 that end in 0,0,0,1");
         break;
+    case KIND_MATRIX:
+        snprintf(text, size,
+                 "12 numbers by rows, or 16 that end in 0,0,0,1; not singular, and with factors "
+                 "from %g to %g that differ by no more than that",
+                 1 / FACTOR_LIMIT, FACTOR_LIMIT);
+        break;
     case KIND_DIRECTION:
         snprintf(text, size, "%s or three numbers that are not all 0", words);
         break;
@@ -195,8 +201,9 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
         snprintf(text, size, "a JSON array of 1 to %d objects of parameters", KEY_LIMIT);
         break;
     case KIND_LIGHTS:
-        snprintf(text, size, "a JSON array of up to %d objects, each with a type",
-                 EXTRA_LIGHT_LIMIT);
+    case KIND_OBJECTS:
+        snprintf(text, size, "a JSON array of up to %u objects, each with a %s", param->size,
+                 param->kind == KIND_LIGHTS ? "type" : "scene");
         break;
     }
 }

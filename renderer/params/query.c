@@ -6,7 +6,7 @@
 
 #include "renderer/base/percent.h"
 #include "renderer/params/keys.h"
-#include "renderer/params/lights.h"
+#include "renderer/params/lists.h"
 #include "renderer/params/param_value.h"
 
 bool frame_request_set_query(struct frame_request *request, const char *query, struct error *err)
@@ -51,8 +51,8 @@ static bool append_encoded(struct bytes *query, const char *text, struct error *
 static bool append_value(struct bytes *query, const struct param *param,
                          const struct frame_params *params, struct error *err)
 {
-    if (param->kind == KIND_LIGHTS) {
-        char *text = lights_write_text(&params->lights);
+    if (param_is_list(param)) {
+        char *text = list_write_text(param, params);
         bool appended = text ? append_encoded(query, text, err) : error_out_of_memory(err);
         free(text);
         return appended;
@@ -109,7 +109,7 @@ bool frame_params_query(const struct frame_params *params, struct bytes *query, 
 static bool append_member(struct bytes *query, const struct param *param,
                           const struct frame_params *key, struct error *err)
 {
-    const char *quote = param->kind == KIND_LIGHTS ? "" : "\"";
+    const char *quote = param_is_list(param) ? "" : "\"";
     if (!append_encoded(query, "\"", err) || !append_plain(query, param->name, err) ||
         !append_encoded(query, "\":", err))
         return false;

@@ -8,7 +8,7 @@
 #include "renderer/base/json_text.h"
 #include "renderer/base/numbers.h"
 #include "renderer/camera/lens.h"
-#include "renderer/params/lights.h"
+#include "renderer/params/lists.h"
 #include "renderer/params/param_value.h"
 #include "renderer/params/rules.h"
 
@@ -130,17 +130,24 @@ static bool check_json_size(const void *text, size_t size, struct error *err)
     return false;
 }
 
-static bool set_keys_text(struct frame_request *request, const char *text, size_t size,
-                          struct error *err)
+static bool set_array(struct frame_request *request, const struct param *param, json_t *list,
+                      struct error *err)
+{
+    return param->kind == KIND_KEYS ? set_keys(request, list, err)
+                                    : list_read(param, list, &request->params, err);
+}
+
+static bool set_array_text(struct frame_request *request, const struct param *param,
+                           const char *text, size_t size, struct error *err)
 {
     if (!check_json_size(text, size, err))
         return false;
     json_error_t fault;
     json_t *list = json_text_parse(text, size, &fault);
     if (!list)
-        return error_set_field(err, "keys", "keys must be a JSON array: line %d, column %d: %s",
-                               fault.line, fault.column, fault.text);
-    bool set = set_keys(request, list, err);
+        return error_set_field(err, param->name, "%s must be a JSON array: line %d, column %d: %s",
+                               param->name, fault.line, fault.column, fault.text);
+    bool set = set_array(request, param, list, err);
     json_decref(list);
     return set;
 }
@@ -148,10 +155,8 @@ static bool set_keys_text(struct frame_request *request, const char *text, size_
 static bool set_text(struct frame_request *request, const struct param *param, const char *text,
                      size_t size, struct error *err)
 {
-    if (param->kind == KIND_LIGHTS)
-        return lights_read_text(text, size, &request->params.lights, err);
-    if (param->kind == KIND_KEYS)
-        return set_keys_text(request, text, size, err);
+    if (param_is_json(param))
+        return set_array_text(request, param, text, size, err);
     if (id_of(param) == PARAM_CAMERA && size == 3 && strncasecmp(text, "all", size) == 0) {
         request->has_all_cameras = true;
         return true;
@@ -177,10 +182,8 @@ static bool set_member(struct frame_request *request, const char *name, json_t *
         return false;
     if (json_is_string(value))
         return set_text(request, param, json_string_value(value), json_string_length(value), err);
-    if (param->kind == KIND_LIGHTS)
-        return lights_read_json(value, &request->params.lights, err);
-    if (param->kind == KIND_KEYS)
-        return set_keys(request, value, err);
+    if (param_is_json(param))
+        return set_array(request, param, value, err);
     const struct param wide = widened(param, false);
     return param_read_json(&wide, value, &request->params, err) ||
            param_read_json(param, value, &request->params, err);
@@ -325,17 +328,6 @@ static bool check_layers(const struct frame_params *params, struct error *err)
            error_set_field(err, "layers", "layers needs format=npz or format=exr");
 }
 
-static bool check_box(const double box[6], struct error *err)
-{
-    for (int i = 0; i < 3; i++)
-        if (box[i] > box[i + 3])
-            return error_set_field(err, "crop",
-                                   "crop must be a box's least corner and then its greatest, but "
-                                   "%c runs from %g to %g",
-                                   "xyz"[i], box[i], box[i + 3]);
-    return true;
-}
-
 bool frame_request_finish(struct frame_request *request, const char *default_scene,
                           struct error *err)
 {
@@ -344,11 +336,11 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
         !frame_request_set(request, "scene", strlen("scene"), default_scene, strlen(default_scene),
                            err))
         return false;
-    if (request->ranged[PARAM_CROP] && !check_box(request->range_ends[PARAM_CROP], err))
+    if (request->ranged[PARAM_CROP] && !param_check_crop(request->range_ends[PARAM_CROP], err))
         return false;
     return params_check_conflicts(params, err) && check_fov(request, err) &&
            check_background(params, err) && check_sweep(request, err) &&
-           check_layers(params, err) && check_box(params->crop, err);
+           check_layers(params, err) && param_check_crop(params->crop, err);
 }
 
 bool frame_request_check(const struct frame_request *request, struct error *err)

@@ -95,14 +95,19 @@ bool default_rule_yields_to(const struct default_rule *rule, enum param_id id)
     return lists(rule->unless, id);
 }
 
+bool params_ask_for_light(const struct frame_params *params)
+{
+    for (enum param_id id = 0; id < PARAM_COUNT; id++)
+        if (param_given(params, id) && param_table[id].relights)
+            return true;
+    return objects_ask_for_light(&params->objects);
+}
+
 static bool applies(const struct default_rule *rule, const struct frame_params *params)
 {
     if (param_given(params, rule->id) || first_given(params, rule->unless))
         return false;
-    for (enum param_id id = 0; id < PARAM_COUNT; id++)
-        if (param_given(params, id) && default_rule_applies_with(rule, id))
-            return true;
-    return false;
+    return rule->with ? first_given(params, rule->with) != NULL : params_ask_for_light(params);
 }
 
 void params_apply_default_rules(struct frame_params *params)
@@ -163,7 +168,10 @@ static void keep_pinned_shape(struct frame_params *params, const struct frame_pa
 static void copy_value(struct frame_params *to, const struct frame_params *from, enum param_id id)
 {
     const struct param *param = &param_table[id];
-    memcpy(param_place(param, to), param_value(param, from), param_value_size(param));
+    if (id == PARAM_OBJECTS)
+        objects_copy(&to->objects, &from->objects);
+    else
+        memcpy(param_place(param, to), param_value(param, from), param_value_size(param));
     to->given[id] = from->given[id];
 }
 

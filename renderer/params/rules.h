@@ -21,6 +21,9 @@ const struct default_rule *default_rule_of(enum param_id id);
 bool default_rule_applies_with(const struct default_rule *rule, enum param_id id);
 bool default_rule_yields_to(const struct default_rule *rule, enum param_id id);
 
+/* Whether it names a light or a material, of the frame or of an object. */
+bool params_ask_for_light(const struct frame_params *params);
+
 /* Applies every rule. It goes after the scene's own defaults, and wins over them. */
 void params_apply_default_rules(struct frame_params *params);
 

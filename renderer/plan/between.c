@@ -2,6 +2,7 @@
 
 #include "renderer/base/srgb.h"
 #include "renderer/params/param_value.h"
+#include "renderer/plan/affine.h"
 #include "renderer/plan/defaults.h"
 
 static bool lights_match(const struct extra_lights *a, const struct extra_lights *b)
@@ -19,11 +20,45 @@ static int lens_family(int kind)
     return kind == LENS_PINHOLE ? LENS_OPENCV : kind;
 }
 
+static bool check_object(const struct objects *from, const struct objects *to, int index,
+                         struct error *err)
+{
+    const struct object *a = &from->items[index], *b = &to->items[index];
+    if (strcmp(objects_scene_id(from, index), objects_scene_id(to, index)) != 0)
+        return error_set_field(
+            err, "objects", "objects[%d]: scene must be \"%s\" along a path, as in the key before",
+            index, objects_scene_id(from, index));
+    uint32_t changed = (a->given ^ b->given) & (1U << OBJECT_MATRIX | 1U << OBJECT_POSITION);
+    if (changed)
+        return error_set_field(err, "objects",
+                               "objects[%d]: along a path, give %s in every key or in none", index,
+                               changed >> OBJECT_MATRIX ? "matrix" : "position");
+    return affine_mirrors(a->matrix) == affine_mirrors(b->matrix) ||
+           error_set_field(err, "objects",
+                           "objects[%d]: along a path, matrix must mirror in every key or in none",
+                           index);
+}
+
+static bool check_objects(const struct objects *from, const struct objects *to, struct error *err)
+{
+    if (from->count != to->count)
+        return error_set_field(err, "objects",
+                               "objects must list the same scenes along a path, but this key has "
+                               "%d and the key before has %d",
+                               to->count, from->count);
+    for (int i = 0; i < from->count; i++)
+        if (!check_object(from, to, i, err))
+            return false;
+    return true;
+}
+
 bool between_check(const struct frame *from, const struct frame *to, struct error *err)
 {
     if (lens_family(from->params.lens) != lens_family(to->params.lens))
         return error_set_field(err, "lens", "lens cannot change from %s to %s along a path",
                                lens_names[from->params.lens], lens_names[to->params.lens]);
+    if (!check_objects(&from->params.objects, &to->params.objects, err))
+        return false;
     return lights_match(&from->params.lights, &to->params.lights) ||
            error_set_field(err, "lights",
                            "lights must be of the same types, in the same order and aimed in the "
@@ -52,6 +87,17 @@ static void blend_numbers(const struct curve_place *place, const struct param *p
         param_put_numbers(param, blend, result);
 }
 
+static void blend_matrix(const struct curve_place *place, const struct param *param,
+                         const void *const records[CURVE_POINTS], void *result)
+{
+    const double *matrices[CURVE_POINTS];
+    for (int i = 0; i < CURVE_POINTS; i++)
+        matrices[i] = param_value(param, records[i]);
+    double blend[VALUE_NUMBER_LIMIT];
+    affine_between(place, matrices, blend);
+    param_put_numbers(param, blend, result);
+}
+
 static void blend_color(const struct curve_place *place, size_t offset,
                         const void *const records[CURVE_POINTS], void *result)
 {
@@ -72,6 +118,8 @@ static bool blend_value(const struct curve_place *place, const struct param *par
     } else if (param->kind == KIND_BACKGROUND) {
         ((struct background *)param_place(param, result))->kind = BACKGROUND_COLOR;
         blend_color(place, param->offset + offsetof(struct background, color), records, result);
+    } else if (param->kind == KIND_MATRIX) {
+        blend_matrix(place, param, records, result);
     } else if (param_number_count(param) > 0) {
         blend_numbers(place, param, records, result);
     } else {
@@ -95,6 +143,32 @@ static void blend_light(const struct curve_place *place, const struct frame keys
     light->inner_angle = fmin(light->inner_angle, light->outer_angle);
 }
 
+/* Where a neighbour lacks a value, the nearer end of the piece stands for it. Returns false if an
+ * end does. */
+static bool fill_neighbours(const void *records[CURVE_POINTS])
+{
+    if (!records[CURVE_BEFORE])
+        records[CURVE_BEFORE] = records[CURVE_FROM];
+    if (!records[CURVE_AFTER])
+        records[CURVE_AFTER] = records[CURVE_TO];
+    return records[CURVE_FROM] && records[CURVE_TO];
+}
+
+static void blend_object(const struct curve_place *place, const struct frame keys[CURVE_POINTS],
+                         int index, struct object *object)
+{
+    for (enum object_field field = 0; field < OBJECT_FIELD_COUNT; field++) {
+        const struct param *param = &object_table[field];
+        const void *records[CURVE_POINTS];
+        for (int i = 0; i < CURVE_POINTS; i++) {
+            const struct object *key = &keys[i].params.objects.items[index];
+            records[i] = object_gives(key, field) || param->initial ? key : NULL;
+        }
+        if (fill_neighbours(records))
+            blend_value(place, param, records, object);
+    }
+}
+
 static bool has_value(const struct frame_params *params, enum param_id id,
                       const struct scene_info *scene)
 {
@@ -115,14 +189,13 @@ static void blend_param(const struct curve_place *place, const struct frame keys
     bool must_be_said = differs || param_given(to, id) || id == PARAM_NEAR || id == PARAM_WIDTH ||
                         id == PARAM_HEIGHT ||
                         (id == PARAM_DISTORTION && from->lens != LENS_PINHOLE);
-    if (!must_be_said || !has_value(from, id, scene) || !has_value(to, id, scene))
+    if (!must_be_said)
         return;
     const void *records[CURVE_POINTS];
     for (int i = 0; i < CURVE_POINTS; i++)
-        records[i] = has_value(&keys[i].params, id, scene) ? &keys[i].params
-                     : i == CURVE_BEFORE                   ? from
-                                                           : to;
-    params->given[id] |= blend_value(place, param, records, params);
+        records[i] = has_value(&keys[i].params, id, scene) ? &keys[i].params : NULL;
+    if (fill_neighbours(records))
+        params->given[id] |= blend_value(place, param, records, params);
 }
 
 void between_keys(const struct curve_place *place, const struct frame keys[CURVE_POINTS],
@@ -132,6 +205,8 @@ void between_keys(const struct curve_place *place, const struct frame keys[CURVE
         blend_param(place, keys, scene, id, params);
     for (int i = 0; i < params->lights.count; i++)
         blend_light(place, keys, i, &params->lights.items[i]);
+    for (int i = 0; i < params->objects.count; i++)
+        blend_object(place, keys, i, &params->objects.items[i]);
     int lens = keys[CURVE_FROM].params.lens;
     params->lens = lens == LENS_PINHOLE ? keys[CURVE_TO].params.lens : lens;
     params->given[PARAM_LENS] = true;

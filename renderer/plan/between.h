@@ -1,4 +1,4 @@
-/* Numbers, colours and lights on their way from one key to the next. */
+/* Numbers, colours, lights and objects on their way from one key to the next. */
 #pragma once
 
 #include "renderer/plan/curve.h"

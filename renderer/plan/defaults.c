@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "renderer/params/lights.h"
+#include "renderer/params/lists.h"
 #include "renderer/params/param_value.h"
 
 bool param_has_default(enum param_id id, const struct scene_info *scene)
@@ -32,9 +32,9 @@ bool param_has_default(enum param_id id, const struct scene_info *scene)
 
 static json_t *value_json(const struct param *param, const struct frame_params *params)
 {
-    if (param->kind != KIND_LIGHTS)
+    if (!param_is_list(param))
         return param_write_json(param, params);
-    char *text = lights_write_text(&params->lights);
+    char *text = list_write_text(param, params);
     json_t *value = json_string(text);
     free(text);
     return value;

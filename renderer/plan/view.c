@@ -122,15 +122,21 @@ static void fill_orbit(struct frame_params *params, struct orbit orbit)
         params->fov = orbit.fov;
 }
 
+struct v3 view_up(const struct frame_params *params, const struct scene_info *scene,
+                  const struct camera_set *cameras)
+{
+    if (param_given(params, PARAM_UP))
+        return v3_load(params->up);
+    bool surveyed = cameras && cameras->survey.has_up;
+    struct v3 up = v3_load(surveyed ? cameras->survey.up : scene->header.up);
+    return v3_has_direction(up) ? up : (struct v3){0, 1, 0};
+}
+
 static bool resolve_up(const struct scene_info *scene, const struct camera_set *cameras,
                        struct frame *frame, struct error *err)
 {
     struct frame_params *params = &frame->params;
-    if (!param_given(params, PARAM_UP)) {
-        bool surveyed = cameras && cameras->survey.has_up;
-        struct v3 up = v3_load(surveyed ? cameras->survey.up : scene->header.up);
-        v3_store(params->up, v3_has_direction(up) ? up : (struct v3){0, 1, 0});
-    }
+    v3_store(params->up, view_up(params, scene, cameras));
     if (!v3_has_direction(v3_load(params->up)))
         return error_set_field(err, "up", "the range of up passes through 0,0,0");
     m3_store(frame->upright, m3_upright(v3_unit(v3_load(params->up))));

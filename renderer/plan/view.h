@@ -13,3 +13,7 @@ bool view_names_a_camera(const struct frame_params *params);
 /* The one that it names. */
 const struct camera *view_choose_camera(const struct frame_params *params,
                                         const struct camera_set *cameras, struct error *err);
+
+/* Of any length. */
+struct v3 view_up(const struct frame_params *params, const struct scene_info *scene,
+                  const struct camera_set *cameras);

@@ -10,6 +10,7 @@
 
 #include <pthread.h>
 
+#include "renderer/base/numbers.h"
 #include "renderer/gpu/job.h"
 #include "renderer/scene/info.h"
 
@@ -24,6 +25,13 @@ struct scene_memory {
     uint32_t most_splats;
     uint64_t transport; /* the most that building one takes; 0 if no frame needs one */
 };
+
+static inline void scene_memory_add(struct scene_memory *scenes, const struct scene_info *info)
+{
+    scenes->total += memory_of_scene(info);
+    scenes->largest = max_u64(scenes->largest, memory_of_scene(info));
+    scenes->most_splats = max_u64(scenes->most_splats, info->count);
+}
 
 /* Whether, all resident, they would leave too little for frames, and freeing some would help. */
 bool scene_memory_crowds_frames(const struct scene_memory *scenes, uint64_t budget);

@@ -1,161 +1,30 @@
 /* Takes hold of what a frame needs. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/params/param_table.h"
 #include "renderer/params/rules.h"
-#include "server/catalog/builtins.h"
-#include "server/catalog/refresh.h"
-#include "server/catalog/residency.h"
-
-enum {
-    /* Past the first age a request starts a check, and past the second it waits for one. */
-    RECHECK_MS = 400,
-    TRUST_MS = 1000,
-    REPORT_MS = 100,
-};
-
-/* One thing that a query needs, as of the time when it was asked. */
-struct need {
-    enum catalog_kind kind;
-    const char *id;
-    bool on_gpu;
-    double asked;
-};
-
-struct waiting {
-    const struct catalog_progress *progress;
-    double reported;
-    const struct catalog_query *query;
-};
+#include "renderer/plan/view.h"
+#include "server/catalog/gather.h"
+#include "server/catalog/stamp.h"
 
 static const char *or_empty(const char *text)
 {
     return text ? text : "";
 }
 
-struct catalog_query catalog_query_of(struct frame_params *params)
+struct catalog_query catalog_query_of(struct frame_request *request)
 {
-    return (struct catalog_query){.scene = params->scene, .env = params->env, .params = params};
+    struct frame_params *params = &request->params;
+    return (struct catalog_query){
+        .scene = params->scene, .env = params->env, .params = params, .request = request};
 }
 
 /* The captured light belongs to the scene, and the renderer makes its map. */
 static bool names_a_stored_map(const char *id)
 {
     return id && id[0] && strcmp(id, ENV_CAPTURED) != 0;
-}
-
-static double age_at(const struct entry *entry, double time)
-{
-    return entry->is_builtin ? 0 : time - entry->checked;
-}
-
-static enum entry_state state_at(const struct entry *entry, double time)
-{
-    if (!entry->snapshot)
-        return ENTRY_UNREAD;
-    if (age_at(entry, time) > TRUST_MS)
-        return ENTRY_STALE;
-    return entry->resident && !entry_is_closed(entry) ? ENTRY_RESIDENT : ENTRY_DESCRIBED;
-}
-
-static bool pin_if_current(struct entry *entry, const struct need *need, struct catalog_pin *pin)
-{
-    enum entry_state state = state_at(entry, need->asked);
-    if (state != ENTRY_RESIDENT && (state != ENTRY_DESCRIBED || need->on_gpu))
-        return false;
-    struct error ignored;
-    if (age_at(entry, need->asked) > RECHECK_MS)
-        refresh_start(entry, &ignored);
-    entry->asked = need->asked;
-    pin->snapshot = entry->snapshot;
-    pin->snapshot->references++;
-    if (need->on_gpu) {
-        entry->used = fmax(entry->used, need->asked);
-        pin->resident = entry->resident;
-        pin->resident->references++;
-    }
-    return true;
-}
-
-static struct entry *entry_add(struct catalog *catalog, const struct need *need, struct error *err)
-{
-    struct entry *entry = calloc(1, sizeof *entry);
-    if (!entry) {
-        error_out_of_memory(err);
-        return NULL;
-    }
-    entry->catalog = catalog;
-    entry->kind = need->kind;
-    snprintf(entry->id, sizeof entry->id, "%s", need->id);
-    entry->is_builtin = is_builtin_id(need->kind, need->id);
-    entry->checked = -INFINITY;
-    entry->next = catalog->entries;
-    catalog->entries = entry;
-    return entry;
-}
-
-static void await_change(struct entry *entry, struct waiting *waiting)
-{
-    struct catalog *catalog = entry->catalog;
-    if (!waiting->progress) {
-        catalog_nap(catalog, REPORT_MS);
-    } else if (clock_ms() - waiting->reported < REPORT_MS) {
-        catalog_nap(catalog, waiting->reported + REPORT_MS - clock_ms());
-    } else {
-        waiting->reported = clock_ms();
-        double fraction = entry_loaded_share(entry);
-        pthread_mutex_unlock(&catalog->lock);
-        waiting->progress->report(waiting->progress->context, fraction);
-        pthread_mutex_lock(&catalog->lock);
-    }
-}
-
-/* A failure is never remembered here: a file that has just appeared is found at once. */
-static bool await_pin(struct entry *entry, const struct need *need, struct waiting *waiting,
-                      struct catalog_pin *pin, struct error *err)
-{
-    uint64_t failures = entry->failures;
-    while (!entry->catalog->stopped) {
-        if (pin_if_current(entry, need, pin))
-            return true;
-        if (entry->failures != failures) {
-            *err = entry->failure;
-            return false;
-        }
-        const struct catalog_query *query = waiting->query;
-        if (query->is_abandoned && query->is_abandoned(query->context))
-            return error_set(err, ERROR_CANCELLED, "the client has gone");
-        if (!(need->on_gpu && entry_is_closed(entry)) && !refresh_start(entry, err))
-            return false;
-        await_change(entry, waiting);
-    }
-    return error_stopping(err);
-}
-
-/* Needs the lock. */
-static bool take(struct catalog *catalog, const struct need *need, struct waiting *waiting,
-                 struct catalog_pin *pin, struct error *err)
-{
-    struct entry *entry = entry_find(catalog, need->kind, need->id);
-    if (strlen(need->id) >= ID_SIZE)
-        return error_set(err, ERROR_NOT_FOUND, "no id is longer than %d bytes", ID_SIZE - 1);
-    if (!entry && !(entry = entry_add(catalog, need, err)))
-        return false;
-    entry->asked = need->asked;
-    struct gate_usage *user = waiting->query->usage;
-    entry->asker.user = entry->waiters == 0 || entry->asker.user == user ? user : NULL;
-    entry->asker.has_gone = false;
-    entry->waiters++;
-    entry->gpu_waiters += need->on_gpu;
-    bool ok = await_pin(entry, need, waiting, pin, err);
-    entry->waiters--;
-    entry->gpu_waiters -= need->on_gpu;
-    entry->asker.has_gone = entry->waiters == 0 && !ok;
-    entry_drop_if_empty(entry);
-    return ok;
 }
 
 /* The scene is pinned only if all went well. The map comes first, since a wrong id should not wait
@@ -168,14 +37,14 @@ static void take_all(struct catalog *catalog, const struct catalog_query *query,
     struct need scene = {CATALOG_SCENE, or_empty(query->scene), !query->info_only, now};
     struct catalog_pin first = {0};
     pthread_mutex_lock(&catalog->lock);
-    bool ok =
-        !names_a_stored_map(env.id) || take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
+    bool ok = !names_a_stored_map(env.id) ||
+              pin_take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
     if (ok && !scene.id[0])
-        ok = take(catalog, &(struct need){CATALOG_SCENE, "", false, now}, waiting, &first, err);
+        ok = pin_take(catalog, &(struct need){CATALOG_SCENE, "", false, now}, waiting, &first, err);
     if (first.snapshot)
         scene.id = first.snapshot->id;
     if (ok)
-        take(catalog, &scene, waiting, &hold->pins[CATALOG_SCENE], err);
+        pin_take(catalog, &scene, waiting, &hold->pins[CATALOG_SCENE], err);
     pthread_mutex_unlock(&catalog->lock);
     snapshot_release(first.snapshot);
 }
@@ -187,9 +56,23 @@ static bool take_map(struct catalog *catalog, const char *id, struct waiting *wa
         return true;
     struct need env = {CATALOG_ENV, id, true, clock_ms()};
     pthread_mutex_lock(&catalog->lock);
-    bool ok = take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
+    bool ok = pin_take(catalog, &env, waiting, &hold->pins[CATALOG_ENV], err);
     pthread_mutex_unlock(&catalog->lock);
     return ok;
+}
+
+static bool check_view(const struct snapshot *scene, struct error *err)
+{
+    const struct view *view = &scene->view;
+    return !view->name[0] || view_is_usable(view) ||
+           error_set(err, ERROR_UNREADABLE, "%s: %s: %s", scene->id, view->name,
+                     view->fault.message);
+}
+
+/* Of a request that names only the scene. */
+static const struct frame_params *plain_params(const struct snapshot *scene)
+{
+    return view_is_usable(&scene->view) ? &scene->view.params : frame_params_initial();
 }
 
 /* A map that only the view names is taken last. */
@@ -202,8 +85,7 @@ static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct 
     if (!params || !view->name[0])
         return true;
     if (!view_is_usable(view))
-        return waiting->query->info_only || error_set(err, ERROR_UNREADABLE, "%s: %s: %s",
-                                                      scene->id, view->name, view->fault.message);
+        return waiting->query->info_only || check_view(scene, err);
     params_take_pinned(params, &view->params);
     if (waiting->query->info_only || hold->pins[CATALOG_ENV].snapshot)
         return true;
@@ -211,28 +93,100 @@ static bool apply_view(struct catalog *catalog, struct waiting *waiting, struct 
            error_prefix(err, "%s: %s", scene->id, view->name);
 }
 
-static bool choose_cameras(const struct catalog_query *query, struct catalog_hold *hold,
-                           struct error *err)
+static bool choose_cameras(const struct snapshot *scene, const struct frame_params *params,
+                           const struct camera_set **cameras, struct error *err)
 {
-    const struct snapshot *scene = hold->pins[CATALOG_SCENE].snapshot;
-    const struct frame_params *params = query->params;
-    if (!params)
-        params = view_is_usable(&scene->view) ? &scene->view.params : frame_params_initial();
-    return snapshot_choose_cameras(scene, params, &hold->cameras, err) ||
+    return snapshot_choose_cameras(scene, params ? params : plain_params(scene), cameras, err) ||
            error_prefix(err, "%s", scene->id);
 }
 
-static void gather_notices(struct catalog_hold *hold)
+static void add_notices(const struct snapshot *scene, const struct camera_set *cameras,
+                        char notice[NOTICE_SIZE])
+{
+    notice_add(notice, scene->notice);
+    const struct camera_file *standard = scene->cameras.standard;
+    if (cameras || !standard)
+        return;
+    struct error fault = standard->fault;
+    error_prefix(&fault, "up and the first view do without the cameras, because of %s",
+                 standard->name);
+    notice_add(notice, fault.message);
+}
+
+static bool hold_object(const struct catalog_pin *pin, struct placed_scene *object,
+                        struct catalog_hold *hold, struct error *err)
+{
+    const struct snapshot *scene = pin->snapshot;
+    const struct frame_params *params = plain_params(scene);
+    const struct camera_set *cameras = NULL;
+    if (!check_view(scene, err) || !choose_cameras(scene, NULL, &cameras, err))
+        return false;
+    object->splats = scene->info.count;
+    object->source =
+        (struct object_scene){.scene = pin->resident->scene,
+                              .crop = param_given(params, PARAM_CROP) ? params->crop : NULL};
+    v3_store(object->source.up, view_up(params, &scene->info, cameras));
+    hold->objects_digest = digest_add(hold->objects_digest, scene->version, sizeof scene->version);
+
+    char notice[NOTICE_SIZE] = "", named[ID_SIZE + NOTICE_SIZE + 2];
+    add_notices(scene, cameras, notice);
+    notice_add(notice, scene->info.header.notice);
+    snprintf(named, sizeof named, "%s: %s", scene->id, notice);
+    if (notice[0] && scene != hold->pins[CATALOG_SCENE].snapshot)
+        notice_add(hold->notice, named);
+    return true;
+}
+
+static bool blame_object(const struct catalog_query *query, const struct catalog_hold *hold,
+                         size_t index, struct error *err)
 {
     const struct snapshot *scene = hold->pins[CATALOG_SCENE].snapshot;
-    notice_add(hold->notice, scene->notice);
-    const struct camera_file *cameras = scene->cameras.standard;
-    if (hold->cameras || !cameras)
-        return;
-    struct error fault = cameras->fault;
-    error_prefix(&fault, "up and the first view do without the cameras, because of %s",
-                 cameras->name);
-    notice_add(hold->notice, fault.message);
+    struct object_place place = hold->objects.items[index].first;
+    object_blame(place, err);
+    bool is_of_view = place.key == NO_KEY && !query->request->named[PARAM_OBJECTS];
+    return is_of_view && error_prefix(err, "%s: %s", scene->id, scene->view.name);
+}
+
+/* The main scene is let go and taken again with the others, perhaps in a newer version. */
+static bool gather(struct catalog *catalog, struct waiting *waiting, struct catalog_hold *hold,
+                   struct error *err)
+{
+    struct catalog_pin *main_pin = &hold->pins[CATALOG_SCENE];
+    size_t count = hold->objects.count, blamed = 0;
+    const char *ids[OBJECT_SCENE_LIMIT + 1] = {main_pin->snapshot->id};
+    for (size_t i = 0; i < count; i++)
+        ids[i + 1] = hold->objects.items[i].id;
+    struct catalog_pin *pins = calloc(count + 1, sizeof *pins);
+    if (!pins)
+        return error_out_of_memory(err);
+    resident_release(main_pin->resident);
+    main_pin->resident = NULL;
+    if (!gather_scenes(catalog, ids, count + 1, waiting, pins, &blamed, err)) {
+        free(pins);
+        return blamed >= 1 && blamed <= count &&
+               blame_object(waiting->query, hold, blamed - 1, err);
+    }
+    pin_release(main_pin);
+    *main_pin = pins[0];
+    hold->object_pins = memmove(pins, pins + 1, count * sizeof *pins);
+    return true;
+}
+
+static bool take_objects(struct catalog *catalog, struct waiting *waiting,
+                         struct catalog_hold *hold, struct error *err)
+{
+    const struct frame_request *request = waiting->query->request;
+    if (request && !object_scenes_list(&hold->objects, request, err))
+        return false;
+    if (hold->objects.count == 0)
+        return true;
+    if (!gather(catalog, waiting, hold, err))
+        return false;
+    for (size_t i = 0; i < hold->objects.count; i++)
+        if (!hold_object(&hold->object_pins[i], &hold->objects.items[i], hold, err))
+            return blame_object(waiting->query, hold, i, err);
+    return object_scenes_check_splats(&hold->objects, request,
+                                      hold->pins[CATALOG_SCENE].snapshot->info.count, err);
 }
 
 static void hold_map(struct catalog_hold *hold)
@@ -252,11 +206,12 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
     struct waiting waiting = {progress, clock_ms(), query};
     take_all(catalog, query, &waiting, hold, err);
     if (!scene->snapshot || !apply_view(catalog, &waiting, hold, err) ||
-        !choose_cameras(query, hold, err)) {
+        !take_objects(catalog, &waiting, hold, err) ||
+        !choose_cameras(scene->snapshot, query->params, &hold->cameras, err)) {
         catalog_release(catalog, hold);
         return false;
     }
-    gather_notices(hold);
+    add_notices(scene->snapshot, hold->cameras, hold->notice);
     hold->scene_id = scene->snapshot->id;
     hold->scene_version = scene->snapshot->version;
     hold->upload_etag = &scene->snapshot->upload_etag;
@@ -278,10 +233,12 @@ bool catalog_acquire_map(struct catalog *catalog, const struct catalog_query *qu
 
 void catalog_release(struct catalog *catalog, struct catalog_hold *hold)
 {
-    for (size_t kind = 0; kind < CATALOG_KINDS; kind++) {
-        resident_release(hold->pins[kind].resident);
-        snapshot_release(hold->pins[kind].snapshot);
-    }
+    for (size_t kind = 0; kind < CATALOG_KINDS; kind++)
+        pin_release(&hold->pins[kind]);
+    for (size_t i = 0; hold->object_pins && i < hold->objects.count; i++)
+        pin_release(&hold->object_pins[i]);
+    free(hold->object_pins);
+    object_scenes_free(&hold->objects);
     *hold = (struct catalog_hold){0};
     if (catalog->short_of_room > 0) {
         pthread_mutex_lock(&catalog->lock);

@@ -30,6 +30,9 @@ static bool open_paths(struct catalog *catalog, struct error *err)
                              "\"%s\" is built in; give the PATH another name, as NAME:PATH",
                              roots->items[i].name);
     }
+    for (size_t i = 0; i < options->object_path_count; i++)
+        if (!roots_add_object(roots, options->object_paths[i], err))
+            return false;
     if (options->cameras && !camera_files_read_path(options->cameras, &catalog->cameras, err))
         return false;
     if (!options->data)

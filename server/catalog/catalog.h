@@ -7,6 +7,7 @@
 
 #include "renderer/renderer.h"
 #include "server/etag.h"
+#include "server/schedule/object_scenes.h"
 #include "server/text.h"
 
 #define UPLOAD_LIMIT ((uint64_t)16 << 30)
@@ -20,6 +21,9 @@ enum catalog_kind { CATALOG_SCENE, CATALOG_ENV, CATALOG_KINDS };
 struct catalog_options {
     const char *const *paths; /* each PATH or NAME:PATH */
     size_t path_count;
+    /* Scenes whose ids are their paths. They are not listed, and keep their own cameras. */
+    const char *const *object_paths;
+    size_t object_path_count;
     const char *cameras;    /* a camera file that becomes every scene's default set; or NULL */
     const char *data;       /* the folder for uploads, made if missing; NULL turns them off */
     uint64_t max_upload;    /* bytes in one upload; 0 means the limit of 16 GiB */
@@ -50,6 +54,7 @@ struct catalog_query {
     /* Of a frame, or NULL. They choose the cameras, and the scene's view fills in what they leave
      * open. */
     struct frame_params *params;
+    const struct frame_request *request; /* that has those, or NULL; its objects are held too */
     bool info_only; /* needs nothing on the GPU, and does not count as a use of the scene */
     struct gate_usage
         *usage; /* of loads by the user who asks, or NULL; it outlives the catalogue */
@@ -58,8 +63,8 @@ struct catalog_query {
     void *context;
 };
 
-/* What a frame needs. It borrows `params`. */
-struct catalog_query catalog_query_of(struct frame_params *params);
+/* What its frames need. It borrows the request. */
+struct catalog_query catalog_query_of(struct frame_request *request);
 
 /* One version of all that a frame needs. It stays valid, and on the GPU, until it is released,
  * whatever happens to the files. All zeros holds nothing. */
@@ -72,11 +77,13 @@ struct catalog_hold {
     struct gpu_scene *scene;          /* NULL with `info_only` */
     const struct gpu_env *env;        /* NULL without a map, and for ENV_CAPTURED */
     const char *env_version;          /* "" likewise */
+    struct object_scenes objects;
+    uint64_t objects_digest;  /* of their versions */
     char notice[NOTICE_SIZE]; /* which files are not used as they are now, and why; or empty */
     struct catalog_pin {
         struct snapshot *snapshot;
         struct resident *resident;
-    } pins[CATALOG_KINDS]; /* private */
+    } pins[CATALOG_KINDS], *object_pins; /* private */
 };
 
 struct catalog_progress {

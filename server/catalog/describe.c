@@ -5,6 +5,7 @@
 #include "renderer/params/param_table.h"
 #include "renderer/params/rules.h"
 #include "renderer/plan/defaults.h"
+#include "renderer/plan/view.h"
 #include "renderer/resources/gpu_env.h"
 #include "server/catalog/state.h"
 #include "server/text.h"
@@ -21,6 +22,23 @@ static json_t *vector_json(const double vector[3])
 static json_t *box_json(const double low[3], const double high[3])
 {
     return json_pack("{s:o, s:o}", "min", vector_json(low), "max", vector_json(high));
+}
+
+static json_t *base_json(const struct scene_info *info, struct v3 up)
+{
+    double base[3];
+    v3_store(base, scene_base(info, v3_unit(up)));
+    return vector_json(base);
+}
+
+/* By the words of `up`, which name the stances after the scene's own. */
+static json_t *bases_json(const struct scene_info *info)
+{
+    json_t *bases = json_object();
+    for (int stance = 1; stance < STANCES; stance++)
+        json_object_set_new(bases, param_table[PARAM_UP].words[stance - 1],
+                            base_json(info, scene_stance_up(info, stance)));
+    return bases;
 }
 
 static json_t *sun_json(double azimuth, double elevation, double share)
@@ -120,6 +138,8 @@ json_t *catalog_describe(struct catalog *catalog, const struct catalog_hold *hol
         {"up", json_incref(json_object_get(defaults, "up"))},
         {"bounds", box_json(info->bounds_min, info->bounds_max)},
         {"subject", box_json(info->subject_min, info->subject_max)},
+        {"base", base_json(info, view_up(&request, info, hold->cameras))},
+        {"bases", bases_json(info)},
         {"defaults", defaults},
         {"view", view_json(&snapshot->view)},
         {"checkpoints", run_member(snapshot, "checkpoints", json_array)},

@@ -91,10 +91,10 @@ static bool publish(struct refresh *refresh, const struct checkpoint *shown, uin
     struct snapshot *snapshot = snapshot_create(refresh->entry->id, digest);
     if (!snapshot)
         return error_out_of_memory(err);
-    if (info) {
+    if (info)
         snapshot->info = *info;
+    if (info && !(location && location->folder.root->is_object))
         snapshot->cameras = camera_files_share(&refresh->catalog->cameras);
-    }
     if (info && location &&
         !snapshot_read_settings(snapshot, location, refresh->entry->snapshot, err)) {
         snapshot_release(snapshot);
@@ -212,7 +212,7 @@ static bool make_resident(const struct refresh *refresh, bool was_resident, stru
     if (demand.is_resident || !(demand.wants_gpu || was_resident ||
                                 residency_has_room(refresh->catalog, &entry->snapshot->info)))
         return true;
-    struct resident *resident = resident_create(refresh->catalog, &refresh->content, err);
+    struct resident *resident = resident_create(entry, &refresh->content, err);
     pthread_mutex_lock(&refresh->catalog->lock);
     entry->resident = resident;
     entry->closed_until = 0;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
@@ -28,8 +29,7 @@ void catalog_expect_light(struct catalog *catalog)
 static void count_scene(struct catalog *catalog, const struct scene_info *info,
                         struct scene_memory *scenes)
 {
-    scenes->largest = max_u64(scenes->largest, memory_of_scene(info));
-    scenes->most_splats = max_u64(scenes->most_splats, info->count);
+    scene_memory_add(scenes, info);
     uint64_t transport = transport_builder.memory(info);
     if (catalog->expects_light &&
         memory_of_splats(info) + transport <= renderer_device(catalog->renderer)->memory_budget)
@@ -40,13 +40,15 @@ static bool would_crowd_frames(struct catalog *catalog, const struct scene_info 
 {
     if (!catalog->options.leaves_room_for_frames)
         return false;
-    struct scene_memory scenes = {.total = catalog->scene_bytes + memory_of_scene(info)};
+    struct scene_memory scenes = {0};
     count_scene(catalog, info, &scenes);
     pthread_mutex_lock(&catalog->lock);
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next)
         if (entry->resident && entry->resident->scene)
             count_scene(catalog, &entry->snapshot->info, &scenes);
     pthread_mutex_unlock(&catalog->lock);
+    /* That counts old versions too, which frames still hold. */
+    scenes.total = catalog->scene_bytes + memory_of_scene(info);
     return scene_memory_crowds_frames(&scenes, renderer_device(catalog->renderer)->memory_budget);
 }
 
@@ -93,12 +95,46 @@ static bool is_evictable(const struct entry *entry)
            (entry->gpu_waiters == 0 || entry->refresh != REFRESH_IDLE || entry_is_closed(entry));
 }
 
-/* Needs the lock. Takes the least recently used of those that were last used by `time`. */
-static struct resident *take_victim(struct catalog *catalog, double time)
+static bool gathering_has(const struct gathering *gathering, const struct entry *entry)
+{
+    for (size_t i = 0; i < gathering->count && entry->kind == CATALOG_SCENE; i++)
+        if (strcmp(gathering->ids[i], entry->id) == 0)
+            return true;
+    return false;
+}
+
+/* Needs the lock. Whether some request is gathering both; NULL stands for any scene. */
+static bool are_gathered(const struct entry *entry, const struct entry *other)
+{
+    for (const struct gathering *at = entry->catalog->gatherings; at; at = at->next)
+        if ((!other || gathering_has(at, other)) && gathering_has(at, entry))
+            return true;
+    return false;
+}
+
+/* Needs the lock. Whether there are scenes on the GPU, and all are being gathered with `other`. */
+static bool are_all_gathered(const struct catalog *catalog, const struct entry *other)
+{
+    uint64_t bytes = 0;
+    for (const struct entry *entry = catalog->entries; entry; entry = entry->next)
+        if (entry->resident && are_gathered(entry, other))
+            bytes += entry->resident->scene_bytes;
+    return bytes > 0 && bytes == catalog->scene_bytes;
+}
+
+struct eviction {
+    double time;               /* only what was last used by then goes */
+    bool spares_gathered;      /* scenes that are being gathered stay, */
+    const struct entry *mates; /* or if this is set, those being gathered with it */
+};
+
+/* Needs the lock. Takes the least recently used. */
+static struct resident *take_victim(struct catalog *catalog, struct eviction eviction)
 {
     struct entry *oldest = NULL;
     for (struct entry *entry = catalog->entries; entry; entry = entry->next)
-        if (is_evictable(entry) && entry->used <= (oldest ? oldest->used : time))
+        if (is_evictable(entry) && entry->used <= (oldest ? oldest->used : eviction.time) &&
+            !(eviction.spares_gathered && are_gathered(entry, eviction.mates)))
             oldest = entry;
     if (!oldest)
         return NULL;
@@ -108,10 +144,10 @@ static struct resident *take_victim(struct catalog *catalog, double time)
     return victim;
 }
 
-static bool evict_one(struct catalog *catalog, double time)
+static bool evict_one(struct catalog *catalog, struct eviction eviction)
 {
     pthread_mutex_lock(&catalog->lock);
-    struct resident *victim = take_victim(catalog, time);
+    struct resident *victim = take_victim(catalog, eviction);
     pthread_mutex_unlock(&catalog->lock);
     bool found = victim != NULL;
     resident_release(victim);
@@ -120,13 +156,14 @@ static bool evict_one(struct catalog *catalog, double time)
 
 bool catalog_reclaim(void *catalog)
 {
-    return evict_one(catalog, INFINITY);
+    return evict_one(catalog, (struct eviction){INFINITY, .spares_gathered = true}) ||
+           evict_one(catalog, (struct eviction){.time = INFINITY});
 }
 
 void catalog_trim(struct catalog *catalog, double idle_ms)
 {
     double time = clock_ms() - idle_ms;
-    while (evict_one(catalog, time))
+    while (evict_one(catalog, (struct eviction){time, .spares_gathered = true}))
         continue;
     pthread_mutex_lock(&catalog->lock);
     for (struct entry **link = &catalog->entries, *entry; (entry = *link);) {
@@ -140,14 +177,16 @@ void catalog_trim(struct catalog *catalog, double idle_ms)
     pthread_mutex_unlock(&catalog->lock);
 }
 
-/* Needs the lock. Closes the largest scene that frames are holding. */
-static void close_a_scene(struct catalog *catalog)
+/* Needs the lock. Closes the largest scene that frames are holding, of those in the way of a load.
+ */
+static void close_a_scene(const struct entry *loading)
 {
+    struct catalog *catalog = loading->catalog;
     struct entry *chosen = NULL;
     for (struct entry *entry = catalog->entries; entry; entry = entry->next) {
         if (entry_is_closed(entry))
             return;
-        if (entry->resident && entry->resident->references > 1 &&
+        if (entry->resident && entry->resident->references > 1 && !are_gathered(entry, loading) &&
             entry->resident->scene_bytes > (chosen ? chosen->resident->scene_bytes : 0))
             chosen = entry;
     }
@@ -155,18 +194,28 @@ static void close_a_scene(struct catalog *catalog)
         chosen->closed_until = clock_ms() + CLOSED_MS;
 }
 
-/* Whether any GPU memory has come free since `freed` residents had gone, or could be made to. */
-static bool await_room(struct catalog *catalog, uint64_t freed, double deadline)
+/* Needs the lock. Another request's gathered scenes go only when there are no others to wait for.
+ */
+static struct resident *take_victim_for(const struct entry *loading)
 {
+    const struct entry *mates = are_all_gathered(loading->catalog, NULL) ? loading : NULL;
+    return take_victim(loading->catalog,
+                       (struct eviction){INFINITY, .spares_gathered = true, .mates = mates});
+}
+
+/* Whether any GPU memory has come free since `freed` residents had gone, or could be made to. */
+static bool await_room(const struct entry *loading, uint64_t freed, double deadline)
+{
+    struct catalog *catalog = loading->catalog;
     struct resident *victim = NULL;
     double closing = clock_ms() + CLOSE_AFTER_MS;
     catalog->short_of_room++;
     pthread_mutex_lock(&catalog->lock);
     while (catalog->residents_freed == freed && catalog->residents_made > freed &&
-           !(victim = take_victim(catalog, INFINITY)) && !catalog->stopped &&
-           clock_ms() < deadline) {
+           !(victim = take_victim_for(loading)) && !are_all_gathered(catalog, loading) &&
+           !catalog->stopped && clock_ms() < deadline) {
         if (clock_ms() >= closing) {
-            close_a_scene(catalog);
+            close_a_scene(loading);
             closing = clock_ms() + 2 * CLOSED_MS;
         }
         catalog_nap(catalog, fmin(closing, deadline) - clock_ms());
@@ -197,9 +246,10 @@ static bool upload(const struct content *content, bool may_crowd, struct residen
     return ok;
 }
 
-struct resident *resident_create(struct catalog *catalog, const struct content *content,
+struct resident *resident_create(const struct entry *entry, const struct content *content,
                                  struct error *err)
 {
+    struct catalog *catalog = entry->catalog;
     if (!attached_renderer(catalog, true)) {
         error_stopping(err);
         return NULL;
@@ -222,7 +272,7 @@ struct resident *resident_create(struct catalog *catalog, const struct content *
         freed = catalog->residents_freed;
         if (upload(content, false, resident, err))
             return resident;
-    } while (err->kind == ERROR_MEMORY && await_room(catalog, freed, deadline));
+    } while (err->kind == ERROR_MEMORY && await_room(entry, freed, deadline));
     /* A tight fit is better than a refusal. */
     if (err->kind == ERROR_MEMORY && attached_renderer(catalog, false) &&
         upload(content, true, resident, err))

@@ -13,5 +13,5 @@ bool residency_has_room(struct catalog *catalog, const struct scene_info *info);
 bool entry_is_closed(const struct entry *entry);
 
 /* Waits for the renderer, and for a while for room. The caller owns one reference. */
-struct resident *resident_create(struct catalog *catalog, const struct content *content,
+struct resident *resident_create(const struct entry *entry, const struct content *content,
                                  struct error *err);

@@ -27,8 +27,7 @@ static bool is_dots(const char *name)
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
-static bool append(struct roots *roots, const char *name, const char *folder, const char *file,
-                   struct error *err)
+static bool check_name(const struct roots *roots, const char *name, struct error *err)
 {
     const char *rest;
     if (!is_text(name, strlen(name)) || is_dots(name))
@@ -38,17 +37,25 @@ static bool append(struct roots *roots, const char *name, const char *folder, co
         return error_set(err, ERROR_INVALID,
                          "two PATHs%s are named \"%s\"; rename one, as NAME:PATH",
                          strcmp(name, UPLOADS_NAME) == 0 ? ", counting that of --data," : "", name);
+    return true;
+}
+
+static bool append(struct roots *roots, const char *name, const char *folder, const char *file,
+                   struct error *err)
+{
     struct root *items = reallocarray(roots->items, roots->count + 1, sizeof *items);
     if (!items)
         return error_out_of_memory(err);
     roots->items = items;
     struct root *root = &items[roots->count++];
-    *root = (struct root){strdup(name), strdup(folder), file ? strdup(file) : NULL, false};
+    *root = (struct root){
+        .name = strdup(name), .folder = strdup(folder), .file = file ? strdup(file) : NULL};
     return (root->name && root->folder && (root->file || !file)) || error_out_of_memory(err);
 }
 
 /* `name` is NULL unless one was given. */
-static bool add_path(struct roots *roots, const char *name, const char *path, struct error *err)
+static bool add_path(struct roots *roots, const char *name, const char *path, bool is_object,
+                     struct error *err)
 {
     struct stat status;
     char real[PATH_MAX];
@@ -61,26 +68,34 @@ static bool add_path(struct roots *roots, const char *name, const char *path, st
     const char *last = basename(for_name);
     if (!name)
         name = is_dots(last) ? basename(real) : last;
-    if (S_ISDIR(status.st_mode))
-        return append(roots, name, path, NULL, err);
-    if (!S_ISREG(status.st_mode))
+    bool is_file = S_ISREG(status.st_mode);
+    if (!is_file && !S_ISDIR(status.st_mode))
         return error_set(err, ERROR_INVALID, "%s is neither a file nor a folder", path);
-    return append(roots, name, dirname(for_folder), last, err);
+    if (!(is_object || check_name(roots, name, err)) ||
+        !append(roots, name, is_file ? dirname(for_folder) : path, is_file ? last : NULL, err))
+        return false;
+    roots->items[roots->count - 1].is_object = is_object;
+    return true;
 }
 
 bool roots_add(struct roots *roots, const char *argument, struct error *err)
 {
     size_t name_size = strcspn(argument, ":/");
     if (argument[name_size] != ':' || access(argument, F_OK) == 0)
-        return add_path(roots, NULL, argument, err);
+        return add_path(roots, NULL, argument, false, err);
     char name[ID_SIZE];
     snprintf(name, sizeof name, "%.*s", (int)name_size, argument);
-    return add_path(roots, name, argument + name_size + 1, err);
+    return add_path(roots, name, argument + name_size + 1, false, err);
+}
+
+bool roots_add_object(struct roots *roots, const char *path, struct error *err)
+{
+    return add_path(roots, path, path, true, err);
 }
 
 bool roots_add_uploads(struct roots *roots, const char *folder, struct error *err)
 {
-    if (!append(roots, UPLOADS_NAME, folder, NULL, err))
+    if (!check_name(roots, UPLOADS_NAME, err) || !append(roots, UPLOADS_NAME, folder, NULL, err))
         return false;
     roots->items[roots->count - 1].uploads = true;
     return true;
@@ -98,11 +113,13 @@ void roots_free(struct roots *roots)
 
 const struct root *roots_find(const struct roots *roots, const char *id, const char **rest)
 {
-    size_t size = strcspn(id, "/");
-    *rest = id + size + (id[size] == '/');
-    for (size_t i = 0; i < roots->count; i++)
-        if (strncmp(roots->items[i].name, id, size) == 0 && roots->items[i].name[size] == '\0')
-            return &roots->items[i];
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct root *root = &roots->items[i];
+        size_t size = root->is_object ? strlen(id) : strcspn(id, "/");
+        *rest = id + size + (id[size] == '/');
+        if (strncmp(root->name, id, size) == 0 && root->name[size] == '\0')
+            return root;
+    }
     return NULL;
 }
 

@@ -13,6 +13,7 @@ struct root {
     char *folder; /* the PATH, or for a single file the folder that it is in */
     char *file;   /* that file's name; NULL if the PATH is a folder */
     bool uploads;
+    bool is_object; /* its name is its whole path, and its only id; it is not listed */
 };
 
 struct roots {
@@ -23,6 +24,7 @@ struct roots {
 
 /* Takes PATH or NAME:PATH. On failure the roots must still be freed. */
 bool roots_add(struct roots *roots, const char *argument, struct error *err);
+bool roots_add_object(struct roots *roots, const char *path, struct error *err);
 bool roots_add_uploads(struct roots *roots, const char *folder, struct error *err);
 void roots_free(struct roots *roots);
 

@@ -194,7 +194,7 @@ static void search_root(struct scan *scan, const struct roots *roots, const stru
 static void search(struct scan *scan, const struct roots *roots)
 {
     for (size_t i = 0; i < roots->count && !is_done(scan); i++)
-        if (!roots->items[i].uploads)
+        if (!roots->items[i].uploads && !roots->items[i].is_object)
             search_root(scan, roots, &roots->items[i]);
     for (enum catalog_kind kind = 0; kind < CATALOG_KINDS; kind++)
         for (const char *const *id = builtin_ids(kind); *id; id++)

@@ -67,6 +67,13 @@ struct entry {
     struct progress progress;
 };
 
+/* The scenes that one request is bringing to the GPU: see gather.h. */
+struct gathering {
+    struct gathering *next;
+    const char *const *ids;
+    size_t count;
+};
+
 struct listing {
     pthread_mutex_t lock;
     struct scan_result found;
@@ -89,6 +96,8 @@ struct catalog {
     pthread_mutex_t lock;
     pthread_cond_t changed; /* any of what follows */
     struct entry *entries;  /* the last one asked for comes first */
+    struct gathering *gatherings;
+    bool has_retrying_gathering;
     struct renderer *renderer;
     atomic_bool stopped;
     unsigned threads;

@@ -53,14 +53,6 @@ static bool check_params(const struct frame_params *params, struct error *err)
            error_set(err, ERROR_INVALID, "eval needs a colour for background, such as ffffff");
 }
 
-static bool asks_for_light(const struct frame_params *params)
-{
-    for (enum param_id id = 0; id < PARAM_COUNT; id++)
-        if (param_given(params, id) && default_rule_applies_with(default_rule_of(PARAM_MODE), id))
-            return true;
-    return false;
-}
-
 /* Naming a camera keeps a scene's own view from choosing a size or a lens. */
 static bool complete_request(struct frame_request *request, struct error *err)
 {
@@ -68,7 +60,7 @@ static bool complete_request(struct frame_request *request, struct error *err)
     return check_params(params, err) && frame_request_set_query(request, "camera=0", err) &&
            (param_given(params, PARAM_BACKGROUND) ||
             frame_request_set_query(request, "background=000000", err)) &&
-           (param_given(params, PARAM_MODE) || asks_for_light(params) ||
+           (param_given(params, PARAM_MODE) || params_ask_for_light(params) ||
             frame_request_set_query(request, "mode=captured", err)) &&
            frame_request_check(request, err);
 }
@@ -181,8 +173,10 @@ static bool draw(const struct studio *studio, const struct frame_params *params,
                  struct image *render, struct error *err)
 {
     struct frame frame;
+    struct object_scene objects[OBJECT_LIMIT];
+    object_scenes_choose(&studio->hold.objects, &params->objects, objects);
     struct draw_request request = {
-        .frame = &frame, .scene = studio->hold.scene, .env = studio->hold.env};
+        .frame = &frame, .scene = studio->hold.scene, .objects = objects, .env = studio->hold.env};
     struct job_timing timing;
     return frame_resolve(params, studio->hold.info, studio->hold.cameras, &frame, err) &&
            renderer_draw(studio->renderer, &request, render, &timing, err);
@@ -286,6 +280,6 @@ bool command_eval(const struct options *options, struct error *err)
     free(evaluation.scores);
     photo_names_free(evaluation.names);
     studio_close(&studio);
-    frame_request_free(&plan.request);
+    render_plan_free(&plan);
     return ok;
 }

@@ -26,6 +26,9 @@ static bool update_preparation(void *context, struct progress *progress)
     const struct production *production = context;
     double share = 0;
     bool is_preparing = renderer_preparing(production->renderer, production->scene, &share);
+    for (size_t i = 0; !is_preparing && i < production->objects->count; i++)
+        is_preparing = renderer_preparing(production->renderer,
+                                          production->objects->items[i].source.scene, &share);
     progress->total = STEPS;
     progress->done = (uint64_t)(share * STEPS);
     return is_preparing;
@@ -42,6 +45,7 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
     struct production production = {.renderer = studio->renderer,
                                     .sequence = sequence,
                                     .scene = hold->scene,
+                                    .objects = &hold->objects,
                                     .env = hold->env,
                                     .progress = is_sweep ? &bar.progress : NULL};
     if (!is_sweep)
@@ -74,6 +78,6 @@ bool command_render(const struct options *options, struct error *err)
         terminal_say("name the scene's folder, or give its cameras with --cameras PATH");
     sequence_close(&sequence);
     studio_close(&studio);
-    frame_request_free(&plan.request);
+    render_plan_free(&plan);
     return ok;
 }

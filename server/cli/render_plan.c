@@ -3,13 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "renderer/params/param_table.h"
+#include "renderer/params/lists.h"
 #include "server/catalog/builtins.h"
 #include "server/catalog/roots.h"
 #include "server/cli/output.h"
 #include "server/schedule/produce.h"
-
-#define KEYS_FILE "keys=@"
 
 /* Training folders have names such as lr=0.01, so an equals sign does not settle it. */
 static bool is_parameter(const char *operand)
@@ -31,13 +29,26 @@ static bool set_param(struct frame_request *request, enum param_id id, const cha
     return frame_request_set(request, name, strlen(name), value, strlen(value), err);
 }
 
+/* As in keys=@FILE. Gives NULL for any other operand. */
+static const struct param *param_from_file(const char *operand)
+{
+    for (const struct param *param = param_table; param < param_table + PARAM_COUNT; param++) {
+        size_t length = strlen(param->name);
+        if (param_is_json(param) && strncmp(operand, param->name, length) == 0 &&
+            strncmp(operand + length, "=@", 2) == 0)
+            return param;
+    }
+    return NULL;
+}
+
 /* The system limits an argument to 128 KiB. The file may be a pipe. */
-static bool read_keys_file(const char *path, struct frame_request *request, struct error *err)
+static bool read_json_file(const struct param *param, const char *path,
+                           struct frame_request *request, struct error *err)
 {
     struct bytes text = {0};
     bool set = (bytes_load(path, REQUEST_JSON_LIMIT, &text, err) &&
-                frame_request_set(request, "keys", strlen("keys"), (const char *)text.data,
-                                  text.size, err)) ||
+                frame_request_set(request, param->name, strlen(param->name),
+                                  (const char *)text.data, text.size, err)) ||
                error_prefix(err, "%s", path);
     bytes_free(&text);
     return set;
@@ -45,8 +56,9 @@ static bool read_keys_file(const char *path, struct frame_request *request, stru
 
 static bool read_operand(char *operand, char **paths, struct render_plan *plan, struct error *err)
 {
-    if (strncmp(operand, KEYS_FILE, strlen(KEYS_FILE)) == 0)
-        return read_keys_file(operand + strlen(KEYS_FILE), &plan->request, err);
+    const struct param *param = param_from_file(operand);
+    if (param)
+        return read_json_file(param, strchr(operand, '@') + 1, &plan->request, err);
     if (is_parameter(operand)) {
         const char *value = strchr(operand, '=') + 1;
         return frame_request_set(&plan->request, operand, (size_t)(value - 1 - operand), value,
@@ -59,35 +71,53 @@ static bool read_operand(char *operand, char **paths, struct render_plan *plan, 
 }
 
 /* `env` takes an id, but at a prompt people give a file's path: that file then becomes a PATH. */
-static bool adopt_map_file(char **paths, struct render_plan *plan, struct error *err)
+static void adopt_map_file(const struct roots *roots, char **paths, struct render_plan *plan)
 {
     char *env = plan->request.params.env;
-    if (!env_name_is_supported(env, false) || access(env, F_OK) != 0)
-        return true;
-    struct roots roots = {0};
-    bool ok = true, is_path = false;
-    for (size_t i = 0; ok && i < plan->path_count; i++) {
-        ok = roots_add(&roots, paths[i], err);
-        is_path |= strcmp(paths[i], env) == 0;
-    }
     const char *rest;
-    if (ok && !roots_find(&roots, env, &rest)) {
-        memcpy(plan->map_path, env, ID_SIZE);
-        snprintf(env, ID_SIZE, "%s", basename(plan->map_path));
-        if (!is_path)
-            paths[plan->path_count++] = plan->map_path; /* an option has left room for it */
+    if (!env_name_is_supported(env, false) || access(env, F_OK) != 0 ||
+        roots_find(roots, env, &rest))
+        return;
+    bool is_path = false;
+    for (size_t i = 0; i < plan->path_count; i++)
+        is_path |= strcmp(paths[i], env) == 0;
+    memcpy(plan->map_path, env, ID_SIZE);
+    snprintf(env, ID_SIZE, "%s", basename(plan->map_path));
+    if (!is_path)
+        paths[plan->path_count++] = plan->map_path; /* an option has left room for it */
+}
+
+/* Likewise for an object's scene. It keeps its spelling, since many runs' files have one name. */
+static bool adopt_object_files(const struct roots *roots, struct render_plan *plan,
+                               struct error *err)
+{
+    if (!object_scenes_list(&plan->objects, &plan->request, err))
+        return false;
+    for (size_t i = 0; i < plan->objects.count; i++) {
+        const char *id = plan->objects.items[i].id, *rest;
+        if (!is_builtin_id(CATALOG_SCENE, id) && !roots_find(roots, id, &rest) &&
+            access(id, F_OK) == 0)
+            plan->object_paths[plan->object_path_count++] = id;
     }
-    roots_free(&roots);
-    return ok;
+    return true;
 }
 
 static bool read_operands(const struct options *options, struct render_plan *plan,
                           struct error *err)
 {
+    char **paths = options->operands;
     for (size_t i = 0; i < options->operand_count; i++)
-        if (!read_operand(options->operands[i], options->operands, plan, err))
+        if (!read_operand(options->operands[i], paths, plan, err))
             return false;
-    return adopt_map_file(options->operands, plan, err);
+    struct roots roots = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->path_count; i++)
+        ok = roots_add(&roots, paths[i], err);
+    if (ok)
+        adopt_map_file(&roots, paths, plan);
+    ok = ok && adopt_object_files(&roots, plan, err);
+    roots_free(&roots);
+    return ok;
 }
 
 static bool choose_format(const char *output, struct frame_request *request, struct error *err)
@@ -136,9 +166,16 @@ bool render_plan_make(const struct options *options, struct render_plan *plan, s
         return error_set(err, ERROR_INVALID, "say where to write with -o FILE");
     if (!render_plan_read(options, plan, err) ||
         !output_check(output, options->operands, plan->path_count, err) ||
+        !output_check(output, (char *const *)plan->object_paths, plan->object_path_count, err) ||
         !choose_format(output, &plan->request, err))
         return false;
     plan->frame_by_frame = output_is_numbered(output) || output_is_named(output) ||
                            (output_is_stream(output) && plan->request.params.format != FORMAT_NPZ);
     return check_request(plan, err);
+}
+
+void render_plan_free(struct render_plan *plan)
+{
+    object_scenes_free(&plan->objects);
+    frame_request_free(&plan->request);
 }

@@ -38,12 +38,14 @@ bool studio_open(struct studio *studio, const struct options *options, struct re
 {
     struct catalog_options where = {.paths = (const char *const *)options->operands,
                                     .path_count = plan->path_count,
+                                    .object_paths = plan->object_paths,
+                                    .object_path_count = plan->object_path_count,
                                     .cameras = options->cameras,
                                     .load_memory = options->server.load_memory};
     studio->catalog = catalog_create(&where, err);
     if (!studio->catalog)
         return false;
-    struct catalog_query query = catalog_query_of(&plan->request.params);
+    struct catalog_query query = catalog_query_of(&plan->request);
     catalog_prefetch(studio->catalog, &query);
     studio->renderer = start_renderer(options, studio->catalog, err);
     return studio->renderer && acquire_with_progress(studio->catalog, &query, &studio->hold, err) &&

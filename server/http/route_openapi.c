@@ -4,6 +4,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/image/encode.h"
 #include "renderer/params/describe.h"
+#include "renderer/params/lists.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/version.h"
@@ -51,6 +52,8 @@ static const struct member {
     {"Scene", "light?", "object", "The capture's sun, once a frame has relit it.", "Sun"},
     {"Scene", "up", NULL, "The up direction, as the `up` parameter takes it.", NULL},
     {"Scene", "bounds", "object", "The box round all centres.", NULL},
+    {"Scene", "base", "array", "The middle of what the subject stands on.", NULL},
+    {"Scene", "bases", "object", "The same with each axis as `up`.", NULL},
     {"Scene", "cameras", "array", "The default camera file's cameras.", NULL},
     {"Scene", "version", "string", "Changes whenever the scene's files do.", NULL},
     {"Scene", "defaults", "object", "The parameters of a request that names only the scene.", NULL},
@@ -116,7 +119,7 @@ static json_t *frame_parameter(const struct param *param)
 {
     json_t *parameter =
         json_pack("{s:s,s:s,s:s}", "name", param->name, "in", "query", "description", param->help);
-    if (param->kind == KIND_LIGHTS || param->kind == KIND_KEYS) {
+    if (param_is_json(param)) {
         json_object_set_new(parameter, "content", content_of(JSON_MEDIA_TYPE, param_schema(param)));
     } else {
         json_object_set_new(parameter, "schema", param_schema(param));

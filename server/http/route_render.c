@@ -56,7 +56,7 @@ static uint64_t image_hash(const struct exchange *exchange, const struct catalog
     const struct gpu_info *device = renderer_status(exchange->service->renderer).device;
     const char *const parts[] = {build_id, device->name, hold->scene_version, hold->env_version,
                                  (const char *)exchange->query.data};
-    uint64_t hash = device->driver_version;
+    uint64_t hash = hash_word(device->driver_version, hold->objects_digest);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         for (size_t at = 0, size = strlen(parts[i]); at <= size; at++)
             hash = hash_word(hash, (uint8_t)parts[i][at]);
@@ -178,6 +178,7 @@ static bool reply_image(struct exchange *exchange, struct rendering *rendering,
     struct production production = {.renderer = exchange->service->renderer,
                                     .sequence = &rendering->sequence,
                                     .scene = rendering->hold.scene,
+                                    .objects = &rendering->hold.objects,
                                     .env = rendering->hold.env,
                                     .time_passes = profile && strcasecmp(profile, "passes") == 0,
                                     .ticket = &exchange->ticket};
@@ -240,8 +241,8 @@ static bool answer(struct exchange *exchange, struct rendering *rendering, struc
 static bool acquire(struct exchange *exchange, struct rendering *rendering, struct error *err)
 {
     double start = clock_ms();
-    bool acquired = exchange_acquire(exchange, catalog_query_of(&rendering->request.params),
-                                     &rendering->hold, err);
+    bool acquired =
+        exchange_acquire(exchange, catalog_query_of(&rendering->request), &rendering->hold, err);
     exchange->timing_ms[TIMING_LOAD] = clock_ms() - start;
     return acquired;
 }

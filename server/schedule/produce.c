@@ -40,8 +40,11 @@ static bool make_file(const struct production *production, const struct frame *f
 {
     struct frame_turns turns = describe_turns(production, frame);
     struct pacing pacing = frame_turns_pacing(&turns);
+    struct object_scene objects[OBJECT_LIMIT];
+    object_scenes_choose(production->objects, &frame->params.objects, objects);
     struct draw_request request = {.frame = frame,
                                    .scene = production->scene,
+                                   .objects = objects,
                                    .env = production->env,
                                    .time_passes = production->time_passes,
                                    .may_borrow = true,

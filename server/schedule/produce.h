@@ -6,6 +6,7 @@
 #include "renderer/image/encode.h"
 #include "renderer/plan/sequence.h"
 #include "renderer/renderer.h"
+#include "server/schedule/object_scenes.h"
 
 enum { ANIMATION_FRAME_LIMIT = 3600, ARRAY_FRAME_LIMIT = 100000 };
 
@@ -17,6 +18,7 @@ struct production {
     unsigned mode_count; /* unless 0, a frame gives an .npy of each of these modes */
     int modes[MODE_LIMIT];
     struct gpu_scene *scene;
+    const struct object_scenes *objects;
     const struct gpu_env *env; /* NULL without `env` */
     bool time_passes;
     struct progress *progress; /* counts a sweep's frames, unless NULL */

@@ -31,6 +31,12 @@ static inline void check_frame(const struct frame_params *params, const struct c
     require(isfinite(camera->fx + camera->fy + camera->cx + camera->cy + camera->near));
     require(isfinite(v3_length(v3_load(camera->eye))) && axes_are_square(m3_load(camera->axes)));
     require(fabs(v3_length(v3_load(frame.light)) - 1) < 1e-6);
+    for (int i = 0; i < params->objects.count; i++) {
+        const struct object *object = &params->objects.items[i];
+        require(object->scale > 0 && objects_scene_id(&params->objects, i)[0]);
+        if (object_gives(object, OBJECT_MATRIX))
+            require(isfinite(m3_size(m3_inverse(pose_axes(object->matrix)))));
+    }
 }
 
 static inline void check_cameras(const struct camera_set *set)

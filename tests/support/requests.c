@@ -6,6 +6,14 @@
 #include "renderer/params/query.h"
 #include "tests/support/scratch.h"
 
+const char *request_quoted(const char *text)
+{
+    char *quoted = (char *)scratch_text("%s", text);
+    for (char *c = quoted; (c = strchr(c, '\''));)
+        *c = '"';
+    return quoted;
+}
+
 bool request_try(const char *text, struct frame_request *request, struct error *err)
 {
     frame_request_init(request);

@@ -5,6 +5,9 @@
 #include "renderer/params/request.h"
 #include "renderer/plan/frame.h"
 
+/* With double quotes for its single ones. It lasts as long as the test. */
+const char *request_quoted(const char *text);
+
 /* `text` is a JSON body if it starts with a brace, else a query. */
 bool request_try(const char *text, struct frame_request *request, struct error *err);
 struct frame_request request_parse(const char *text);

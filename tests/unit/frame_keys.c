@@ -26,13 +26,8 @@ TestSuite(keys, .fini = close_request, .timeout = 60);
 static bool try_open(const char *json, struct error *err)
 {
     close_request();
-    char *text = strdup(json);
-    for (char *c = text; (c = strchr(c, '\''));)
-        *c = '"';
-    bool is_open = request_try(text, &request, err) &&
-                   sequence_open(&sequence, &request, &scene, cameras, err);
-    free(text);
-    return is_open;
+    return request_try(request_quoted(json), &request, err) &&
+           sequence_open(&sequence, &request, &scene, cameras, err);
 }
 
 static void open_request(const char *json)
@@ -241,5 +236,77 @@ Test(keys, a_failure_names_the_key_and_the_parameter)
         cr_expect_not(try_open(scratch_text("{'frames': 5, 'keys': [{}, %s]}", cases[i][0]), &err));
         cr_expect(strcmp(err.field, "keys") == 0 && strstr(err.message, cases[i][1]), "%s: %s",
                   err.field, err.message);
+    }
+}
+
+Test(keys, objects_move_and_hold_what_the_next_key_lacks)
+{
+    open_request("{'frames': 5, 'keys': ["
+                 "{'objects': [{'scene': 'a', 'position': [0, 0, 0], 'yaw': '350deg', "
+                 "'roughness': 0.2, 'metallic': 1, 'crop': [0, 0, 0, 1, 1, 1]}]},"
+                 "{'objects': [{'scene': 'a', 'position': [4, 0, 8], 'yaw': '30deg', 'scale': 5, "
+                 "'roughness': 1, 'crop': [0, 0, 0, 1, 1, 5]}]}]}");
+    struct object object = frame_at(1).params.objects.items[0];
+    expect_vector(object.position, 1, 0, 2);
+    expect_vector((double[]){sin(object.yaw), object.scale, object.crop[5]}, 0, 2, 2);
+    expect_vector((double[]){object.roughness, object.metallic, cos(object.yaw)}, 0.4, 1, 1);
+    cr_expect_str_eq(request_spelling(query_at(1)), query_at(1));
+}
+
+/* A stretch along the file's axes, then a turn about `axis`, and then a move along x. */
+static void make_matrix(struct v3 stretch, struct v3 axis, double angle, double matrix[12])
+{
+    struct m3 linear = m3_multiply(m3_turn(axis, cos(angle), sin(angle)), m3_diagonal(stretch));
+    pose_store(matrix, m3_transpose(linear), (struct v3){angle, 0, 0});
+}
+
+Test(keys, a_matrix_turns_evenly_and_keeps_its_shape_even_through_half_turns_and_mirrored)
+{
+    uint64_t random = 9;
+    for (int round = 0; round < 20; round++) {
+        struct v3 axis =
+            v3_from_angles(random_between(&random, -3, 3), random_between(&random, -1, 1));
+        struct v3 stretch = {round % 2 ? -1 : 1, random_between(&random, 0.01, 100), 3};
+        double start = random_between(&random, -3, 3), matrix[12];
+        double step = round < 4 ? M_PI - 1e-9 : random_between(&random, -3, 3);
+        const char *keys = "";
+        for (int key = 0; key < 3; key++) {
+            make_matrix(stretch, axis, start + key * step, matrix);
+            keys = scratch_text("%s,{'objects':[{'scene':'a','matrix':[%.17g", keys, matrix[0]);
+            for (int n = 1; n < 12; n++)
+                keys = scratch_text("%s,%.17g%s", keys, matrix[n], n == 11 ? "]}]}" : "");
+        }
+        open_request(scratch_text("{'frames': 9, 'keys': [%s]}", keys + 1));
+        for (int i = 0; i < 9; i++) {
+            struct object object = frame_at(i).params.objects.items[0];
+            make_matrix(stretch, axis, start + i * step / 4, matrix);
+            for (int n = 0; n < 12; n++)
+                cr_assert_float_eq(object.matrix[n], matrix[n], 1e-6, "round %d, frame %d", round,
+                                   i);
+        }
+    }
+}
+
+Test(keys, only_a_path_needs_the_same_objects_in_every_key)
+{
+    static const char *const cases[][2] = {
+        {"", "keys[1]: objects must list the same scenes"},
+        {"{'scene': 'b'}", "keys[1]: objects[0]: scene must be \"a\""},
+        {"{'scene': 'a', 'position': [0, 0, 0]}", "keys[1]: objects[0]: along a path, give matrix"},
+        {"{'scene': 'a', 'matrix': '-1,0,0,0,0,1,0,0,0,0,1,0'}", "matrix must mirror"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *keys =
+            scratch_text("'objects': [{'scene': 'a', 'matrix': "
+                         "'1,0,0,0,0,1,0,0,0,0,1,0'}], 'keys': [{}, {'objects': [%s]}]",
+                         cases[i][0]);
+        struct error err = {0};
+        cr_expect_not(try_open(scratch_text("{'frames': 5, %s}", keys), &err));
+        cr_expect(strstr(err.message, cases[i][1]), "%s", err.message);
+        open_request(scratch_text("{%s}", keys));
+        cr_expect_eq(frame_at(1).params.objects.count, i > 0);
+        const char *query = query_at(-1);
+        open_request(query);
+        cr_expect_str_eq(query_at(-1), query);
     }
 }
