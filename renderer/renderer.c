@@ -141,7 +141,13 @@ bool renderer_captured_sun(struct renderer *renderer, const struct gpu_scene *sc
 bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
                    struct image *image, struct job_timing *timing, struct error *err)
 {
+    struct object_source objects[OBJECT_LIMIT];
+    for (int i = 0; i < request->frame->params.objects.count; i++) {
+        const struct object_scene *object = &request->objects[i];
+        objects[i] = (struct object_source){&object->scene->info, object->up, object->crop};
+    }
     struct plan_sources sources = {.info = &request->scene->info,
+                                   .objects = objects,
                                    .sun = request->env ? &request->env->sun : NULL,
                                    .on_cpu = renderer_device(renderer)->is_cpu};
     struct frame_plan plan;

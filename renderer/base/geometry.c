@@ -18,6 +18,17 @@ struct m3 m3_inverse(struct m3 m)
     return m3_transpose(cofactors);
 }
 
+struct m3 m3_normalised(struct m3 m)
+{
+    return m3_scale(
+        m, 1 / fmax(fmax(v3_length(m.rows[0]), v3_length(m.rows[1])), v3_length(m.rows[2])));
+}
+
+struct m3 m3_for_normals(struct m3 m)
+{
+    return m3_normalised(m3_transpose(m3_inverse(m3_normalised(m))));
+}
+
 struct m3 m3_turn(struct v3 axis, double cosine, double sine)
 {
     struct m3 images = m3_diagonal((struct v3){1, 1, 1});

@@ -86,6 +86,12 @@ static inline struct m3 m3_diagonal(struct v3 v)
     return (struct m3){{{v.x, 0, 0}, {0, v.y, 0}, {0, 0, v.z}}};
 }
 
+static inline struct m3 m3_scale(struct m3 m, double factor)
+{
+    return (struct m3){
+        {v3_scale(m.rows[0], factor), v3_scale(m.rows[1], factor), v3_scale(m.rows[2], factor)}};
+}
+
 static inline struct m3 m3_transpose(struct m3 m)
 {
     const struct v3 *r = m.rows;
@@ -126,6 +132,10 @@ static inline double fov_from_focal(double focal, double size)
 
 /* Not finite for a singular matrix. */
 struct m3 m3_inverse(struct m3 m);
+/* With its longest row made a unit vector, which keeps it within the range of floats. */
+struct m3 m3_normalised(struct m3 m);
+/* What `m` does to a normal, but for its length. */
+struct m3 m3_for_normals(struct m3 m);
 /* The right-handed turn about a unit axis by the angle with this cosine and sine. */
 struct m3 m3_turn(struct v3 axis, double cosine, double sine);
 /* The rotation of a quaternion (w, x, y, z) of any length. */

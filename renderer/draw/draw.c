@@ -1,32 +1,19 @@
 #include "renderer/draw/draw.h"
 
 #include "renderer/base/numbers.h"
+#include "renderer/draw/prepare.h"
 #include "renderer/encode/encoder.h"
-#include "renderer/passes/captured_light.h"
 #include "renderer/passes/light_layers.h"
-#include "renderer/passes/normals.h"
 #include "renderer/passes/shade.h"
 #include "renderer/passes/shadow_maps.h"
 #include "renderer/passes/splat_layers.h"
-#include "renderer/passes/transport.h"
-
-static const struct derived_builder *const builders[DERIVED_KIND_COUNT] = {
-    [DERIVED_NORMALS] = &normals_builder,
-    [DERIVED_TRANSPORT] = &transport_builder,
-    [DERIVED_CAPTURED_LIGHT] = &captured_light_builder,
-    [DERIVED_CAPTURED_MAP] = &captured_map_builder,
-};
 
 static const struct layer_pass *const layer_passes[] = {
-    [LAYER_CAPTURED] = &color_layer_pass,
-    [LAYER_SHADED] = &color_layer_pass,
-    [LAYER_SURFACE] = &geometry_layer_pass,
-    [LAYER_SHADOW] = &shadow_layer_pass,
-    [LAYER_SKY] = &sky_layer_pass,
-    [LAYER_BOUNCE] = &bounce_layer_pass,
-    [LAYER_AMBIENT] = &ambient_layer_pass,
-    [LAYER_MATTE] = &matte_layer_pass,
-    [LAYER_GROUND_RAYS] = &ground_rays_layer_pass,
+    [LAYER_CAPTURED] = &color_layer_pass,        [LAYER_SHADED] = &color_layer_pass,
+    [LAYER_SURFACE] = &geometry_layer_pass,      [LAYER_NUMBERS] = &color_layer_pass,
+    [LAYER_SHADOW] = &shadow_layer_pass,         [LAYER_SKY] = &sky_layer_pass,
+    [LAYER_BOUNCE] = &bounce_layer_pass,         [LAYER_AMBIENT] = &ambient_layer_pass,
+    [LAYER_MATTE] = &matte_layer_pass,           [LAYER_GROUND_RAYS] = &ground_rays_layer_pass,
     [LAYER_GROUND_SKY] = &ground_sky_layer_pass,
 };
 
@@ -54,26 +41,6 @@ struct draw {
 static const struct layer_pass *pass_of(const struct draw *draw, unsigned layer)
 {
     return layer_passes[draw->plan->layers[layer].kind];
-}
-
-static bool acquire_derived(struct draw *draw, unsigned instance, struct error *err)
-{
-    struct bound_instance *bound = &draw->bound.instances[instance];
-    for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++) {
-        struct derived_request request = {.builder = builders[kind],
-                                          .scene = bound->scene,
-                                          .need = &draw->plan->instances[instance].derived[kind],
-                                          .earlier = bound->derived,
-                                          .pacing = draw->job.pacing,
-                                          .time_passes = draw->job.time_passes,
-                                          .timing = draw->job.timing};
-        if (!request.need->is_needed)
-            continue;
-        bound->derived[kind] = derived_acquire(draw->runner->derived, &request, err);
-        if (!bound->derived[kind])
-            return false;
-    }
-    return true;
 }
 
 static bool reserve(struct draw *draw, enum gpu_memory memory, uint64_t size,
@@ -129,7 +96,7 @@ static bool place_layer(struct draw *draw, unsigned index, struct error *err)
         return true;
     }
     struct layer *layer = &draw->layers[index];
-    uint64_t scene = draw->bound.instances[draw->plan->layers[index].instance].scene->serial;
+    uint64_t scene = draw->request->scene->serial;
     if (!make_key(draw, index, err) ||
         !layer_cache_lease(draw->runner->cache, scene, &layer->key, size, &layer->lease, err))
         return false;
@@ -246,15 +213,8 @@ static bool run_in_workspace(void *context, struct error *err)
 /* The scenes, the map and the derived data, none of which can be evicted for this frame. */
 static uint64_t memory_in_use(const struct draw *draw)
 {
-    uint64_t size = draw->request->env ? draw->request->env->buffer->size : 0;
-    for (unsigned i = 0; i < draw->plan->instance_count; i++) {
-        size += memory_of_splats(draw->plan->instances[i].info);
-        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++) {
-            const struct derived *derived = draw->bound.instances[i].derived[kind];
-            size += derived ? derived->size : 0;
-        }
-    }
-    return size;
+    const struct gpu_env *env = draw->request->env;
+    return (env ? env->buffer->size : 0) + prepare_memory_held(&draw->bound);
 }
 
 /* Sets `draw->memory`, and refuses a plan that could never fit before it evicts anything. */
@@ -310,9 +270,9 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
                 .after_submission = confirm_layers,
                 .context = &draw},
     };
-    bool drawn = true;
-    for (unsigned i = 0; drawn && i < plan->instance_count; i++)
-        drawn = acquire_derived(&draw, i, err);
+    for (unsigned i = 1; i < plan->instance_count; i++)
+        draw.bound.instances[i].scene = request->objects[i - 1].scene;
+    bool drawn = prepare_acquire(runner->derived, &draw.job, &draw.bound, err);
     struct frame_plan final_plan;
     const struct derived *captured_map = draw.bound.instances[0].derived[DERIVED_CAPTURED_MAP];
     if (drawn && captured_map)
@@ -321,8 +281,6 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
             memory_run_job(runner->ledger, request->pacing,
                            (struct job_outline){draw.memory, .makes_image = true},
                            &draw.job.unpaced_ms, run_in_workspace, &draw, err);
-    for (unsigned i = 0; i < plan->instance_count; i++)
-        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
-            derived_release(runner->derived, draw.bound.instances[i].derived[kind]);
+    prepare_release(runner->derived, &draw.bound);
     return drawn;
 }

@@ -40,7 +40,7 @@ const struct param param_table[PARAM_COUNT] = {
     [PARAM_MODE] = {PARAM(mode), .kind = KIND_WORD, .numbered_words = MODE_BASE_COLOR + 1,
         WORDS("combined", "diffuse", "specular", "normals", "base_color", "captured", "depth",
               "alpha", "roughness", "metallic", "shadow", "occlusion", "indirect",
-              "normal_map", "median_depth"),
+              "normal_map", "median_depth", "object"),
         .initial = "combined", .group = "view",
         .default_note = "`combined`; `captured` for a scene with no stored materials, unless a "
                         "light or material parameter is given",

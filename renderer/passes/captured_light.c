@@ -166,9 +166,10 @@ static bool light_every_patch(struct capture_work *work, struct error *err)
     return lit;
 }
 
-static uint64_t memory_needed(const struct scene_info *info)
+static uint64_t memory_needed(const struct scene_info *info, const void *key)
 {
-    return (uint64_t)transport_brick_budget(info) * PATCHES_PER_BRICK * BYTES_PER_PATCH;
+    (void)key;
+    return (uint64_t)transport_brick_budget(info->count) * PATCHES_PER_BRICK * BYTES_PER_PATCH;
 }
 
 static bool build_captured_light(struct build *build, struct error *err)
@@ -180,9 +181,8 @@ static bool build_captured_light(struct build *build, struct error *err)
         .result = build->layout,
         .patch_count = 2 * transport->layout.cell_count,
         .args = {.transport = transport->layout, .beams = transport->beams}};
-    struct transport_key key;
-    memcpy(&key, build->key, sizeof key);
-    work.result->upright = m3_load(key.upright);
+    const struct transport_key *key = build->key;
+    work.result->upright = m3_load(key->upright);
     gpu_store_vector(work.args.up, work.result->upright.rows[1]);
     build->progress->total = SUN_ROUNDS + 1;
     return fit(&work, err) && light_every_patch(&work, err);

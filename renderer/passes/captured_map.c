@@ -1,5 +1,6 @@
 #include "renderer/env/texels.h"
 #include "renderer/passes/captured_light.h"
+#include "renderer/plan/plan.h"
 #include "renderer/resources/gpu_env.h"
 
 enum { MAP_HEIGHT = 32, MAP_WIDTH = 2 * MAP_HEIGHT, MAP_BYTES = 4 << 20 };
@@ -31,9 +32,9 @@ static struct env_sun sun_of(const struct prepared_capture *capture)
     return sun;
 }
 
-static uint64_t memory_needed(const struct scene_info *info)
+static uint64_t memory_needed(const struct scene_info *info, const void *key)
 {
-    (void)info;
+    (void)info, (void)key;
     return MAP_BYTES;
 }
 

@@ -68,6 +68,8 @@ static void describe(const struct bound_plan *bound, struct light_args *args)
                                 .ground_masks = bound_layer_of_kind(bound, LAYER_GROUND_RAYS),
                                 .beams = bound_transport(bound)->beams};
     lighting_describe(bound, &args->lighting);
+    for (unsigned i = 0; i < bound->plan->instance_count; i++)
+        args->overrides[i] = lighting_overrides(&bound->plan->instances[i].material);
     struct bounce_arrays arrays = lay_out_bounce(bound, args->lighting.radiance);
     args->sky_shares = args->sky_table + SKY_TABLE_BYTES;
     args->sources = arrays.sources;
@@ -122,15 +124,18 @@ static bool bounce_key(const struct bound_plan *bound, unsigned index, struct by
                        struct error *err)
 {
     (void)index;
-    struct lighting lighting;
-    lighting_describe(bound, &lighting);
-    for (unsigned i = 0; i < lighting.light_count; i++)
-        lighting.lights[i].shadow.depths = 0;
-    const float numbers[] = {bounces_of(bound->plan), lighting.features, lighting.map.intensity,
-                             lighting.captured.strength};
+    struct light_args args;
+    describe(bound, &args);
+    struct lighting *lighting = &args.lighting;
+    for (unsigned i = 0; i < lighting->light_count; i++)
+        lighting->lights[i].shadow.depths = 0;
+    const float numbers[] = {bounces_of(bound->plan), lighting->features, lighting->map.intensity,
+                             lighting->captured.strength};
     return key_on_transport(bound, numbers, sizeof numbers, key, err) &&
-           bytes_append(key, &lighting.overrides, sizeof lighting.overrides, err) &&
-           bytes_append(key, lighting.lights, lighting.light_count * sizeof *lighting.lights, err);
+           bytes_append(key, args.overrides, bound->plan->instance_count * sizeof *args.overrides,
+                        err) &&
+           bytes_append(key, lighting->lights, lighting->light_count * sizeof *lighting->lights,
+                        err);
 }
 
 /* The last bounce is the patches' own gathering. The rest end in the first array. */

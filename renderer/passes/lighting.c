@@ -1,6 +1,5 @@
 #include "renderer/passes/lighting.h"
 
-#include "renderer/base/srgb.h"
 #include "renderer/passes/captured_light.h"
 #include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/lighting_space.h"
@@ -43,30 +42,28 @@ static struct light describe_light(const struct bound_plan *bound,
     else
         describe_lamp(bound->plan->frame, space, source, &light);
     if (source->shadow_layer != NO_LAYER)
-        light.shadow = shadow_map_describe(bound, source);
+        light.shadow = shadow_map_describe(bound, source->shadow_layer);
     return light;
 }
 
-static struct overrides describe_overrides(const struct frame_params *params)
+struct overrides lighting_overrides(const struct material_choice *choice)
 {
     struct overrides overrides = {
-        .base_color = {-1},
-        .roughness = param_given(params, PARAM_ROUGHNESS) ? params->roughness : -1,
-        .metallic = param_given(params, PARAM_METALLIC) ? params->metallic : -1,
-        .specular = param_given(params, PARAM_SPECULAR) ? params->specular : -1};
-    gpu_store_vector(overrides.albedo_scale, v3_load(params->albedo_scale));
-    for (int i = 0; i < 3 && param_given(params, PARAM_BASE_COLOR); i++)
-        overrides.base_color[i] = srgb_decode(params->base_color.rgb[i] / 255.0F);
+        .roughness = choice->roughness, .metallic = choice->metallic, .specular = choice->specular};
+    gpu_store_vector(overrides.base_color, v3_load(choice->base_color));
+    gpu_store_vector(overrides.albedo_scale, v3_load(choice->albedo_scale));
     return overrides;
 }
 
 static bool may_have_mirrors(const struct frame_plan *plan)
 {
-    const struct frame_params *params = &plan->frame->params;
-    if (!plan->scene_receives || !plan->mode->is_lit)
-        return false;
-    return param_given(params, PARAM_ROUGHNESS) ? params->roughness < SATIN_ROUGHNESS
-                                                : plan->instances[0].info->header.has_materials;
+    bool may = false;
+    for (unsigned i = 0; i < plan->instance_count; i++) {
+        const struct instance *instance = &plan->instances[i];
+        double roughness = instance->material.roughness;
+        may |= roughness >= 0 ? roughness < SATIN_ROUGHNESS : instance->info->header.has_materials;
+    }
+    return may && plan->scene_receives && plan->mode->is_lit;
 }
 
 static void describe_map(const struct bound_plan *bound, const struct lighting_space *space,
@@ -84,7 +81,10 @@ static void describe_captured_light(const struct bound_plan *bound, struct light
     const struct prepared_capture *capture =
         bound->instances[0].derived[DERIVED_CAPTURED_LIGHT]->layout;
     lighting->features |= FEATURE_CAPTURED | (plan->is_matte ? FEATURE_MATTE : 0);
-    lighting->captured = capture->layout;
+    const struct derived *staged = bound->instances[0].derived[DERIVED_STAGED_LIGHT];
+    lighting->captured = staged ? *(const struct captured_light *)staged->layout : capture->layout;
+    if (plan->objects_shadow != NO_LAYER)
+        lighting->objects_shadow = shadow_map_describe(bound, plan->objects_shadow);
     lighting->captured.strength = plan->frame->params.delight;
     lighting->keeps_highlights = plan->keeps_highlights;
     lighting->map_sun = plan->map_sun;
@@ -105,13 +105,14 @@ void lighting_describe(const struct bound_plan *bound, struct lighting *lighting
     const struct prepared_transport *transport = bound_transport(bound);
     struct lighting_space space = lighting_space_of(bound);
     *lighting = (struct lighting){
-        .ambient = bound_layer_of_kind(bound, plan->is_matte ? LAYER_MATTE : LAYER_AMBIENT),
+        .ambient = plan->ambient == NO_LAYER ? 0 : bound->layers[plan->ambient],
         .radiance = bound_layer_of_kind(bound, LAYER_BOUNCE),
-        .overrides = describe_overrides(&plan->frame->params),
+        .overrides = lighting_overrides(&plan->instances[0].material),
         .scale = space.scale,
         .light_count = plan->light_count,
         .features = (transport ? FEATURE_SHADOWS : 0) | (plan->map_shines ? FEATURE_MAP : 0) |
-                    (may_have_mirrors(plan) ? FEATURE_MIRRORS : 0),
+                    (may_have_mirrors(plan) ? FEATURE_MIRRORS : 0) |
+                    (frame_plan_has_objects(plan) ? FEATURE_OBJECTS : 0),
         .scene_receives = plan->scene_receives,
         .mode = plan->frame->params.mode};
     gpu_store_matrix(lighting->from_world, space.from_world);

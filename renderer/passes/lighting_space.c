@@ -1,8 +1,14 @@
 #include "renderer/passes/lighting_space.h"
 
+static const struct derived *transport_data(const struct bound_plan *bound)
+{
+    const struct derived *const *derived = bound->instances[0].derived;
+    return derived[DERIVED_STAGE] ? derived[DERIVED_STAGE] : derived[DERIVED_TRANSPORT];
+}
+
 const struct prepared_transport *bound_transport(const struct bound_plan *bound)
 {
-    const struct derived *derived = bound->instances[0].derived[DERIVED_TRANSPORT];
+    const struct derived *derived = transport_data(bound);
     return derived ? derived->layout : NULL;
 }
 
@@ -13,19 +19,19 @@ struct lighting_space lighting_space_of(const struct bound_plan *bound)
         return (struct lighting_space){.from_world = m3_diagonal((struct v3){1, 1, 1}),
                                        .scale = 1,
                                        .in_world = v3_load(bound->plan->frame->camera.eye)};
-    const struct instance *instance = &bound->plan->instances[0];
-    struct v3 stretch = instance->stretch;
-    return (struct lighting_space){.from_world = m3_transpose(m3_load(bound->plan->frame->turn)),
+    const struct frame *frame = bound->plan->frame;
+    struct v3 stretch = v3_load(frame->stretch);
+    return (struct lighting_space){.from_world = m3_transpose(m3_load(frame->turn)),
                                    .scale = transport->voxels_per_unit /
                                             fmax(fmax(stretch.x, stretch.y), stretch.z),
-                                   .in_world = instance->place,
+                                   .in_world = v3_load(frame->place),
                                    .in_space = transport->subject};
 }
 
 bool key_on_transport(const struct bound_plan *bound, const void *more, size_t size,
                       struct bytes *key, struct error *err)
 {
-    uint64_t serial = bound->instances[0].derived[DERIVED_TRANSPORT]->serial;
+    uint64_t serial = transport_data(bound)->serial;
     return bytes_append(key, &serial, sizeof serial, err) && bytes_append(key, more, size, err);
 }
 

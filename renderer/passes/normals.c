@@ -102,8 +102,9 @@ static uint64_t words_size(const struct scene_info *info)
     return sizeof(uint32_t) * CHUNK_SPLATS * info->chunk_count;
 }
 
-static uint64_t memory_needed(const struct scene_info *info)
+static uint64_t memory_needed(const struct scene_info *info, const void *key)
 {
+    (void)key;
     return words_size(info) + scratch_size(info);
 }
 

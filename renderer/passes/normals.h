@@ -9,4 +9,10 @@ struct estimated_normals {
     uint64_t words;
 };
 
+/* 0 for NULL. */
+static inline uint64_t normals_address(const struct derived *normals)
+{
+    return normals ? ((const struct estimated_normals *)normals->layout)->words : 0;
+}
+
 extern const struct derived_builder normals_builder;

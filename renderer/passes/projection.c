@@ -6,7 +6,9 @@
 
 #include "renderer/passes/camera_model.h"
 #include "renderer/passes/gpu_vectors.h"
+#include "renderer/passes/lighting.h"
 #include "renderer/passes/normals.h"
+#include "renderer/passes/stage.h"
 
 _Static_assert(FACING_TURNED == SPLAT_FACING_TURNED && FACING_KEPT == SPLAT_FACING_KEPT &&
                    FACING_CULLED == SPLAT_FACING_CULLED,
@@ -29,18 +31,21 @@ static void describe_scene(const struct gpu_scene *scene, struct projection *pro
     projection->linear_color = header->linear_color;
 }
 
-static void describe_transforms(const struct instance *instance, const struct layer_view *view,
-                                struct projection *projection)
+static void describe_transforms(const struct frame *frame, const struct instance *instance,
+                                const struct layer_view *view, struct projection *projection)
 {
-    struct m3 model = instance->model, axes = m3_load(view->camera.axes);
+    struct m3 turn = m3_load(frame->turn), axes = m3_load(view->camera.axes);
+    struct m3 model = m3_multiply(turn, instance->shape);
     gpu_store_matrix(projection->view_from_scene, m3_multiply(axes, model));
     gpu_store_matrix(projection->world_from_scene, model);
-    gpu_store_matrix(projection->normal_from_scene, instance->normal_model);
+    struct m3 for_normals = frame->params.wrong_normals ? m3_normalised(instance->shape)
+                                                        : m3_for_normals(instance->shape);
+    gpu_store_matrix(projection->normal_from_scene, m3_multiply(turn, for_normals));
 
-    struct v3 eye = v3_load(view->camera.eye), pivot = instance->pivot;
-    struct v3 origin = v3_load(instance->info->header.origin);
+    struct v3 centre = v3_add(v3_load(frame->place), m3_apply(turn, instance->offset));
     struct v3 in_scene =
-        v3_add(m3_apply(m3_inverse(model), v3_sub(eye, instance->place)), v3_sub(pivot, origin));
+        v3_add(m3_apply(m3_inverse(model), v3_sub(v3_load(view->camera.eye), centre)),
+               v3_sub(v3_load(instance->info->centre), v3_load(instance->info->header.origin)));
     gpu_store_vector(projection->forward, v3_unit(m3_apply(m3_inverse(model), axes.rows[2])));
     gpu_store_vector(projection->eye, in_scene);
     const float *rounded = projection->eye;
@@ -90,39 +95,72 @@ static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_sce
     double density = scene->info.count / covered;
     bool fits_one_region = samples <= REGION_TILE_LIMIT * FINE_TILE_SIDE * FINE_TILE_SIDE;
     bool is_dense = density > (covered < 640e3 && fits_one_region ? 0.5 : 8);
-    return is_dense ? FINE_TILE_SIDE : TILE_SIDE;
+    return is_dense && layer->kind != LAYER_NUMBERS ? FINE_TILE_SIDE : TILE_SIDE;
 }
 
-void projection_describe(const struct bound_plan *bound, unsigned index,
-                         struct projection *projection)
+static struct staging describe_staging(const struct bound_plan *bound, unsigned owner)
+{
+    const struct material_choice *material = &bound->plan->instances[owner].material;
+    struct staging staging = {.owner = owner,
+                              .is_linear = bound->plan->sources.info->header.linear_color};
+    if (owner > 0) {
+        staging.estimated_materials =
+            materials_address(bound->instances[owner].derived[DERIVED_MATERIALS]);
+        staging.overrides = lighting_overrides(material);
+        staging.delight = material->delight;
+    }
+    return staging;
+}
+
+static void describe_instance(const struct bound_plan *bound, const struct plan_layer *layer,
+                              unsigned owner, struct projection *projection)
 {
     const struct frame *frame = bound->plan->frame;
-    const struct plan_layer *layer = &bound->plan->layers[index];
-    const struct instance *instance = &bound->plan->instances[layer->instance];
-    const struct gpu_scene *scene = bound->instances[layer->instance].scene;
-    const struct derived *normals = bound->instances[layer->instance].derived[DERIVED_NORMALS];
-    const struct splat_header *header = &scene->info.header;
+    const struct instance *instance = &bound->plan->instances[owner];
+    const struct splat_header *header = &instance->info->header;
     bool is_orthographic = layer->view.camera.lens.kind == LENS_ORTHOGRAPHIC;
+    bool antialias = param_given(&frame->params, PARAM_ANTIALIAS) || owner == 0
+                         ? frame->params.antialias
+                         : header->antialiased;
     *projection = (struct projection){
         .layer_kind = layer->kind,
-        .tile_side = choose_tile_side(frame, scene, layer),
+        .tile_side = choose_tile_side(frame, bound->instances[0].scene, layer),
         /* With no perspective a flat Gaussian's projection is exact. */
         .surfels = header->surfels && !is_orthographic,
-        .antialias = frame->params.antialias,
-        .dilation = frame->params.antialias ? header->antialias_variance : STANDARD_DILATION,
+        .antialias = antialias,
+        .dilation = antialias ? header->antialias_variance : STANDARD_DILATION,
+        .is_staged = frame_plan_has_objects(bound->plan),
+        .staging = describe_staging(bound, owner),
     };
     projection->for_shadows = layer->kind == LAYER_SURFACE && bound->plan->scene_receives;
     if (bound->plan->takes_light_out)
         projection->color_kind = bound->plan->keeps_highlights ? COLOR_SEEN : COLOR_MEAN_SEEN;
-    if (normals && (layer->kind == LAYER_SURFACE || layer->kind == LAYER_SHADED))
-        projection->estimated_normals = ((const struct estimated_normals *)normals->layout)->words;
-    describe_scene(scene, projection);
-    describe_transforms(instance, &layer->view, projection);
+    if (layer->kind == LAYER_SURFACE || layer->kind == LAYER_SHADED)
+        projection->estimated_normals =
+            normals_address(bound->instances[owner].derived[DERIVED_NORMALS]);
+    describe_scene(bound->instances[owner].scene, projection);
+    describe_transforms(frame, instance, &layer->view, projection);
     describe_lens(&layer->view.camera, projection);
     const double *crop = instance->crop;
     for (int i = 0; i < 3; i++) {
         projection->crop_low[i] = crop ? (float)(crop[i] - header->origin[i]) : -FLT_MAX;
         projection->crop_high[i] = crop ? (float)(crop[3 + i] - header->origin[i]) : FLT_MAX;
+    }
+}
+
+void projection_describe(const struct bound_plan *bound, unsigned index,
+                         struct projection projections[INSTANCE_LIMIT])
+{
+    uint32_t chunks = 0, has_surfels = false;
+    for (unsigned i = 0; i < bound->plan->instance_count; i++) {
+        describe_instance(bound, &bound->plan->layers[index], i, &projections[i]);
+        projections[i].staging.first_chunk = chunks;
+        chunks += projections[i].chunk_count;
+        has_surfels |= projections[i].surfels;
+    }
+    for (unsigned i = 0; i < bound->plan->instance_count; i++) {
+        projections[i].layer_chunks = chunks;
+        projections[i].layer_has_surfels = has_surfels;
     }
 }
 

@@ -4,8 +4,9 @@
 #include "renderer/passes/pass.h"
 #include "shaders/layout/raster.h"
 
+/* One for each of the plan's instances. */
 void projection_describe(const struct bound_plan *bound, unsigned index,
-                         struct projection *projection);
+                         struct projection projections[INSTANCE_LIMIT]);
 
 /* The frustum of the samples from `low` to `high`. */
 void projection_cull_planes(const struct projection *projection, const float low[2],

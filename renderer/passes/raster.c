@@ -80,14 +80,14 @@ void raster_begin(struct raster *raster)
 
 static uint64_t splat_count(const struct projection *view)
 {
-    return (uint64_t)view->chunk_count * CHUNK_SPLATS;
+    return (uint64_t)view->layer_chunks * CHUNK_SPLATS;
 }
 
 /* This always holds one tile, so splitting a region always ends. */
 static struct raster_room least_room(const struct projection *view)
 {
-    return (struct raster_room){.batches = view->chunk_count + 256,
-                                .entries = (view->chunk_count + 1024) * CHUNK_SPLATS};
+    return (struct raster_room){.batches = view->layer_chunks + 256,
+                                .entries = (view->layer_chunks + 1024) * CHUNK_SPLATS};
 }
 
 uint64_t raster_least_memory(const struct gpu *gpu, const struct projection *view)
@@ -98,7 +98,7 @@ uint64_t raster_least_memory(const struct gpu *gpu, const struct projection *vie
 /* Each chunk begins a batch of its own, and a batch of huge splats makes 4,096 entries. */
 static struct raster_room room_for_entries(const struct projection *view, uint64_t entries)
 {
-    return (struct raster_room){2 * view->chunk_count + 256 + entries / 2048, entries};
+    return (struct raster_room){2 * view->layer_chunks + 256 + entries / 2048, entries};
 }
 
 static struct raster_room greatest_room(const struct raster *raster, const struct projection *view)
@@ -195,6 +195,10 @@ static void record_all_passes(struct region_draw *draw, struct gpu_commands *com
     if (draw->is_culled)
         raster_record_cull(draw, commands);
     raster_record_project(draw, commands, 0, draw->is_culled ? ALL_COUNTED : chunks);
+    if (draw->target->object_count > 0) {
+        gpu_overlap_next(commands);
+        raster_record_objects(draw, commands, 0, draw->target->view.layer_chunks - chunks);
+    }
     raster_record_plan(draw, commands);
     raster_record_bin(draw, commands, 0, ALL_COUNTED);
     record_ordering(draw, commands);

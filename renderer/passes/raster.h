@@ -9,7 +9,9 @@
 struct raster;
 
 struct raster_target {
-    struct projection view;
+    struct projection view; /* of the main scene */
+    const struct projection *objects;
+    unsigned object_count;
     const struct lighting *lighting; /* for LAYER_SHADED */
     const struct display *display;   /* if set, a colour layer comes out as IMAGE_RGBA8 */
     uint64_t layer;

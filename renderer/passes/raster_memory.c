@@ -24,7 +24,7 @@ static struct raster_room grown(const struct raster_memory *memory, struct raste
 static struct sizes sizes_for(const struct gpu *gpu, const struct projection *view,
                               struct raster_room room)
 {
-    uint64_t vector_for_each_splat = (uint64_t)view->chunk_count * CHUNK_SPLATS * VECTOR_BYTES;
+    uint64_t vector_for_each_splat = (uint64_t)view->layer_chunks * CHUNK_SPLATS * VECTOR_BYTES;
     uint64_t entry_bytes = ((uint64_t)room.entries + ENTRY_OVERREAD) * ENTRY_BYTES;
     uint64_t carried_tiles = gpu_info(gpu)->is_cpu ? room.entries / BLEND_ROUND_ENTRIES + 1 : 0;
     return (struct sizes){{
@@ -36,7 +36,7 @@ static struct sizes sizes_for(const struct gpu *gpu, const struct projection *vi
         [RASTER_SHORT_LISTS] = (uint64_t)REGION_TILE_LIMIT * VECTOR_BYTES,
         [RASTER_RECORDS] = 2 * vector_for_each_splat,
         [RASTER_EXTRAS] = view->layer_kind == LAYER_SURFACE ? vector_for_each_splat : 0,
-        [RASTER_SURFEL_RECORDS] = view->surfels ? 3 * vector_for_each_splat : 0,
+        [RASTER_SURFEL_RECORDS] = view->layer_has_surfels ? 3 * vector_for_each_splat : 0,
         [RASTER_BATCH_HEADERS] = 2 * sizeof(uint32_t) * room.batches,
         [RASTER_ENTRIES] = entry_bytes,
         [RASTER_SPARE] = max_u64(entry_bytes, sizeof(uint32_t) * room.batches * BATCH_WORDS),

@@ -72,9 +72,10 @@ static void dispatch_items(const struct region_draw *draw, struct gpu_commands *
         gpu_dispatch(commands, pass, args, count, 1);
 }
 
-static uint32_t layer_variant(const struct projection *view)
+static uint32_t layer_variant(const struct projection *view, bool has_surfels)
 {
-    return view->layer_kind | (view->surfels ? RASTER_SURFELS : 0);
+    return view->layer_kind | (has_surfels ? RASTER_SURFELS : 0) |
+           (view->is_staged ? RASTER_STAGED : 0);
 }
 
 static uint32_t lens_variant(uint32_t kind)
@@ -100,32 +101,57 @@ void raster_record_cull(const struct region_draw *draw, struct gpu_commands *com
                  divide_up(args.view.chunk_count, CULL_THREADS), 1);
 }
 
-void raster_record_project(void *context, struct gpu_commands *commands, uint32_t first,
-                           uint32_t count)
+static void record_projection(const struct region_draw *draw, struct gpu_commands *commands,
+                              const struct projection *view, uint32_t first, uint32_t count)
 {
-    const struct region_draw *draw = context;
+    bool is_culled = draw->is_culled && view->staging.owner == 0;
     struct project_args args = {
         .control = address_of(draw, RASTER_CONTROL),
-        .shown_chunks = draw->is_culled ? address_of(draw, RASTER_SHOWN_CHUNKS) : 0,
+        .shown_chunks = is_culled ? address_of(draw, RASTER_SHOWN_CHUNKS) : 0,
         .tile_counts = address_of(draw, RASTER_TILE_COUNTS),
         .records = address_of(draw, RASTER_RECORDS),
         .extras = address_of(draw, RASTER_EXTRAS),
         .surfels = address_of(draw, RASTER_SURFEL_RECORDS),
         .batch_headers = address_of(draw, RASTER_BATCH_HEADERS),
         .batches = address_of(draw, RASTER_SPARE),
-        .view = draw->target->view,
+        .view = *view,
         .region = draw->region,
         .batch_limit = draw->limit.batches,
         .first = first,
     };
     if (args.view.layer_kind == LAYER_SHADED)
         args.lighting = *draw->target->lighting;
-    uint32_t variant = layer_variant(&args.view) |
+    uint32_t variant = layer_variant(view, view->surfels) |
                        (args.lighting.features ? RASTER_FULL_LIGHTING : 0) |
                        (args.lighting.features & FEATURE_SHADOWS ? RASTER_SHADOWS : 0) |
                        lens_variant(args.view.lens.kind);
     dispatch_items(draw, commands, &passes_of(draw)->project[variant], &args, count,
                    offsetof(struct raster_control, chunks));
+}
+
+void raster_record_project(void *context, struct gpu_commands *commands, uint32_t first,
+                           uint32_t count)
+{
+    const struct region_draw *draw = context;
+    record_projection(draw, commands, &draw->target->view, first, count);
+}
+
+void raster_record_objects(void *context, struct gpu_commands *commands, uint32_t first,
+                           uint32_t count)
+{
+    const struct region_draw *draw = context;
+    const struct projection *view = draw->target->objects;
+    uint32_t start = draw->target->view.chunk_count + first;
+    for (uint32_t chunk = start; chunk < start + count;) {
+        while (chunk >= view->staging.first_chunk + view->chunk_count)
+            view++;
+        uint32_t end = min_u64(view->staging.first_chunk + view->chunk_count, start + count);
+        uint32_t some = min_u64(end - chunk, GROUPS_ROW);
+        if (chunk > start)
+            gpu_overlap_next(commands);
+        record_projection(draw, commands, view, chunk - view->staging.first_chunk, some);
+        chunk += some;
+    }
 }
 
 void raster_record_plan(const struct region_draw *draw, struct gpu_commands *commands)
@@ -222,8 +248,9 @@ static struct blend_args describe_blending(const struct region_draw *draw, uint3
 static uint32_t blend_variant(const struct raster_target *target)
 {
     const struct projection *view = &target->view;
-    bool has_materials = view->layer_kind == LAYER_SURFACE && view->material_plane;
-    return layer_variant(view) | (has_materials ? RASTER_MATERIALS : 0) |
+    bool has_materials =
+        view->layer_kind == LAYER_SURFACE && (view->material_plane || view->is_staged);
+    return layer_variant(view, view->layer_has_surfels) | (has_materials ? RASTER_MATERIALS : 0) |
            (view->tile_side == FINE_TILE_SIDE ? RASTER_FINE : 0) |
            (view->for_shadows ? RASTER_FOR_SHADOWS : 0) | (target->display ? RASTER_DISPLAY : 0);
 }

@@ -24,7 +24,8 @@ void raster_record_cull(const struct region_draw *draw, struct gpu_commands *com
 void raster_record_plan(const struct region_draw *draw, struct gpu_commands *commands);
 
 /* Their context is a struct region_draw. The items are: */
-gpu_item_recorder raster_record_project; /* chunks */
+gpu_item_recorder raster_record_project; /* chunks of the main scene */
+gpu_item_recorder raster_record_objects; /* those of the objects, none of them culled */
 gpu_item_recorder raster_record_bin;     /* batches */
 gpu_item_recorder raster_record_split;   /* segments that are too long to sort */
 gpu_item_recorder raster_record_sort;    /* whole lists in round 0, and parts in round 1 */

@@ -52,8 +52,12 @@ bool raster_steps_count(struct raster_steps *steps, struct raster_report *report
     struct gpu_commands *commands = steps->job->commands;
     steps->draw.is_culled = true;
     raster_record_cull(&steps->draw, commands);
-    if (!read_control(steps, err) || !run_pass(steps, raster_record_project, control->chunks.count,
-                                               PROJECT_COST * CHUNK_SPLATS, err))
+    const struct projection *view = &steps->draw.target->view;
+    double chunk_cost = PROJECT_COST * CHUNK_SPLATS;
+    if (!read_control(steps, err) ||
+        !run_pass(steps, raster_record_project, control->chunks.count, chunk_cost, err) ||
+        !run_pass(steps, raster_record_objects, view->layer_chunks - view->chunk_count, chunk_cost,
+                  err))
         return false;
     raster_record_plan(&steps->draw, commands);
     gpu_copy(commands, steps->draw.memory->buffers[RASTER_TILES], 0, steps->readback,

@@ -138,7 +138,6 @@ bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
 
     const struct frame_plan *plan = bound->plan;
     const struct plan_layer *layer = &plan->layers[output->layer];
-    const struct instance *instance = &plan->instances[layer->instance];
     int samples = plan->frame->params.samples;
     struct shade_work shading = {
         .args = {
@@ -157,7 +156,7 @@ bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
     struct shade_args *args = &shading.args;
     args->depths = args->layer + sizeof(GPU_VEC4) * args->sample_count;
     lighting_describe(bound, &args->lighting);
-    describe_camera(plan->frame, instance->info->radius, args);
+    describe_camera(plan->frame, plan->sources.info->radius, args);
     uint32_t variant = choose_variant(plan, layer, args);
     shading.pass = &variants[variant];
 

@@ -16,6 +16,7 @@ extern const struct spirv spirv_light_shadow, spirv_light_shadow_clear;
 
 static const struct gpu_pass clear = PASS(spirv_light_shadow_clear, 0);
 static const struct gpu_pass draw_for_sun = PASS(spirv_light_shadow, 0);
+static const struct gpu_pass draw_objects = PASS(spirv_light_shadow, FEATURE_OBJECTS);
 static const struct gpu_pass draw_for_lamp = PASS(spirv_light_shadow, FEATURE_LAMPS);
 
 enum { SIZE_STEP = 16, SIZE_LIMIT = 3072, RIM = 2 };
@@ -64,17 +65,23 @@ static void aim_lamp(const struct bound_plan *bound, const struct plan_light *li
                                                  m3_transpose(space.from_world)));
 }
 
-struct shadow_map shadow_map_describe(const struct bound_plan *bound,
-                                      const struct plan_light *light)
+static bool has_a_capture(const struct frame_plan *plan)
 {
+    for (unsigned i = 0; i < plan->instance_count; i++)
+        if (!plan->instances[i].info->header.has_materials)
+            return true;
+    return false;
+}
+
+struct shadow_map shadow_map_describe(const struct bound_plan *bound, unsigned index)
+{
+    const struct plan_light *light = &bound->plan->lights[bound->plan->layers[index].light];
     const struct prepared_transport *transport = bound_transport(bound);
     struct v3 middle = v3_scale(transport_extent(&transport->layout), 0.5);
-    struct sharpness sharpness = bound->plan->instances[0].info->header.has_materials
-                                     ? stored_sharpness
-                                     : captured_sharpness;
+    struct sharpness sharpness = has_a_capture(bound->plan) ? captured_sharpness : stored_sharpness;
     uint64_t size = 2 * transport->radius / sharpness.texel + 2 * RIM;
     /* A disc is four deviations wide, and a rectangle's side the root of twelve. */
-    struct shadow_map map = {.depths = bound->layers[light->shadow_layer],
+    struct shadow_map map = {.depths = bound->layers[index],
                              .size = min_u64(round_up(size, SIZE_STEP), SIZE_LIMIT),
                              .per_onset = 1 / sharpness.onset,
                              .smoothness = sharpness.smoothness,
@@ -91,32 +98,31 @@ struct shadow_map shadow_map_describe(const struct bound_plan *bound,
     return map;
 }
 
-static struct shadow_map map_of_layer(const struct bound_plan *bound, unsigned index)
-{
-    return shadow_map_describe(bound, &bound->plan->lights[bound->plan->layers[index].light]);
-}
-
 static uint64_t layer_size(const struct bound_plan *bound, unsigned index)
 {
-    struct shadow_map map = map_of_layer(bound, index);
+    struct shadow_map map = shadow_map_describe(bound, index);
     return sizeof(float) * max_u64(map.faces, 1) * map.size * map.size;
 }
 
 static bool append_key(const struct bound_plan *bound, unsigned index, struct bytes *key,
                        struct error *err)
 {
-    struct shadow_map map = map_of_layer(bound, index);
+    struct shadow_map map = shadow_map_describe(bound, index);
     map.depths = 0;
     map.softness = 0;
-    return key_on_transport(bound, &map, sizeof map, key, err);
+    return key_on_transport(bound, &map, sizeof map, key, err) &&
+           bytes_append(key, &bound->plan->layers[index].is_of_objects, sizeof(bool), err);
 }
 
 static bool record_layer(struct gpu_job *job, const struct bound_plan *bound, unsigned index,
                          struct error *err)
 {
     const struct transport *layout = &bound_transport(bound)->layout;
-    struct shadow_args args = {.map = map_of_layer(bound, index), .surfels = layout->surfels};
+    struct shadow_args args = {.map = shadow_map_describe(bound, index),
+                               .surfels = layout->surfels};
     const struct gpu_pass *draw = args.map.faces ? &draw_for_lamp : &draw_for_sun;
+    if (bound->plan->layers[index].is_of_objects)
+        draw = &draw_objects;
     uint32_t quads = layer_size(bound, index) / sizeof(GPU_VEC4);
     return items_record(job, ITEMS(&clear, &args), quads, 20, err) &&
            items_record(job, ITEMS(draw, &args), layout->surfel_count, 400, err);

@@ -15,27 +15,39 @@ static uint64_t layer_size(const struct bound_plan *bound, unsigned index)
 static uint64_t working_memory(const struct gpu *gpu, const struct bound_plan *bound,
                                unsigned index)
 {
-    struct projection view;
-    projection_describe(bound, index, &view);
-    return raster_least_memory(gpu, &view);
+    struct projection views[INSTANCE_LIMIT];
+    projection_describe(bound, index, views);
+    return raster_least_memory(gpu, &views[0]);
 }
 
 static bool append_key(const struct bound_plan *bound, unsigned index, struct bytes *key,
                        struct error *err)
 {
-    struct projection view;
-    projection_describe(bound, index, &view);
-    return bytes_append(key, &view, sizeof view, err);
+    struct projection views[INSTANCE_LIMIT];
+    projection_describe(bound, index, views);
+    bool made = bytes_append(key, views, bound->plan->instance_count * sizeof *views, err);
+    /* Addresses recur, once what lay there is gone. */
+    for (unsigned i = 1; made && i < bound->plan->instance_count; i++) {
+        const struct derived *materials = bound->instances[i].derived[DERIVED_MATERIALS];
+        const uint64_t serials[] = {bound->instances[i].scene->serial,
+                                    materials ? materials->serial : 0};
+        made = bytes_append(key, serials, sizeof serials, err);
+    }
+    return made;
 }
 
 static bool record_layer(struct gpu_job *job, const struct bound_plan *bound, unsigned index,
                          struct error *err)
 {
     const struct frame_plan *plan = bound->plan;
-    struct raster_target target = {.layer = bound->layers[index]};
+    struct projection views[INSTANCE_LIMIT];
+    projection_describe(bound, index, views);
+    struct raster_target target = {.view = views[0],
+                                   .objects = views + 1,
+                                   .object_count = plan->instance_count - 1,
+                                   .layer = bound->layers[index]};
     struct lighting lighting;
     struct display display;
-    projection_describe(bound, index, &target.view);
     if (plan->layers[index].kind == LAYER_SHADED) {
         lighting_describe(bound, &lighting);
         target.lighting = &lighting;

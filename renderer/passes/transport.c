@@ -45,10 +45,10 @@ static uint64_t lay_out(struct transport *layout, uint64_t address)
     return address;
 }
 
-static uint64_t memory_needed(const struct scene_info *info)
+uint64_t transport_build_memory(uint64_t splats)
 {
-    struct transport layout = {.cell_count = CELLS_PER_BRICK * transport_brick_budget(info)};
-    return lay_out(&layout, 0) * 5 / 4 + 2 * WORD * (uint64_t)info->count;
+    struct transport layout = {.cell_count = CELLS_PER_BRICK * transport_brick_budget(splats)};
+    return lay_out(&layout, 0) * 5 / 4 + 2 * WORD * splats;
 }
 
 /* Clusters grow until their numbers fit a link. */
@@ -128,18 +128,27 @@ static bool make_tables(struct transport_work *work, struct error *err)
     return results != NULL;
 }
 
-/* Casters lie in the grid, and within range of the subject but for their own reach. */
+/* Casters lie in the grid, and within range of the subject but for their own reach. Objects need
+ * not be. */
 static double bounding_radius(const struct transport_work *work)
 {
     struct v3 middle = v3_scale(transport_extent(&work->args.transport), 0.5);
+    if (work->scene_count > 1)
+        return v3_length(middle);
     double range = 1.1 * work->key.range * work->result->voxels_per_unit + BRICK_SIDE;
     return fmin(v3_length(middle), range + v3_length(v3_sub(work->result->subject, middle)));
 }
 
-static bool build_transport(struct build *build, struct error *err)
+bool transport_build_of(struct build *build, const struct transport_key *key,
+                        const struct casting_scene *scenes, unsigned count, double voxels_per_unit,
+                        struct error *err)
 {
-    struct transport_work work;
-    if (!transport_work_open(&work, build, err) || !transport_find_surface(&work, err))
+    struct transport_work work = {.build = build,
+                                  .key = *key,
+                                  .scenes = scenes,
+                                  .scene_count = count,
+                                  .preferred_scale = voxels_per_unit};
+    if (!transport_work_open(&work, err) || !transport_find_surface(&work, err))
         return false;
     struct transport *layout = &work.args.transport;
     struct gpu_buffer *patches = build_keep(build, lay_out(layout, 0), err);
@@ -153,6 +162,18 @@ static bool build_transport(struct build *build, struct error *err)
     work.result->layout = *layout;
     work.result->radius = bounding_radius(&work);
     return true;
+}
+
+static uint64_t memory_needed(const struct scene_info *info, const void *key)
+{
+    (void)key;
+    return transport_build_memory(info->count);
+}
+
+static bool build_transport(struct build *build, struct error *err)
+{
+    struct casting_scene scene = casting_scene_alone(build->scene, build->earlier, build->key);
+    return transport_build_of(build, build->key, &scene, 1, 0, err);
 }
 
 const struct derived_builder transport_builder = {.name = "light",

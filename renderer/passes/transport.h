@@ -1,6 +1,7 @@
 /* Prepares a scene for light transport: all that depends on its geometry alone. */
 #pragma once
 
+#include "renderer/plan/plan.h"
 #include "renderer/resources/derived.h"
 #include "shaders/layout/transport.h"
 
@@ -14,6 +15,15 @@ struct prepared_transport {
 };
 
 extern const struct derived_builder transport_builder;
+
+struct casting_scene;
+
+/* One transport of several scenes, the main one first. Unless `voxels_per_unit` is 0, it is kept
+ * where the rest fit at that scale. */
+bool transport_build_of(struct build *build, const struct transport_key *key,
+                        const struct casting_scene *scenes, unsigned count, double voxels_per_unit,
+                        struct error *err);
+uint64_t transport_build_memory(uint64_t splats);
 
 static inline struct v3 transport_extent(const struct transport *layout)
 {

@@ -1,10 +1,10 @@
 /* From splats to the bricks, surfels and cells of a transport. */
 #include <float.h>
+#include <string.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/items.h"
-#include "renderer/passes/normals.h"
 #include "renderer/passes/transport_work.h"
 
 extern const struct spirv spirv_transport_runs, spirv_transport_deposit, spirv_transport_bricks,
@@ -31,57 +31,23 @@ enum { WORD = sizeof(uint32_t), SIZING_ROUNDS = 6 };
 /* Off the faces of voxels, where rounding would decide the side of a flat scene. */
 #define CENTRE_OFFSET 0.4
 #define SCALE_STEPS 8.0 /* to an octave */
-/* How far a splat reaches in deviations, and at most as a share of the range. */
-#define SPLAT_REACH 2.2
-#define REACH_LIMIT 0.25
-
-/* Corners are measured from the subject's centre, after the key's stretch. */
-struct bounds {
-    double low[3], high[3];
-};
+/* Of the budget: what a grid may take rather than change its scale as objects move. */
+#define PREFERRED_SHARE_LIMIT 1.5
 
 struct surface_work {
     struct transport_work *work;
-    struct bounds bounds;
+    struct caster_bounds bounds;
     struct gpu_buffer *runs, *grid;
-    uint32_t run_count, brick_count;
+    uint32_t run_ends[INSTANCE_LIMIT]; /* each scene's runs follow those of the one before */
+    uint32_t brick_budget, brick_count;
 };
 
-uint32_t transport_brick_budget(const struct scene_info *info)
+uint32_t transport_brick_budget(uint64_t splats)
 {
-    return fmin(fmax(45 * sqrt(info->count), 1500), 80000);
+    return fmin(fmax(45 * sqrt((double)splats), 1500), 80000);
 }
 
-static void add_chunk(const struct transport_key *key, const struct scene_info *info,
-                      const struct chunk *chunk, struct bounds *bounds)
-{
-    struct bounds own;
-    double reach = fmin(SPLAT_REACH * chunk->largest_scale, REACH_LIMIT * key->range), gap2 = 0;
-    for (int i = 0; i < 3; i++) {
-        double origin = info->header.origin[i], centre = info->centre[i];
-        own.low[i] = fmax(fmax(chunk->low[i] + origin, key->crop[i]) - centre, -key->range);
-        own.high[i] = fmin(fmin(chunk->high[i] + origin, key->crop[3 + i]) - centre, key->range);
-        gap2 +=
-            own.low[i] > own.high[i] ? INFINITY : pow(fmax(fmax(own.low[i], -own.high[i]), 0), 2);
-    }
-    for (int i = 0; i < 3 && gap2 <= key->range * key->range; i++) {
-        bounds->low[i] = fmin(bounds->low[i], (own.low[i] - reach) * key->stretch[i]);
-        bounds->high[i] = fmax(bounds->high[i], (own.high[i] + reach) * key->stretch[i]);
-    }
-}
-
-static struct bounds find_bounds(const struct transport_key *key, const struct gpu_scene *scene)
-{
-    struct bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (uint32_t i = 0; i < scene->chunk_count; i++)
-        add_chunk(key, &scene->info, &scene->host_chunks[i], &bounds);
-    double radius = scene->info.radius;
-    if (bounds.low[0] > bounds.high[0])
-        return (struct bounds){{-radius, -radius, -radius}, {radius, radius, radius}};
-    return bounds;
-}
-
-static double longest_side(const struct bounds *bounds)
+static double longest_side(const struct caster_bounds *bounds)
 {
     return fmax(fmax(bounds->high[0] - bounds->low[0], bounds->high[1] - bounds->low[1]),
                 fmax(bounds->high[2] - bounds->low[2], FLT_MIN));
@@ -106,8 +72,7 @@ static void place_grid(struct surface_work *surface, double voxels_per_unit)
         subject[i] = ceil(below / CLUSTER_SIDE) * CLUSTER_SIDE + CENTRE_OFFSET;
         double above = surface->bounds.high[i] * voxels_per_unit + GRID_MARGIN;
         layout->size[i] = ceil((subject[i] + above) / BRICK_SIDE);
-        work->args.casters.stretch[i] = work->key.stretch[i] * voxels_per_unit;
-        layout->per_range[i] = 1 / (work->args.casters.stretch[i] * range);
+        layout->per_range[i] = 1 / (work->key.stretch[i] * voxels_per_unit * range);
     }
     work->result->subject = v3_load(subject);
     work->result->voxels_per_unit = voxels_per_unit;
@@ -115,59 +80,66 @@ static void place_grid(struct surface_work *surface, double voxels_per_unit)
 }
 
 /* The most voxels to a unit that the grid's own size allows. */
-static double finest_scale(struct surface_work *surface, uint32_t budget)
+static double finest_scale(struct surface_work *surface)
 {
     double scale = (GRID_SIDE_LIMIT - 2 * CLUSTER_SIDE) / longest_side(&surface->bounds);
     place_grid(surface, scale);
-    while (grid_brick_count(&surface->work->args.transport) > GRID_BRICKS_PER_STORED * budget)
+    while (grid_brick_count(&surface->work->args.transport) >
+           GRID_BRICKS_PER_STORED * surface->brick_budget)
         place_grid(surface, scale *= 0.97);
     return scale;
 }
 
-static void describe_casters(struct transport_work *work)
+static void choose_scene(struct transport_work *work, unsigned index)
 {
-    const struct gpu_scene *scene = work->build->scene;
-    const struct splat_header *header = &scene->info.header;
-    const struct derived *normals = work->build->earlier[DERIVED_NORMALS];
-    struct casters *casters = &work->args.casters;
-    *casters = (struct casters){
-        .chunks = scene->chunks->address,
-        .estimated_normals =
-            normals ? ((const struct estimated_normals *)normals->layout)->words : 0,
-        .ceiling = {[3] = -work->key.headroom},
-        .range = work->key.range,
-        .normal_plane = scene_normal_plane(&scene->info),
-        .material_plane = scene_material_plane(&scene->info),
-        .linear_color = header->linear_color,
-        .surfels = header->surfels,
-        .sh_degree = header->sh_degree,
-    };
-    for (int i = 0; i < 3; i++) {
-        casters->centre[i] = scene->info.centre[i] - header->origin[i];
-        casters->ceiling[i] = work->key.headroom > 0 ? header->up[i] : 0;
-        casters->crop_low[i] = fmax(work->key.crop[i] - header->origin[i], -FLT_MAX);
-        casters->crop_high[i] = fmin(work->key.crop[3 + i] - header->origin[i], FLT_MAX);
+    work->args.casters = casters_describe(&work->scenes[index], index, work->result);
+}
+
+static bool count_runs(struct surface_work *surface, struct error *err)
+{
+    struct transport_work *work = surface->work;
+    transport_clear_results(work);
+    work->args.runs = surface->runs->address;
+    for (unsigned i = 0; i < work->scene_count; i++) {
+        choose_scene(work, i);
+        uint64_t splats = (uint64_t)work->scenes[i].scene->chunk_count * CHUNK_SPLATS;
+        if (!transport_run(work, &list_runs, splats, 300, err))
+            return false;
+        gpu_copy(work->build->job.commands, work->results, COUNT_RUNS * WORD, work->results,
+                 (COUNTERS + i) * WORD, WORD);
     }
+    const uint32_t *results = transport_read_results(work, err);
+    if (results)
+        memcpy(surface->run_ends, results + COUNTERS, sizeof surface->run_ends);
+    return results != NULL;
 }
 
 /* Splats that lie over one another many times get fewer points each, which bounds the time. */
 static bool make_runs(struct surface_work *surface, struct error *err)
 {
     struct transport_work *work = surface->work;
-    uint64_t splats = (uint64_t)work->build->scene->chunk_count * CHUNK_SPLATS;
-    for (work->args.casters.spacing = POINT_SPACING;;) {
-        transport_clear_results(work);
-        const uint32_t *counts = transport_run(work, &list_runs, splats, 300, err)
-                                     ? transport_read_results(work, err)
-                                     : NULL;
-        if (!counts)
-            return false;
-        surface->run_count = counts[COUNT_RUNS];
-        if (surface->run_count <= work->args.run_capacity)
+    for (work->args.spacing = POINT_SPACING; count_runs(surface, err);) {
+        uint32_t count = surface->run_ends[work->scene_count - 1];
+        if (count <= work->args.run_capacity)
             return true;
-        work->args.casters.spacing *=
-            fmax(sqrt((double)surface->run_count / work->args.run_capacity), 1.2);
+        work->args.spacing *= fmax(sqrt((double)count / work->args.run_capacity), 1.2);
     }
+    return false;
+}
+
+/* Runs a pass over the runs of every scene. The build's progress goes up to `percent`. */
+static bool deposit(struct surface_work *surface, const struct gpu_pass *pass, double cost,
+                    unsigned percent, struct error *err)
+{
+    struct transport_work *work = surface->work;
+    for (unsigned i = 0; i < work->scene_count; i++) {
+        uint32_t first = i > 0 ? surface->run_ends[i - 1] : 0;
+        choose_scene(work, i);
+        work->args.runs = surface->runs->address + (uint64_t)first * 2 * WORD;
+        if (!transport_run_until(work, pass, surface->run_ends[i] - first, cost, percent, err))
+            return false;
+    }
+    return true;
 }
 
 static bool count_bricks(struct surface_work *surface, struct error *err)
@@ -181,8 +153,7 @@ static bool count_bricks(struct surface_work *surface, struct error *err)
         return false;
     work->args.transport.grid = surface->grid->address;
     const uint32_t *counts = NULL;
-    if (make_runs(surface, err) &&
-        transport_run(work, &weigh_bricks, surface->run_count, 1500, err) &&
+    if (make_runs(surface, err) && deposit(surface, &weigh_bricks, 1500, 0, err) &&
         transport_run(work, &number_bricks, padded, 100, err))
         counts = transport_read_results(work, err);
     surface->brick_count = counts ? counts[COUNT_BRICKS] : 0;
@@ -193,14 +164,19 @@ static bool count_bricks(struct surface_work *surface, struct error *err)
  * square of the scale for a surface, and up to the cube for a thicket. */
 static bool fit_grid(struct surface_work *surface, struct error *err)
 {
-    uint32_t budget = transport_brick_budget(&surface->work->build->scene->info);
-    double finest = finest_scale(surface, budget);
-    double scale = fmin(sqrt(budget) / longest_side(&surface->bounds), finest);
+    double budget = surface->brick_budget, finest = finest_scale(surface);
+    double preferred = surface->work->preferred_scale;
+    /* Half a step up, so that rounding down gives the preferred scale itself. */
+    double scale = fmin(preferred > 0 ? preferred * exp2(0.5 / SCALE_STEPS)
+                                      : sqrt(budget) / longest_side(&surface->bounds),
+                        finest);
     for (int round = 0;; round++) {
         place_grid(surface, scale);
         if (!count_bricks(surface, err))
             return false;
         double share = fmax(surface->brick_count, 1) / budget;
+        if (round == 0 && preferred > 0 && share <= PREFERRED_SHARE_LIMIT)
+            return true;
         if (share <= 1.1 && (share >= 0.7 || scale == finest || round >= SIZING_ROUNDS))
             return true;
         scale = fmin(surface->work->result->voxels_per_unit * pow(share, -0.5), finest);
@@ -251,7 +227,7 @@ static bool find_planes(struct surface_work *surface, struct error *err)
     bool found = keep_zeros(work, layout->surfel_count, 2 * WORD, &layout->surfels, err) &&
                  keep_zeros(work, layout->cell_count, 2 * WORD, &layout->materials, err) &&
                  keep_zeros(work, layout->cell_count, 4 * WORD, &layout->cells, err) &&
-                 transport_run_until(work, &add_sums, surface->run_count, 12000, AFTER_SUMS, err) &&
+                 deposit(surface, &add_sums, 12000, AFTER_SUMS, err) &&
                  transport_run(work, &fit_planes, 8 * (uint64_t)surface->brick_count, 2000, err) &&
                  transport_run(work, &find_lifts, surface->brick_count ? layout->cell_count : 0,
                                15000, err) &&
@@ -274,7 +250,7 @@ static bool fill_bricks(struct surface_work *surface, struct error *err)
     const uint32_t *counts = NULL;
     if (keep_zeros(work, bricks, 4 * WORD, &args->transport.bricks, err) &&
         measure_distances(surface, err) &&
-        transport_run_until(work, &weigh_voxels, surface->run_count, 2000, AFTER_VOXELS, err) &&
+        deposit(surface, &weigh_voxels, 2000, AFTER_VOXELS, err) &&
         transport_run(work, &number_voxels, surface->brick_count, 1500, err))
         counts = transport_read_results(work, err);
     if (!counts)
@@ -289,16 +265,19 @@ static bool fill_bricks(struct surface_work *surface, struct error *err)
 
 bool transport_find_surface(struct transport_work *work, struct error *err)
 {
-    const struct gpu_scene *scene = work->build->scene;
-    struct surface_work surface = {.work = work, .bounds = find_bounds(&work->key, scene)};
-    describe_casters(work);
-    work->args.run_capacity =
-        scene->chunk_count * CHUNK_SPLATS + 32 * transport_brick_budget(&scene->info);
+    uint64_t splats = 0, chunks = 0;
+    for (unsigned i = 0; i < work->scene_count; i++) {
+        splats += work->scenes[i].scene->info.count;
+        chunks += work->scenes[i].scene->chunk_count;
+    }
+    struct surface_work surface = {.work = work,
+                                   .bounds = casters_bounds(work->scenes, work->scene_count),
+                                   .brick_budget = transport_brick_budget(splats)};
+    work->args.run_capacity = chunks * CHUNK_SPLATS + 32 * surface.brick_budget;
     surface.runs = build_scratch(work->build, GPU_MEMORY_DEVICE,
                                  (uint64_t)work->args.run_capacity * 2 * WORD, err);
     if (!surface.runs)
         return false;
-    work->args.runs = surface.runs->address;
     if (!fit_grid(&surface, err) || !fill_bricks(&surface, err))
         return false;
     build_free(work->build, surface.runs);

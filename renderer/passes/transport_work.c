@@ -1,17 +1,16 @@
 #include "renderer/passes/transport_work.h"
 
-#include <string.h>
-
 #include "renderer/base/numbers.h"
 #include "renderer/passes/items.h"
 
 enum { RESULT_BYTES = (COUNTERS + HEIGHT_BINS) * sizeof(uint32_t) };
 
-bool transport_work_open(struct transport_work *work, struct build *build, struct error *err)
+bool transport_work_open(struct transport_work *work, struct error *err)
 {
-    *work = (struct transport_work){.build = build, .result = build->layout};
+    struct build *build = work->build;
+    work->result = build->layout;
+    work->args.transport.has_owners = work->scene_count > 1;
     build->progress->total = 100;
-    memcpy(&work->key, build->key, sizeof work->key);
     work->results = build_scratch(build, GPU_MEMORY_DEVICE, RESULT_BYTES, err);
     work->readback =
         work->results ? build_scratch(build, GPU_MEMORY_HOST, RESULT_BYTES, err) : NULL;

@@ -1,12 +1,14 @@
 /* What the two halves of building a transport share. */
 #pragma once
 
-#include "renderer/passes/transport.h"
-#include "shaders/layout/transport_build.h"
+#include "renderer/passes/casters.h"
 
 struct transport_work {
     struct build *build;
     struct transport_key key;
+    const struct casting_scene *scenes;
+    unsigned scene_count;
+    double preferred_scale; /* in voxels to a unit, or 0 */
     struct prepared_transport *result;
     struct transport_build_args args;
     struct gpu_buffer *results; /* the counters, then `args.results` */
@@ -28,7 +30,8 @@ enum {
         .args_size = sizeof(struct transport_build_args), .variant = (bits)                        \
     }
 
-bool transport_work_open(struct transport_work *work, struct build *build, struct error *err);
+/* Takes it with all that comes before `result` set. */
+bool transport_work_open(struct transport_work *work, struct error *err);
 
 /* `cost` is that of one item, as in struct gpu_work. */
 bool transport_run(struct transport_work *work, const struct gpu_pass *pass, uint64_t count,
@@ -46,7 +49,7 @@ const uint32_t *transport_read_results(struct transport_work *work, struct error
 struct gpu_buffer *transport_zeros(struct transport_work *work, uint64_t size, struct error *err);
 
 /* The most bricks that a scene of so many splats is given. */
-uint32_t transport_brick_budget(const struct scene_info *info);
+uint32_t transport_brick_budget(uint64_t splats);
 
 /* The first half: fits a grid to the splats, and fills in its bricks, surfels and cells. */
 bool transport_find_surface(struct transport_work *work, struct error *err);

@@ -8,13 +8,6 @@
 #include "renderer/plan/view.h"
 #include "renderer/scene/builtin.h"
 
-/* The framed radius leaves out the last few splats, such as the tip of a leaf. */
-static double default_shadow_range(const struct scene_info *scene)
-{
-    double short_of_sky = scene->sky_distance > 0 ? 0.9 * scene->sky_distance : INFINITY;
-    return fmax(fmin(1.3 * scene->radius, short_of_sky), scene->radius);
-}
-
 static void resolve_look(struct frame_params *params, const struct scene_info *scene)
 {
     bool is_capture = scene->kind == SCENE_FILE && !scene->header.has_materials;
@@ -25,7 +18,7 @@ static void resolve_look(struct frame_params *params, const struct scene_info *s
     if (!param_given(params, PARAM_SHADING) && scene->kind == SCENE_ELLIPSOID)
         params->shading = SHADING_SPLAT;
     if (!param_given(params, PARAM_SHADOW_RANGE))
-        params->shadow_range = default_shadow_range(scene);
+        params->shadow_range = scene_casting_range(scene, 0);
     if (!param_given(params, PARAM_SHADOWS) && scene->kind == SCENE_ELLIPSOID)
         params->shadows = false;
     if (!param_given(params, PARAM_ANTIALIAS))
@@ -49,17 +42,10 @@ static void resolve_model(struct frame *frame, const struct scene_info *scene)
     struct m3 turn = m3_turn(up, cos(phase), sin(phase));
     /* It is stretched about its centre, and turned about its base. */
     struct v3 to_base = m3_apply(m3_diagonal(stretch), v3_sub(scene_base(scene, up), centre));
-    v3_store(frame->pivot, centre);
+    v3_store(frame->centre, centre);
     v3_store(frame->place, v3_add(centre, v3_sub(to_base, m3_apply(turn, to_base))));
     m3_store(frame->turn, turn);
     v3_store(frame->stretch, stretch);
-    m3_store(frame->model, m3_multiply(turn, m3_diagonal(stretch)));
-
-    /* The inverse transpose, up to a factor that keeps it within the range of floats. */
-    double least = fmin(fmin(stretch.x, stretch.y), stretch.z);
-    struct v3 inverse = {least / stretch.x, least / stretch.y, least / stretch.z};
-    m3_store(frame->normal_model,
-             m3_multiply(turn, m3_diagonal(params->wrong_normals ? stretch : inverse)));
 }
 
 static void resolve_lights(struct frame *frame)

@@ -5,31 +5,64 @@
 #include "renderer/base/srgb.h"
 
 _Static_assert(EXTRA_LIGHT_LIMIT + 2 <= LIGHT_LIMIT, "the lamps, the main light and a map's sun");
-_Static_assert(LIGHT_LIMIT + 6 <= LAYER_LIMIT, "every light may cast");
+_Static_assert(LIGHT_LIMIT + 7 <= LAYER_LIMIT, "every light may cast");
 
 static bool needs_transport(const struct frame_plan *plan)
 {
     return plan->scene_receives || plan->shows_ground || plan->map_is_captured;
 }
 
-/* Asks for every kind from the transport up to `last`. */
-static void ask_for_derived(const struct frame *frame, struct instance *instance, int last)
+static struct transport_key key_of(const struct instance *instance, struct v3 stretch,
+                                   const double *crop, double range, double headroom)
 {
-    struct v3 stretch = instance->stretch;
-    struct transport_key key = {
-        .range = frame->params.shadow_range,
-        .headroom = param_given(&frame->params, PARAM_SHADOW_RANGE) ? 0 : instance->info->headroom};
+    struct transport_key key = {.range = range, .headroom = headroom};
     double largest = fmax(fmax(stretch.x, stretch.y), stretch.z);
     v3_store(key.stretch,
              (struct v3){stretch.x / largest, stretch.y / largest, stretch.z / largest});
-    memcpy(key.upright, frame->upright, sizeof key.upright);
+    m3_store(key.upright, instance->upright);
     for (int i = 0; i < 6; i++)
-        key.crop[i] = instance->crop ? instance->crop[i] : i < 3 ? -INFINITY : INFINITY;
-    for (int kind = DERIVED_TRANSPORT; kind <= last; kind++) {
-        memcpy(instance->derived[kind].key, &key, sizeof key);
-        instance->derived[kind].is_needed = true;
+        key.crop[i] = crop ? crop[i] : i < 3 ? -INFINITY : INFINITY;
+    return key;
+}
+
+static bool takes_light_out_of(const struct frame_plan *plan, const struct instance *instance)
+{
+    return !instance->info->header.has_materials && plan->frame->params.shadows &&
+           (plan->mode->is_lit || plan->mode->is_estimated);
+}
+
+/* An object's light is fitted to its whole scene, which is what it was photographed in. */
+static void ask_for_objects(struct frame_plan *plan, bool are_staged)
+{
+    for (unsigned i = 1; i < plan->instance_count; i++) {
+        struct instance *instance = &plan->instances[i];
+        const struct scene_info *info = instance->info;
+        instance->key = key_of(instance, (struct v3){1, 1, 1}, NULL, scene_casting_range(info, 0),
+                               info->headroom);
+        instance->needs[DERIVED_MATERIALS] = takes_light_out_of(plan, instance);
+        if (are_staged || instance->needs[DERIVED_MATERIALS])
+            instance->needs[DERIVED_NORMALS] = !info->header.has_normals;
     }
-    instance->derived[DERIVED_NORMALS].is_needed = !instance->info->header.has_normals;
+}
+
+static void ask_for_derived(struct frame_plan *plan)
+{
+    const struct frame_params *params = &plan->frame->params;
+    bool is_staged = frame_plan_has_objects(plan) &&
+                     (plan->shows_ground || (plan->scene_receives && !plan->mode->is_estimated));
+    ask_for_objects(plan, is_staged);
+    if (!needs_transport(plan))
+        return;
+    struct instance *main = &plan->instances[0];
+    main->key = key_of(main, v3_load(plan->frame->stretch), main->crop, params->shadow_range,
+                       param_given(params, PARAM_SHADOW_RANGE) ? 0 : main->info->headroom);
+    bool *needs = main->needs;
+    needs[DERIVED_NORMALS] = !main->info->header.has_normals;
+    needs[DERIVED_CAPTURED_MAP] = plan->map_is_captured;
+    needs[DERIVED_CAPTURED_LIGHT] = plan->map_is_captured || plan->takes_light_out;
+    needs[DERIVED_TRANSPORT] = needs[DERIVED_CAPTURED_LIGHT] || !is_staged;
+    needs[DERIVED_STAGE] = is_staged;
+    needs[DERIVED_STAGED_LIGHT] = is_staged && plan->takes_light_out;
 }
 
 static void add_light(struct frame_plan *plan, struct plan_light light, bool casts)
@@ -84,9 +117,13 @@ static void add_sun(struct frame_plan *plan, const struct env_sun *sun)
                                .size = {4 * sqrtf(sun->variance)}};
     for (int i = 0; i < 3; i++)
         light.irradiance[i] = sun->irradiance[i] * plan->frame->params.env_intensity;
-    if (luminance(light.irradiance) > 0)
-        plan->map_sun = plan->light_count;
+    if (luminance(light.irradiance) == 0)
+        return;
+    plan->map_sun = plan->light_count;
     add_light(plan, light, true);
+    struct plan_layer layer = {.kind = LAYER_SHADOW, .light = plan->map_sun, .is_of_objects = true};
+    if (plan->keeps_highlights && frame_plan_has_objects(plan))
+        plan->objects_shadow = (int)frame_plan_add_layer(plan, layer);
 }
 
 static void add_lights(struct frame_plan *plan, const struct env_sun *sun)
@@ -100,10 +137,16 @@ static void add_lights(struct frame_plan *plan, const struct env_sun *sun)
 }
 
 /* Each reads all the layers before it. */
-static void add_layer_of_light(struct frame_plan *plan, unsigned kind)
+static unsigned add_layer_of_light(struct frame_plan *plan, unsigned kind)
 {
-    frame_plan_add_layer(
+    return frame_plan_add_layer(
         plan, (struct plan_layer){.kind = kind, .inputs = (1U << plan->layer_count) - 1});
+}
+
+static bool has_estimated_coat(const struct frame_plan *plan, const struct instance *instance)
+{
+    return takes_light_out_of(plan, instance) && instance->material.roughness < 0 &&
+           instance->material.metallic < 0;
 }
 
 /* With `shadows` off a capture keeps its light, whose shading stands in for the occlusion. */
@@ -111,16 +154,18 @@ static void plan_captured_light(struct frame_plan *plan)
 {
     const struct frame_params *params = &plan->frame->params;
     const struct mode *mode = plan->mode;
-    bool is_capture = !plan->instances[0].info->header.has_materials;
+    const struct instance *main = &plan->instances[0];
+    bool is_capture = !main->info->header.has_materials;
     bool shows_map =
         mode->is_lit || plan->shows_ground || params->background.kind == BACKGROUND_ENV;
-    plan->takes_light_out = is_capture && params->shadows && (mode->is_lit || mode->is_estimated);
+    plan->takes_light_out = takes_light_out_of(plan, main);
     plan->map_is_captured = is_capture && shows_map && strcmp(params->env, ENV_CAPTURED) == 0;
-    plan->is_matte = plan->takes_light_out && !param_given(params, PARAM_ROUGHNESS) &&
-                     !param_given(params, PARAM_METALLIC);
-    plan->keeps_highlights = plan->map_is_captured && plan->is_matte && mode->is_lit &&
-                             !param_given(params, PARAM_BASE_COLOR) &&
-                             !param_given(params, PARAM_SPECULAR);
+    plan->keeps_highlights = plan->map_is_captured && has_estimated_coat(plan, main) &&
+                             mode->is_lit && main->material.base_color[0] < 0 &&
+                             main->material.specular < 0;
+    plan->is_matte = true;
+    for (unsigned i = 0; i < plan->instance_count; i++)
+        plan->is_matte = plan->is_matte && has_estimated_coat(plan, &plan->instances[i]);
 }
 
 void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
@@ -128,15 +173,12 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
     const struct frame_params *params = &plan->frame->params;
     const struct mode *mode = plan->mode;
     plan->map_sun = LIGHT_LIMIT;
+    plan->ambient = plan->objects_shadow = NO_LAYER;
     plan->shows_ground = params->ground && mode->may_show_ground;
     plan_captured_light(plan);
     plan->scene_receives = plan->takes_light_out || mode->is_shadow || mode->is_occlusion ||
                            (mode->is_lit && params->shadows);
-    if (needs_transport(plan))
-        ask_for_derived(plan->frame, &plan->instances[0],
-                        plan->map_is_captured   ? DERIVED_CAPTURED_MAP
-                        : plan->takes_light_out ? DERIVED_CAPTURED_LIGHT
-                                                : DERIVED_TRANSPORT);
+    ask_for_derived(plan);
     if (sun)
         place_map(plan);
 
@@ -152,7 +194,7 @@ void plan_lights(struct frame_plan *plan, const struct env_sun *sun)
 
     if (plan->scene_receives) {
         add_layer_of_light(plan, LAYER_BOUNCE);
-        add_layer_of_light(plan, plan->is_matte ? LAYER_MATTE : LAYER_AMBIENT);
+        plan->ambient = (int)add_layer_of_light(plan, plan->is_matte ? LAYER_MATTE : LAYER_AMBIENT);
     }
     if (plan->shows_ground && plan->map_shines) {
         unsigned rays = frame_plan_add_layer(plan, (struct plan_layer){.kind = LAYER_GROUND_RAYS});

@@ -22,6 +22,7 @@ const struct mode modes[] = {
     [MODE_INDIRECT] = {LIT},
     [MODE_NORMAL_MAP] = {.is_normal_map = true, .needs_normals = true},
     [MODE_MEDIAN_DEPTH] = {.is_one_number = true},
+    [MODE_OBJECT] = {.is_object = true, .is_one_number = true},
 };
 
 bool mode_shades_splats(const struct frame_params *params)

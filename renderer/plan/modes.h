@@ -11,6 +11,7 @@ struct mode {
     bool is_estimated; /* for a capture, a material that comes from fitting its light */
     bool is_one_number;
     bool is_normal_map;
+    bool is_object; /* the number of the scene that shows most */
     bool needs_normals;
     bool may_shade_splats; /* `shading=splat` applies */
     bool may_show_ground;

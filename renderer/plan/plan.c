@@ -1,6 +1,7 @@
 #include "renderer/plan/plan.h"
 
 #include "renderer/image/encode.h"
+#include "renderer/plan/instances.h"
 #include "renderer/plan/lights.h"
 
 /* If any of `layers` does, all are splatted with them, and so find one G-buffer in the cache. */
@@ -12,21 +13,10 @@ static bool needs_normals(const struct frame_plan *plan)
     return plan->mode->needs_normals;
 }
 
-static void add_instance(struct frame_plan *plan, const struct plan_sources *sources)
+static void ask_for_normals(struct frame_plan *plan)
 {
-    const struct frame *frame = plan->frame;
-    struct instance *instance = &plan->instances[plan->instance_count++];
-    *instance = (struct instance){
-        .info = sources->info,
-        .model = m3_load(frame->model),
-        .pivot = v3_load(frame->pivot),
-        .place = v3_load(frame->place),
-        .stretch = v3_load(frame->stretch),
-        .normal_model = m3_load(frame->normal_model),
-        .crop = param_given(&frame->params, PARAM_CROP) ? frame->params.crop : NULL,
-    };
-    instance->derived[DERIVED_NORMALS].is_needed =
-        needs_normals(plan) && !sources->info->header.has_normals;
+    for (unsigned i = 0; i < plan->instance_count && needs_normals(plan); i++)
+        plan->instances[i].needs[DERIVED_NORMALS] = !plan->instances[i].info->header.has_normals;
 }
 
 static struct layer_view supersampled_view(const struct frame *frame)
@@ -47,6 +37,8 @@ static unsigned add_camera_layer(struct frame_plan *plan)
     struct plan_layer layer = {.kind = LAYER_SURFACE, .view = supersampled_view(plan->frame)};
     if (plan->mode->is_captured) {
         layer.kind = LAYER_CAPTURED;
+    } else if (plan->mode->is_object) {
+        layer.kind = LAYER_NUMBERS;
     } else if (mode_shades_splats(&plan->frame->params)) {
         layer.kind = LAYER_SHADED;
         layer.inputs = (1U << plan->layer_count) - 1;
@@ -58,7 +50,7 @@ static unsigned add_camera_layer(struct frame_plan *plan)
 static bool blending_can_display(const struct frame_plan *plan, const struct plan_layer *layer)
 {
     const struct frame_params *params = &plan->frame->params;
-    bool is_linear = plan->instances[layer->instance].info->header.linear_color;
+    bool is_linear = plan->sources.info->header.linear_color;
     return (layer->kind == LAYER_SHADED || (layer->kind == LAYER_CAPTURED && !is_linear)) &&
            params->samples == 1 && params->tonemap == TONEMAP_REINHARD &&
            params->background.kind != BACKGROUND_ENV && !plan->shows_ground;
@@ -86,7 +78,8 @@ void frame_plan_make(const struct frame *frame, const struct plan_sources *sourc
 {
     *plan = (struct frame_plan){
         .sources = *sources, .frame = frame, .mode = &modes[frame->params.mode]};
-    add_instance(plan, sources);
+    plan_instances(plan);
+    ask_for_normals(plan);
     plan_lights(plan, sources->sun);
     add_output(plan, add_camera_layer(plan), sources->on_cpu);
 }

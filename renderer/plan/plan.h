@@ -10,10 +10,9 @@
 #include "shaders/layout/lighting.h"
 
 enum {
-    INSTANCE_LIMIT = 1,
-    LAYER_LIMIT = 32, /* a bit each in `inputs` */
+    INSTANCE_LIMIT = 1 + OBJECT_LIMIT, /* the main scene comes first */
+    LAYER_LIMIT = 32,                  /* a bit each in `inputs` */
     OUTPUT_LIMIT = 1,
-    DERIVED_KEY_NUMBERS = 20,
     NO_LAYER = -1,
 };
 
@@ -23,12 +22,10 @@ enum derived_kind {
     DERIVED_TRANSPORT,
     DERIVED_CAPTURED_LIGHT,
     DERIVED_CAPTURED_MAP,
+    DERIVED_MATERIALS,    /* of a capture that is an object */
+    DERIVED_STAGE,        /* the main scene's: one transport for it and the objects */
+    DERIVED_STAGED_LIGHT, /* its captured light, on that */
     DERIVED_KIND_COUNT,
-};
-
-struct derived_need {
-    bool is_needed;
-    double key[DERIVED_KEY_NUMBERS]; /* all that it depends on but the scene; the rest are 0 */
 };
 
 /* The key of DERIVED_TRANSPORT and those after it: which splats block light, and their shape. */
@@ -39,17 +36,25 @@ struct transport_key {
     double headroom; /* as in struct scene_info */
     double upright[3][3];
 };
-_Static_assert(sizeof(struct transport_key) <= sizeof(double[DERIVED_KEY_NUMBERS]), "it is a key");
 
-/* A scene, placed in the world. */
+/* What the frame, or an object of it, asks of a scene's materials. Negative where its own hold. */
+struct material_choice {
+    double base_color[3]; /* linear */
+    double roughness, metallic, specular;
+    double albedo_scale[3], delight; /* these always hold */
+};
+
+/* A scene, placed. Before `time` turns them all, a point of it lies at shape (p - its centre) +
+ * offset from the main scene's centre. */
 struct instance {
     const struct scene_info *info;
-    struct m3 model; /* world = model (p - pivot) + place */
-    struct v3 pivot, place;
-    struct v3 stretch; /* the model is a turn after this */
-    struct m3 normal_model;
+    struct m3 shape;
+    struct v3 offset;
+    struct m3 upright;  /* as in struct frame, for the scene by itself */
     const double *crop; /* the low corner and then the high one, or NULL */
-    struct derived_need derived[DERIVED_KIND_COUNT];
+    struct material_choice material;
+    bool needs[DERIVED_KIND_COUNT];
+    struct transport_key key; /* an object's is that of its scene by itself */
 };
 
 /* The main light, a map's sun and a lamp alike. Vectors are in the world. */
@@ -69,11 +74,11 @@ struct layer_view {
 };
 
 struct plan_layer {
-    unsigned kind; /* LAYER_* */
-    unsigned instance;
+    unsigned kind;          /* LAYER_* */
     uint32_t inputs;        /* a bit for each earlier layer that it reads */
     struct layer_view view; /* of splats */
     unsigned light;         /* of LAYER_SHADOW */
+    bool is_of_objects;     /* likewise: the main scene casts none of it */
 };
 
 struct plan_output {
@@ -84,9 +89,15 @@ struct plan_output {
     struct image image; /* but for its data */
 };
 
-/* What the host knows of the scene, the map and the device. */
+struct object_source {
+    const struct scene_info *info;
+    const double *up, *crop; /* as in struct object_scene */
+};
+
+/* What the host knows of the scenes, the map and the device. */
 struct plan_sources {
     const struct scene_info *info;
+    const struct object_source *objects; /* one for each of the frame's; NULL leaves them out */
     const struct env_sun *sun; /* NULL without a map, and for the captured one until it is fitted */
     bool on_cpu;
 };
@@ -100,12 +111,14 @@ struct frame_plan {
     struct m3 map_from_world;
     bool scene_receives; /* shadows and bounced light */
     bool shows_ground;
-    bool takes_light_out; /* of a capture's colours */
+    bool takes_light_out; /* of the main scene's colours */
     bool is_matte;        /* see FEATURE_MATTE */
     bool map_is_captured;
     /* The colours are those seen from the camera, and the captured light adds no highlights. */
     bool keeps_highlights;
-    unsigned map_sun; /* its place in `lights`, or LIGHT_LIMIT */
+    unsigned map_sun;   /* its place in `lights`, or LIGHT_LIMIT */
+    int ambient;        /* its LAYER_AMBIENT or LAYER_MATTE, or NO_LAYER */
+    int objects_shadow; /* the layer of what they keep from a captured sun, or NO_LAYER */
 
     unsigned instance_count, light_count, layer_count, output_count;
     struct instance instances[INSTANCE_LIMIT];
@@ -118,6 +131,11 @@ struct frame_plan {
 /* The plan points into the frame and at what the sources do. */
 void frame_plan_make(const struct frame *frame, const struct plan_sources *sources,
                      struct frame_plan *plan);
+
+static inline bool frame_plan_has_objects(const struct frame_plan *plan)
+{
+    return plan->instance_count > 1;
+}
 
 /* The output whose pixels the layer is, or NULL. */
 const struct plan_output *frame_plan_output_that_is(const struct frame_plan *plan, unsigned layer);

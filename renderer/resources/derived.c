@@ -17,7 +17,7 @@ struct entry {
     struct derived public;
     const struct derived_builder *builder;
     const struct gpu_scene *scene;
-    struct derived_need need;
+    struct bytes key;
     enum { ENTRY_BUILDING, ENTRY_READY, ENTRY_FAILED } state;
     unsigned holders; /* the builder and those who wait count too */
     struct progress progress;
@@ -107,6 +107,7 @@ static void drop(struct derived_store *store, struct entry *entry)
 {
     TAILQ_REMOVE(&store->entries, entry, link);
     free_buffers(&entry->buffers);
+    bytes_free(&entry->key);
     free(entry->public.layout);
     free(entry);
 }
@@ -132,11 +133,10 @@ static bool drop_outdated(struct derived_store *store, unsigned variants)
 
 static bool matches(const struct entry *entry, const struct derived_request *request)
 {
-    bool same = entry->scene == request->scene && entry->builder == request->builder &&
-                entry->state != ENTRY_FAILED;
-    for (int i = 0; same && i < DERIVED_KEY_NUMBERS; i++)
-        same = entry->need.key[i] == request->need->key[i];
-    return same;
+    return entry->scene == request->scene && entry->builder == request->builder &&
+           entry->state != ENTRY_FAILED && entry->key.size == request->key_size &&
+           (request->key_size == 0 ||
+            memcmp(entry->key.data, request->key, request->key_size) == 0);
 }
 
 static struct entry *hold_existing(struct derived_store *store,
@@ -157,7 +157,8 @@ static struct entry *hold_new(struct derived_store *store, const struct derived_
 {
     struct entry *entry = malloc(sizeof *entry);
     void *layout = calloc(1, request->builder->layout_size);
-    if (!entry || !layout) {
+    struct bytes key = {0};
+    if (!entry || !layout || !bytes_append(&key, request->key, request->key_size, err)) {
         free(entry);
         free(layout);
         error_out_of_memory(err);
@@ -166,7 +167,7 @@ static struct entry *hold_new(struct derived_store *store, const struct derived_
     *entry = (struct entry){.public = {.serial = serial_next(), .layout = layout},
                             .builder = request->builder,
                             .scene = request->scene,
-                            .need = *request->need,
+                            .key = key,
                             .state = ENTRY_BUILDING,
                             .holders = 1};
     TAILQ_INSERT_TAIL(&store->entries, entry, link);
@@ -218,7 +219,7 @@ static bool run_builder(struct derived_store *store, struct entry *entry,
                 .timing = request->timing,
                 .phase = PHASE_PREPARE},
         .scene = request->scene,
-        .key = entry->need.key,
+        .key = request->key,
         .earlier = request->earlier,
         .layout = entry->public.layout,
         .progress = &entry->progress,
@@ -279,7 +280,7 @@ static bool hold_entry(struct acquisition *own, struct error *err)
     if (own->entry)
         return true;
     const struct scene_info *info = &request->scene->info;
-    struct job_outline job = {.memory = request->builder->memory(info)};
+    struct job_outline job = {.memory = request->builder->memory(info, request->key)};
     if (!gpu_memory_could_hold(store->gpu, memory_of_splats(info) + job.memory, err))
         return error_prefix(err, "the scene with its %s", request->builder->name);
     return memory_run_job(store->ledger, request->pacing, job, &own->unpaced_ms, build_unless_begun,
@@ -304,6 +305,18 @@ const struct derived *derived_acquire(struct derived_store *store,
             return &own.entry->public;
     }
     return NULL;
+}
+
+const struct derived *derived_find(struct derived_store *store,
+                                   const struct derived_request *request)
+{
+    pthread_mutex_lock(&store->lock);
+    struct entry *entry = hold_existing(store, request);
+    bool is_ready = entry && entry->state == ENTRY_READY;
+    if (entry && !is_ready)
+        let_go(store, entry);
+    pthread_mutex_unlock(&store->lock);
+    return is_ready ? &entry->public : NULL;
 }
 
 void derived_release(struct derived_store *store, const struct derived *derived)

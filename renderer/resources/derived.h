@@ -6,7 +6,6 @@
 #include "renderer/base/bytes.h"
 #include "renderer/base/progress.h"
 #include "renderer/gpu/job.h"
-#include "renderer/plan/plan.h"
 #include "renderer/resources/gpu_scene.h"
 #include "renderer/resources/memory.h"
 
@@ -20,7 +19,7 @@ struct derived {
 struct build {
     struct gpu_job job; /* begun; whatever the builder leaves recorded is run after it */
     const struct gpu_scene *scene;
-    const double *key;
+    const void *key;
     const struct derived *const *earlier; /* by kind; NULL where the plan does not need it */
     void *layout;                         /* starts as zeros */
     struct progress *progress;
@@ -41,7 +40,7 @@ struct derived_builder {
     const char *name;
     size_t layout_size;
     /* About the most device memory that building takes at once. */
-    uint64_t (*memory)(const struct scene_info *info);
+    uint64_t (*memory)(const struct scene_info *info, const void *key);
     /* The same scene and key must give the same data. */
     bool (*build)(struct build *build, struct error *err);
 };
@@ -49,7 +48,8 @@ struct derived_builder {
 struct derived_request {
     const struct derived_builder *builder;
     const struct gpu_scene *scene;
-    const struct derived_need *need;
+    const void *key; /* all that it depends on but the scene, with no unset byte */
+    size_t key_size;
     const struct derived *const *earlier;
     const struct pacing *pacing; /* may be NULL */
     bool time_passes;
@@ -65,6 +65,9 @@ void derived_store_destroy(struct derived_store *store);
 /* Finds the data, waits for it or builds it. It stays until it is released. */
 const struct derived *derived_acquire(struct derived_store *store,
                                       const struct derived_request *request, struct error *err);
+/* The same if it is built already, and else NULL. */
+const struct derived *derived_find(struct derived_store *store,
+                                   const struct derived_request *request);
 /* Does nothing to NULL. */
 void derived_release(struct derived_store *store, const struct derived *derived);
 

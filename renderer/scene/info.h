@@ -27,6 +27,14 @@ struct scene_info {
     double bases[STANCES][3];
 };
 
+/* How far from the centre splats block light by default, or at least `wanted`, but short of a sky.
+ * The framed radius leaves out the last few splats, such as the tip of a leaf. */
+static inline double scene_casting_range(const struct scene_info *info, double wanted)
+{
+    double short_of_sky = info->sky_distance > 0 ? 0.9 * info->sky_distance : INFINITY;
+    return fmax(fmin(fmax(1.3 * info->radius, wanted), short_of_sky), info->radius);
+}
+
 static inline struct v3 scene_stance_up(const struct scene_info *info, int stance)
 {
     double up[3] = {0};

@@ -30,7 +30,7 @@ static void count_scene(struct catalog *catalog, const struct scene_info *info,
                         struct scene_memory *scenes)
 {
     scene_memory_add(scenes, info);
-    uint64_t transport = transport_builder.memory(info);
+    uint64_t transport = transport_build_memory(info->count);
     if (catalog->expects_light &&
         memory_of_splats(info) + transport <= renderer_device(catalog->renderer)->memory_budget)
         scenes->transport = max_u64(scenes->transport, transport);

@@ -166,7 +166,7 @@ static bool needs_transport(const struct sequence *sequence)
         return false;
     struct frame_plan plan;
     frame_plan_make(&frame, &(struct plan_sources){.info = sequence->info}, &plan);
-    return plan.instances[0].derived[DERIVED_TRANSPORT].is_needed;
+    return plan.instances[0].needs[DERIVED_TRANSPORT];
 }
 
 static bool reply_image(struct exchange *exchange, struct rendering *rendering,

@@ -17,6 +17,7 @@
 #define MODE_INDIRECT 12
 #define MODE_NORMAL_MAP 13
 #define MODE_MEDIAN_DEPTH 14
+#define MODE_OBJECT 15
 
 #define OBJECT_LIMIT 64
 

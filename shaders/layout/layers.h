@@ -11,17 +11,21 @@
  * Then a float for each: view depth, 0 where nothing is drawn. Then another: the depth of the
  * splat that takes transmittance below FRONT_LEVEL, or where none does, 0.
  * For shadows, a splat's depth follows its plane, and the second depth is the mean as it would be
- * if every splat were drawn four times: near the front of a thick surface, and with no steps. */
+ * if every splat were drawn four times: near the front of a thick surface, and with no steps.
+ * With objects, the last word is bytes: roughness, metallic, specular, and the objects' share. */
 #define LAYER_SURFACE 2
 #define FRONT_LEVEL 0.5
 
+/* vec4: three times the number of the scene that shows most, then 1; zeros where most is empty. */
+#define LAYER_NUMBERS 3
+
 /* The layers of light, which shaders/layout/light.h describes. */
-#define LAYER_SHADOW 3
-#define LAYER_SKY 4
-#define LAYER_BOUNCE 5
-#define LAYER_AMBIENT 6
-#define LAYER_GROUND_RAYS 7
-#define LAYER_GROUND_SKY 8
-#define LAYER_MATTE 9
+#define LAYER_SHADOW 4
+#define LAYER_SKY 5
+#define LAYER_BOUNCE 6
+#define LAYER_AMBIENT 7
+#define LAYER_GROUND_RAYS 8
+#define LAYER_GROUND_SKY 9
+#define LAYER_MATTE 10
 
 #endif

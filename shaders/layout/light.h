@@ -23,7 +23,7 @@
 #define AMBIENT_UNKNOWN 0xffffffffU  /* in the first word, for a patch that is buried or unseen */
 
 /* Bits of a variant, above the FEATURE_* bits. */
-#define LIGHT_ON_GROUND 64
+#define LIGHT_ON_GROUND 128
 
 struct shadow_args {
     GPU_STRUCT(shadow_map) map;
@@ -57,6 +57,7 @@ struct light_args {
     float view_angle; /* from that axis, beyond which the eye sees nothing */
     uint32_t is_orthographic;
     uint32_t first, count;
+    GPU_STRUCT(overrides) overrides[1 + OBJECT_LIMIT]; /* by a cell's owner */
     GPU_STRUCT(beams) beams;
 };
 

@@ -21,6 +21,8 @@
 /* Every coat is a capture's estimated one. That is faint and rough, so it makes do with one look at
  * the map, and with the diffuse lobe's share of the sky and of bounced light. */
 #define FEATURE_MATTE 32
+/* There are objects. Their materials are final, and the main scene's are not. */
+#define FEATURE_OBJECTS 64
 
 /* Reflections are traced wholly below the first roughness, and not at all above the second. */
 #define MIRROR_ROUGHNESS 0.17
@@ -57,7 +59,8 @@ struct lighting {
     GPU_PTR(Words4) ambient; /* LAYER_AMBIENT */
     GPU_PTR(Words) radiance; /* of each patch, from LAYER_BOUNCE */
     GPU_STRUCT(overrides) overrides;
-    GPU_MAT3 from_world; /* the rotation into the lighting space */
+    GPU_STRUCT(shadow_map) objects_shadow; /* what they alone keep from the captured sun */
+    GPU_MAT3 from_world;                   /* the rotation into the lighting space */
     GPU_VEC3 eye;
     float scale; /* its units to one of the world */
     uint32_t light_count;
@@ -70,6 +73,6 @@ struct lighting {
     uint32_t keeps_highlights;
     uint32_t map_sun; /* its place in `lights`, or past them */
 };
-GPU_SIZE(lighting, 600 + 160 * LIGHT_LIMIT)
+GPU_SIZE(lighting, 696 + 160 * LIGHT_LIMIT)
 
 #endif

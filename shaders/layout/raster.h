@@ -30,7 +30,7 @@
 /* lavapipe gives a shader run 65,535 loop passes in all, then leaves its loops without any error.
  * So on a CPU device one round of blending takes this much of a tile's list. */
 #define BLEND_ROUND_ENTRIES 16384
-#define CARRY_FLOATS 11 /* that a sample hands from one round to the next */
+#define CARRY_FLOATS 13 /* that a sample hands from one round to the next */
 
 #define ENTRY_OVERREAD 256 /* entries past the last that blending may load */
 
@@ -47,7 +47,8 @@
 #define RASTER_ORTHOGRAPHIC 64  /* project: the lens; else a pinhole */
 #define RASTER_FOR_SHADOWS 64   /* blend: as the projection says */
 #define RASTER_WARPED 128       /* project: the lens is neither of those */
-#define RASTER_VARIANTS 256
+#define RASTER_STAGED 256       /* the layer has objects */
+#define RASTER_VARIANTS 512
 
 #define SPLAT_FACING_TURNED 0
 #define SPLAT_FACING_KEPT 1
@@ -98,8 +99,19 @@ GPU_SIZE(cull_plane, 20)
 #define COLOR_SEEN 1      /* from the eye */
 #define COLOR_MEAN_SEEN 2 /* from all round its normal */
 
-/* Everything that decides a layer's contents, lights aside; the cache compares these bytes. Scene
- * space is the coordinates that chunks store; the world is measured from the eye. */
+/* How one of several scenes joins the rest in a layer. */
+struct staging {
+    GPU_PTR(Words2) estimated_materials; /* or null */
+    GPU_STRUCT(overrides) overrides;     /* an object's */
+    float delight;
+    uint32_t owner;       /* 0 for the main scene */
+    uint32_t first_chunk; /* its place among those of all the scenes */
+    uint32_t is_linear;   /* the main scene's colours, and so the layer's */
+};
+GPU_SIZE(staging, 64)
+
+/* All that decides what one scene adds to a layer, lights aside; the cache compares these bytes.
+ * Scene space is the coordinates that chunks store; the world is measured from the eye. */
 struct projection {
     GPU_PTR(Chunks) chunks;
     GPU_PTR(Words) estimated_normals; /* or null */
@@ -122,14 +134,17 @@ struct projection {
     uint32_t region_width_limit; /* in samples */
     GPU_STRUCT(lens_model) lens;
     GPU_VEC3 forward; /* in scene space */
-    uint32_t padding;
+    uint32_t is_staged;
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;
-    uint32_t for_shadows; /* see LAYER_SURFACE */
-    uint32_t color_kind;  /* COLOR_* */
+    uint32_t for_shadows;       /* see LAYER_SURFACE */
+    uint32_t color_kind;        /* COLOR_* */
+    uint32_t layer_has_surfels; /* so that other splats too are stored as surfels */
+    uint32_t layer_chunks;      /* of all its scenes */
+    GPU_STRUCT(staging) staging;
 };
-GPU_SIZE(projection, 336)
+GPU_SIZE(projection, 408)
 
 /* The part of the layer in hand. */
 struct raster_region {

@@ -15,11 +15,11 @@
 #define SHADE_SUBGROUPS 8
 
 /* Bits of the pass's variant, above the FEATURE_* bits. */
-#define SHADE_SURFACE 64   /* the layer is LAYER_SURFACE */
-#define SHADE_BACKDROP 128 /* a map or the ground shows behind the scene */
-#define SHADE_GENERAL 256  /* else a colour mode in 8 bits, one sample and Reinhard's curve */
-#define SHADE_ANY_LENS 512 /* else a pinhole */
-#define SHADE_VARIANTS 1024
+#define SHADE_SURFACE 128   /* the layer is LAYER_SURFACE */
+#define SHADE_BACKDROP 256  /* a map or the ground shows behind the scene */
+#define SHADE_GENERAL 512   /* else a colour mode in 8 bits, one sample and Reinhard's curve */
+#define SHADE_ANY_LENS 1024 /* else a pinhole */
+#define SHADE_VARIANTS 2048
 
 #define OUTPUT_RGBA8 0
 #define OUTPUT_RGBA16 1

@@ -46,11 +46,13 @@ struct transport {
     GPU_PTR(Words) grid;
     /* A bit for each opaque voxel:64, a byte to a cell | first surfel | cells:8, first cell:24. */
     GPU_PTR(Words4) bricks;
-    GPU_PTR(Words2) surfels; /* x, y | z, normal (octahedral, snorm8 x 2) */
+    /* x, y | z, normal (octahedral, snorm8 x 2). With owners, x is odd for an object's. */
+    GPU_PTR(Words2) surfels;
     /* The same two words | for each side its lift:8, then its openness:8 | the rest of its sheen. A
      * patch looks from its lift above the plane, where the surface's own splats end. */
     GPU_PTR(Words4) cells;
-    /* Of each cell: the root of its base colour:10 x 3 | roughness and metallic, or its sheen. */
+    /* Of each cell: the root of its base colour:10 x 3 | roughness and metallic, or its sheen.
+     * With owners, the second is bytes: roughness, metallic, specular, and the owner. */
     GPU_PTR(Words2) materials;
     GPU_PTR(Words) masks;     /* [group][patch]: a bit for each ray that is stopped */
     GPU_PTR(Words4) links;    /* [group][patch]: for each beam, the cluster that stops it */
@@ -65,8 +67,10 @@ struct transport {
     uint32_t surfel_count;
     uint32_t cell_count;
     uint32_t cluster_count; /* with number 0 */
+    uint32_t has_owners;    /* it is of several scenes: 0 is the main one, and 1 the first object */
+    uint32_t padding;
 };
-GPU_SIZE(transport, 152)
+GPU_SIZE(transport, 160)
 
 /* Beam axes as arguments, which every device reads quickly. */
 struct beams {

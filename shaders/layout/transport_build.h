@@ -24,6 +24,13 @@
 #define SUM_FINISH 16 /* roughness and metallic, or a capture's sheen */
 #define CELL_SUMS (SUM_FINISH + SHEEN_HARMONICS)
 #define BLUR_LIMIT 8.0
+/* With owners, after roughness, metallic and specular: the objects' share, and the greatest of
+ * their points' weights above the number of its owner. */
+#define SUM_OF_OBJECTS (SUM_FINISH + 3)
+#define SUM_OWNER (SUM_FINISH + 4)
+
+/* A weight is optical depth times area, in fixed point. */
+#define WEIGHT_UNIT 4096.0
 
 /* The words of `counters`. */
 #define COUNT_RUNS 0
@@ -41,23 +48,24 @@
 #define RAYS_FIRST 0  /* of each beam */
 #define RAYS_OTHERS 1 /* where the first leave a doubt */
 
-/* The splats that block light, and where they lie in the grid. */
+/* The splats of one scene that block light, and where they lie in the grid. */
 struct casters {
     GPU_PTR(Chunks) chunks;
-    GPU_PTR(Words) estimated_normals; /* or null */
-    GPU_VEC3 centre;                  /* of the subject, in scene space */
-    GPU_VEC3 stretch;                 /* voxels to a unit of scene space */
+    GPU_PTR(Words) estimated_normals;    /* or null */
+    GPU_PTR(Words2) estimated_materials; /* likewise */
+    GPU_VEC3 centre, place;              /* of its subject, in scene space and in the grid */
+    GPU_MAT3 to_grid, normal_to_grid;
     GPU_VEC3 crop_low, crop_high;
     GPU_VEC4 ceiling; /* a plane, measured from `centre`; nothing on its positive side casts */
     float range;      /* in scene space */
-    float spacing;    /* of a splat's points, in voxels */
+    float delight;    /* of the estimated materials */
     uint32_t normal_plane, material_plane;
     uint32_t linear_color;
     uint32_t surfels;
     uint32_t sh_degree;
-    uint32_t padding;
+    uint32_t owner;
 };
-GPU_SIZE(casters, 112)
+GPU_SIZE(casters, 192)
 
 struct transport_build_args {
     GPU_STRUCT(transport) transport;
@@ -76,7 +84,9 @@ struct transport_build_args {
     uint32_t cluster_shift; /* a cluster spans 2^this bricks each way */
     uint32_t first, count;  /* the items of this dispatch */
     GPU_VEC3 up;
+    float spacing; /* of a splat's points, in voxels */
+    uint32_t padding;
 };
-GPU_SIZE(transport_build_args, 368)
+GPU_SIZE(transport_build_args, 464)
 
 #endif

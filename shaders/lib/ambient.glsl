@@ -4,6 +4,8 @@
 #define LIB_AMBIENT
 
 #include "shaders/layout/light.h"
+#include "shaders/lib/captured_light.glsl"
+#include "shaders/lib/patches_round.glsl"
 #include "shaders/lib/rgbe.glsl"
 #include "shaders/lib/trace.glsl"
 
@@ -12,35 +14,13 @@ struct Ambient {
     float lift;  // from the point to just above that surface
     vec3 diffuse_sky, specular_sky;       // the shares of the map that reach each lobe
     vec3 diffuse_bounce, specular_bounce; // the mean radiance of surfaces over each
-    // With FEATURE_CAPTURED, from `captured_light.patches`:
-    vec3 captured_bounce, base_color;
-    vec4 captured_shares;
+    Captured captured; // with FEATURE_CAPTURED
 };
-
-const vec4 OPEN_SHARES = vec4(1.0, MATTE_ROUGHNESS, 1.0, 0.0);
 
 // Times `weight`.
 Ambient in_the_open(vec3 normal, float weight)
 {
-    return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0),
-                   weight * OPEN_SHARES);
-}
-
-// One of the eight cells round a point that is seen from `v`, and its weight.
-Patch patch_round(vec3 position, vec3 normal, vec3 v, uint corner, out float weight)
-{
-    vec3 place = clamp(0.5 * position - 0.5, -2.0, 1e4);
-    ivec3 offset = corner_place(corner);
-    vec3 nearness = abs(vec3(1 - offset) - fract(place));
-    Patch p = patch_facing(cell_at(2 * (ivec3(floor(place)) + offset)), normal + v);
-    // A patch that lies well below the point belongs to another surface behind it.
-    float below = max(dot(position - p.centre, p.normal) - p.lift, 0.0), turn = max(dot(p.normal, normal), 0.0);
-    // One that is shut in lies in a gap between two layers, unless all round are shut in too.
-    float trust = (turn * turn + 0.02) * (0.005 + min(p.openness, 0.1)) * 10.0;
-    // Of the layers of a capture, the outer ones are what was seen.
-    trust *= has_feature(FEATURE_CAPTURED) ? 1.0 + 30.0 * p.openness * p.openness : 1.0;
-    weight = p.lift > 0.0 ? nearness.x * nearness.y * nearness.z * trust / (1.0 + 4.0 * below * below) : 0.0;
-    return p;
+    return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight));
 }
 
 // For a point in the air, as the blend of two surfaces or a faint splat is: some patch nearby.
@@ -67,29 +47,25 @@ void add_patch(inout Ambient sum, inout float total, Patch p, float weight, vec3
         sum.specular_sky += weight * rgbe_decode(words.z);
         sum.specular_bounce += weight * rgbe_decode(words.w);
     }
-    if (!has_feature(FEATURE_CAPTURED))
-        return;
-    words = load4(CAPTURED.patches, p.number);
-    sum.captured_bounce += weight * rgbe_decode(words.x);
-    sum.base_color += weight * rgbe_decode(words.y);
-    sum.captured_shares += weight * unpackUnorm4x8(words.z);
+    if (has_feature(FEATURE_CAPTURED))
+        add_captured(sum.captured, p.number, weight);
 }
 
 const float SHUT_IN_WEIGHT = 0.12;
 
-Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
+// Objects are in range wherever they stand.
+Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
 {
     // With no patch near, a point is in the open.
     float total = 1e-8, weight;
     Ambient sum = in_the_open(normal, total);
-    FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, weight); add_patch(sum, total, p, weight, position); })
+    FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, has_feature(FEATURE_CAPTURED), weight); add_patch(sum, total, p, weight, position); })
     // What the eye sees is not shut in. Such a point shows through a thin spot, which lies on the way.
     for (float way = 2.5; total < SHUT_IN_WEIGHT && way < 6.0; way += 2.5) {
         Patch p = patch_facing(cell_at(ivec3(floor(clamp(position + way * v, -2.0, 1e4)))), normal + v);
         add_patch(sum, total, p, p.lift > 0.0 ? min(p.openness * p.openness * 8.0, 1.0) * 2.0 * (SHUT_IN_WEIGHT - total) : 0.0, position);
     }
-    // Past the range nothing blocks the sky. The change is gradual, so that no line shows.
-    float inside = 1.0 - smoothstep(0.85, 1.0, length((position - TRANSPORT.subject) * TRANSPORT.per_range));
+    float inside = max(share_in_range(position), of_objects);
     if (total < 1e-3 && inside > 0.0) {
         Patch p = stray_patch(position, normal + v, weight);
         add_patch(sum, total, p, weight * inside * (1.0 - 1e3 * total), position);
@@ -97,7 +73,7 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v)
     float share = inside / total;
     return Ambient(normalize(sum.normal), sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
                    sum.specular_sky * share + (1.0 - inside), sum.diffuse_bounce * share, sum.specular_bounce * share,
-                   sum.captured_bounce * share, sum.base_color / total, sum.captured_shares * share + OPEN_SHARES * (1.0 - inside));
+                   mean_captured(sum.captured, total, inside));
 }
 
 vec3 radiance_at(vec3 position, vec3 normal)
@@ -105,7 +81,7 @@ vec3 radiance_at(vec3 position, vec3 normal)
     vec4 sum = vec4(0.0, 0.0, 0.0, 1e-7);
     for (uint corner = 0; corner < 8; corner++) {
         float weight;
-        Patch p = patch_round(position, normal, normal, corner, weight);
+        Patch p = patch_round(position, normal, normal, corner, has_feature(FEATURE_CAPTURED), weight);
         sum += weight * vec4(rgbe_decode(args.lighting.radiance.at[p.number]), 1.0);
     }
     return sum.rgb / sum.a;

@@ -1,46 +1,47 @@
-// Takes a capture's own light out of one point. It is done here and not for each splat, since a
+// Takes a capture's own light out of one point. Pixels are better points than splats, since a
 // shadow's edge is drawn by many splats that each lie across it.
 #ifndef LIB_DELIGHT
 #define LIB_DELIGHT
 
 #include "shaders/lib/captured_light.glsl"
 #include "shaders/lib/display.glsl"
+#include "shaders/lib/surface.glsl"
 
 // Splits what a surface reflects between its coat and its base. The coat has no colour, so it can
 // take no more than the darkest channel: black soil gets no sheen that it did not have.
-Surface with_estimated_coat(Surface s)
+Surface with_estimated_coat(Surface s, bool keeps_highlights)
 {
     const float COAT_ALBEDO = 0.05, LEAST_BASE = 0.15;
     float gloss = clamp((MATTE_ROUGHNESS - s.roughness) / (MATTE_ROUGHNESS - GLOSSY_ROUGHNESS), 0.0, 1.0);
     float darkest = min(min(s.base_color.r, s.base_color.g), s.base_color.b);
     float room = mix(0.3, 1.0 - LEAST_BASE, gloss) * darkest / COAT_ALBEDO, usual = mix(0.5, 1.0, gloss);
     s.specular = room * usual * inversesqrt(room * room + usual * usual);
-    float coat = args.lighting.keeps_highlights != 0 ? 0.0 : COAT_ALBEDO * s.specular * CAPTURED.strength;
+    float coat = keeps_highlights ? 0.0 : COAT_ALBEDO * s.specular * CAPTURED.strength;
     s.base_color = min((s.base_color - coat) / (1.0 - DIELECTRIC_F0 * s.specular * CAPTURED.strength), GREATEST_ALBEDO);
     return s;
 }
 
 // Traced shapes place a shadow's edge only to a few voxels. There, the colour itself says which side
 // a point is on, against the base colour round it.
-float sun_as_photographed(vec3 color, vec3 shade, vec3 sun, Ambient ambient)
+float sun_as_photographed(vec3 color, vec3 shade, vec3 sun, Captured here)
 {
     float contrast = luminance(sun / shade) + 1e-3;
-    float told = log(luminance(color) / (luminance(ambient.base_color * shade) + 1e-6) + 1e-6) / log(1.0 + contrast);
+    float told = log(luminance(color) / (luminance(here.base_color * shade) + 1e-6) + 1e-6) / log(1.0 + contrast);
     // Stretched, so that a faint pattern on either side stays a pattern.
     float seen = (pow(1.0 + contrast, clamp(1.25 * told - 0.125, 0.0, 1.0)) - 1.0) / contrast;
-    return mix(ambient.captured_shares.z, seen, smoothstep(0.0, 0.6, ambient.captured_shares.w));
+    return mix(here.shares.z, seen, smoothstep(0.0, 0.6, here.shares.w));
 }
 
 // The colour of `s` is as it was captured, in sRGB.
-Surface without_captured_light(Surface s, inout Ambient ambient)
+Surface without_captured_light(Surface s, inout Captured here, bool keeps_highlights)
 {
     vec3 color = srgb_decode(s.base_color), sun = captured_sun(s.normal);
-    vec3 shade = captured_ambient(s.normal, ambient.captured_shares.x, ambient.captured_bounce);
-    ambient.captured_shares.z = sun_as_photographed(color, shade, sun, ambient);
-    vec3 light = pow(shade + ambient.captured_shares.z * sun, vec3(CAPTURED.strength));
+    vec3 shade = captured_ambient(s.normal, here.shares.x, here.bounce);
+    here.shares.z = sun_as_photographed(color, shade, sun, here);
+    vec3 light = pow(shade + here.shares.z * sun, vec3(CAPTURED.strength));
     s.base_color = color / max(light, max(max(color.r, color.g), color.b) / GREATEST_ALBEDO);
-    s.roughness = ambient.captured_shares.y;
-    return with_estimated_coat(s);
+    s.roughness = here.shares.y;
+    return with_estimated_coat(s, keeps_highlights);
 }
 
 #endif

@@ -47,6 +47,9 @@ float harmonic_brightness(Words planes, uint splat, uint k)
     return dot(codes_from_sums(harmonic_codes(Words(uint64_t(planes) + 4 * splat), k)), scale / (3.0 * vec3(1023.0, 1023.0, 511.0)));
 }
 
+// The mean over a hemisphere, weighted by the cosine, scales each band by these.
+const vec3 HEMISPHERE_GAINS = vec3(2.0 / 3.0, 0.25, 0.0);
+
 // `direction` is unit and runs from the eye to the splat. Degree 0 gives the constant term alone.
 // `gains` scale the three bands above it.
 vec3 splat_color(Words planes, uint splat, uint degree, vec3 direction, vec3 gains)

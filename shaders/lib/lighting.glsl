@@ -43,10 +43,25 @@ vec3 facing_eye(vec3 normal, vec3 v)
     return cosine >= LEAST_COSINE ? normal : normalize(normal + (max(-cosine, LEAST_COSINE) - cosine) * v);
 }
 
-// 0 where a capture's colours already hold the highlights of the map and of its sun.
-float map_gloss()
+bool keeps_highlights()
 {
-    return has_feature(FEATURE_CAPTURED) && args.lighting.keeps_highlights != 0 ? 0.0 : 1.0;
+    return has_feature(FEATURE_CAPTURED) && args.lighting.keeps_highlights != 0;
+}
+
+// 0 where a capture's colours already hold the highlights of the map and of its sun.
+float map_gloss(Surface s)
+{
+    return keeps_highlights() ? s.of_objects : 1.0;
+}
+
+// Where the sun still stands as it stood, the shadow that was photographed is truer than `seen`.
+// It lacks only that of the objects.
+float seen_as_photographed(float seen, Surface s, Ambient ambient, vec3 above, vec3 to_sun)
+{
+    float photographed = ambient.captured.shares.z;
+    if (has_feature(FEATURE_OBJECTS) && args.lighting.objects_shadow.size != 0)
+        photographed *= shadow_visibility(args.lighting.objects_shadow, false, above, ambient.normal);
+    return mix(photographed, seen, max(smoothstep(0.0, 0.05, distance(to_sun, CAPTURED.sun_direction)), s.of_objects));
 }
 
 // In MODE_SHADOW, `diffuse` is the share of the first light that arrives.
@@ -56,13 +71,13 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
     for (uint i = 0; i < args.lighting.light_count; i++) {
         Incident light = incident_light(i, s.position);
         float seen = dot(s.normal, light.direction) > 0.0 && light.irradiance != vec3(0.0) ? 1.0 : 0.0;
+        vec3 above = raised_towards(s.position, ambient.normal, ambient.lift, light.direction);
         if (scene_receives_shadows() && seen > 0.0)
-            seen = light_visibility(i, raised_towards(s.position, ambient.normal, ambient.lift, light.direction), ambient.normal);
-        // Where the sun still stands as it stood, the shadow that was photographed is the truer one.
-        if (has_feature(FEATURE_CAPTURED) && i == args.lighting.map_sun && args.lighting.keeps_highlights != 0)
-            seen = mix(ambient.captured_shares.z, seen, smoothstep(0.0, 0.05, distance(light.direction, CAPTURED.sun_direction)));
+            seen = light_visibility(i, above, ambient.normal);
+        if (keeps_highlights() && i == args.lighting.map_sun)
+            seen = seen_as_photographed(seen, s, ambient, above, light.direction);
         Reflected own = reflect_incident(i, light, seen, s.position, s.normal, v, s.roughness);
-        float gloss = i == args.lighting.map_sun ? map_gloss() : 1.0;
+        float gloss = i == args.lighting.map_sun ? map_gloss(s) : 1.0;
         sum = Reflected(sum.diffuse + own.diffuse, sum.specular + gloss * own.specular, sum.grazing + gloss * own.grazing);
         if (has_feature(FEATURE_SHADOWS) && args.lighting.mode == MODE_SHADOW)
             sum.diffuse = vec3(seen);
@@ -91,16 +106,28 @@ void add_ambient(inout Reflected sum, Surface s, vec3 v, Ambient ambient)
         else
             reflect_map(map, s.normal, v, s.roughness);
         sum.diffuse += map.diffuse * ambient.diffuse_sky + (has_feature(FEATURE_CAPTURED) ? args.lighting.fill : vec3(0.0));
-        sum.specular += map.specular * ambient.specular_sky * map_gloss();
-        sum.grazing += map.grazing * ambient.specular_sky * map_gloss();
+        sum.specular += map.specular * ambient.specular_sky * map_gloss(s);
+        sum.grazing += map.grazing * ambient.specular_sky * map_gloss(s);
     }
     if (args.lighting.mode == MODE_INDIRECT)
         sum = NO_LIGHT;
     if (scene_receives_shadows()) {
         sum.diffuse += albedos.x * ambient.diffuse_bounce;
-        sum.specular += albedos.y * ambient.specular_bounce * map_gloss();
-        sum.grazing += albedos.z * ambient.specular_bounce * map_gloss();
+        sum.specular += albedos.y * ambient.specular_bounce * map_gloss(s);
+        sum.grazing += albedos.z * ambient.specular_bounce * map_gloss(s);
     }
+}
+
+// From the material that splatting gave to the one that is lit.
+Surface with_final_material(Surface s, inout Captured captured)
+{
+    Surface objects = s;
+    if (has_feature(FEATURE_CAPTURED)) {
+        objects.base_color = srgb_decode(s.base_color);
+        s = without_captured_light(s, captured, keeps_highlights());
+    }
+    s = with_overrides(s, args.lighting.overrides);
+    return has_feature(FEATURE_OBJECTS) ? with_objects(s, objects) : s;
 }
 
 // The linear value of any mode that needs a normal or a material, for a surface in the world.
@@ -114,14 +141,14 @@ vec3 shade_surface(Surface s)
     s.normal = facing_eye(lighting_direction(s.normal), v);
     Ambient ambient = in_the_open(s.normal, 1.0);
     if (scene_receives_shadows())
-        ambient = ambient_at(s.position, s.normal, v);
-    if (has_feature(FEATURE_CAPTURED))
-        s = without_captured_light(s, ambient);
-    s = with_overrides(s);
+        ambient = ambient_at(s.position, s.normal, v, s.of_objects);
+    s = with_final_material(s, ambient.captured);
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
     if (mode == MODE_ROUGHNESS)
         return vec3(s.roughness);
+    if (mode == MODE_METALLIC)
+        return vec3(s.metallic);
     if (has_feature(FEATURE_SHADOWS) && mode == MODE_OCCLUSION)
         return ambient.diffuse_sky;
 

@@ -1,7 +1,8 @@
-// A point that is to be shaded. Include it after PASS_ARGS: it reads `args.lighting`.
+// A point that is to be shaded.
 #ifndef LIB_SURFACE
 #define LIB_SURFACE
 
+#include "shaders/layout/lighting.h"
 #include "shaders/lib/brdf.glsl"
 
 struct Surface {
@@ -11,16 +12,26 @@ struct Surface {
     float roughness;
     float metallic;
     float specular; // the strength of a non-metal's highlight
+    float of_objects; // their share of it, against the main scene's
 };
 
-Surface with_overrides(Surface s)
+Surface with_overrides(Surface s, overrides given)
 {
-    overrides given = args.lighting.overrides;
     s.base_color = given.base_color.r < 0.0 ? s.base_color : given.base_color;
     s.base_color = min(s.base_color * given.albedo_scale, max(s.base_color, 1.0));
     s.specular = given.specular < 0.0 ? s.specular : given.specular;
     s.roughness = given.roughness < 0.0 ? max(s.roughness, LEAST_ROUGHNESS) : given.roughness;
     s.metallic = given.metallic < 0.0 ? s.metallic : given.metallic;
+    return s;
+}
+
+// The main scene's material, and as much of the objects' as they have a share.
+Surface with_objects(Surface s, Surface objects)
+{
+    s.base_color = mix(s.base_color, objects.base_color, s.of_objects);
+    s.roughness = mix(s.roughness, objects.roughness, s.of_objects);
+    s.metallic = mix(s.metallic, objects.metallic, s.of_objects);
+    s.specular = mix(s.specular, objects.specular, s.of_objects);
     return s;
 }
 

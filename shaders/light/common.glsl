@@ -29,16 +29,17 @@ vec3 share_of(vec3 part, vec3 whole)
 Surface surface_of(Patch p)
 {
     uint cell = cell_of(p.number);
-    vec2 finish = unpackUnorm2x16(load2(TRANSPORT.materials, cell).y);
-    Surface s = Surface(p.centre, p.normal, cell_color(cell), finish.x, finish.y, 1.0);
-    for (bool is_due = (args.lighting.features & FEATURE_CAPTURED) != 0; is_due; is_due = false) {
+    uint word = load2(TRANSPORT.materials, cell).y, owner = TRANSPORT.has_owners != 0 ? word >> 24 : 0;
+    vec3 finish = TRANSPORT.has_owners != 0 ? unpackUnorm4x8(word).xyz : vec3(unpackUnorm2x16(word), 1.0);
+    Surface s = Surface(p.centre, p.normal, cell_color(cell), finish.x, finish.y, finish.z, 0.0);
+    for (bool is_due = (args.lighting.features & FEATURE_CAPTURED) != 0 && owner == 0; is_due; is_due = false) {
         uvec4 words = load4(CAPTURED.patches, p.number);
         s.base_color = rgbe_decode(words.y) * pow(rgbe_decode(words.w), vec3(1.0 - CAPTURED.strength));
         s.roughness = unpackUnorm4x8(words.z).y;
         s.metallic = 0.0;
-        s = with_estimated_coat(s);
+        s = with_estimated_coat(s, args.lighting.keeps_highlights != 0);
     }
-    return with_overrides(s);
+    return with_overrides(s, args.overrides[owner]);
 }
 
 // All that a patch reflects, taken to leave evenly in all directions.

@@ -12,6 +12,7 @@ PASS_ARGS(shadow_args);
 #include "shaders/lib/shadow_view.glsl"
 
 const bool IS_LAMP = (VARIANT & FEATURE_LAMPS) != 0;
+const bool ONLY_OBJECTS = (VARIANT & FEATURE_OBJECTS) != 0;
 // Just enough for a voxel's neighbours to close up, since any more widens every shadow.
 const float CASTING_RADIUS = 0.8;
 // In texels. Seen edge on, a disc still covers a row of them; touching a lamp, it is not drawn whole.
@@ -44,7 +45,10 @@ void main()
 {
     if (gl_GlobalInvocationID.x >= args.count)
         return;
-    Disc disc = unpack_disc(load2(args.surfels, args.first + gl_GlobalInvocationID.x));
+    uvec2 words = load2(args.surfels, args.first + gl_GlobalInvocationID.x);
+    if (ONLY_OBJECTS && (words.x & 1) == 0)
+        return;
+    Disc disc = unpack_disc(words);
     for (uint face = 0; face < (IS_LAMP ? args.map.faces : 1); face++)
         draw(disc, face);
 }

@@ -13,15 +13,17 @@ const uint CLUSTERS = FINE ? LANES / CLUSTER_LANES : 1;
 const uint PACKET_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
 
 const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
-// Colour; then normal and depth; then roughness and metallic; last, a surface's front depth.
-const uint CHANNELS = LAYER != LAYER_SURFACE ? 3 : HAS_MATERIALS ? 10 : 8;
+// LAYER_NUMBERS holds the weights of this many scenes, and then their numbers. It is never FINE.
+const uint TALLIES = 4;
+// Else colour; then normal and depth; then the material; last, a surface's front depth.
+const uint CHANNELS = LAYER == LAYER_NUMBERS ? 2 * TALLIES : LAYER != LAYER_SURFACE ? 3 : STAGED ? 12 : HAS_MATERIALS ? 10 : 8;
 const bool FOR_SHADOWS = (VARIANT & RASTER_FOR_SHADOWS) != 0;
 const bool DEPTH_PLANES = FOR_SHADOWS && !SURFELS;
 const uint DEPTH_CHANNEL = 6;
 const uint FRONT_CHANNEL = LAYER == LAYER_SURFACE ? CHANNELS - 1 : CHANNELS;
 const uint SUMMED_CHANNELS = FOR_SHADOWS ? CHANNELS : FRONT_CHANNEL;
 const uint GEOMETRY_VECTORS = SURFELS ? 4 : 2;
-const uint VECTORS = GEOMETRY_VECTORS + (CHANNELS + 3) / 4;
+const uint VECTORS = GEOMETRY_VECTORS + (LAYER == LAYER_SURFACE ? (CHANNELS + 3) / 4 : 1);
 
 // Alpha is worked out 2^126 / 255 times too small, so that exp2's underflow to zero is the cut at
 // 1/255 and costs no instruction. Transmittance is held OPEN times too large. That is a power of
@@ -81,7 +83,7 @@ void load_splat(uint slot, uint id, vec2 origin, bool is_real)
         }
         v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), extras.normal.x);
         v[GEOMETRY_VECTORS + 1] = vec4(extras.normal.yz, extras.depth, extras.material.x);
-        v[GEOMETRY_VECTORS + 2] = vec4(extras.material.y, 0.0, 0.0, 0.0);
+        v[GEOMETRY_VECTORS + 2] = vec4(extras.material.yzw, 0.0);
     } else {
         v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), 0.0);
     }
@@ -118,6 +120,25 @@ float fourfold(float share)
     return share * share * (share * share);
 }
 
+// A scene that has no tally yet takes over the lightest, if it outweighs that.
+void tally(uint i, float number, float weight)
+{
+    float least = weight;
+    uint chosen = TALLIES;
+    bool is_known = false;
+    [[unroll]] for (uint t = 0; t < TALLIES; t++) {
+        bool is_own = sums[i][(TALLIES + t) % CHANNELS] == number, is_lighter = !is_known && sums[i][t % CHANNELS] < least;
+        chosen = is_own || is_lighter ? t : chosen;
+        least = min(least, sums[i][t % CHANNELS]);
+        is_known = is_known || is_own;
+    }
+    [[unroll]] for (uint t = 0; t < TALLIES; t++)
+        if (t == chosen) {
+            sums[i][t % CHANNELS] = weight + (is_known ? sums[i][t % CHANNELS] : 0.0);
+            sums[i][(TALLIES + t) % CHANNELS] = number;
+        }
+}
+
 // The front depth can be found only where `transmittance` is the true one.
 void blend_splat(uint slot, bool finds_front)
 {
@@ -135,7 +156,9 @@ void blend_splat(uint slot, bool finds_front)
         float behind = fma(weight, -OPEN * WEIGHT_SCALE, transmittance[i]);
         if (DEPTH_PLANES)
             depth = fma(v[1].z, at.x, fma(v[1].w, at.y, v[GEOMETRY_VECTORS + DEPTH_CHANNEL / 4][DEPTH_CHANNEL % 4]));
-        [[unroll]] for (uint c = 0; c < CHANNELS; c++) {
+        if (LAYER == LAYER_NUMBERS)
+            tally(i, v[GEOMETRY_VECTORS].x, weight);
+        [[unroll]] for (uint c = 0; c < (LAYER == LAYER_NUMBERS ? 0 : CHANNELS); c++) {
             uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
             float value = (SURFELS || DEPTH_PLANES) && from == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + from / 4][from % 4];
             if (c == FRONT_CHANNEL && FOR_SHADOWS)

@@ -145,7 +145,7 @@ void main()
         exchange_carry(tile.y, block, true);
         return;
     }
-    if (block_is_finished())
+    if (LAYER != LAYER_NUMBERS && block_is_finished())
         close_block();
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
         uvec2 position = corner + sample_in_block(i);

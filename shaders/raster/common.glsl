@@ -13,6 +13,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Report { ra
 PASS_ARGS(ARGS);
 
 const uint LAYER = VARIANT & RASTER_LAYER_MASK;
+const bool STAGED = (VARIANT & RASTER_STAGED) != 0;
 const bool SURFELS = (VARIANT & RASTER_SURFELS) != 0;
 
 const float LOG2_LEAST_ALPHA = -7.994353437; // of 1/255

@@ -26,14 +26,24 @@ Sample encode_surface(uint i, float coverage)
 {
     float scale = coverage > 0.0 ? 1.0 / coverage : 0.0;
     vec3 base = sums_from(i, 0) * scale;
-    vec2 material = HAS_MATERIALS ? sums_from(i, 7).xy * scale : ESTIMATED_MATERIAL;
+    vec4 material = HAS_MATERIALS ? vec4(sums_from(i, 7), sum_of(i, 10)) * scale : vec4(ESTIMATED_MATERIAL, 0.0, 0.0);
     float depth = sum_of(i, DEPTH_CHANNEL) * scale;
     float front = transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : 0.0;
     if (FOR_SHADOWS)
         front = sum_of(i, FRONT_CHANNEL) / max(1.0 - fourfold(1.0 - coverage), 1e-6);
     return Sample(uvec4(packHalf2x16(base.rg), packHalf2x16(vec2(base.b, 0.0)) | packUnorm2x16(vec2(0.0, coverage)),
-                        pack_direction(sums_from(i, 3)), packUnorm2x16(material)),
+                        pack_direction(sums_from(i, 3)), pack_material(material)),
                   vec2(depth, front));
+}
+
+Sample encode_number(uint i, float coverage)
+{
+    float most = 0.0, number = 0.0;
+    [[unroll]] for (uint t = 0; t < TALLIES; t++) {
+        number = sums[i][t % CHANNELS] > most ? sums[i][(TALLIES + t) % CHANNELS] : number;
+        most = max(most, sums[i][t % CHANNELS]);
+    }
+    return Sample(floatBitsToUint(coverage > FRONT_LEVEL ? vec4(vec3(number), 1.0) : vec4(0.0)), vec2(0.0));
 }
 
 Sample encode_sample(uint i)
@@ -41,6 +51,8 @@ Sample encode_sample(uint i)
     float coverage = (OPEN - transmittance[i]) * (1.0 / OPEN);
     if (LAYER == LAYER_SURFACE)
         return encode_surface(i, coverage);
+    if (LAYER == LAYER_NUMBERS)
+        return encode_number(i, coverage);
     vec4 value = vec4(sums_from(i, 0), coverage);
     if (!DISPLAYS)
         return Sample(floatBitsToUint(value), vec2(0.0));

@@ -20,15 +20,20 @@ struct Extras {
     vec3 normal;
     float depth;
     vec2 slope;    // of the depth, along the screen's axes
-    vec2 material; // roughness, metallic
+    vec4 material; // roughness, metallic, and with objects specular and their share
 };
+
+uint pack_material(vec4 material)
+{
+    return STAGED ? packUnorm4x8(material) : packUnorm2x16(material.xy);
+}
 
 void store_extras(uint id, Extras e)
 {
     vec2 slope = e.slope / (1.0 + abs(e.slope));
     args.extras.at[id] = uvec4(packSnorm2x16(e.normal.xy),
                                packSnorm2x16(vec2(e.normal.z, 0.0)) | packSnorm4x8(vec4(0.0, 0.0, slope)),
-                               floatBitsToUint(e.depth), packUnorm2x16(e.material));
+                               floatBitsToUint(e.depth), pack_material(e.material));
 }
 
 Extras load_extras(uint id)
@@ -36,5 +41,6 @@ Extras load_extras(uint id)
     uvec4 words = args.extras.at[id];
     vec2 slope = unpackSnorm4x8(words.y).zw;
     return Extras(vec3(unpackSnorm2x16(words.x), unpackSnorm2x16(words.y).x),
-                  uintBitsToFloat(words.z), slope / max(1.0 - abs(slope), 0.02), unpackUnorm2x16(words.w));
+                  uintBitsToFloat(words.z), slope / max(1.0 - abs(slope), 0.02),
+                  STAGED ? unpackUnorm4x8(words.w) : vec4(unpackUnorm2x16(words.w), 0.0, 0.0));
 }

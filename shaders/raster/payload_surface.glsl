@@ -8,6 +8,12 @@ vec3 sight_in_scene(Seen s)
     return ORTHOGRAPHIC ? args.view.forward : normalize(s.from_eye);
 }
 
+// Among those of its own scene.
+uint splat_number(Seen s)
+{
+    return s.id - (STAGED ? args.view.staging.first_chunk * CHUNK_SPLATS : 0);
+}
+
 vec3 thinnest_axis(Shape shape)
 {
     vec3 s = shape.scale;
@@ -23,7 +29,7 @@ vec3 splat_normal(Seen s, out float overhang)
     if (args.view.normal_plane != 0)
         return unpack_direction(plane_word(s.planes, args.view.normal_plane, s.index));
     if (uint64_t(args.view.estimated_normals) != 0)
-        return unpack_estimated_normal(args.view.estimated_normals.at[s.id], overhang);
+        return unpack_estimated_normal(args.view.estimated_normals.at[splat_number(s)], overhang);
     return thinnest_axis(s.shape);
 }
 
@@ -37,12 +43,24 @@ vec3 turned_to_eye(vec3 normal, vec3 ray, float overhang)
 // In sRGB. `normal` is in scene space, on the eye's side.
 vec3 captured_color(Seen s, vec3 normal)
 {
-    // The mean over a hemisphere, weighted by the cosine, scales each band by these.
-    const vec3 HEMISPHERE_GAINS = vec3(2.0 / 3.0, 0.25, 0.0);
     bool is_mean = args.view.color_kind == COLOR_MEAN_SEEN;
     vec3 color = splat_color(s.planes, s.index, min(args.view.sh_degree, is_mean ? 2 : 3), is_mean ? -normal : sight_in_scene(s),
                              is_mean ? HEMISPHERE_GAINS : vec3(1.0));
     return args.view.linear_color != 0 ? srgb_encode(color) : color;
+}
+
+// An object's material is final, but for being encoded as the main scene's colours are.
+Surface as_object(Seen s, Surface surface, Material material)
+{
+    staging own = args.view.staging;
+    if (uint64_t(own.estimated_materials) != 0)
+        material = with_estimate(material, load2(own.estimated_materials, splat_number(s)), own.delight);
+    surface = Surface(surface.position, surface.normal, material.base_color, material.roughness, material.metallic,
+                      material.specular, 1.0);
+    surface = with_overrides(surface, own.overrides);
+    if (args.view.color_kind != COLOR_BASE)
+        surface.base_color = srgb_encode(surface.base_color);
+    return surface;
 }
 
 // Returns false if the splat faces away and is not drawn.
@@ -52,7 +70,8 @@ bool splat_surface(Seen s, out Surface surface)
     surface.base_color = material.base_color;
     surface.roughness = material.roughness;
     surface.metallic = material.metallic;
-    surface.specular = 1.0;
+    surface.specular = material.specular;
+    surface.of_objects = 0.0;
     surface.position = args.view.world_from_scene * s.from_eye;
     float overhang;
     vec3 normal = splat_normal(s, overhang);
@@ -63,6 +82,8 @@ bool splat_surface(Seen s, out Surface surface)
         surface.normal = turned_to_eye(surface.normal, normalize(sight), overhang);
     for (bool is_due = args.view.color_kind != COLOR_BASE; is_due; is_due = false)
         surface.base_color = captured_color(s, faces_away ? -normal : normal);
+    if (STAGED && args.view.staging.owner != 0)
+        surface = as_object(s, surface, material);
     return !faces_away || args.view.facing != SPLAT_FACING_CULLED;
 }
 

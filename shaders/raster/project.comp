@@ -14,7 +14,8 @@ layout(local_size_x = CHUNK_SPLATS) in;
 #define LINE_OF_SIGHT(position) \
     ((VARIANT & RASTER_ORTHOGRAPHIC) != 0 ? args.view.world_from_scene * args.view.forward : (position))
 const uint POSSIBLE_FEATURES = ((VARIANT & RASTER_FULL_LIGHTING) != 0 ? FEATURE_LAMPS | FEATURE_MAP : 0) |
-                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS | FEATURE_CAPTURED | FEATURE_MATTE : 0);
+                               ((VARIANT & RASTER_SHADOWS) != 0 ? FEATURE_SHADOWS | FEATURE_MIRRORS | FEATURE_CAPTURED | FEATURE_MATTE : 0) |
+                               (STAGED ? FEATURE_OBJECTS : 0);
 #define LIGHTING_FEATURES (args.lighting.features & POSSIBLE_FEATURES)
 
 #include "shaders/lib/display.glsl"
@@ -41,14 +42,29 @@ Ellipse project(Seen s, out Surfel surfel)
                           transpose(s.axes)[2].xy / s.position.z, s.position.z, s.shape.opacity, surfel);
 }
 
+vec3 color_in_layer(Seen s)
+{
+    vec3 color = splat_color(s.planes, s.index, args.view.sh_degree, sight_in_scene(s));
+    if (STAGED && args.view.linear_color != args.view.staging.is_linear)
+        color = args.view.linear_color != 0 ? srgb_encode(color) : srgb_decode(color);
+    return color;
+}
+
+vec2 slope_in_layer(Seen s, Ellipse e)
+{
+    return LAYER == LAYER_SURFACE && !SURFELS && args.view.for_shadows != 0 ? depth_slope(s, e) : vec2(0.0);
+}
+
 uvec2 payload_of(Seen s, Ellipse e, Surface surface)
 {
     if (LAYER == LAYER_CAPTURED)
-        return pack_color(splat_color(s.planes, s.index, args.view.sh_degree, sight_in_scene(s)));
+        return pack_color(color_in_layer(s));
+    if (LAYER == LAYER_NUMBERS)
+        return pack_color(vec3(1 + args.view.staging.owner));
     if (LAYER == LAYER_SHADED)
         return pack_color(shade_surface(surface));
-    vec2 slope = !SURFELS && args.view.for_shadows != 0 ? depth_slope(s, e) : vec2(0.0);
-    store_extras(s.id, Extras(surface.normal, s.position.z, slope, vec2(surface.roughness, surface.metallic)));
+    store_extras(s.id, Extras(surface.normal, s.position.z, slope_in_layer(s, e),
+                              vec4(surface.roughness, surface.metallic, surface.specular, surface.of_objects)));
     return pack_color(surface.base_color);
 }
 
@@ -75,7 +91,7 @@ void main()
     if (!find_chunk(planes, chunk_index))
         return;
 
-    uint thread = thread_index(), first_id = chunk_index * CHUNK_SPLATS;
+    uint thread = thread_index(), first_id = (chunk_index + (STAGED ? args.view.staging.first_chunk : 0)) * CHUNK_SPLATS;
     Seen s;
     Surfel surfel;
     Surface surface;
@@ -97,6 +113,8 @@ void main()
         store_record(s.id, Record(e, payload_of(s, e, surface)));
         if (SURFELS)
             store_surfel(s.id, surfel);
+        else if (STAGED && args.view.layer_has_surfels != 0)
+            store_surfel(s.id, surfel_from_ellipse(e, s.position.z, slope_in_layer(s, e) * sample_width(s.position.z)));
     }
     if (thread == 0) // only now, so that the payload hides the atomic's latency
         first_batch = reserved;

@@ -27,6 +27,16 @@ Surfel load_surfel(uint id)
     return Surfel(first.xy, first.zw, second.xyz, third.xyz, second.w, third.w);
 }
 
+// A surfel that draws as the ellipse does, for a layer that holds both kinds. `rise` is the change of
+// its depth across the screen.
+Surfel surfel_from_ellipse(Ellipse e, float depth, vec2 rise)
+{
+    const float PER_DEVIATION = inversesqrt(0.5 * LOG2_E), NO_FILTER = 1e15;
+    vec2 tilt = -rise / depth;
+    return Surfel(e.centre, vec2(NO_FILTER), vec3(e.a * PER_DEVIATION, 0.0, tilt.x),
+                  vec3(vec2(e.b, e.c) * PER_DEVIATION, tilt.y), 1.0, depth);
+}
+
 // The image of a circle on the surfel is an ellipse, off the centre's image by the result. `swell`
 // is how much perspective enlarges it, squared: zero if the circle reaches behind the eye.
 vec2 circle_offset(vec2 x_row, vec2 y_row, vec2 tilt, float radius_squared, out float swell)

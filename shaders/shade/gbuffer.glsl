@@ -18,9 +18,9 @@ vec3 position_at(uvec2 place, float depth)
 
 Surface surface_from(uvec4 words, vec3 position)
 {
-    vec2 finish = unpackUnorm2x16(words.w);
+    vec4 finish = has_feature(FEATURE_OBJECTS) ? unpackUnorm4x8(words.w) : vec4(unpackUnorm2x16(words.w), 1.0, 0.0);
     return Surface(position, unpack_direction(words.z),
-                   vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x), finish.x, finish.y, 1.0);
+                   vec3(unpackHalf2x16(words.x), unpackHalf2x16(words.y).x), finish.x, finish.y, finish.z, finish.w);
 }
 
 struct Sample {

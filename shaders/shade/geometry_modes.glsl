@@ -1,11 +1,15 @@
-// Two modes whose values mean nothing once they are mixed with a neighbour or a backdrop.
+// Modes whose values mean nothing once they are mixed with a neighbour or a backdrop.
 
-// That of the pixel's middle sample, since a mean of several would lie between surfaces. As
-// pixel_value() would give it.
+// For values of which a mean would be neither of two surfaces.
+uvec2 middle_sample(uvec2 pixel)
+{
+    return pixel * samples_per_side() + samples_per_side() / 2;
+}
+
+// As pixel_value() would give it.
 vec4 median_depth(uvec2 pixel)
 {
-    uint side = samples_per_side();
-    float depth = front_depth(Sample(pixel * side + side / 2, 0.0));
+    float depth = front_depth(Sample(middle_sample(pixel), 0.0));
     return vec4(vec3(depth), depth != 0.0);
 }
 

@@ -60,8 +60,6 @@ vec4 sample_value(uvec2 place)
         value = vec3(depth);
     else if (GENERAL && mode == MODE_NORMAL_MAP)
         value = s.normal;
-    else if (GENERAL && mode == MODE_METALLIC)
-        value = vec3(with_overrides(s).metallic);
     else if (!GENERAL || mode != MODE_ALPHA)
         value = lit_value(Sample(place, depth), s);
     return vec4(value, 1.0) * coverage;
@@ -73,6 +71,8 @@ vec4 pixel_value(uvec2 pixel)
         return sample_value(pixel);
     if (SURFACE && args.lighting.mode == MODE_MEDIAN_DEPTH)
         return median_depth(pixel);
+    if (!SURFACE && args.lighting.mode == MODE_OBJECT)
+        return uintBitsToFloat(args.layer.at[sample_index(middle_sample(pixel))]);
     uint side = args.samples;
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < side * side; i++)
@@ -128,6 +128,8 @@ uvec4 encode(display d, vec4 value, float shadow)
         float beyond = max(one_number(value) - args.nearest_depth, 0.0);
         value.rgb = vec3(value.a / (1.0 + beyond / args.depth_range));
     }
+    if (args.lighting.mode == MODE_OBJECT) // so that the file holds the number itself
+        value.rgb /= args.output_kind == OUTPUT_RGBA8 ? 255.0 : 65535.0;
     vec4 color = display_color(d, value, shadow);
     return args.output_kind == OUTPUT_RGBA8 ? uvec4(pack_rgba8(color)) : pack_rgba16(color).xyxy;
 }

@@ -1,5 +1,7 @@
 // A splat as light meets it: flattened to its two longest axes, and covered with a lattice of points.
 
+#include "shaders/lib/estimated_normal.glsl"
+
 const float LATTICE_REACH = 2.2; // in deviations
 const float LATTICE_SIDE_LIMIT = 720.0;
 const float LEAST_OPACITY = 0.02;
@@ -24,13 +26,14 @@ bool casts(vec3 stored)
            dot(args.casters.ceiling, vec4(stored - args.casters.centre, 1.0)) <= 0.0;
 }
 
-Caster load_caster(uint splat)
+// `spacing` is that of its points, in voxels.
+Caster load_caster(uint splat, float spacing)
 {
     Caster c;
     c.planes = args.casters.chunks.at[splat / CHUNK_SPLATS].planes;
     c.index = splat % CHUNK_SPLATS;
     vec3 stored = splat_position(c.planes, c.index);
-    c.centre = (stored - args.casters.centre) * args.casters.stretch + TRANSPORT.subject;
+    c.centre = args.casters.to_grid * (stored - args.casters.centre) + args.casters.place;
 
     Shape shape = splat_shape(c.planes, c.index);
     vec3 s = shape.scale;
@@ -44,16 +47,30 @@ Caster load_caster(uint splat)
         s = s.zxy;
         r = mat3(r[2], r[0], r[1]);
     }
-    c.axes = mat2x3(r[0] * s.x * args.casters.stretch, r[1] * s.y * args.casters.stretch);
+    c.axes = args.casters.to_grid * mat2x3(r[0] * s.x, r[1] * s.y);
     c.thin_axis = r[2];
     c.is_flat = s.z < 0.15 * min(s.x, s.y);
-    c.thickness = s.z * length(c.thin_axis * args.casters.stretch);
+    c.thickness = s.z * length(args.casters.to_grid * c.thin_axis);
     c.opacity = shape.opacity;
     vec2 span = 2.0 * LATTICE_REACH * vec2(length(c.axes[0]), length(c.axes[1]));
-    c.lattice = uvec2(clamp(span / args.casters.spacing + 0.5, 1.0, LATTICE_SIDE_LIMIT));
+    c.lattice = uvec2(clamp(span / spacing + 0.5, 1.0, LATTICE_SIDE_LIMIT));
     if (c.opacity < LEAST_OPACITY || !casts(stored))
         c.lattice = uvec2(0);
     return c;
+}
+
+// A stored normal may come from a normal map, so a flat splat's own plane counts for more.
+vec3 caster_normal(Caster c, uint splat)
+{
+    vec3 normal = c.thin_axis;
+    float overhang;
+    if (args.casters.normal_plane != 0) {
+        vec3 stored = unpack_direction(plane_word(c.planes, args.casters.normal_plane, c.index));
+        normal = !c.is_flat ? stored : dot(stored, normal) < 0.0 ? -normal : normal;
+    } else if (uint64_t(args.casters.estimated_normals) != 0) {
+        normal = unpack_estimated_normal(args.casters.estimated_normals.at[splat], overhang);
+    }
+    return normalize(args.casters.normal_to_grid * normal);
 }
 
 // Of the normal distribution, within 0.0002.

@@ -11,9 +11,8 @@ PASS_ARGS(transport_build_args);
 #include "shaders/lib/grid.glsl"
 #include "shaders/lib/scan.glsl"
 
-// A weight is optical depth times area, in fixed point. A voxel with this much stops two fifths of
-// the light and counts as opaque: erring that way leaves a slanting surface no holes at corners.
-const float WEIGHT_UNIT = 4096.0;
+// A voxel with this much stops two fifths of the light and counts as opaque: erring that way leaves
+// a slanting surface no holes at corners.
 const uint OPAQUE_WEIGHT = 2048;
 const uint LEAST_CELL_WEIGHT = 1024;
 const float SUM_UNIT = 1048576.0;

@@ -6,24 +6,9 @@
 #include "shaders/transport/common.glsl"
 
 #include "shaders/lib/display.glsl"
-#include "shaders/lib/estimated_normal.glsl"
 #include "shaders/lib/harmonics.glsl"
 #include "shaders/lib/material.glsl"
 #include "shaders/transport/caster.glsl"
-
-// A stored normal may come from a normal map, so a flat splat's own plane counts for more.
-vec3 caster_normal(Caster c, uint splat)
-{
-    vec3 normal = c.thin_axis;
-    float overhang;
-    if (args.casters.normal_plane != 0) {
-        vec3 stored = unpack_direction(plane_word(c.planes, args.casters.normal_plane, c.index));
-        normal = !c.is_flat ? stored : dot(stored, normal) < 0.0 ? -normal : normal;
-    } else if (uint64_t(args.casters.estimated_normals) != 0) {
-        normal = unpack_estimated_normal(args.casters.estimated_normals.at[splat], overhang);
-    }
-    return normalize(normal * (args.casters.stretch.x / args.casters.stretch));
-}
 
 void add(Words sums, uint at, float value)
 {
@@ -50,11 +35,13 @@ uint load_finish(Caster c, Material material)
     uint count = min((args.casters.sh_degree + 1) * (args.casters.sh_degree + 1) - 1, SHEEN_HARMONICS);
     [[unroll]] for (uint k = 0; k < SHEEN_HARMONICS; k++)
         finish[k] = k < count ? clamp(harmonic_brightness(c.planes, c.index, k), -4.0, 4.0) : 0.0;
-    if (args.casters.material_plane == 0)
+    if (args.casters.material_plane == 0 && TRANSPORT.has_owners == 0)
         return count;
     finish[0] = material.roughness;
     finish[1] = material.metallic;
-    return 2;
+    finish[2] = material.specular;
+    finish[SUM_OF_OBJECTS - SUM_FINISH] = float(args.casters.owner != 0);
+    return TRANSPORT.has_owners != 0 ? 4 : 2;
 }
 
 void add_to_sums(vec3 place, float weight, uint number, vec3 normal, float blur, vec3 color, uint finishes)
@@ -76,6 +63,8 @@ void add_to_sums(vec3 place, float weight, uint number, vec3 normal, float blur,
     [[unroll]] for (uint k = 0; k < SHEEN_HARMONICS; k++)
         if (k < finishes)
             add(args.cell_sums, at + SUM_FINISH + k, share * finish[k]);
+    if (args.casters.owner != 0)
+        atomicMax(args.cell_sums.at[at + SUM_OWNER], uint(weight) << 8 | args.casters.owner);
 }
 
 void main()
@@ -83,7 +72,7 @@ void main()
     if (!has_item())
         return;
     uvec2 run = args.runs.at[item()];
-    Caster c = load_caster(run.x);
+    Caster c = load_caster(run.x, args.spacing);
     vec3 normal;
     float blur;
     Material material;
@@ -92,6 +81,8 @@ void main()
         normal = caster_normal(c, run.x);
         blur = length(vec3(normal * c.axes, c.thickness));
         material = splat_material(c.planes, c.index, args.casters.material_plane, args.casters.linear_color != 0);
+        if (uint64_t(args.casters.estimated_materials) != 0)
+            material = with_estimate(material, load2(args.casters.estimated_materials, run.x), args.casters.delight);
         finishes = load_finish(c, material);
     }
     for (uint point = run.y; point < min(run.y + RUN_POINTS, c.lattice.x * c.lattice.y); point++) {

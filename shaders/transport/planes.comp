@@ -24,6 +24,13 @@ Disc disc_from(Words sums, uint at, ivec3 corner, float side)
                 largest_axis(mat3(d.x, a.x, a.z, a.x, d.y, a.y, a.z, a.y, d.z)));
 }
 
+uint pack_finish(vec4 finish, uint owner)
+{
+    if (TRANSPORT.has_owners != 0)
+        return packUnorm4x8(vec4(finish.xyz, 0.0)) | owner << 24;
+    return args.casters.material_plane != 0 ? packUnorm2x16(finish.xy) : packSnorm4x8(finish / SHEEN_LIMIT);
+}
+
 void main()
 {
     if (!has_item())
@@ -46,13 +53,16 @@ void main()
     // The blur waits in the place of the lifts, which are found from it.
     TRANSPORT.cells.at[cell] = uvec4(pack_disc(plane), packUnorm4x8(vec4(mean_at(args.cell_sums, at + SUM_BLUR))),
                                      packSnorm4x8(rest / SHEEN_LIMIT));
-    TRANSPORT.materials.at[cell] = uvec2(root.r | root.g << 10 | root.b << 20,
-                                         args.casters.material_plane != 0 ? packUnorm2x16(finish.xy) : packSnorm4x8(finish / SHEEN_LIMIT));
+    uint owner = TRANSPORT.has_owners != 0 && finish.w > 0.5 ? args.cell_sums.at[at + SUM_OWNER] & 0xff : 0;
+    TRANSPORT.materials.at[cell] = uvec2(root.r | root.g << 10 | root.b << 20, pack_finish(finish, owner));
 
     for (uint voxel = 0; voxel < 8; voxel++) {
         uint surfel = surfel_in(brick, 8 * corner + voxel);
-        if (surfel != NOWHERE)
-            TRANSPORT.surfels.at[surfel] =
-                pack_disc(disc_from(args.surfel_sums, surfel * SURFEL_SUMS, first + corner_place(voxel), 1.0));
+        if (surfel == NOWHERE)
+            continue;
+        uvec2 words = pack_disc(disc_from(args.surfel_sums, surfel * SURFEL_SUMS, first + corner_place(voxel), 1.0));
+        if (TRANSPORT.has_owners != 0)
+            words.x = words.x & ~1u | uint(owner != 0);
+        TRANSPORT.surfels.at[surfel] = words;
     }
 }

@@ -161,6 +161,46 @@ Test(captured_light, a_sun_is_found_and_taken_out_and_the_pattern_stays)
     cr_expect_arr_eq(repeated.data.data, relit.data.data, relit.data.size);
 }
 
+/* Seen from straight above, 40 pixels to a unit. */
+#define PLAN_VIEW                                                                                  \
+    "width=160&height=160&lens=orthographic&fx=40&pitch=90deg&distance=7&target=0,0,0"             \
+    "&tonemap=none&format=npy"
+
+static double red_at(const struct image *image, double x, double z)
+{
+    return picture_at(image, (uint32_t)(80 + 40 * x), (uint32_t)(80 + 40 * z), 0);
+}
+
+Test(captured_light, an_object_loses_its_own_light_and_takes_that_of_the_room)
+{
+    struct cloud cloud = photographed((struct v3){0.3, 0.36, 0.5}, (struct v3){1.2, 1.1, 0.9});
+    struct rig_scene scene = rig_upload(&cloud);
+    scene.others = &scene;
+    /* In place of the room itself. */
+    struct floor_means floor =
+        measure_floor(&scene, "mode=base_color&crop=9,9,9,10,10,10&objects=[{\"scene\":\"0\","
+                              "\"matrix\":[1,0,0,0,0,1,0,0,0,0,1,0]}]");
+    expect_pattern_alone(floor, "an object's base colour");
+
+    /* The grey ball, cut out and turned so that its old bright side faces away from the sun. */
+    const char *ball = "objects=[{\"scene\":\"0\",\"crop\":[-0.9,0.03,-0.7,-0.1,0.8,0.1],"
+                       "\"position\":[-0.5,0,1.3],\"yaw\":\"180deg\"}]";
+    struct image before = rig_draw(&scene, PLAN_VIEW "&env=captured");
+    struct image after = rig_draw(&scene, PLAN_VIEW "&env=captured&%s", ball);
+    struct v3 sun = v3_from_angles(SUN_AZIMUTH, 0);
+    for (int side = -1; side <= 1; side += 2) {
+        double x = -0.5 + 0.25 * side * sun.x, z = 0.25 * side * sun.z;
+        double placed = red_at(&after, x, z + 1.3), twin = red_at(&before, x, z - 0.3);
+        cr_expect_float_eq(placed / twin, 1, 0.3, "side %d: %g, not %g", side, placed, twin);
+    }
+    double x = -0.5 - 0.6 * sun.x, z = 1.3 - 0.6 * sun.z;
+    cr_expect_lt(red_at(&after, x, z) / red_at(&before, x, z), 0.45);
+    for (int square = 0; square < 8; square++) {
+        x = 0.5 * square - 1.75;
+        cr_expect_float_eq(red_at(&after, x, -1.75) / red_at(&before, x, -1.75), 1, 0.03, "%g", x);
+    }
+}
+
 Test(captured_light, an_even_sky_has_no_sun)
 {
     struct cloud cloud = photographed((struct v3){1, 1, 1}, (struct v3){0, 0, 0});

@@ -34,9 +34,9 @@ static void close_store(void)
 
 TestSuite(derived, .init = open_store, .fini = close_store, .timeout = 60);
 
-static uint64_t memory_needed(const struct scene_info *info)
+static uint64_t memory_needed(const struct scene_info *info, const void *key)
 {
-    (void)info;
+    (void)info, (void)key;
     return 2 * DATA_SIZE;
 }
 
@@ -52,7 +52,7 @@ static bool build_key(struct build *build, struct error *err)
         if (!job_submit(&build->job, err))
             return false;
     }
-    *(double *)build->layout = build->key[0];
+    *(double *)build->layout = *(const double *)build->key;
     return !atomic_exchange(&fails_once, false) || error_set(err, ERROR_SYSTEM, "it failed");
 }
 
@@ -80,7 +80,8 @@ static void *ask(void *context)
     struct job_timing timing = {0};
     struct derived_request request = {.builder = &builder,
                                       .scene = &scene,
-                                      .need = &(struct derived_need){true, {asker->key}},
+                                      .key = &asker->key,
+                                      .key_size = sizeof asker->key,
                                       .pacing = &pacing,
                                       .timing = &timing};
     asker->result = derived_acquire(store, &request, &asker->err);

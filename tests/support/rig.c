@@ -160,8 +160,17 @@ struct image rig_draw(const struct rig_scene *scene, const char *query, ...)
     va_start(arguments, query);
     struct frame frame = resolve(scene, query, arguments);
     va_end(arguments);
-    struct draw_request request = {
-        .frame = &frame, .scene = scene->gpu, .env = frame.params.env[0] ? scene->env : NULL};
+    struct object_scene objects[OBJECT_LIMIT];
+    for (int i = 0; i < frame.params.objects.count; i++) {
+        const char *id = frame.params.objects.ids + frame.params.objects.items[i].id;
+        const struct rig_scene *other = &scene->others[strtol(id, NULL, 10)];
+        objects[i] = (struct object_scene){.scene = other->gpu};
+        v3_store(objects[i].up, v3_load(other->info.header.up));
+    }
+    struct draw_request request = {.frame = &frame,
+                                   .scene = scene->gpu,
+                                   .objects = objects,
+                                   .env = frame.params.env[0] ? scene->env : NULL};
     struct error err;
     struct image image = {0};
     struct job_timing timing;

@@ -12,8 +12,9 @@
 struct rig_scene {
     struct scene_info info;
     struct gpu_scene *gpu;
-    const struct camera_set *cameras; /* the test may set these two */
+    const struct camera_set *cameras; /* the test may set these three */
     const struct gpu_env *env;
+    const struct rig_scene *others; /* an object's `scene` is an index into them */
 };
 
 void rig_open(void);

@@ -23,7 +23,7 @@ Test(frame_plan, a_plain_capture_is_one_layer_that_is_its_pixels_and_needs_nothi
     cr_expect_eq(plan.layers[0].kind, LAYER_CAPTURED);
     cr_expect_eq(frame_plan_output_that_is(&plan, 0), &plan.outputs[0]);
     for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
-        cr_expect_not(plan.instances[0].derived[kind].is_needed);
+        cr_expect_not(plan.instances[0].needs[kind]);
 }
 
 Test(frame_plan, supersampling_enlarges_the_layer_and_not_the_output)
@@ -42,6 +42,6 @@ Test(frame_plan, a_casting_light_has_a_shadow_layer_before_the_layer_that_reads_
     cr_expect_eq(plan.layers[shadow].kind, LAYER_SHADOW);
     cr_expect_lt((unsigned)shadow, plan.outputs[0].layer);
     cr_expect(plan.layers[plan.outputs[0].layer].inputs >> shadow & 1);
-    cr_expect(plan.instances[0].derived[DERIVED_NORMALS].is_needed);
+    cr_expect(plan.instances[0].needs[DERIVED_NORMALS]);
     cr_expect_eq(plan_of_capture("mode=combined&shadows=false").lights[0].shadow_layer, NO_LAYER);
 }

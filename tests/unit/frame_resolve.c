@@ -75,12 +75,9 @@ Test(resolve, the_ellipsoid_has_its_published_camera_and_deformation)
     expect_vector(frame.camera.eye, 4.2 * sin(0.8), 0.5, 4.2 * cos(0.8));
     cr_expect_float_eq(frame.camera.fy, 270 / tan(M_PI / 8), 1e-9);
     cr_expect(frame.camera.near == 0.05 && frame.params.shading == SHADING_SPLAT);
-    expect_vector(frame.model[0], 0, 0, 0.65);
-    expect_vector(frame.model[1], 0, 1.15, 0);
-    expect_vector(frame.model[2], -1.4, 0, 0);
-    cr_expect_float_eq(frame.normal_model[0][2] / frame.normal_model[2][0], -1.4 / 0.65, 1e-9);
-    frame = request_resolve("time=0.25&wrong_normals=1", &ellipsoid, NULL);
-    expect_vector(frame.normal_model[2], -1.4, 0, 0);
+    expect_vector(frame.stretch, 1.4, 1.15, 0.65);
+    expect_vector(frame.turn[0], 0, 0, 1);
+    expect_vector(frame.turn[2], -1, 0, 0);
 }
 
 Test(resolve, the_orbit_and_lights_use_the_upright_frame)
@@ -114,11 +111,11 @@ Test(resolve, a_scene_is_stretched_about_its_centre_and_turned_about_its_base)
         v3_store(leaning.bases[stance], (struct v3){10.5, 20, 29});
     expect_vector(request_resolve("up=z&scale=2,1,1", &leaning, NULL).place, 10, 20, 30);
     struct frame frame = request_resolve("time=0.25&up=z&scale=2,1,1", &leaning, NULL);
-    expect_vector(frame.pivot, 10, 20, 30);
+    expect_vector(frame.centre, 10, 20, 30);
     expect_vector(frame.place, 11, 19, 30);
-    expect_vector(frame.model[0], 0, -1, 0);
-    expect_vector(frame.model[1], 2, 0, 0);
-    expect_vector(frame.model[2], 0, 0, 1);
+    expect_vector(frame.stretch, 2, 1, 1);
+    expect_vector(frame.turn[0], 0, -1, 0);
+    expect_vector(frame.turn[1], 1, 0, 0);
 }
 
 Test(resolve, a_pose_is_camera_to_world_in_either_convention)

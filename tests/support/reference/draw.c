@@ -52,7 +52,7 @@ static struct reference_surface splat_material(const struct splat_header *header
 static bool color_splat(const struct splat_header *header, const struct splat *splat,
                         const struct frame *frame, struct seen_splat *seen)
 {
-    struct m3 model = m3_load(frame->model);
+    struct m3 model = footprint_model(frame);
     struct m3 inverse = m3_inverse(model);
     struct v3 way = v3_sub(seen->footprint.position, v3_load(frame->camera.eye));
     if (frame->params.mode == MODE_CAPTURED) {

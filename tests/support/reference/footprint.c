@@ -75,9 +75,9 @@ bool footprint_project(const struct splat_header *header, const struct splat *sp
                        const struct frame *frame, const struct frame_camera *camera,
                        struct footprint *footprint)
 {
-    struct m3 model = m3_load(frame->model);
+    struct m3 model = footprint_model(frame);
     struct m3 view = m3_load(camera->axes);
-    struct v3 pivot = v3_load(frame->pivot);
+    struct v3 pivot = v3_load(frame->centre);
     struct v3 stored = v3_add(v3_load(header->origin), v3_from_floats(splat->position));
     struct v3 position = v3_add(m3_apply(model, v3_sub(stored, pivot)), v3_load(frame->place));
     struct v3 centre = m3_apply(view, v3_sub(position, v3_load(camera->eye)));

@@ -28,3 +28,8 @@ static inline struct v3 v3_from_floats(const float from[3])
 {
     return (struct v3){from[0], from[1], from[2]};
 }
+
+static inline struct m3 footprint_model(const struct frame *frame)
+{
+    return m3_multiply(m3_load(frame->turn), m3_diagonal(v3_load(frame->stretch)));
+}

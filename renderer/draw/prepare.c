@@ -1,0 +1,113 @@
+#include "renderer/draw/prepare.h"
+
+#include "renderer/passes/captured_light.h"
+#include "renderer/passes/normals.h"
+#include "renderer/passes/stage.h"
+
+static const struct derived_builder *const builders[DERIVED_KIND_COUNT] = {
+    [DERIVED_NORMALS] = &normals_builder,
+    [DERIVED_TRANSPORT] = &transport_builder,
+    [DERIVED_CAPTURED_LIGHT] = &captured_light_builder,
+    [DERIVED_CAPTURED_MAP] = &captured_map_builder,
+    [DERIVED_MATERIALS] = &materials_builder,
+    [DERIVED_STAGE] = &stage_builder,
+    [DERIVED_STAGED_LIGHT] = &staged_light_builder,
+};
+
+struct preparation {
+    struct derived_store *store;
+    const struct gpu_job *job;
+    struct bound_plan *bound;
+};
+
+static struct derived_request request_for(const struct preparation *work, unsigned index, int kind)
+{
+    const struct bound_instance *instance = &work->bound->instances[index];
+    return (struct derived_request){.builder = builders[kind],
+                                    .scene = instance->scene,
+                                    .key = &work->bound->plan->instances[index].key,
+                                    .key_size =
+                                        kind == DERIVED_NORMALS ? 0 : sizeof(struct transport_key),
+                                    .earlier = instance->derived,
+                                    .pacing = work->job->pacing,
+                                    .time_passes = work->job->time_passes,
+                                    .timing = work->job->timing};
+}
+
+static bool acquire(const struct preparation *work, unsigned index, int kind, struct error *err)
+{
+    struct derived_request request = request_for(work, index, kind);
+    struct stage_key key;
+    if (kind == DERIVED_STAGE || kind == DERIVED_STAGED_LIGHT) {
+        request.key = &key;
+        request.key_size = stage_make_key(work->bound, &key);
+    }
+    const struct derived **derived = &work->bound->instances[index].derived[kind];
+    *derived = derived_acquire(work->store, &request, err);
+    return *derived != NULL;
+}
+
+static void release(struct derived_store *store, struct bound_instance *instance, int kind)
+{
+    derived_release(store, instance->derived[kind]);
+    instance->derived[kind] = NULL;
+}
+
+/* What materials are made from is many times their size, so it is held only meanwhile. */
+static bool acquire_materials(const struct preparation *work, unsigned index, struct error *err)
+{
+    struct bound_instance *instance = &work->bound->instances[index];
+    struct derived_request request = request_for(work, index, DERIVED_MATERIALS);
+    instance->derived[DERIVED_MATERIALS] = derived_find(work->store, &request);
+    bool is_held = instance->derived[DERIVED_MATERIALS] ||
+                   (acquire(work, index, DERIVED_TRANSPORT, err) &&
+                    acquire(work, index, DERIVED_CAPTURED_LIGHT, err) &&
+                    acquire(work, index, DERIVED_MATERIALS, err));
+    release(work->store, instance, DERIVED_TRANSPORT);
+    release(work->store, instance, DERIVED_CAPTURED_LIGHT);
+    return is_held;
+}
+
+/* The main scene comes last, since its stage needs the objects' data. */
+bool prepare_acquire(struct derived_store *store, const struct gpu_job *job,
+                     struct bound_plan *bound, struct error *err)
+{
+    const struct preparation work = {store, job, bound};
+    for (unsigned index = bound->plan->instance_count; index-- > 0;)
+        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+            if (bound->plan->instances[index].needs[kind] &&
+                !(kind == DERIVED_MATERIALS ? acquire_materials(&work, index, err)
+                                            : acquire(&work, index, kind, err)))
+                return false;
+    return true;
+}
+
+void prepare_release(struct derived_store *store, struct bound_plan *bound)
+{
+    for (unsigned i = 0; i < bound->plan->instance_count; i++)
+        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+            release(store, &bound->instances[i], kind);
+}
+
+static const struct bound_instance *first_of_scene(const struct bound_plan *bound,
+                                                   const struct gpu_scene *scene)
+{
+    const struct bound_instance *instance = bound->instances;
+    while (instance->scene != scene)
+        instance++;
+    return instance;
+}
+
+uint64_t prepare_memory_held(const struct bound_plan *bound)
+{
+    uint64_t size = 0;
+    for (unsigned i = 0; i < bound->plan->instance_count; i++) {
+        const struct bound_instance *instance = &bound->instances[i];
+        if (first_of_scene(bound, instance->scene) != instance)
+            continue;
+        size += memory_of_splats(&instance->scene->info);
+        for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+            size += instance->derived[kind] ? instance->derived[kind]->size : 0;
+    }
+    return size;
+}

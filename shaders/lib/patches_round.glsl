@@ -1,0 +1,30 @@
+// Which patches speak for a point of the grid. Define TRANSPORT first.
+#ifndef LIB_PATCHES_ROUND
+#define LIB_PATCHES_ROUND
+
+#include "shaders/lib/grid.glsl"
+
+// One of the eight cells round a point that is seen from `v`, and its weight.
+Patch patch_round(vec3 position, vec3 normal, vec3 v, uint corner, bool is_capture, out float weight)
+{
+    vec3 place = clamp(0.5 * position - 0.5, -2.0, 1e4);
+    ivec3 offset = corner_place(corner);
+    vec3 nearness = abs(vec3(1 - offset) - fract(place));
+    Patch p = patch_facing(cell_at(2 * (ivec3(floor(place)) + offset)), normal + v);
+    // A patch that lies well below the point belongs to another surface behind it.
+    float below = max(dot(position - p.centre, p.normal) - p.lift, 0.0), turn = max(dot(p.normal, normal), 0.0);
+    // One that is shut in lies in a gap between two layers, unless all round are shut in too.
+    float trust = (turn * turn + 0.02) * (0.005 + min(p.openness, 0.1)) * 10.0;
+    // Of the layers of a capture, the outer ones are what was seen.
+    trust *= is_capture ? 1.0 + 30.0 * p.openness * p.openness : 1.0;
+    weight = p.lift > 0.0 ? nearness.x * nearness.y * nearness.z * trust / (1.0 + 4.0 * below * below) : 0.0;
+    return p;
+}
+
+// Past the range nothing blocks the sky. The change is gradual, so that no line shows.
+float share_in_range(vec3 position)
+{
+    return 1.0 - smoothstep(0.85, 1.0, length((position - TRANSPORT.subject) * TRANSPORT.per_range));
+}
+
+#endif
