@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "renderer/base/numbers.h"
 #include "tests/support/proxy.h"
 #include "tests/support/scratch.h"
 
@@ -81,6 +82,64 @@ Test(haproxy, each_scene_has_one_daemon_however_it_is_named)
         used |= holders(scene);
     }
     cr_expect_eq(used, (1U << DAEMONS) - 1);
+}
+
+/* A request's id starts with a mark of the daemon that answered it. */
+static const char *answerer(const char *path, const char *body)
+{
+    const struct http_reply *reply =
+        http_send(proxy.http, (struct http_request){body ? "POST" : "GET", path, .body = body});
+    cr_assert_eq(reply->status, 200, "%.100s: %s", path, reply->text);
+    const char *id = http_header(proxy.http, "X-Request-Id");
+    cr_assert(strchr(id, '-'), "%s", id);
+    return scratch_text("%.*s", (int)strcspn(id, "-"), id);
+}
+
+#define RENDER "/v1/render?width=16"
+#define OBJECTS "\"objects\": [{\"scene\": \"scenes/0 é.splat\"}]"
+#define OBJECTS_QUERY "objects=[{%22scene%22:%22scenes/0+%C3%A9.splat%22}]"
+
+/* More than the proxy's buffer holds. */
+static const char *many_keys(void)
+{
+    return scratch_text("\"frame\": 0, \"keys\": [%s{}]",
+                        text_repeated("{\"yaw\": 0.125}, ", 8000));
+}
+
+Test(haproxy, a_stage_goes_where_its_main_scene_is)
+{
+    const char *keys = many_keys();
+    const char *keys_query =
+        scratch_text("frame=0&keys=[%s{}]", text_repeated("{%22yaw%22:1},", 3000));
+    for (unsigned scene = 1; scene <= 6; scene++) {
+        const char *id = scratch_text("scenes/%u%%20%%C3%%A9.splat", scene);
+        const char *member = scratch_text("\"scene\": \"scenes/%u é.splat\"", scene);
+        const char *const requests[][2] = {
+            {scratch_text("/v1/progress/%s", id)},
+            {scratch_text("/v1/render?scene=%s&width=16", id)},
+            {scratch_text(RENDER "&%s&scene=%s", OBJECTS_QUERY, id)},
+            {scratch_text(RENDER "&%s&%s&scene=%s", OBJECTS_QUERY, keys_query, id)},
+            {RENDER, scratch_text("{" OBJECTS ", \"keys\": [{}], %s}", member)},
+            {RENDER, scratch_text("{" OBJECTS ", %s, %s}", member, keys)},
+            {scratch_text(RENDER "&scene=%s", id), scratch_text("{%s, " OBJECTS "}", keys)},
+        };
+        const char *home = answerer(scratch_text("/v1/scenes/%s", id), NULL);
+        for (size_t i = 0; i < COUNT_OF(requests); i++)
+            cr_expect_str_eq(answerer(requests[i][0], requests[i][1]), home, "scene %u, form %zu",
+                             scene, i);
+    }
+    stop_all();
+}
+
+Test(haproxy, frames_whose_scene_it_cannot_see_share_one_daemon)
+{
+    const char *late = scratch_text("{%s, \"scene\": \"scenes/1 é.splat\"}", many_keys());
+    const char *home = answerer(RENDER, NULL);
+    for (int i = 0; i < DAEMONS; i++) {
+        cr_expect_str_eq(answerer(RENDER, "{" OBJECTS "}"), home);
+        cr_expect_str_eq(answerer(RENDER, late), home);
+    }
+    stop_all();
 }
 
 static struct {

@@ -63,6 +63,8 @@ Test(nginx, every_route_works_under_the_sub_path)
     assert_passed_through(&proxy, &backend, (struct http_request){.path = FRAME "&yaw=nan"}, 400);
     assert_passed_through(&proxy, &backend, (struct http_request){.path = FRAME, .token = ""}, 401);
     cr_expect_eq(http_get(proxy.http, "/metrics")->status, 200);
+    const char *long_query = scratch_text("%s&keys=[{}%s]", FRAME, text_repeated("+", 40000));
+    assert_passed_through(&proxy, &backend, (struct http_request){.path = long_query}, 200);
     assert_page_loads();
     assert_upload_passes(&proxy);
     cr_expect_eq(http_get(proxy.http, "")->status, 301);

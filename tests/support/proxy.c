@@ -129,6 +129,16 @@ const char *proxy_stop(struct proxy *proxy)
     return scratch_read(proxy->log_path, NULL);
 }
 
+const char *text_repeated(const char *text, size_t times)
+{
+    struct bytes all = {0};
+    for (size_t i = 0; i < times; i++)
+        put_bytes(&all, text, strlen(text));
+    const char *kept = scratch_text("%.*s", (int)all.size, (const char *)all.data);
+    bytes_free(&all);
+    return kept;
+}
+
 void assert_passed_through(struct proxy *proxy, struct daemon *daemon, struct http_request request,
                            int status)
 {

@@ -23,6 +23,8 @@ void nginx_start(struct proxy *proxy, const struct daemon *daemon);
 /* Returns its log. */
 const char *proxy_stop(struct proxy *proxy);
 
+const char *text_repeated(const char *text, size_t times);
+
 /* Asserts that the proxy gives the status and body that the daemon gives directly. */
 void assert_passed_through(struct proxy *proxy, struct daemon *daemon, struct http_request request,
                            int status);
