@@ -10,6 +10,7 @@ struct source {
     uint64_t size;
     bool base64; /* then `start` and `size` count decoded bytes */
     uint64_t text_start;
+    bool is_whole; /* known to be, so that zeros in it are data and not a hole */
 };
 
 /* The source borrows `fd`. */

@@ -76,8 +76,10 @@ bool scene_read(const struct scene_file *file, const struct splat_sink *sink, st
 {
     struct scene_input input = {.file = file, .sink = sink};
     struct bytes head = {0};
-    bool done = source_of_file(file->fd, &input.source, err) &&
-                source_load(&input.source, 0, min_u64(input.source.size, HEAD_SIZE), &head, err) &&
+    if (!source_of_file(file->fd, &input.source, err))
+        return false;
+    input.source.is_whole = file->is_whole;
+    bool done = source_load(&input.source, 0, min_u64(input.source.size, HEAD_SIZE), &head, err) &&
                 check_not_foreign(&head, err) && read_any(&input, &head, err);
     bytes_free(&head);
     return done;

@@ -13,6 +13,7 @@ struct scene_cost {
 struct scene_file {
     int fd;           /* a regular file; read with pread and never mapped, as it may shrink */
     const char *name; /* its last component, for the extension */
+    bool is_whole;    /* as a stored upload is known to be */
     /* Opens a file that this one names (a glTF buffer, a SOG image), relative to its folder, and
      * returns a descriptor that the reader closes, or -1. NULL demands a self-contained file. */
     int (*open_sibling)(void *context, const char *name, struct error *err);

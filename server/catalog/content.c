@@ -244,6 +244,7 @@ static bool read_file(enum catalog_kind kind, struct reading *reading, int fd, c
         return read_map(reading, fd, uploaded, content, err);
     struct scene_file file = {.fd = fd,
                               .name = name,
+                              .is_whole = uploaded && reading->file,
                               .open_sibling = uploaded ? NULL : open_sibling,
                               .context = reading,
                               .admit = admit};

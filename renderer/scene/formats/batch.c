@@ -34,8 +34,11 @@ bool splat_header_set_count(struct splat_header *header, uint64_t count, struct 
     return true;
 }
 
-bool batch_check_written(const struct batch *batch, uint64_t total, struct error *err)
+bool batch_check_written(const struct batch *batch, const struct source *source, uint64_t total,
+                         struct error *err)
 {
+    if (source->is_whole)
+        return true;
     /* A hole is at least a disk block, and half of it falls in one batch. */
     const size_t hole_size = 2 * KIB;
     size_t row_size = batch->input.size / batch->count, zeros = 0;

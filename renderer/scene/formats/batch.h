@@ -1,7 +1,7 @@
 /* Decodes a scene on all cores, a batch at a time, in buffers that stay in each core's cache. */
 #pragma once
 
-#include "renderer/base/bytes.h"
+#include "renderer/base/source.h"
 #include "renderer/scene/splat.h"
 
 enum { BATCH_SPLATS = 1024 };
@@ -31,6 +31,7 @@ bool batches_scan(uint32_t count, batch_decoder *inspect, const void *context, s
 
 /* For a batch whose `input` holds its rows, of a file of `total`. Downloaders and some writers give
  * a file its full size first, and what they have yet to write reads as zeros. */
-bool batch_check_written(const struct batch *batch, uint64_t total, struct error *err);
+bool batch_check_written(const struct batch *batch, const struct source *source, uint64_t total,
+                         struct error *err);
 
 void batch_free(struct batch *batch);

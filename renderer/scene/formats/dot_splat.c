@@ -18,7 +18,7 @@ static bool decode(const void *context, struct batch *batch, struct error *err)
     const struct source *source = context;
     if (!source_load(source, batch->first * sizeof(struct row), batch->count * sizeof(struct row),
                      &batch->input, err) ||
-        !batch_check_written(batch, source->size / sizeof(struct row), err))
+        !batch_check_written(batch, source, source->size / sizeof(struct row), err))
         return false;
     const struct row *row = (const struct row *)batch->input.data;
     for (struct splat *splat = batch->splats; splat < batch->splats + batch->count;

@@ -67,7 +67,7 @@ static bool decode(const void *context, struct batch *batch, struct error *err)
 {
     const struct layout *layout = context;
     const float *row = ply_rows_read(&layout->rows, batch, err);
-    if (!row || !batch_check_written(batch, layout->rows.element->count, err))
+    if (!row || !batch_check_written(batch, layout->rows.source, layout->rows.element->count, err))
         return false;
     for (uint32_t i = 0; i < batch->count; i++, row += layout->rows.element->property_count)
         decode_row(layout, row, &batch->splats[i]);

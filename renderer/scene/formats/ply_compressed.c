@@ -68,7 +68,7 @@ static bool decode_harmonics(const struct layout *layout, struct batch *batch, s
 {
     const struct table *table = &layout->harmonics;
     if (!load_rows(layout, table, batch->first, batch->count, &batch->input, err) ||
-        !batch_check_written(batch, layout->count, err))
+        !batch_check_written(batch, layout->source, layout->count, err))
         return false;
     const uint8_t *row = batch->input.data;
     for (uint32_t i = 0; i < batch->count; i++, row += table->row_size) {
@@ -89,7 +89,7 @@ static bool decode(const void *context, struct batch *batch, struct error *err)
     if (!load_rows(layout, &layout->groups, batch->first / GROUP_SPLATS,
                    divide_up(batch->count, GROUP_SPLATS), &batch->staging, err) ||
         !load_rows(layout, &layout->vertices, batch->first, batch->count, &batch->input, err) ||
-        !batch_check_written(batch, layout->count, err))
+        !batch_check_written(batch, layout->source, layout->count, err))
         return false;
     struct range ranges[3] = {[2].high = {1, 1, 1}};
     for (uint32_t i = 0; i < batch->count; i++) {
