@@ -34,7 +34,7 @@ spec:
           effect: NoSchedule
       containers:
         - name: relightd
-          image: relightd:0.1.0
+          image: relightd:0.2.0
           args: [serve, --device, gpu, --token-file, /etc/relightd/tokens, /scenes]
           env:
             - name: XDG_CACHE_HOME
