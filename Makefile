@@ -87,6 +87,10 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# OpenEXR 3.4's own initialisers for its pipelines leave fields out.
+$(patsubst %,$(BUILD)/obj/%.o,renderer/env/openexr renderer/image/exr tests/unit/env_files): \
+	ALL_CFLAGS += -Wno-missing-field-initializers
+
 ## Generated sources
 
 $(GENERATED): %.o: %.c
