@@ -14,6 +14,7 @@ struct size {
 
 struct bench {
     char program[PATH_MAX]; /* relightd */
+    const char *object;     /* the scene that is moved over the others, or NULL for a built-in */
     const char *rows;       /* patterns, separated by commas */
     struct size size;
     double ms; /* that each measurement lasts */

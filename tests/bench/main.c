@@ -27,6 +27,7 @@ static void print_help(void)
     printf("Usage: relightd-bench [OPTIONS] [SCENE...]\n\n"
            "Each SCENE is a file or a scene's folder; with none, the built-in materials scene is "
            "used.\n"
+           "The first is also the object that is moved over each.\n"
            "The daemon's RELIGHTD_ variables apply, such as RELIGHTD_DEVICE=cpu.\n\n"
            "  --rows A,B       only these rows; * matches anything\n"
            "  --size WxH       for rows with no size of their own (1920x1080)\n"
@@ -129,6 +130,7 @@ int main(int argc, char **argv)
     /* The work is done in a child, so that the folder is removed after Ctrl-C too. */
     pid_t child = fork();
     if (child == 0) {
+        bench.object = optind < argc ? argv[optind] : NULL;
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         printf("%s%u clients.\n", legend, bench.clients);
         return run(&bench, argv + optind, argc - optind) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -48,6 +48,10 @@ static const struct row rows[] = {
     {"studio-ground", GROUP_SCENE, {STUDIO "&ground=true", MOVE_MAP, {0}}, .extras = 0},
     {"studio-lamps", GROUP_SCENE, {STUDIO "&lights=[" LAMP(-2) "," LAMP(2) "]", MOVE_LIGHT, {0}}, .extras = 0},
     {"studio-mirror", GROUP_SCENE, {STUDIO "&metallic=1&roughness=0.12", MOVE_LIGHT, {0}}, .extras = 0},
+    {"object", GROUP_SCENE, {CAPTURED, MOVE_OBJECT, {0}}, .extras = 0},
+    {"object-relit", GROUP_SCENE, {STUDIO, MOVE_OBJECT, {0}}, .extras = PASSES},
+    {"lens-fisheye", GROUP_SCENE, {CAPTURED "&lens=fisheye", MOVE_CAMERA, {0}}, .extras = 0},
+    {"data-set", GROUP_SCENE, .run = scenario_data_set, .help = "small views in arrays, to four clients"},
     {"png-alpha", GROUP_SCENE, {CAPTURED "&background=transparent", MOVE_CAMERA, {0}}, .extras = 0},
     {"jpeg", GROUP_SCENE, {CAPTURED "&format=jpeg", MOVE_CAMERA, {0}}, .extras = CROWD | PASSES},
     {"exr", GROUP_SCENE, {CAPTURED "&format=exr", MOVE_CAMERA, {0}}, .extras = 0},
@@ -68,8 +72,10 @@ enum { NAME_COLUMN = 16, LINE_WIDTH = 100 };
 
 void rows_describe(FILE *out)
 {
-    static const char *const movers[] = {
-        [MOVE_CAMERA] = "camera", [MOVE_LIGHT] = "light", [MOVE_MAP] = "map"};
+    static const char *const movers[] = {[MOVE_CAMERA] = "camera",
+                                         [MOVE_LIGHT] = "light",
+                                         [MOVE_MAP] = "map",
+                                         [MOVE_OBJECT] = "an object"};
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
         fprintf(out, "  %-*s ", NAME_COLUMN, row->name);
         if (row->run)

@@ -6,7 +6,7 @@
 typedef bool scenario(struct subject *subject, struct error *err);
 
 scenario scenario_start, scenario_prepare, scenario_idle, scenario_map, scenario_command,
-    scenario_sweep, scenario_sharing, scenario_overdraw;
+    scenario_sweep, scenario_sharing, scenario_overdraw, scenario_data_set;
 
 /* These write what the scenarios of their names load. Call them before the daemon starts. */
 bool scenario_write_map(const struct bench *bench, struct error *err);

@@ -10,20 +10,25 @@
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 
+/* A moving object's size, and how far it goes, against the scene's size. */
+#define OBJECT_SHARE 0.1
+
 static bool start_daemon(struct subject *subject, struct error *err)
 {
     struct path tokens = bench_path(subject->bench, "tokens");
     struct path maps = bench_path(subject->bench, "maps");
     enum { FIXED = 5 };
-    const char *arguments[FIXED + SUBJECT_COPIES + 2] = {"serve", "--listen", "127.0.0.1:0",
+    const char *arguments[FIXED + SUBJECT_COPIES + 3] = {"serve", "--listen", "127.0.0.1:0",
                                                          "--token-file", tokens.text};
-    struct path named[SUBJECT_COPIES + 1];
+    struct path named[SUBJECT_COPIES + 1], object;
     if (subject->path) {
         subject->id = "copy0";
         for (int copy = 0; copy <= SUBJECT_COPIES; copy++) {
             snprintf(named[copy].text, sizeof named[copy].text, "copy%d:%s", copy, subject->path);
             arguments[FIXED + copy] = named[copy].text;
         }
+        snprintf(object.text, sizeof object.text, "object:%s", subject->bench->object);
+        arguments[FIXED + SUBJECT_COPIES + 1] = object.text;
     } else {
         arguments[FIXED] = maps.text;
     }
@@ -68,20 +73,51 @@ static void choose_views(struct subject *subject, const json_t *cameras)
     }
 }
 
-static bool read_description(struct subject *subject, struct client *client, struct error *err)
+static struct v3 vector_in(const json_t *object, const char *key)
+{
+    double numbers[3];
+    for (size_t i = 0; i < 3; i++)
+        numbers[i] = json_number_value(json_array_get(json_object_get(object, key), i));
+    return v3_load(numbers);
+}
+
+static double size_of(const json_t *scene)
+{
+    const json_t *box = json_object_get(scene, "subject");
+    return v3_length(v3_sub(vector_in(box, "max"), vector_in(box, "min")));
+}
+
+static const char *object_id(const struct subject *subject)
+{
+    return subject->path ? "object" : "ellipsoid";
+}
+
+static json_t *describe(const char *id, struct client *client, struct error *err)
 {
     char target[64];
-    snprintf(target, sizeof target, "/v1/scenes/%s", subject->id);
+    snprintf(target, sizeof target, "/v1/scenes/%s", id);
     client->keeps_large_bodies = true;
     if (!client_get(client, target, err))
-        return false;
+        return NULL;
     json_t *scene = json_loadb(client->body, client->body_size, 0, NULL);
     if (!scene)
-        return error_set(err, ERROR_SYSTEM, "%s gave no JSON", target);
+        error_set(err, ERROR_SYSTEM, "%s gave no JSON", target);
+    return scene;
+}
+
+static bool read_descriptions(struct subject *subject, struct client *client, struct error *err)
+{
+    json_t *scene = describe(subject->id, client, err);
+    json_t *object = scene ? describe(object_id(subject), client, err) : NULL;
+    bool is_read = object != NULL;
     subject->splats = json_integer_value(json_object_get(scene, "splats"));
+    subject->base = vector_in(scene, "base");
+    subject->size = size_of(scene);
+    subject->object_size = size_of(object);
     choose_views(subject, json_object_get(scene, "cameras"));
     json_decref(scene);
-    return true;
+    json_decref(object);
+    return is_read;
 }
 
 bool subject_start(struct subject *subject, struct size first_size, struct error *err)
@@ -97,7 +133,7 @@ bool subject_start(struct subject *subject, struct size first_size, struct error
     subject->first_png_ms = clock_ms() - subject->daemon.started;
     subject->host_peak_bytes = daemon_peak_memory_bytes(&subject->daemon);
     bool started = shown && subject_read_metrics(subject, &client, err) &&
-                   read_description(subject, &client, err);
+                   read_descriptions(subject, &client, err);
     client_close(&client);
     return started;
 }
@@ -123,12 +159,19 @@ bool subject_render(const struct subject *subject, const struct shot *shot, unsi
 
     const struct view *from = &subject->views[view];
     struct size size = shot_size(shot, subject->bench);
-    char moved[64], target[512];
+    char moved[256], target[768];
     if (shot->motion == MOVE_CAMERA)
         snprintf(moved, sizeof moved, "cx=%.5f&cy=%.5f", from->cx * size.width + u,
                  from->cy * size.height + v);
     else if (shot->motion == MOVE_LIGHT)
         snprintf(moved, sizeof moved, "azimuth=%.7f&elevation=%.7f", 2 * M_PI * u, 0.6 + v / 2);
+    else if (shot->motion == MOVE_OBJECT)
+        snprintf(moved, sizeof moved,
+                 "objects=[%%7B%%22scene%%22:%%22%s%%22,%%22position%%22:[%.9g,%.9g,%.9g],"
+                 "%%22scale%%22:%g%%7D]",
+                 object_id(subject), subject->base.x + OBJECT_SHARE * subject->size * u,
+                 subject->base.y, subject->base.z + OBJECT_SHARE * subject->size * v,
+                 OBJECT_SHARE * subject->size / subject->object_size);
     else
         snprintf(moved, sizeof moved, "env_rotation=%.7f", 2 * M_PI * u);
     snprintf(target, sizeof target, "/v1/render?scene=%s&width=%d&height=%d&%s&%s&%s", subject->id,

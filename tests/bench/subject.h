@@ -1,6 +1,7 @@
 /* One scene under test, with a daemon of its own, and the requests that show it. */
 #pragma once
 
+#include "renderer/base/geometry.h"
 #include "tests/bench/process.h"
 #include "tests/bench/tally.h"
 
@@ -21,6 +22,8 @@ struct subject {
     double first_png_ms, host_peak_bytes, gpu_bytes;
     char device[128];
     long long splats;
+    struct v3 base;
+    double size, object_size; /* the diagonals of the subjects' boxes */
     unsigned view_count;
     struct view views[VIEW_LIMIT];
 };
@@ -34,7 +37,7 @@ bool subject_connect(const struct subject *subject, enum user user, struct clien
 /* Sets `device` and `gpu_bytes`. */
 bool subject_read_metrics(struct subject *subject, struct client *client, struct error *err);
 
-enum motion { MOVE_CAMERA, MOVE_LIGHT, MOVE_MAP };
+enum motion { MOVE_CAMERA, MOVE_LIGHT, MOVE_MAP, MOVE_OBJECT };
 
 struct shot {
     const char *parameters;
