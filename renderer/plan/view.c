@@ -19,6 +19,8 @@
 #define MATERIALS_DISTANCE 11.5
 #define MATERIALS_HALF_WIDTH 0.382
 #define MATERIALS_ASPECT (16.0 / 9)
+#define ALCOVE_HALF_WIDTH 0.36
+#define ALCOVE_ASPECT 1.4
 #define TRAINING_NEAR 0.2
 #define NEAR_SHARE 0.01
 /* Cameras within this many framed radii stand inside the scene, not round an object. */
@@ -97,6 +99,11 @@ static struct orbit first_orbit(const struct scene_info *scene, const struct cam
                               .distance = MATERIALS_DISTANCE,
                               .fov =
                                   2 * atan(MATERIALS_HALF_WIDTH / fmin(aspect, MATERIALS_ASPECT))};
+    if (scene->kind == SCENE_ALCOVE)
+        return (struct orbit){.target = {0, 0.8, 0},
+                              .pitch = 0.3,
+                              .distance = 10,
+                              .fov = 2 * atan(ALCOVE_HALF_WIDTH / fmin(aspect, ALCOVE_ASPECT))};
     if (has_only_its_own_camera(scene, cameras))
         return orbit_through(&scene->header.camera, scene);
     if (cameras_are_inside(scene, cameras)) {

@@ -2,14 +2,11 @@
 
 #include <math.h>
 
-#include "renderer/base/srgb.h"
+#include "renderer/scene/alcove.h"
 
 static const double golden_angle = 2.3999632;
 
-struct material {
-    float base_color[3];
-    float roughness, metallic;
-};
+static const float unlit[3] = {1, 1, 1};
 
 struct ball {
     double centre[3];
@@ -19,31 +16,8 @@ struct ball {
     struct material material;
 };
 
-/* Hands out the splats one by one. */
-struct builder {
-    const struct splat_sink *sink;
-    uint32_t next;
-};
-
-/* Takes a splat with its position, scale, opacity and normal set. */
-static void add_surfel(struct builder *builder, struct splat splat, const struct material *material)
-{
-    /* The shortest turn from +Z to whichever of the normal's two senses is nearer. */
-    float sense = splat.normal[2] < 0 ? -1.0F : 1.0F;
-    splat.rotation[0] = 1 + sense * splat.normal[2];
-    splat.rotation[1] = -sense * splat.normal[1];
-    splat.rotation[2] = sense * splat.normal[0];
-    for (int c = 0; c < 3; c++) {
-        splat.base_color[c] = material->base_color[c];
-        splat.dc[c] = (srgb_encode(material->base_color[c]) - 0.5F) / SH_C0;
-    }
-    splat.roughness = material->roughness;
-    splat.metallic = material->metallic;
-    builder->sink->put(builder->sink->context, builder->next++, &splat, 1);
-}
-
 /* A Fibonacci lattice. */
-static void add_ball(struct builder *builder, const struct ball *ball)
+static void add_ball(struct surfel_builder *builder, const struct ball *ball)
 {
     for (uint32_t i = 0; i < ball->count; i++) {
         double y = 1 - 2 * (i + 0.5) / ball->count;
@@ -55,7 +29,7 @@ static void add_ball(struct builder *builder, const struct ball *ball)
             splat.position[axis] = (float)(ball->centre[axis] + ball->radius * normal[axis]);
             splat.normal[axis] = (float)normal[axis];
         }
-        add_surfel(builder, splat, &ball->material);
+        surfel_add(builder, splat, &ball->material, unlit);
     }
 }
 
@@ -103,7 +77,7 @@ static struct ball grid_ball(int index)
 }
 
 /* Filled as a sunflower is. */
-static void add_floor(struct builder *builder)
+static void add_floor(struct surfel_builder *builder)
 {
     float width = surfel_width(M_PI * floor_edge * floor_edge, FLOOR_SURFELS);
     for (uint32_t i = 0; i < FLOOR_SURFELS; i++) {
@@ -114,11 +88,11 @@ static void add_floor(struct builder *builder)
                               .scale = {width, width, width / 20},
                               .opacity = (float)(fade * fade * fade),
                               .normal = {0, 1, 0}};
-        add_surfel(builder, splat, &(struct material){{0.3F, 0.3F, 0.3F}, 0.8F, 0});
+        surfel_add(builder, splat, &(struct material){{0.3F, 0.3F, 0.3F}, 0.8F, 0}, unlit);
     }
 }
 
-static void add_materials(struct builder *builder)
+static void add_materials(struct surfel_builder *builder)
 {
     for (int i = 0; i < ROWS * COLUMNS; i++) {
         struct ball ball = grid_ball(i);
@@ -127,12 +101,20 @@ static void add_materials(struct builder *builder)
     add_floor(builder);
 }
 
+static uint32_t count_of(enum scene_kind kind)
+{
+    if (kind != SCENE_ALCOVE)
+        return kind == SCENE_ELLIPSOID ? ellipsoid.count
+                                       : ROWS * COLUMNS * BALL_SURFELS + FLOOR_SURFELS;
+    struct surfel_builder counter = {0};
+    alcove_add_surfels(&counter);
+    return counter.next;
+}
+
 bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct error *err)
 {
-    uint32_t materials_count = ROWS * COLUMNS * BALL_SURFELS + FLOOR_SURFELS;
     struct splat_header header = {.format = "built-in",
-                                  .count =
-                                      kind == SCENE_ELLIPSOID ? ellipsoid.count : materials_count,
+                                  .count = count_of(kind),
                                   .up = {0, 1, 0},
                                   .antialias_variance = 0.3F,
                                   .has_normals = true,
@@ -140,16 +122,20 @@ bool builtin_read(enum scene_kind kind, const struct splat_sink *sink, struct er
                                   .has_materials = true};
     if (!sink->begin(sink->context, &header, err))
         return false;
-    struct builder builder = {.sink = sink};
+    struct surfel_builder builder = {.sink = sink};
     if (kind == SCENE_ELLIPSOID)
         add_ball(&builder, &ellipsoid);
-    else
+    else if (kind == SCENE_MATERIALS)
         add_materials(&builder);
+    else
+        alcove_add_surfels(&builder);
     return true;
 }
 
 void builtin_frame(struct scene_info *info)
 {
+    if (info->kind == SCENE_ALCOVE)
+        return;
     info->centre[0] = info->centre[2] = 0;
     info->centre[1] = info->kind == SCENE_ELLIPSOID ? 0 : ball_radius / 2;
     if (info->kind == SCENE_MATERIALS)

@@ -4,7 +4,7 @@
 #include "renderer/base/geometry.h"
 #include "renderer/scene/splat.h"
 
-enum scene_kind { SCENE_FILE, SCENE_ELLIPSOID, SCENE_MATERIALS };
+enum scene_kind { SCENE_FILE, SCENE_ELLIPSOID, SCENE_MATERIALS, SCENE_ALCOVE };
 
 /* The ways that a scene may be stood up: by its own up, then +x, -x, +y, -y, +z and -z. */
 enum { STANCES = 7 };

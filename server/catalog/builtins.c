@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const char *const scene_ids[] = {"ellipsoid", "materials", NULL};
+/* In the order of enum scene_kind. */
+static const char *const scene_ids[] = {"ellipsoid", "materials", "alcove", NULL};
 static const char *const env_ids[] = {ENV_BUILTIN_NAMES, ENV_CAPTURED, NULL};
 
 const char *const *builtin_ids(enum catalog_kind kind)
@@ -20,5 +21,8 @@ bool is_builtin_id(enum catalog_kind kind, const char *id)
 
 struct scene *builtin_scene(const char *id, struct error *err)
 {
-    return scene_builtin(strcmp(id, scene_ids[0]) == 0 ? SCENE_ELLIPSOID : SCENE_MATERIALS, err);
+    int index = 0;
+    while (strcmp(id, scene_ids[index]) != 0)
+        index++;
+    return scene_builtin(SCENE_ELLIPSOID + index, err);
 }

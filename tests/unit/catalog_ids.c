@@ -19,7 +19,7 @@ Test(catalog_ids, ids_start_at_the_parent_of_each_path)
     struct catalog *catalog = SERVE("b.ply", "runs/", "second:other/b.ply");
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
                      "b.ply runs/deep/er/庭.ply runs/scan 9.ply runs/scan 10.PLY second ellipsoid "
-                     "materials");
+                     "materials alcove");
     cr_expect_str_eq(served_ids(catalog, CATALOG_ENV), "runs/Dusk.HDR white studio sky captured");
     cr_expect_eq(served_count(catalog, "runs/scan 10.PLY"), 2);
     cr_expect_eq(served_count(catalog, "runs/deep/er/庭.ply"), 4);
@@ -48,7 +48,7 @@ Test(catalog_ids, a_training_folder_is_one_scene_at_its_highest_iteration)
                           "echo {} >misc/meta.json && echo '{\"means\": {}}' >sog/meta.json"));
     struct catalog *catalog = SERVE("runs", "runs/garden/.");
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs/flat runs/garden runs/misc/a.ply runs/sog garden ellipsoid materials");
+                     "runs/flat runs/garden runs/misc/a.ply runs/sog garden ellipsoid materials alcove");
     cr_expect_eq(served_count(catalog, "runs/garden"), 30);
     cr_expect_eq(served_count(catalog, "garden"), 30);
     cr_expect_eq(served_count(catalog, "garden/point_cloud/iteration_7000"), 7);
@@ -105,7 +105,7 @@ Test(catalog_ids, one_bad_file_does_not_stop_the_others_and_is_read_once)
                           "cp runs/good.ply \"runs/$(printf '\\377').ply\""));
     struct catalog *catalog = SERVE("runs");
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs/cut.ply runs/good.ply ellipsoid materials");
+                     "runs/cut.ply runs/good.ply ellipsoid materials alcove");
     for (int i = 0; i < 3; i++)
         served_expect_error(catalog, ABOUT("runs/cut.ply"), ERROR_UNREADABLE,
                             "runs/cut.ply: the file is incomplete");
@@ -141,7 +141,7 @@ Test(catalog_ids, no_id_reaches_outside_a_path)
     struct catalog *catalog = SERVE("runs", "lone.ply");
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         served_expect_error(catalog, ABOUT(ids[i]), ERROR_NOT_FOUND, "there is no scene");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE), "runs/a.ply lone.ply ellipsoid materials");
+    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE), "runs/a.ply lone.ply ellipsoid materials alcove");
     catalog_destroy(catalog);
 }
 
@@ -160,7 +160,7 @@ Test(catalog_ids, links_are_followed_only_within_the_served_folders)
                           "ln -s ../shared/a.ply a.ply"));
     struct catalog *catalog = SERVE("runs", "shared", "given.ply");
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs/a.ply runs/latest runs/v2 shared/a.ply given.ply ellipsoid materials");
+                     "runs/a.ply runs/latest runs/v2 shared/a.ply given.ply ellipsoid materials alcove");
     cr_expect_eq(served_count(catalog, "runs/a.ply"), 3);
     cr_expect_eq(served_count(catalog, "given.ply"), 4);
     struct catalog_hold hold = served_hold(catalog, ABOUT("runs/latest"));

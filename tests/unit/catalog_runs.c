@@ -27,7 +27,7 @@ Test(catalog_runs, a_numbered_series_is_one_run_at_its_highest_number)
     struct catalog *catalog = SERVE("runs");
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
                      "runs/brush runs/brush/edited.ply runs/gsplat runs/open runs/scans/scan_1.ply "
-                     "runs/scans/scan_2.ply ellipsoid materials");
+                     "runs/scans/scan_2.ply ellipsoid materials alcove");
     cr_expect_eq(served_count(catalog, "runs/gsplat"), 2);
     cr_expect_eq(served_count(catalog, "runs/gsplat/ply"), 2);
     cr_expect_eq(served_count(catalog, "runs/brush"), 4);
@@ -53,7 +53,7 @@ Test(catalog_runs, inputs_are_no_scenes_and_a_scene_at_the_top_hides_none)
     scratch_write("runs/city/0_0/meta.json", "{\"means\":0}", 11);
     struct catalog *catalog = SERVE("runs");
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs runs/city runs/garden runs/mine/input.ply ellipsoid materials");
+                     "runs runs/city runs/garden runs/mine/input.ply ellipsoid materials alcove");
     catalog_destroy(catalog);
 }
 
@@ -221,10 +221,10 @@ Test(catalog_runs, a_folder_that_is_remembered_still_shows_each_change)
     cr_assert(scratch_run("ln -s deep/next runs/latest"));
     sleep(3); /* only then can a folder's date be trusted */
     struct catalog *catalog = SERVE("runs");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE), "runs/deep/a.ply ellipsoid materials");
+    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE), "runs/deep/a.ply ellipsoid materials alcove");
     served_ply("runs/deep/next/point_cloud.ply", 1);
     usleep(550 * 1000);
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs/deep/a.ply runs/deep/next runs/latest ellipsoid materials");
+                     "runs/deep/a.ply runs/deep/next runs/latest ellipsoid materials alcove");
     catalog_destroy(catalog);
 }

@@ -102,7 +102,7 @@ Test(catalog_versions, new_changed_and_removed_files_show)
     served_settle();
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
                      "runs/added.ply runs/changed.ply runs/training runs/view runs/web.gltf "
-                     "ellipsoid materials");
+                     "ellipsoid materials alcove");
     cr_expect_eq(served_count(catalog, NULL), 5);
     cr_expect_eq(served_count(catalog, "runs/changed.ply"), 2);
     cr_expect_eq(served_count(catalog, "runs/training"), 2);

@@ -301,7 +301,7 @@ Test(scene_space, a_lone_splat_is_framed_by_its_own_size)
 
 Test(scene_space, the_built_in_scenes_store_their_materials)
 {
-    for (enum scene_kind kind = SCENE_ELLIPSOID; kind <= SCENE_MATERIALS; kind++) {
+    for (enum scene_kind kind = SCENE_ELLIPSOID; kind <= SCENE_ALCOVE; kind++) {
         struct error err = {0};
         struct scene *scene = scene_builtin(kind, &err);
         cr_assert_not_null(scene, "%s", err.message);
