@@ -10,6 +10,8 @@ bool transport_work_open(struct transport_work *work, struct error *err)
     struct build *build = work->build;
     work->result = build->layout;
     work->args.transport.has_owners = work->scene_count > 1;
+    for (unsigned i = 0; i < work->scene_count; i++)
+        work->args.has_a_capture |= !work->scenes[i].scene->info.header.has_materials;
     build->progress->total = 100;
     work->results = build_scratch(build, GPU_MEMORY_DEVICE, RESULT_BYTES, err);
     work->readback =

@@ -84,8 +84,8 @@ struct transport_build_args {
     uint32_t cluster_shift; /* a cluster spans 2^this bricks each way */
     uint32_t first, count;  /* the items of this dispatch */
     GPU_VEC3 up;
-    float spacing; /* of a splat's points, in voxels */
-    uint32_t padding;
+    float spacing;          /* of a splat's points, in voxels */
+    uint32_t has_a_capture; /* among its scenes: a surface that is thick and loose */
 };
 GPU_SIZE(transport_build_args, 464)
 

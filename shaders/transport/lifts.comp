@@ -6,6 +6,8 @@
 
 #include "shaders/transport/common.glsl"
 
+#include "shaders/lib/trace.glsl"
+
 const int REACH = 8;             // in voxels; a patch under more than this is buried
 const float HEIGHT_STEPS = 4.0;  // to a voxel, so that the reach fills a word
 // Of clear space that end a surface. Training leaves looser layers than a mesh gives.
@@ -17,12 +19,33 @@ const float LEAST_CLEARANCE = 0.3;
 // Gives how far the layers reach, or a negative number if they never end.
 float top_of(uint heights)
 {
-    uint gap = args.casters.material_plane == 0 ? CAPTURE_GAP_STEPS : GAP_STEPS;
+    uint gap = args.has_a_capture != 0 ? CAPTURE_GAP_STEPS : GAP_STEPS;
     uint covered = heights | 1;
     [[unroll]] for (uint shift = 1; shift < CAPTURE_GAP_STEPS; shift *= 2)
         covered |= shift < gap ? covered << shift : 0;
     int end = findLSB(~covered);
     return end < 0 ? -1.0 : float(end - int(gap)) / HEIGHT_STEPS;
+}
+
+// Whether any of a ring of rays leaves the scene. `rise` is their slope over the plane.
+bool sees_sky(vec3 origin, vec3 normal, float rise, uint rays)
+{
+    bool sees = false;
+    for (uint i = 0; i < rays && !sees; i++) {
+        float angle = 2.0 * PI * (float(i) + 0.3) / float(rays);
+        Hit hit;
+        sees = !trace(origin, normalize(tangents_of(normal) * vec2(cos(angle), sin(angle)) + rise * normal), 1e9, hit);
+    }
+    return sees;
+}
+
+// Where two bodies touch, each passes for a layer of the other, and a lift would end inside it. The
+// way out is then sideways, along the gap.
+float lift_in_gap(vec3 centre, vec3 normal, float lift)
+{
+    const float LOW = 0.25;
+    bool is_shut_in = !sees_sky(centre + lift * normal, normal, 1.0, 4) && !sees_sky(centre + lift * normal, normal, 0.0, 8);
+    return is_shut_in && sees_sky(centre + LOW * normal, normal, 0.0, 16) ? LOW : lift;
 }
 
 void main()
@@ -50,6 +73,9 @@ void main()
     // The thicker a surface is, the rougher.
     float thickness = tops.x < 0.0 || tops.y < 0.0 ? float(REACH) : tops.x + tops.y;
     vec2 heights = stride * (tops + 0.15 * thickness) + LEAST_CLEARANCE + blur;
+    for (uint side = 0; side < 2 && args.has_a_capture == 0; side++)
+        for (bool is_due = tops[side] > 0.0; is_due; is_due = false)
+            heights[side] = lift_in_gap(plane.centre, side == 0 ? plane.normal : -plane.normal, heights[side]);
     uvec2 lifts = uvec2(min(heights * LIFT_STEPS + 0.5, 255.0) * step(0.0, tops));
     Words(TRANSPORT.cells).at[4 * item() + 2] = lifts.x | lifts.y << 8;
 }

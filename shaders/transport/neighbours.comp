@@ -14,7 +14,7 @@ const float HEIGHTS[7] = {0.0, 1.5, -1.5, 3.5, 5.5, 7.5, 9.5};
 
 bool is_capture()
 {
-    return args.casters.material_plane == 0;
+    return args.has_a_capture != 0;
 }
 
 float likeness(Patch own, Patch other)

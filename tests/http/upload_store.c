@@ -52,8 +52,9 @@ Test(upload_store, no_name_makes_a_user_s_folder_one_scene)
     cr_assert_eq(put(SCENES "my%20scan.PLY", file), 201);
     cr_assert_eq(put_to(&server, SCENES "point_cloud.ply", file, "If-None-Match: *"), 201);
     const struct http_reply *list = http_get(server.http, "/v1/scenes");
-    cr_expect_str_eq(ids_in_list(json_object_get(list->json, "scenes")),
-                     "ellipsoid materials alcove uploads/alice/my scan.PLY uploads/alice/point_cloud.ply");
+    cr_expect_str_eq(
+        ids_in_list(json_object_get(list->json, "scenes")),
+        "ellipsoid materials alcove uploads/alice/my scan.PLY uploads/alice/point_cloud.ply");
     cr_expect_str_eq(stored_files(), "alice/my scan.PLY alice/point_cloud.ply");
     daemon_stop(&server);
 }

@@ -47,8 +47,9 @@ Test(catalog_ids, a_training_folder_is_one_scene_at_its_highest_iteration)
     cr_assert(scratch_run("cd runs && mkdir garden/point_cloud/iteration_40000 sog && "
                           "echo {} >misc/meta.json && echo '{\"means\": {}}' >sog/meta.json"));
     struct catalog *catalog = SERVE("runs", "runs/garden/.");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs/flat runs/garden runs/misc/a.ply runs/sog garden ellipsoid materials alcove");
+    cr_expect_str_eq(
+        served_ids(catalog, CATALOG_SCENE),
+        "runs/flat runs/garden runs/misc/a.ply runs/sog garden ellipsoid materials alcove");
     cr_expect_eq(served_count(catalog, "runs/garden"), 30);
     cr_expect_eq(served_count(catalog, "garden"), 30);
     cr_expect_eq(served_count(catalog, "garden/point_cloud/iteration_7000"), 7);
@@ -141,7 +142,8 @@ Test(catalog_ids, no_id_reaches_outside_a_path)
     struct catalog *catalog = SERVE("runs", "lone.ply");
     for (size_t i = 0; i < COUNT_OF(ids); i++)
         served_expect_error(catalog, ABOUT(ids[i]), ERROR_NOT_FOUND, "there is no scene");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE), "runs/a.ply lone.ply ellipsoid materials alcove");
+    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
+                     "runs/a.ply lone.ply ellipsoid materials alcove");
     catalog_destroy(catalog);
 }
 
@@ -159,8 +161,9 @@ Test(catalog_ids, links_are_followed_only_within_the_served_folders)
                           "ln -s self.ply self.ply && ln -s $PWD/v2 latest && "
                           "ln -s ../shared/a.ply a.ply"));
     struct catalog *catalog = SERVE("runs", "shared", "given.ply");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
-                     "runs/a.ply runs/latest runs/v2 shared/a.ply given.ply ellipsoid materials alcove");
+    cr_expect_str_eq(
+        served_ids(catalog, CATALOG_SCENE),
+        "runs/a.ply runs/latest runs/v2 shared/a.ply given.ply ellipsoid materials alcove");
     cr_expect_eq(served_count(catalog, "runs/a.ply"), 3);
     cr_expect_eq(served_count(catalog, "given.ply"), 4);
     struct catalog_hold hold = served_hold(catalog, ABOUT("runs/latest"));

@@ -221,7 +221,8 @@ Test(catalog_runs, a_folder_that_is_remembered_still_shows_each_change)
     cr_assert(scratch_run("ln -s deep/next runs/latest"));
     sleep(3); /* only then can a folder's date be trusted */
     struct catalog *catalog = SERVE("runs");
-    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE), "runs/deep/a.ply ellipsoid materials alcove");
+    cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
+                     "runs/deep/a.ply ellipsoid materials alcove");
     served_ply("runs/deep/next/point_cloud.ply", 1);
     usleep(550 * 1000);
     cr_expect_str_eq(served_ids(catalog, CATALOG_SCENE),
