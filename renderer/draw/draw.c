@@ -64,6 +64,7 @@ static bool place_output(struct draw *draw, unsigned index, struct error *err)
                           .pixels = sizes.pixels ? buffers->pixels : buffers->readback,
                           .scratch = buffers->scratch,
                           .readback = buffers->readback};
+    draw->encodings[index].image.headroom = sizes.headroom;
     return true;
 }
 
@@ -133,7 +134,7 @@ static bool record_output(struct draw *draw, unsigned index, struct error *err)
     if (!output->is_its_layer) {
         job_set_phase(&draw->job, PHASE_SHADE);
         if (!shade_record(&draw->job, &draw->bound, output, encoder->pixel_kind,
-                          encoding->pixels->address, err))
+                          encoding->pixels->address + encoding->image.headroom, err))
             return false;
     }
     if (!encoder->record)

@@ -8,6 +8,7 @@
 struct encoder_sizes {
     uint64_t pixels, scratch; /* device memory */
     uint64_t readback;        /* host memory */
+    uint64_t headroom;        /* of that, before pixels that are written straight to it */
 };
 
 /* The buffers may start in any state. */

@@ -112,17 +112,17 @@ static exr_result_t write_rows(exr_context_t context, const struct exr_picture *
     return result;
 }
 
-bool exr_encode_layers(const struct exr_picture *picture, const struct frame_params *params,
-                       const char *query, struct image_file *file, struct error *err)
+/* More than all that the file holds but for its floats. */
+static size_t framing_size(const struct exr_picture *picture, const char *query)
 {
-    size_t row_size = LINE_OVERHEAD;
-    for (size_t i = 0; i < picture->layer_count; i++)
-        row_size += sizeof(float) * picture->layers[i].channels * picture->width;
-    struct bytes written = {0};
-    if (!bytes_reserve(&written, HEADER_ROOM + picture->height * row_size, err))
-        return false;
+    return HEADER_ROOM + (query ? strlen(query) : 0) + (size_t)picture->height * LINE_OVERHEAD;
+}
+
+static bool write_file(const struct exr_picture *picture, const struct frame_params *params,
+                       const char *query, struct bytes *written, struct error *err)
+{
     exr_context_initializer_t options = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    options.user_data = &written;
+    options.user_data = written;
     options.write_fn = on_write;
     options.error_handler_fn = on_error;
     bool small = params->compression == COMPRESSION_SMALL;
@@ -135,13 +135,24 @@ bool exr_encode_layers(const struct exr_picture *picture, const struct frame_par
     if (!result)
         result = write_rows(context, picture);
     exr_result_t finished = exr_finish(&context);
-    if (result || finished) {
-        bytes_free(&written);
-        return error_set(err, ERROR_MEMORY, "cannot write an EXR: %s",
-                         exr_get_default_error_message(result ? result : finished));
-    }
-    *file = image_file_take(&written);
-    return true;
+    return !(result || finished) ||
+           error_set(err, ERROR_MEMORY, "cannot write an EXR: %s",
+                     exr_get_default_error_message(result ? result : finished));
+}
+
+bool exr_encode_layers(const struct exr_picture *picture, const struct frame_params *params,
+                       const char *query, struct image_file *file, struct error *err)
+{
+    size_t size = framing_size(picture, query);
+    for (size_t i = 0; i < picture->layer_count; i++)
+        size += sizeof(float) * picture->layers[i].channels * picture->width * picture->height;
+    struct bytes written = {0};
+    bool is_written =
+        bytes_reserve(&written, size, err) && write_file(picture, params, query, &written, err);
+    if (is_written)
+        *file = image_file_take(&written);
+    bytes_free(&written);
+    return is_written;
 }
 
 bool encode_exr(struct image *image, const struct frame_params *params, const char *query,
@@ -152,5 +163,11 @@ bool encode_exr(struct image *image, const struct frame_params *params, const ch
         .height = image->height,
         .layer_count = 1,
         .layers = {{.channels = image->channels, .floats = image->data.data}}};
-    return exr_encode_layers(&picture, params, query, file, err);
+    if (image->headroom < framing_size(&picture, query))
+        return exr_encode_layers(&picture, params, query, file, err);
+    /* Each row is read before it is written, so with this start the file never overtakes them. */
+    image_take_headroom(image);
+    image->data.size = 0;
+    return write_file(&picture, params, query, &image->data, err) &&
+           image_file_join("", 0, image, 0, file, err);
 }

@@ -10,10 +10,20 @@ void image_free(struct image *image)
     image->loan = (struct loan){0};
 }
 
+size_t image_take_headroom(struct image *image)
+{
+    size_t room = image->headroom;
+    image->data = (struct bytes){image->data.data - room, image->data.size + room,
+                                 image->data.capacity + room};
+    image->headroom = 0;
+    return room;
+}
+
 bool image_copy_data(struct image *image, struct error *err)
 {
     struct bytes copy = {0};
     bool copied = bytes_append(&copy, image->data.data, image->data.size, err);
     image->data = copy;
+    image->headroom = 0;
     return copied;
 }

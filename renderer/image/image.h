@@ -35,12 +35,16 @@ struct image {
     unsigned channels; /* that the file will have: 3 or 4, or 1 in an EXR or array */
     struct bytes data; /* rows from the top, without padding */
     struct loan
-        loan;    /* zeros unless the data is borrowed, when it may be changed but not resized */
-    int quality; /* of an IMAGE_JPEG_SCAN */
+        loan;        /* zeros unless the data is borrowed, when it may be changed but not resized */
+    size_t headroom; /* bytes before borrowed data that may be written too */
+    int quality;     /* of an IMAGE_JPEG_SCAN */
 };
 
 /* Frees the data, or ends its loan. */
 void image_free(struct image *image);
+
+/* Makes the headroom the start of the data, and returns its size. */
+size_t image_take_headroom(struct image *image);
 
 /* Replaces data that is neither owned nor borrowed with a copy, or on failure with nothing. */
 bool image_copy_data(struct image *image, struct error *err);

@@ -85,7 +85,7 @@ bool encode_npy(struct image *image, const struct frame_params *params, const ch
     npy_write_header(&shape, header);
     size_t size = npy_data_size(&shape);
     if (size == image->data.size)
-        return image_file_join(header, sizeof header, image, 0, file, err);
+        return image_file_join(header, sizeof header, image, image_take_headroom(image), file, err);
 
     struct bytes whole = {0};
     if (!bytes_reserve(&whole, sizeof header + size + 3, err))

@@ -73,6 +73,8 @@ Test(loans, every_format_has_the_same_bytes_borrowed_or_copied)
         {"width=400&height=400&bits=16&distance=2.5", "a=1"},
         {"width=1600&height=1600&format=jpeg&quality=100&distance=2.5", NULL},
         {"width=100&height=100&format=exr", "a=1"},
+        {"width=2&height=8192&fx=200&fy=9000&format=exr", long_query},
+        {"width=100&height=100&format=exr&compression=small", "a=1"},
         {"width=100&height=100&format=npy", NULL},
     };
     struct rig_scene scene = rig_builtin(SCENE_ELLIPSOID);
