@@ -35,7 +35,8 @@ static bool complete_aim(struct light_fields *fields, unsigned given, struct err
         struct v3 way = v3_scale(v3_sub(v3_load(fields->target), v3_load(light->position)), 0.5);
         if (!v3_has_direction(way))
             return error_set(err, ERROR_INVALID, "target must differ from position");
-        param_put_numbers(&light_table[FIELD_DIRECTION], (double[]){way.x, way.y, way.z}, fields);
+        const double numbers[VALUE_NUMBER_LIMIT] = {way.x, way.y, way.z};
+        param_put_numbers(&light_table[FIELD_DIRECTION], numbers, fields);
     }
     return true;
 }

@@ -176,7 +176,9 @@ static bool take_objects(struct catalog *catalog, struct waiting *waiting,
                          struct catalog_hold *hold, struct error *err)
 {
     const struct frame_request *request = waiting->query->request;
-    if (request && !object_scenes_list(&hold->objects, request, err))
+    if (!request)
+        return true;
+    if (!object_scenes_list(&hold->objects, request, err))
         return false;
     if (hold->objects.count == 0)
         return true;

@@ -32,3 +32,52 @@ Test(objects, a_missing_one_is_named_and_an_input_is_never_overwritten)
           "room 'objects=[{\"scene\": \"pot.png\"}]' -o pot.png",
           "is an input");
 }
+
+Test(objects, one_has_the_up_and_crop_of_its_own_view_and_not_the_main_scenes_cameras)
+{
+    write_scene_folder("room");
+    write_scene_folder("viewed");
+    write_scene_folder("bare");
+    python_succeeds(
+        "import json, os\n"
+        "os.remove('bare/cameras.json')\n"
+        "def draw(placed, more=''):\n"
+        "    json.dump([dict(placed, position=[1.5, 0, 0])], open('o.json', 'w'))\n"
+        "    run(f'" RENDER "room objects=@o.json camera=0 {more} -o a.npy')\n"
+        "    return np.load('a.npy')\n"
+        "def view(scene, **members):\n"
+        "    json.dump(members, open(scene + '/view.json', 'w'))\n"
+        "box = [-2, -2, -2, 0, 2, 2]\n"
+        "whole, cut = draw({'scene': 'viewed'}), draw({'scene': 'viewed', 'crop': box})\n"
+        "view('viewed', crop=box, exposure=3, objects=[{'scene': 'gone'}])\n"
+        "assert (draw({'scene': 'viewed'}) == cut).all() and (cut != whole).any()\n"
+        "view('viewed', up='x')\n"
+        "assert (draw({'scene': 'viewed'}) != whole).any()\n"
+        "cameras = json.load(open('room/cameras.json'))\n"
+        "for camera in cameras:\n"
+        "    camera['rotation'] = np.roll(camera['rotation'], 1, 0).tolist()\n"
+        "    camera['position'] = np.roll(camera['position'], 1).tolist()\n"
+        "json.dump(cameras, open('room/cameras.json', 'w'))\n"
+        "given = draw({'scene': 'bare'}, '--cameras room/cameras.json')\n"
+        "assert (given == draw({'scene': 'bare'})).all()\n");
+}
+
+Test(objects, each_key_of_a_batch_draws_its_own_and_eval_draws_them_too)
+{
+    write_scene_folder("room");
+    write_scene_folder("pot");
+    python_succeeds("import json\n"
+                    "pot = {'scene': 'pot', 'position': [1.5, 0, 0]}\n"
+                    "lists = [[pot, {'scene': 'ellipsoid'}], [], [{'scene': 'ellipsoid'}, pot]]\n"
+                    "json.dump([{'objects': each} for each in lists], open('keys.json', 'w'))\n"
+                    "run('" RENDER "room keys=@keys.json layers=captured,object -o all.npz')\n"
+                    "for i, each in enumerate(lists):\n"
+                    "    json.dump(each, open('o.json', 'w'))\n"
+                    "    run('" RENDER "room objects=@o.json layers=captured,object -o one.npz')\n"
+                    "    for name, array in np.load('one.npz').items():\n"
+                    "        assert (np.load('all.npz')[name][i] == array).all(), (i, name)\n"
+                    "assert np.load('all.npz')['object'].max(axis=(1, 2)).tolist() == [3, 1, 3]\n");
+    succeeds("relightd render room objects=@o.json camera=all -o 'photos/{name}.png'\n"
+             "relightd eval room objects=@o.json --photos photos | jq -e '.psnr == null'\n"
+             "relightd eval room --photos photos | jq -e '.psnr != null and .psnr < 30'");
+}

@@ -131,6 +131,15 @@ Test(objects, scenes_that_cannot_fit_together_are_refused_and_evict_nothing)
     daemon_stop(&server);
 }
 
+/* A load that waited for the frame's own other scenes to go would take half a minute each time. */
+Test(objects, scenes_that_only_just_fit_do_not_wait_for_each_other)
+{
+    start_tight();
+    for (int first = 0; first < LARGE_SCENES; first++)
+        cr_expect_eq(SEND(.method = "HEAD", .path = frame_of(first, 5))->status, 200);
+    daemon_stop(&server);
+}
+
 Test(objects, requests_that_need_one_anothers_room_all_finish)
 {
     start_tight();
