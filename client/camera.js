@@ -179,11 +179,19 @@ export function heldView() {
 	return { ...placeOf(from), ...(!keepsFov() && { fov: round(from.fov) }) };
 }
 
-/** The middle of what the first view frames, and the distance to its corners. */
-export function subject() {
-	const { min, max } = view.scene?.subject ?? { min: [-1, -1, -1], max: [1, 1, 1] };
+/** The middle of what a scene's first view frames, and the distance to its corners. */
+export function subject(scene = view.scene) {
+	const { min, max } = scene?.subject ?? { min: [-1, -1, -1], max: [1, 1, 1] };
 	const diagonal = add(max, min, -1);
 	return { min, max, centre: add(min, diagonal, 0.5), radius: Math.hypot(...diagonal) / 2 || 1 };
+}
+
+/** The middle of what the subject stands on. */
+export function base() {
+	const up = fromUpright([0, 1, 0]);
+	const axis = up.map(Math.abs).indexOf(Math.max(...up.map(Math.abs)));
+	const word = (up[axis] < 0 ? "-" : "") + "xyz"[axis];
+	return (anyGiven("up") ? view.scene?.bases[word] : view.scene?.base) ?? [0, 0, 0];
 }
 
 export function flip() {

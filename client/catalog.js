@@ -4,6 +4,7 @@ import { buildControls } from "./controls.js";
 import { byId, setOptions } from "./dom.js";
 import { buildLampControls } from "./lights.js";
 import { ask, report, say, sayOnce, wordsOf } from "./notices.js";
+import { described, objectScenes, removeObjects } from "./objects.js";
 import { showingProgress } from "./progress.js";
 import { compared, fullSize, sized, stage } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
@@ -101,6 +102,22 @@ async function readCompared(signal) {
 	}
 }
 
+/** An object leaves the view if its scene has gone. Frames tell any other fault. @param {string} id @param {AbortSignal} signal */
+async function readObject(id, signal) {
+	try {
+		const scene = await readScene(id, signal);
+		described.set(id, scene);
+		return scene;
+	} catch (error) {
+		if (signal.aborted) throw error;
+		if (statusOf(error) === 404 && view.scene && !catalog.starting.includes(id)) {
+			report(`object ${id}`, error);
+			removeObjects(({ scene }) => scene === id);
+		}
+		return { id, version: wordsOf(error) };
+	}
+}
+
 /**
  * The list lags behind the folders, so a map that it lacks may be new or may have gone.
  * @param {{id: string, modified?: number}[]} listed @param {AbortSignal} signal
@@ -123,16 +140,19 @@ function noteVersion(key, version) {
 async function read(signal) {
 	const maps = await readLists();
 	if (!view.given.get("scene")) return set({ scene: firstScene() });
-	const [scene, others, map] = await Promise.all([
+	const [scene, others, map, ...objects] = await Promise.all([
 		showingProgress(readScene(text("scene"), signal, view.given.get("camera_file"))),
 		readCompared(signal),
 		mapVersion(maps, signal),
+		...objectScenes().map((id) => readObject(id, signal)),
 	]);
 	signal.throwIfAborted();
 	describe(scene);
 	// The next frame brings a changed notice, or finds that the map has gone.
 	const changes = [
-		...[scene, ...others].map(({ id, version, notice }) => noteVersion(id, `${version} ${notice}`)),
+		...[scene, ...others, ...objects].map(({ id, version, notice }) =>
+			noteVersion(id, `${version} ${notice}`),
+		),
 		noteVersion(`map ${text("env")}`, map),
 	];
 	const stale = failed || changes.includes(true);
@@ -186,7 +206,8 @@ onChange(() => {
 	byId("captured").hidden = !isCapture() || text("mode") !== "captured";
 	byId("estimated").hidden = !isCapture() || text("mode") === "captured";
 	stage.classList.toggle("stale", !view.scene);
-	const files = `${["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name))}`;
+	const named = ["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name));
+	const files = `${named} ${objectScenes()}`;
 	if (files === watched) return;
 	watched = files;
 	document.title = `${id} · relightd`;

@@ -1,9 +1,10 @@
 // The crop box, with a handle on each face.
-import { add, blend, clamp, dot, fromUpright, round, subject } from "./camera.js";
+import { add, clamp, round, subject } from "./camera.js";
 import { byId } from "./dom.js";
+import { motion } from "./motion.js";
 import { projection } from "./projection.js";
-import { handle, putHandle, tool } from "./tools.js";
-import { isLit, number, onChange, set, text, vector, view } from "./view.js";
+import { handle, pathThrough, putHandle, tool, unprepared } from "./tools.js";
+import { onChange, set, vector, view } from "./view.js";
 
 const AXES = [0, 1, 2];
 /** Edges are drawn in pieces, since a lens may bend them, or they may pass behind the camera. */
@@ -22,22 +23,8 @@ function box() {
 
 /** Takes the file's points to the stage. The box is stretched and turned with the scene. */
 function placing() {
-	const { place } = projection();
-	const { centre } = subject();
-	const up = fromUpright([0, 1, 0]);
-	const scale = vector("scale");
-	const [sine, cosine] = [Math.sin, Math.cos].map((wave) => wave(2 * Math.PI * number("time")));
-	const shape =
-		text("scene") === "ellipsoid" ? [1 + 0.4 * sine, 1.15, 0.85 - 0.2 * sine] : [1, 1, 1];
-	return (/** @type {number[]} */ point) => {
-		const arm = AXES.map((i) => (point[i] - centre[i]) * (scale[i] ?? scale[0]) * shape[i]);
-		const across = AXES.map(
-			(i) => up[(i + 1) % 3] * arm[(i + 2) % 3] - up[(i + 2) % 3] * arm[(i + 1) % 3],
-		);
-		return place(
-			add(centre, blend([arm, across, up], [cosine, sine, dot(up, arm) * (1 - cosine)])),
-		);
-	};
+	const [{ place }, { moved }] = [projection(), motion(true)];
+	return (/** @type {number[]} */ point) => place(moved(point));
 }
 
 /** @param {number[]} sides @param {number[]} shares of the way along each axis */
@@ -80,19 +67,16 @@ function outline(sides, place) {
 	let path = "";
 	for (const axis of AXES)
 		for (let edge = 0; edge < 4; edge++) {
-			let command = "M";
-			for (let piece = 0; piece <= PIECES; piece++) {
+			const places = Array.from({ length: PIECES + 1 }, (_, piece) => {
 				const shares = [piece / PIECES, edge & 1, edge >> 1];
-				const at = place(
+				return place(
 					within(
 						sides,
 						AXES.map((i) => shares[(i + 3 - axis) % 3]),
 					),
 				);
-				const isSeen = at.every(Number.isFinite);
-				if (isSeen) path += command + at.map((value) => value.toFixed(1));
-				command = isSeen ? "L" : "M";
-			}
+			});
+			path += pathThrough(places);
 		}
 	return path;
 }
@@ -105,11 +89,9 @@ byId("uncrop").onclick = () => set({ crop: null });
 
 onChange(() => {
 	const isInUse = tool === "crop";
-	byId("box").toggleAttribute("hidden", !isInUse);
+	byId("edges").toggleAttribute("hidden", !isInUse);
 	if (!isInUse) return handles.forEach((node) => void putHandle(node));
-	// Each new box would have its shadows prepared anew, so they wait until it is done.
-	view.preview = isLit() ? { shadows: false, ground: false } : {};
-	if (text("env") === "captured") view.preview = { mode: "captured", env: null, ground: false };
+	view.preview = unprepared();
 	const [sides, place] = [box(), placing()];
 	byId("edges").setAttribute("d", outline(sides, place));
 	for (const [face, node] of handles.entries()) putHandle(node, place(middleOf(sides, face)));

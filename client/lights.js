@@ -58,7 +58,7 @@ function setLamps(all) {
 	const isHeld = view.scene?.view?.parameters.includes("lights");
 	set({
 		...(isMainOn() && !anySet("intensity") && { intensity: number("intensity") }),
-		lights: all.length || isHeld ? JSON.stringify(all) : null,
+		lights: all.length || isHeld ? all : null,
 	});
 }
 

@@ -1,4 +1,5 @@
 import "./account.js";
+import "./arrange.js";
 import "./catalog.js";
 import "./crop.js";
 import "./gestures.js";

@@ -44,6 +44,7 @@ const pictures = new Map();
 const wanted = new Set();
 /** @type {AbortController | null} */
 let drawing = null;
+let shownIds = "";
 
 /** @param {string} id */
 const isOwnLight = (id) => asked.kind === "environments" && id === "captured";
@@ -104,10 +105,13 @@ function tile(id) {
 /** @param {string} id */
 const folderOf = (id) => id.slice(0, id.lastIndexOf("/") + 1);
 
-function fill() {
+const allIds = () => [...(asked.kind === "scenes" ? catalog.starting : []), ...catalog[asked.kind]];
+
+/** @param {string[]} opened the folders that stay open */
+function fill(opened = []) {
 	const words = search.value.toLowerCase().split(/\s+/);
-	const all = [...(asked.kind === "scenes" ? catalog.starting : []), ...catalog[asked.kind]];
-	const found = all
+	shownIds = JSON.stringify(allIds());
+	const found = allIds()
 		.filter((id) => !isOwnLight(id) || isCapture())
 		.filter((id) => words.every((word) => id.toLowerCase().includes(word)));
 	const folders = [...new Set(found.map(folderOf))].map((folder) => {
@@ -116,15 +120,31 @@ function fill() {
 		if (!folder) return grid;
 		const open = found.length <= FEW || Boolean(search.value) || ids.includes(asked.current);
 		const summary = element("summary", {}, tail(folder), element("small", {}, `${ids.length}`));
-		return element("details", { open }, summary, grid);
+		return element(
+			"details",
+			{ open: open || opened.includes(folder), title: folder },
+			summary,
+			grid,
+		);
 	});
 	tiles.replaceChildren(...(found.length ? folders : [element("p", {}, "Nothing has that name.")]));
 }
 
+/** Files come and go while the picker is open. */
+function refill() {
+	if (!dialog.open || JSON.stringify(allIds()) === shownIds) return;
+	fill([...tiles.querySelectorAll("details")].filter(({ open }) => open).map(({ title }) => title));
+}
+
 /** @param {Kind} kind @param {string} current @param {(id: string) => void} choose */
-function pick(kind, current, choose) {
+export function pick(
+	kind,
+	current,
+	choose,
+	what = kind === "scenes" ? "a scene" : "an environment",
+) {
 	asked = { kind, current, choose };
-	setText(byId("picker-title"), kind === "scenes" ? "Choose a scene" : "Choose an environment");
+	setText(byId("picker-title"), `Choose ${what}`);
 	search.value = "";
 	sight.disconnect();
 	pictures.clear();
@@ -134,7 +154,7 @@ function pick(kind, current, choose) {
 	tiles.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-search.oninput = fill;
+search.oninput = () => fill();
 search.addEventListener("keydown", (event) => {
 	if (event.key !== "Enter") return;
 	event.preventDefault();
@@ -206,6 +226,7 @@ onChange(() => {
 	setText(byId("scene-name"), text("scene"));
 	setText(byId("env-name"), text("env") || "None");
 	byId("no-env").hidden = !view.given.has("env");
+	refill();
 	showCheckpoints();
 	showComparison();
 });

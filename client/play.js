@@ -2,6 +2,7 @@
 import { flip, heldView, round } from "./camera.js";
 import { byId, element, setPressed, setText } from "./dom.js";
 import { aim, turnLight } from "./lights.js";
+import { heldObjects } from "./objects.js";
 import { saveFilm } from "./share.js";
 import { tool } from "./tools.js";
 import { changed, list, number, onChange, open, PLACING, set, step, text, view } from "./view.js";
@@ -91,7 +92,7 @@ const playButton = byId("play-path");
 let shownCount = -1;
 
 /** @param {object[]} keys */
-const setKeys = (keys) => set({ keys: keys.length ? JSON.stringify(keys) : null });
+const setKeys = (keys) => set({ keys: keys.length ? keys : null });
 
 /** The keys place the camera, wherever it is now. */
 function film() {
@@ -130,7 +131,7 @@ function keyButtons(index) {
 	return element("span", { className: "pair" }, go, remove);
 }
 
-byId("add-key").onclick = () => setKeys([...list("keys"), heldView()]);
+byId("add-key").onclick = () => setKeys([...list("keys"), { ...heldView(), ...heldObjects() }]);
 playButton.onclick = () =>
 	playButton.matches("[aria-pressed=true]") ? setPressed(playButton, false) : playPath();
 byId("save-path").onclick = () => saveFilm("-path", film());

@@ -2,6 +2,7 @@
 import { idPath, json } from "./api.js";
 import { element } from "./dom.js";
 import { say } from "./notices.js";
+import { objectScenes } from "./objects.js";
 import { text } from "./view.js";
 
 const POLL_MS = 300;
@@ -34,14 +35,22 @@ function show(words) {
 
 const isSlow = () => [...waiting].some(({ since }) => performance.now() - since >= POLL_MS);
 
+/** Of the scene, or else of one of its objects. */
+async function findTask() {
+	for (const scene of [text("scene"), ...objectScenes()]) {
+		// The catalogue's watch reports a lost link.
+		const found = await json(`progress/${idPath(scene)}`).catch(() => ({}));
+		if (found.task) return { scene, ...found };
+	}
+	return {};
+}
+
 async function watch() {
 	isWatching = true;
 	while (waiting.size) {
 		await new Promise((resolve) => setTimeout(resolve, POLL_MS));
 		if (!isSlow() || document.hidden) continue;
-		const scene = text("scene");
-		// The catalogue's watch reports a lost link.
-		const { task, share } = await json(`progress/${idPath(scene)}`).catch(() => ({}));
+		const { scene, task, share } = await findTask();
 		if (!task || !isSlow()) continue;
 		bar.value = share;
 		show(`${TASKS[task] ?? "Preparing"} ${scene}…`);

@@ -24,8 +24,8 @@ async function copy(what, words) {
 }
 
 /** A checkpoint is named after its run. A dot in a folder's name starts no extension. */
-function sceneName() {
-	const path = text("scene")
+export function sceneName(id = text("scene")) {
+	const path = id
 		.replace(/(\.compressed)?\.(ply|splat|spz|sog|glb|gltf)$/i, "")
 		.replace(/\/(point_cloud\/iteration|ply\/point_cloud)_(\d+)(\/point_cloud)?$/, "-$2");
 	return path.slice(path.lastIndexOf("/") + 1);

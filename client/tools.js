@@ -1,10 +1,10 @@
 // Tools that work on the picture, one at a time, and the handles that they show there.
 import { arrowOf, byId, element, onDrag, setPressed } from "./dom.js";
 import { stage } from "./stage.js";
-import { changed, onChange, view } from "./view.js";
+import { changed, isLit, onChange, text, view } from "./view.js";
 
 const KEY_PIXELS = 8;
-const TOOLS = ["crop", "path", "place"];
+const TOOLS = ["crop", "objects", "path", "place"];
 
 /** One of TOOLS, or empty. */
 export let tool = "";
@@ -44,6 +44,20 @@ export function handle(label, move) {
 export function putHandle(node, place) {
 	node.hidden = !place?.every(Number.isFinite);
 	if (place) node.style.translate = `${place[0]}px ${place[1]}px`;
+}
+
+/** As an SVG path, with a gap where a place is NaN. @param {number[][]} places */
+export function pathThrough(places) {
+	const isSeen = (/** @type {number} */ i) => places[i]?.every(Number.isFinite);
+	return places
+		.map((at, i) => (isSeen(i) ? (isSeen(i - 1) ? "L" : "M") + at.map((x) => x.toFixed(1)) : ""))
+		.join("");
+}
+
+/** A preview for while the scene's shape changes: each shape would have its light prepared anew. @returns {import("./view.js").Changes} */
+export function unprepared() {
+	if (text("env") === "captured") return { mode: "captured", env: null, ground: false };
+	return isLit() ? { shadows: false, ground: false } : {};
 }
 
 for (const name of TOOLS) {

@@ -9,9 +9,10 @@ import { say } from "./notices.js";
  * @typedef {{id: string, version: string, splats: number, materials: string,
  *   cameras: Camera[], notice: string | null, checkpoint: Checkpoint | null,
  *   checkpoints: Checkpoint[], subject: {min: number[], max: number[]},
+ *   base: number[], bases: Record<string, number[]>,
  *   light?: {azimuth?: number, elevation?: number} | null,
  *   view: {name: string, parameters: string[]} | null, defaults: Record<string, any>}} Scene
- * @typedef {Record<string, string | number | boolean | number[] | null>} Changes
+ * @typedef {Record<string, string | number | boolean | number[] | object[] | null>} Changes
  */
 
 export const view = {
@@ -33,6 +34,7 @@ export const OWN = "width height format quality bits compression frames frame la
 /** The address holds these, but no single frame is asked for with them. */
 const BESIDE_THE_FRAME = { compare: null, split: null, keys: null };
 const LIGHTING = ["env", "lights", "azimuth", "elevation", "intensity", "light_color"];
+const OF_JSON = ["lights", "objects", "keys"];
 const LIT_MODES = ["combined", "diffuse", "specular", "indirect"];
 /** The default background is too dark to show a shadow. */
 const FLOOR_COLOR = "9a9da4";
@@ -102,6 +104,11 @@ export const anySet = (...names) =>
 /** @param {string} name @returns {string[]} */
 const rivalsOf = (name) => view.schemas[name]?.["x-conflicts"] ?? [];
 
+function hasObjectMaterial() {
+	const members = anyGiven("objects") ? list("objects").flatMap(Object.keys) : [];
+	return members.some((name) => view.schemas.objects.items.properties[name]?.["x-relights"]);
+}
+
 /** The value in force, as text; empty if there is none. @param {string} name @returns {string} */
 export function text(name) {
 	const { given, scene } = view;
@@ -109,7 +116,8 @@ export function text(name) {
 	const rule = view.schemas[name]?.["x-default-rule"];
 	// A view that shows a capture as it was gives way to a light, like the plain default.
 	const isHeld = anySet(name) && scene?.defaults[name] !== "captured";
-	if (rule && !isHeld && anyGiven(...rule.with) && !anySet(...rule.unless)) return rule.value;
+	const follows = rule && (anyGiven(...rule.with) || (name === "mode" && hasObjectMaterial()));
+	if (follows && !isHeld && !anySet(...rule.unless)) return rule.value;
 	// A camera that the scene's view pins gives way to an orbit.
 	if (PLACING.includes(name) && anyGiven(...rivalsOf(name))) return "";
 	return `${scene?.defaults[name] ?? ""}`;
@@ -176,7 +184,8 @@ export function set(changes) {
 		for (const rival of rivalsOf(name)) given.delete(rival);
 		if (relights(name) && given.get("mode") === "captured") given.set("mode", "combined");
 		if (name === "camera") for (const own of ["fov", "lens", "distortion"]) given.delete(own);
-		given.set(name, `${value}`);
+		const isJson = OF_JSON.includes(name) && Array.isArray(value);
+		given.set(name, isJson ? JSON.stringify(value) : `${value}`);
 	}
 	if (changes.env === null && given.get("background") === "env") given.delete("background");
 	changed();

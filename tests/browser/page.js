@@ -135,6 +135,17 @@ export const button = (page, name) => page.getByRole("button", { name, exact: tr
 export const control = (page, name) => page.getByLabel(name, { exact: true });
 export const notice = (page, text) => page.locator("#notices p:visible", { hasText: text });
 
+/** A slow reply has its progress shown for a moment, so this waits. */
+export const noticesGone = (page) => until(async () => !(await notice(page).count()));
+
+/** How many frames of a path are asked for depends on the machine, so it plays until `check` holds. */
+export const playPathUntil = (page, check) =>
+	until(async () => {
+		await button(page, "Play").click();
+		await page.locator("#play-path[aria-pressed=false]").waitFor();
+		return check();
+	});
+
 /** Chooses in the picker that is open. */
 export async function choose(page, id) {
 	await control(page, "Search").fill(id);

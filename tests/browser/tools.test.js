@@ -3,7 +3,17 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { scratchFolder, spherePly } from "./daemon.js";
-import { addressed, assertNear, button, centreOf, colorAt, drag, settled, until } from "./page.js";
+import {
+	addressed,
+	assertNear,
+	button,
+	centreOf,
+	colorAt,
+	drag,
+	playPathUntil,
+	settled,
+	until,
+} from "./page.js";
 import { startSuite } from "./suite.js";
 
 const ball = join(scratchFolder(), "ball.ply");
@@ -40,7 +50,7 @@ test("shadows wait while the box is open, and a side cannot pass its opposite", 
 	assert.equal(query.get("shadows"), "false");
 	await page.keyboard.press("Escape");
 	assert.deepEqual([...(await addressed(page)).keys()], ["scene", "yaw", "pitch", "crop"]);
-	assert.ok(!(await page.locator("#box").isVisible()));
+	assert.ok(!(await page.locator("#edges").isVisible()));
 });
 
 test("views become keys that a link holds, and their path is played and saved", async (t) => {
@@ -57,15 +67,15 @@ test("views become keys that a link holds, and their path is played and saved", 
 		() => JSON.parse(new URLSearchParams(page.url().split("#")[1]).get("keys"))?.[1]?.yaw === 0.6,
 	);
 	await page.reload();
+	await settled(page);
 	await button(page, "Path").click();
 	await button(page, "View 1").click();
 	assert.equal((await settled(page)).get("yaw"), "0");
 
 	const played = [];
 	page.on("response", (reply) => reply.url().includes("frame=") && played.push(reply));
-	await button(page, "Play").click();
-	await page.locator("#play-path[aria-pressed=false]").waitFor();
-	assert.ok(played.length > 3 && played.every((reply) => reply.ok()));
+	await playPathUntil(page, () => played.length > 3);
+	assert.ok(played.every((reply) => reply.ok()));
 	const keys = JSON.parse(new URL(played[0].url()).searchParams.get("keys"));
 	assert.deepEqual(
 		keys.map(({ yaw }) => yaw),
