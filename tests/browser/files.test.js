@@ -6,9 +6,12 @@ import { camerasJson, flatHdr, scratchFolder, spherePly, startDaemon } from "./d
 import {
 	ask,
 	button,
+	choose,
+	colorAt,
 	control,
 	drag,
 	notice,
+	noticesGone,
 	openPage,
 	PICTURE,
 	pick,
@@ -103,19 +106,18 @@ test("a file past the server's limit is refused in the server's words", async (t
 	assert.match(await page.locator("#notices .error").textContent(), /max-upload/);
 });
 
-test("a scene that changes on disk refreshes in place, and a new one is listed", async (t) => {
+test("a scene that changes on disk refreshes in place, and a new one joins the open picker", async (t) => {
 	const page = await open(t, "scene=runs/live.ply");
 	await drag(page, [200, 100], [60, 20]);
 	const query = await settled(page);
 	writeFileSync(join(folder, "next"), spherePly({ count: 300, tint: 1 }));
 	renameSync(join(folder, "next"), join(runs, "live.ply"));
-	writeFileSync(join(runs, "new.ply"), spherePly());
 	await splatsShown(page, 300);
 	assert.equal(`${await settled(page)}`, `${query}`);
 	assert.ok(await showsExactly(page, daemon, query));
-	await page.waitForResponse("**/v1/scenes");
-	await page.waitForResponse("**/v1/scenes");
-	await pick(page, "Scene", "runs/new.ply");
+	await control(page, "Scene").click();
+	writeFileSync(join(runs, "new.ply"), spherePly());
+	await choose(page, "runs/new.ply");
 });
 
 test("each of several uploads has its result, and one over the scene on show keeps the view", async (t) => {
@@ -144,10 +146,10 @@ test("a map that is overwritten lights the picture anew, each time", async (t) =
 		await page.waitForResponse("**/v1/environments");
 		await page.waitForTimeout(800);
 		await ask(daemon, `v1/render?${query}`, { method: "HEAD" });
-		const redrawn = page.waitForResponse(/v1\/render/);
+		const shownGreen = async () => (await colorAt(page, 0.5, 0.5))[1];
+		const before = await shownGreen();
 		writeFileSync(path, flatHdr(20, green, 20));
-		await redrawn;
-		await page.waitForTimeout(1100);
+		await until(async () => (await shownGreen()) > before);
 		assert.ok(await showsExactly(page, daemon, await settled(page)));
 	}
 });
@@ -193,7 +195,7 @@ test("a run is awaited, and then the page says which checkpoint it shows and why
 	save(7, spherePly());
 	await page.getByText("400 splats · step 7").waitFor();
 	await settled(page);
-	assert.equal(await notice(page).count(), 0);
+	await noticesGone(page);
 
 	save(9, spherePly().subarray(0, 900));
 	await notice(page, /showing .*iteration_7.* because of .*iteration_9.*incomplete/).waitFor();
@@ -215,5 +217,5 @@ test("a name that holds HTML stays text, in the picker, the link and an error", 
 	assert.equal(await page.locator('img[src="x"]').count(), 0);
 	await pick(page, "Scene", "ellipsoid");
 	await settled(page);
-	assert.equal(await notice(page).count(), 0);
+	await noticesGone(page);
 });

@@ -15,6 +15,7 @@ import {
 	notice,
 	openPage,
 	pick,
+	playPathUntil,
 	settled,
 	showsExactly,
 	TOKEN,
@@ -63,8 +64,7 @@ test("in Firefox", { skip: !FIREFOX && "firefox-esr is not installed" }, async (
 		await button(page, "Add view").click();
 		await drag(page, [100, 40], [60, 0]);
 		await button(page, "Add view").click();
-		await button(page, "Play").click();
-		await until(() => page.asked.some((query) => query.get("frame") > 0));
+		await playPathUntil(page, () => page.asked.some((query) => query.get("frame") > 0));
 		await button(page, "Done").click();
 	});
 	await t.test("a scene is uploaded, cropped and saved", async () => {

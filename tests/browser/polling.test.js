@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startLink } from "./link.js";
-import { button, control, notice, settled, shown, showsExactly, until } from "./page.js";
+import {
+	button,
+	control,
+	notice,
+	noticesGone,
+	settled,
+	shown,
+	showsExactly,
+	until,
+} from "./page.js";
 import { startSuite } from "./suite.js";
 
 const { daemon, open } = await startSuite();
@@ -107,5 +116,5 @@ test("a frame that a busy server refuses is asked for again", async (t) => {
 	await notice(page, "The queue is full.").waitFor();
 	busy = false;
 	assert.equal((await settled(page)).get("metallic"), "1");
-	assert.equal(await notice(page).count(), 0);
+	await noticesGone(page);
 });

@@ -13,6 +13,7 @@ import {
 	control,
 	drag,
 	notice,
+	noticesGone,
 	PICTURE,
 	settled,
 	shown,
@@ -147,5 +148,5 @@ test("with a camera chosen, a run with other cameras is seen through it too", as
 	const labels = (node) =>
 		["::before", "::after"].map((side) => getComputedStyle(node, side).content);
 	assert.deepEqual(await page.locator("#divider").evaluate(labels), ['"blue.ply"', '"lr_0.007"']);
-	assert.equal(await notice(page).count(), 0);
+	await noticesGone(page);
 });
