@@ -19,8 +19,8 @@
 #define MATERIALS_DISTANCE 11.5
 #define MATERIALS_HALF_WIDTH 0.382
 #define MATERIALS_ASPECT (16.0 / 9)
-#define ALCOVE_HALF_WIDTH 0.36
-#define ALCOVE_ASPECT 1.4
+#define ALCOVE_HALF_WIDTH 0.385
+#define ALCOVE_ASPECT 1.5
 #define TRAINING_NEAR 0.2
 #define NEAR_SHARE 0.01
 /* Cameras within this many framed radii stand inside the scene, not round an object. */
