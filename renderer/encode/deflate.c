@@ -28,7 +28,6 @@ static const struct gpu_pass pack_passes[] = {PASS(pack, 0), PASS(pack, 1)};
 static const struct gpu_pass gather_passes[] = {GATHER(0), GATHER(1)};
 
 enum {
-    WORD = sizeof(uint32_t),
     OUTPUT_OFFSET = STREAM_OFFSET - DEFLATE_OUTPUT_HEADER * WORD,
 };
 _Static_assert(OUTPUT_OFFSET % CACHE_LINE == 0, "the GPU writes whole lines");

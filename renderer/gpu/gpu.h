@@ -71,7 +71,8 @@ struct gpu_pass {
     uint32_t subgroups, threads;
 };
 
-enum { GPU_ARGS_LIMIT = 16384 }; /* the least that Vulkan promises */
+enum { WORD = sizeof(uint32_t) }; /* what shaders read buffers in */
+enum { GPU_ARGS_LIMIT = 16384 };  /* the least that Vulkan promises */
 
 struct gpu_timing {
     const char *name;

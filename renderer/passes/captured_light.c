@@ -27,7 +27,6 @@ static const struct gpu_pass find_albedos = PASS(albedos, 0);
 static const struct gpu_pass spread_albedos = PASS(spread, 0);
 
 enum {
-    WORD = sizeof(uint32_t),
     SAMPLE_BYTES = LIGHT_SAMPLES * sizeof(struct light_sample),
     SUNLIT_BYTES = LIGHT_SAMPLES * WORD,
     SPREAD_ROUNDS = 3,

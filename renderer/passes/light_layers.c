@@ -36,7 +36,7 @@ static const struct gpu_pass smooth = PASS(smooth, 0);
 static const struct gpu_pass trace_ground = PASS(ground_rays, 0);
 static const struct gpu_pass smooth_ground = PASS(ground_smooth, 0);
 
-enum { WORD = sizeof(uint32_t), SKY_TABLE_BYTES = SKY_TABLE_ENTRIES * 2 * WORD };
+enum { SKY_TABLE_BYTES = SKY_TABLE_ENTRIES * 2 * WORD };
 
 static uint32_t patch_count(const struct bound_plan *bound)
 {

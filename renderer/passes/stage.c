@@ -19,7 +19,7 @@ extern const struct spirv spirv_staging_materials, spirv_staging_patches;
 static const struct gpu_pass estimate_materials = PASS(materials);
 static const struct gpu_pass move_patches = PASS(patches);
 
-enum { MATERIAL_BYTES = 2 * sizeof(uint32_t) };
+enum { MATERIAL_BYTES = 2 * WORD };
 
 /* All that a crop keeps casts, though it may lie far from the subject. */
 static double range_of_object(const struct instance *instance)

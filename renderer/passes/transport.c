@@ -21,7 +21,7 @@ static const struct gpu_pass link_clusters = TRANSPORT_PASS(cluster_links, 0);
 static const struct gpu_pass count_heights = TRANSPORT_PASS(heights, 0);
 static const struct gpu_pass fill_tables = TRANSPORT_PASS(tables, 0);
 
-enum { WORD = sizeof(uint32_t), CELLS_PER_BRICK = 5 };
+enum { CELLS_PER_BRICK = 5 };
 
 #define RAY_COST 2000.0
 /* The subject's base is where its surfels end, going down from the height that this share of them

@@ -20,7 +20,7 @@ static const struct gpu_pass number_voxels = TRANSPORT_PASS(voxels, 0);
 static const struct gpu_pass fit_planes = TRANSPORT_PASS(planes, 0);
 static const struct gpu_pass find_lifts = TRANSPORT_PASS(lifts, 0);
 
-enum { WORD = sizeof(uint32_t), SIZING_ROUNDS = 6 };
+enum { SIZING_ROUNDS = 6 };
 
 /* The whole grid has at most this many bricks for each that may be stored. */
 #define GRID_BRICKS_PER_STORED 64.0
