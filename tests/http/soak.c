@@ -8,7 +8,9 @@
 
 TestSuite(soak, .timeout = 3000);
 
-enum { CLIENTS = 64, VIEWS = 60, SHORT_FORM = 800 };
+enum { CLIENTS = 64, LOOKS = 16, VIEWS = 6 * LOOKS, SHORT_FORM = 800 };
+
+#define OBJECT "objects=%5B%7B%22scene%22:%22scenes/b.splat%22,%22scale%22:0.5%7D%5D"
 
 static struct view {
     const char *path;
@@ -20,19 +22,27 @@ static atomic_long remaining, wrong;
 static void render_solo(void)
 {
     const char *const scenes[] = {"ellipsoid", "scenes/a.splat", "scenes/b.splat"};
-    const char *const looks[] = {"yaw=0",
-                                 "mode=normals",
-                                 "format=jpeg",
-                                 "azimuth=1&shadows=true",
-                                 "env=white",
-                                 "azimuth=2",
-                                 "background=transparent",
-                                 "mode=depth&format=npy",
-                                 "compression=small",
-                                 "frames=2&time=0..1"};
+    const char *const looks[LOOKS] = {
+        "yaw=0",
+        "mode=normals",
+        "format=jpeg",
+        "azimuth=1&shadows=true",
+        "env=white",
+        "azimuth=2",
+        "background=transparent",
+        "mode=depth&format=npy",
+        "compression=small",
+        "frames=2&time=0..1",
+        "lens=fisheye",
+        "bits=16",
+        "layers=captured,depth,normal_map&format=npz&frames=2&yaw=0..1",
+        OBJECT "&mode=object",
+        OBJECT "&env=white&shadows=true",
+        "env=sky&ground=true"};
     for (int i = 0; i < VIEWS; i++) {
-        views[i].path = scratch_text("/v1/render?scene=%s&%s&width=%d&height=%d", scenes[i % 3],
-                                     looks[i % 10], 16 + i / 30 * 9, 12 + i / 30 * 5);
+        views[i].path =
+            scratch_text("/v1/render?scene=%s&%s&width=%d&height=%d", scenes[i % 3],
+                         looks[i % LOOKS], 16 + i / (VIEWS / 2) * 9, 12 + i / (VIEWS / 2) * 5);
         views[i].solo = fetch(views[i].path);
     }
 }
