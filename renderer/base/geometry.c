@@ -20,8 +20,7 @@ struct m3 m3_inverse(struct m3 m)
 
 struct m3 m3_normalised(struct m3 m)
 {
-    return m3_scale(
-        m, 1 / fmax(fmax(v3_length(m.rows[0]), v3_length(m.rows[1])), v3_length(m.rows[2])));
+    return m3_scale(m, 1 / m3_longest_row(m));
 }
 
 struct m3 m3_for_normals(struct m3 m)

@@ -92,6 +92,11 @@ static inline struct m3 m3_scale(struct m3 m, double factor)
         {v3_scale(m.rows[0], factor), v3_scale(m.rows[1], factor), v3_scale(m.rows[2], factor)}};
 }
 
+static inline double m3_longest_row(struct m3 m)
+{
+    return fmax(fmax(v3_length(m.rows[0]), v3_length(m.rows[1])), v3_length(m.rows[2]));
+}
+
 static inline struct m3 m3_transpose(struct m3 m)
 {
     const struct v3 *r = m.rows;

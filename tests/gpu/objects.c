@@ -149,6 +149,16 @@ Test(objects, they_shadow_light_and_mirror_one_another)
     expect_as_merged(&scene, green, &merged, 36, VIEW LIGHT "&roughness=0.7");
 }
 
+Test(objects, one_that_is_far_away_leaves_the_light_as_it_was)
+{
+    struct cloud cloud = shapes_cloud((struct shapes){floor_and_ball, 2}, 0.1);
+    struct rig_scene scene = staged(cloud, cloud);
+    struct image alone = rig_draw(&scene, VIEW LIGHT "&mode=shadow");
+    struct image found = rig_draw(
+        &scene, VIEW LIGHT "&mode=shadow&objects=[{\"scene\":\"0\",\"position\":[0,0,1e4]}]");
+    expect_picture(&found, &alone, 36, "beside a far object");
+}
+
 /* The pixel that a point of the world falls on. */
 static double value_at(const struct image *image, const struct frame *frame, struct v3 point)
 {
