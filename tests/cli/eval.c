@@ -38,8 +38,8 @@ Test(eval, holds_out_by_name_and_needs_only_those_photographs)
 {
     succeeds("sed -i s/front/top/ garden/cameras.json;"
              "relightd render garden camera=1 -o 'photos/{name}.png'");
-    cr_assert_str_eq(succeeds("relightd eval garden --photos photos --every 2 | jq -c .views"),
-                     "[{\"name\":\"side\",\"camera\":1,\"psnr\":null,\"ssim\":1}]\n");
+    succeeds("relightd eval garden --photos photos --every 2 |"
+             "jq -e '.views == [{name: \"side\", camera: 1, psnr: null, ssim: 1}]'");
     fails(1, "relightd eval garden --photos photos", "camera 0, \"top\" (1 of 2 are missing)");
 }
 
@@ -47,8 +47,7 @@ Test(eval, takes_the_captured_light_as_render_does)
 {
     succeeds("touch captured; relightd render garden camera=all env=captured background=000000 -o "
              "'photos/{name}.png'");
-    cr_assert_str_eq(succeeds("relightd eval garden --photos photos env=captured | jq .ssim"),
-                     "1\n");
+    succeeds("relightd eval garden --photos photos env=captured | jq -e '.ssim == 1'");
 }
 
 Test(eval, refuses_what_would_give_a_wrong_score_or_lose_a_photograph)
