@@ -1,5 +1,6 @@
 // The main paths, in the Firefox that Debian ships.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -22,17 +23,24 @@ import {
 	until,
 } from "./page.js";
 
-test("in Firefox", { skip: !FIREFOX && "firefox-esr is not installed" }, async (t) => {
+function reasonToSkip() {
+	if (!FIREFOX) return "firefox-esr is not installed";
+	const version = execFileSync(FIREFOX, ["--version"], { encoding: "utf8" }).match(/\d+/);
+	// Playwright sends network.addDataCollector at every launch.
+	return Number(version) <= 140 && "Playwright cannot drive Firefox 140 or older";
+}
+
+test("in Firefox", { skip: reasonToSkip() }, async (t) => {
 	const folder = scratchFolder();
 	writeFileSync(join(folder, "tokens"), `lab ${TOKEN}\n`, { mode: 0o600 });
 	writeFileSync(join(folder, "scan.ply"), spherePly());
+	const browser = await launchFirefox();
 	const daemon = await startDaemon(
 		"--token-file",
 		join(folder, "tokens"),
 		"--data",
 		scratchFolder(),
 	);
-	const browser = await launchFirefox();
 	const page = await openPage(t, browser, `${daemon.url}#token=${TOKEN}&scene=ellipsoid`, {
 		permissions: [],
 	});
