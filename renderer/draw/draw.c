@@ -102,6 +102,8 @@ static bool place_layer(struct draw *draw, unsigned index, struct error *err)
         !layer_cache_lease(draw->runner->cache, scene, &layer->key, size, &layer->lease, err))
         return false;
     *address = layer->lease.address;
+    if (draw->plan->layers[index].kind == LAYER_SURFACE)
+        layer->lease.reuse = draw->request->view_reuse;
     return true;
 }
 

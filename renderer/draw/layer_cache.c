@@ -205,6 +205,8 @@ void layer_cache_give_back(struct layer_cache *cache, struct layer_lease *lease)
     layer->holders--;
     layer->used_ms = clock_ms();
     layer->is_drawn = lease->is_drawn;
+    if (lease->reuse != REUSE_UNKNOWN)
+        layer->is_proven = lease->reuse == REUSE_SOON;
     if (!layer->is_drawn)
         drop(cache, layer);
     pthread_mutex_unlock(&cache->lock);

@@ -9,10 +9,14 @@
 struct layer_cache;
 struct cached_layer;
 
+/* What the holder knows of a layer's future. */
+enum layer_reuse { REUSE_UNKNOWN, REUSE_SOON, REUSE_NEVER };
+
 struct layer_lease {
     struct cached_layer *layer;
     uint64_t address;
-    bool is_drawn; /* else the holder draws it, and sets this before giving it back */
+    bool is_drawn;          /* else the holder draws it, and sets this before giving it back */
+    enum layer_reuse reuse; /* the holder may set this too */
 };
 
 struct layer_cache_counts {

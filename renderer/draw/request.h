@@ -1,6 +1,7 @@
 /* What a draw takes. */
 #pragma once
 
+#include "renderer/draw/layer_cache.h"
 #include "renderer/gpu/job.h"
 #include "renderer/plan/frame.h"
 
@@ -19,6 +20,7 @@ struct draw_request {
     const struct gpu_scene *scene;
     const struct object_scene *objects; /* one for each of the frame's */
     const struct gpu_env *env;          /* NULL without `env` */
+    enum layer_reuse view_reuse;        /* of its G-buffer */
     bool time_passes;
     /* The image may borrow its data, which spares a copy. Free it, or the file made of it, with
      * image_free or image_file_free before the renderer is destroyed. */

@@ -35,8 +35,8 @@ static struct frame_turns describe_turns(const struct production *production,
 }
 
 static bool make_file(const struct production *production, const struct frame *frame,
-                      const char *query, struct image_file *file, struct production_report *report,
-                      struct error *err)
+                      const char *query, enum layer_reuse view_reuse, struct image_file *file,
+                      struct production_report *report, struct error *err)
 {
     struct frame_turns turns = describe_turns(production, frame);
     struct pacing pacing = frame_turns_pacing(&turns);
@@ -46,6 +46,7 @@ static bool make_file(const struct production *production, const struct frame *f
                                    .scene = production->scene,
                                    .objects = objects,
                                    .env = production->env,
+                                   .view_reuse = view_reuse,
                                    .time_passes = production->time_passes,
                                    .may_borrow = true,
                                    .pacing = production->ticket ? &pacing : NULL};
@@ -75,15 +76,20 @@ void production_report_add(struct production_report *sum, const struct productio
         sum->notice = before.notice;
 }
 
-/* One after another, so that each finds in the cache what the first has splatted. */
+/* One after another, so that each finds in the cache what the first has splatted. A sweep's
+ * views then make way for its next ones, and not anybody else's. */
 static bool make_layers(const struct production *production, const struct frame_params *params,
                         struct image_file *files, struct production_report *sum, struct error *err)
 {
+    bool is_sweep = frame_request_is_sweep(production->sequence->request);
     for (unsigned i = 0; i < production->mode_count; i++) {
         struct frame frame;
         struct production_report report = {0};
+        enum layer_reuse reuse = !is_sweep                        ? REUSE_UNKNOWN
+                                 : i + 1 < production->mode_count ? REUSE_SOON
+                                                                  : REUSE_NEVER;
         if (!sequence_layer(production->sequence, params, production->modes[i], &frame, err) ||
-            !make_file(production, &frame, NULL, &files[i], &report, err))
+            !make_file(production, &frame, NULL, reuse, &files[i], &report, err))
             return false;
         production_report_add(sum, &report);
     }
@@ -102,8 +108,9 @@ static bool produce_frame(const struct production *production, int index, struct
         return make_layers(production, &params, file, report, err);
 
     struct bytes query = {0};
-    bool made = frame_params_query(&params, &query, err) &&
-                make_file(production, &frame, (const char *)query.data, file, report, err);
+    bool made =
+        frame_params_query(&params, &query, err) &&
+        make_file(production, &frame, (const char *)query.data, REUSE_UNKNOWN, file, report, err);
     bytes_free(&query);
     return made;
 }
