@@ -11,6 +11,7 @@
  * light of 1, so that they keep their colour; and no paint gives back more than it gets. */
 #define EVEN_SKY_WEIGHT 0.01F
 #define LEVEL_WEIGHT 0.05F
+#define HIGH_LEVEL_WEIGHT 0.5F /* a brighter light than that would darken every colour */
 #define WHITE_WEIGHT 3.0F
 #define EXCESS_WEIGHT 10.0F
 #define BRIGHTEST_PAINT 0.9F
@@ -103,8 +104,9 @@ static void hold_level(uint32_t count, struct terms *terms)
         levels[c] = 0.5F * logf(squares[c]);
         mean += levels[c] / 3;
     }
+    float weight = mean > 0 ? HIGH_LEVEL_WEIGHT : LEVEL_WEIGHT;
     for (int c = 0; c < 3; c++) {
-        float cast = levels[c] - mean, slope = 2 * (LEVEL_WEIGHT * mean / 3 + WHITE_WEIGHT * cast);
+        float cast = levels[c] - mean, slope = 2 * (weight * mean / 3 + WHITE_WEIGHT * cast);
         for (uint32_t i = 0; i < count; i++)
             terms->slopes[i][c] += slope * terms->light[i][c] * terms->light[i][c] / squares[c];
     }
