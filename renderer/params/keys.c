@@ -42,7 +42,7 @@ bool key_read(const struct frame_request *request, size_t index, struct frame_pa
     frame_request_init(&key);
     bool read = frame_request_set_members(&key, json_array_get(request->keys, index), err) &&
                 check_key(&key, request, err);
-    *params = key.params;
+    frame_params_copy(params, &key.params);
     frame_request_free(&key);
     return read || key_blame(index, err);
 }

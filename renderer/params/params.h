@@ -1,7 +1,9 @@
 /* Frame parameters: one set of names for the query, JSON and the command line. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "renderer/base/error.h"
 #include "renderer/base/geometry.h"
@@ -151,7 +153,6 @@ struct frame_params {
     double up[3], time, scale[3];
     bool wrong_normals, antialias;
     double crop[6]; /* used only where given */
-    struct objects objects;
 
     double exposure;
     int tonemap; /* TONEMAP_* */
@@ -161,7 +162,16 @@ struct frame_params {
     uint32_t layers; /* a bit for each MODE_* */
     int dtype;
     int frames, frame;
+
+    struct objects objects; /* last, since it is large and seldom used */
 };
+
+/* Several times as quick as an assignment, which counts on the path of a frame. */
+static inline void frame_params_copy(struct frame_params *to, const struct frame_params *from)
+{
+    memcpy(to, from, offsetof(struct frame_params, objects));
+    objects_copy(&to->objects, &from->objects);
+}
 
 static inline bool param_given(const struct frame_params *params, enum param_id id)
 {

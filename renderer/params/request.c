@@ -30,7 +30,8 @@ const struct frame_params *frame_params_initial(void)
 
 void frame_request_init(struct frame_request *request)
 {
-    *request = (struct frame_request){.params = *frame_params_initial()};
+    memset(request, 0, offsetof(struct frame_request, params));
+    frame_params_copy(&request->params, frame_params_initial());
 }
 
 void frame_request_free(struct frame_request *request)
@@ -345,7 +346,9 @@ bool frame_request_finish(struct frame_request *request, const char *default_sce
 
 bool frame_request_check(const struct frame_request *request, struct error *err)
 {
-    struct frame_request trial = *request;
+    struct frame_request trial;
+    memcpy(&trial, request, offsetof(struct frame_request, params));
+    frame_params_copy(&trial.params, &request->params);
     trial.params.given[PARAM_ENV] = true;
     return frame_request_finish(&trial, NULL, err);
 }
@@ -382,7 +385,7 @@ static void advance(const struct param *param, const double *ends, int step, int
 
 void frame_request_at(const struct frame_request *request, int index, struct frame_params *params)
 {
-    *params = request->params;
+    frame_params_copy(params, &request->params);
     int step = params->frame + index;
     for (int id = 0; id < PARAM_COUNT; id++)
         if (request->ranged[id] && (step > 0 || param_table[id].wraps))

@@ -18,12 +18,12 @@ enum {
 
 /* A copy borrows `keys`. */
 struct frame_request {
-    struct frame_params params; /* with each range at its start */
-    bool ranged[PARAM_COUNT];   /* whether it was given as a range */
+    bool ranged[PARAM_COUNT]; /* whether it was given as a range */
     double range_ends[PARAM_COUNT][RANGE_NUMBER_LIMIT];
-    bool named[PARAM_COUNT]; /* given by the request itself, and not by a scene's defaults */
-    bool has_all_cameras;    /* `camera=all`, until they have been counted */
-    json_t *keys;            /* an array of objects, which keys.h reads; or NULL */
+    bool named[PARAM_COUNT];    /* given by the request itself, and not by a scene's defaults */
+    bool has_all_cameras;       /* `camera=all`, until they have been counted */
+    json_t *keys;               /* an array of objects, which keys.h reads; or NULL */
+    struct frame_params params; /* with each range at its start; last, as it is set apart */
 };
 
 /* Call init, then any of the setters, then finish. Free it even after a failure. */

@@ -86,7 +86,8 @@ static bool check_env(const struct frame_params *params, const struct scene_info
 bool frame_resolve(const struct frame_params *params, const struct scene_info *scene,
                    const struct camera_set *cameras, struct frame *frame, struct error *err)
 {
-    *frame = (struct frame){.params = *params};
+    memset(frame, 0, offsetof(struct frame, params));
+    frame_params_copy(&frame->params, params);
     if (!view_resolve(scene, cameras, frame, err) || !check_samples(&frame->params, err) ||
         !check_env(params, scene, err))
         return false;

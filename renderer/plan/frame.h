@@ -17,13 +17,13 @@ struct frame_camera {
 };
 
 struct frame {
-    struct frame_params params;
     struct frame_camera camera; /* at the requested size, before `samples` */
     /* The scene is stretched along its file's axes and turned, with its `centre` put at `place`. */
     double stretch[3], turn[3][3], centre[3], place[3];
-    double upright[3][3]; /* takes a world direction to the upright frame */
-    double light[3];      /* unit, in the world, towards the main light */
-    const char *notice;   /* static text that the user should see with this frame; or NULL */
+    double upright[3][3];       /* takes a world direction to the upright frame */
+    double light[3];            /* unit, in the world, towards the main light */
+    const char *notice;         /* static text that the user should see with this frame; or NULL */
+    struct frame_params params; /* last, as it is set apart */
 };
 
 struct camera_set;

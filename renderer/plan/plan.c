@@ -76,8 +76,10 @@ static void add_output(struct frame_plan *plan, unsigned layer, bool on_cpu)
 void frame_plan_make(const struct frame *frame, const struct plan_sources *sources,
                      struct frame_plan *plan)
 {
-    *plan = (struct frame_plan){
-        .sources = *sources, .frame = frame, .mode = &modes[frame->params.mode]};
+    memset(plan, 0, offsetof(struct frame_plan, instances));
+    plan->sources = *sources;
+    plan->frame = frame;
+    plan->mode = &modes[frame->params.mode];
     plan_instances(plan);
     ask_for_normals(plan);
     plan_lights(plan, sources->sun);

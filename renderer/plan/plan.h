@@ -121,11 +121,11 @@ struct frame_plan {
     int objects_shadow; /* the layer of what they keep from a captured sun, or NO_LAYER */
 
     unsigned instance_count, light_count, layer_count, output_count;
-    struct instance instances[INSTANCE_LIMIT];
     /* Those that shine, of the main light, a map's sun and the lamps. */
     struct plan_light lights[LIGHT_LIMIT];
     struct plan_layer layers[LAYER_LIMIT]; /* in the order that they are drawn */
     struct plan_output outputs[OUTPUT_LIMIT];
+    struct instance instances[INSTANCE_LIMIT]; /* last: those past the count are left unset */
 };
 
 /* The plan points into the frame and at what the sources do. */

@@ -132,7 +132,8 @@ bool sequence_frame(const struct sequence *sequence, int index, struct frame_par
 bool sequence_layer(const struct sequence *sequence, const struct frame_params *params, int mode,
                     struct frame *frame, struct error *err)
 {
-    struct frame_params layer = *params;
+    struct frame_params layer;
+    frame_params_copy(&layer, params);
     layer.mode = mode;
     layer.given[PARAM_MODE] = true;
     layer.format = FORMAT_NPY;
