@@ -36,6 +36,17 @@ Test(streams, many_pieces_make_the_file_that_the_command_line_writes)
     daemon_stop(&server);
 }
 
+Test(streams, a_long_data_set_keeps_few_of_its_views_and_draws_each_once)
+{
+    enum { VIEWS = 100, VIEW_BYTES = 32 * 32 * 24 };
+    START(NULL);
+    fetch(scratch_text(
+        "/v1/render?width=32&height=32&format=npz&layers=depth,alpha&yaw=0..3&frames=%d", VIEWS));
+    cr_expect_eq(daemon_metric(&server, "relightd_cache_misses_total"), VIEWS);
+    cr_expect_leq(daemon_metric(&server, "relightd_cache_bytes"), 10 * VIEW_BYTES);
+    daemon_stop(&server);
+}
+
 Test(streams, a_view_is_splatted_once_for_all_its_surface_layers)
 {
     START(write_scene("a.splat", 1));
