@@ -76,10 +76,11 @@ static void light_of_afternoon(struct v3 point, struct v3 normal, float light[3]
     double facing = v3_dot(normal, to_sun), open = 0;
     double sunlit = facing > 0 ? facing * clear_share(point, to_sun, 0.02) : 0;
     static const double heights[] = {0.1, 0.3, 0.8};
-    for (size_t i = 0; i < COUNT_OF(heights); i++)
+    const int probes = COUNT_OF(heights);
+    for (int i = 0; i < probes; i++)
         open += fmax(clearance(v3_add(point, v3_scale(normal, heights[i]))), 0) / heights[i];
     for (int c = 0; c < 3; c++)
-        light[c] = (float)(sky[c] * (1 + open) / (1 + COUNT_OF(heights)) + sun[c] * sunlit);
+        light[c] = (float)(sky[c] * (1 + open) / (1 + probes) + sun[c] * sunlit);
 }
 
 /* Takes a point of the box that holds the solid. */

@@ -22,7 +22,7 @@ bool is_builtin_id(enum catalog_kind kind, const char *id)
 struct scene *builtin_scene(const char *id, struct error *err)
 {
     int index = 0;
-    while (strcmp(id, scene_ids[index]) != 0)
+    while (scene_ids[index + 1] && strcmp(id, scene_ids[index]) != 0)
         index++;
     return scene_builtin(SCENE_ELLIPSOID + index, err);
 }

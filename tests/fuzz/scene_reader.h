@@ -76,7 +76,10 @@ static inline int fuzz_reader(bool (*read)(const struct scene_input *, struct er
                               const uint8_t *data, size_t size)
 {
     struct fuzz_run run = {.data = data, .size = size};
-    struct scene_file file = {open_part(&run, 0), "input", open_named_part, &run, NULL};
+    struct scene_file file = {.fd = open_part(&run, 0),
+                              .name = "input",
+                              .open_sibling = open_named_part,
+                              .context = &run};
     struct scene_input input = {
         .file = &file, .sink = &(struct splat_sink){&run, begin_checked, put_checked, NULL}};
     struct error err = {0};

@@ -36,8 +36,8 @@ static void render_solo(void)
         "lens=fisheye",
         "bits=16",
         "layers=captured,depth,normal_map&format=npz&frames=2&yaw=0..1",
-        OBJECT "&mode=object",
-        OBJECT "&env=white&shadows=true",
+        (OBJECT "&mode=object"),
+        (OBJECT "&env=white&shadows=true"),
         "env=sky&ground=true"};
     for (int i = 0; i < VIEWS; i++) {
         views[i].path =
