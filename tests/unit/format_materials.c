@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/srgb.h"
 #include "tests/support/dialect_files.h"
+#include "tests/support/random.h"
 #include "tests/support/splat_reading.h"
 
 TestSuite(dialects, .timeout = 120);
@@ -51,6 +53,63 @@ Test(dialects, one_material_decodes_alike_from_each)
         for (size_t i = 0; i < dialect_file_count; i++)
             if (!metal || dialect_files[i].has_metal)
                 expect_ball(&ball, &dialect_files[i]);
+        free(ball.items);
+    }
+}
+
+/* Patchy paint under a warm light that varies, photographed as GS-IR shades it, with noise. */
+static struct splat_list gs_ir_capture(bool with_gamma, double saturation, uint64_t seed)
+{
+    const double light[3] = {1.1, 1, 0.8};
+    struct splat_list ball = material_ball(600, false);
+    for (struct splat *splat = ball.items; splat < ball.items + ball.count; splat++) {
+        double shade = random_between(&seed, 0.2, 1.3), grey = random_between(&seed, 0.1, 0.55);
+        for (int c = 0; c < 3; c++) {
+            splat->base_color[c] = grey * (1 + saturation * random_between(&seed, -1, 1));
+            float shaded = (splat->base_color[c] + 0.04) * shade * light[c];
+            double noise = random_between(&seed, -0.02, 0.02);
+            splat->dc[c] = ((with_gamma ? srgb_encode(shaded) : shaded) + noise - 0.5) / SH_C0;
+        }
+    }
+    return ball;
+}
+
+static void store_albedo(const void *context, const struct splat *splat, const char *name,
+                         double *value)
+{
+    (void)context;
+    if (strncmp(name, "albedo_", 7) == 0)
+        *value = -log(1 / splat->base_color[name[7] - '0'] - 1);
+}
+
+Test(dialects, gs_ir_albedo_is_linear_where_its_colours_or_a_comment_say_so)
+{
+    static const struct {
+        double saturation;
+        const char *comments;
+        bool with_gamma, is_linear;
+    } cases[] = {
+        {0.8, NULL, true, true},
+        {0.4, NULL, true, true},
+        {0.8, NULL, false, false},
+        {0.3, NULL, false, false},
+        {0, NULL, false, false},
+        {0, "comment albedo linear\n", true, true},
+        {0.8, "comment albedo sRGB\n", true, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct splat_list ball = gs_ir_capture(cases[i].with_gamma, cases[i].saturation, i);
+        struct reading reading = read_and_free(write_ply(
+            &ball,
+            &(struct ply_recipe){
+                .properties = "x y z f_dc_*3 normal_*3=1 albedo_*3 roughness metallic " PLY_SHAPE,
+                .comments = cases[i].comments,
+                .adjust = store_albedo}));
+        float stored = ball.items[0].base_color[0];
+        cr_expect_float_eq(reading.splats[0].base_color[0],
+                           cases[i].is_linear ? stored : srgb_decode(stored), 1e-5, "case %zu", i);
+        cr_expect(strstr(reading.header.material_note, cases[i].is_linear ? "linear" : "sRGB"));
+        reading_free(&reading);
         free(ball.items);
     }
 }

@@ -8,6 +8,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored numbers are used in place");
 
+#define DIELECTRIC_F0 0.04F
+
 enum { STORED_DEGREE_LIMIT = 4 }; /* files may hold one band more than is drawn */
 /* No valid stream expands by more. */
 enum { DEFLATE_RATIO_LIMIT = 1032, ZSTD_RATIO_LIMIT = 32768 };

@@ -198,13 +198,14 @@ static void find_origin(struct layout *layout, const struct ply_survey *survey,
 }
 
 /* Settles what only the values can tell. */
-static bool survey_rows(struct layout *layout, struct splat_header *header, struct error *err)
+static bool survey_rows(struct layout *layout, const struct ply_header *ply,
+                        struct splat_header *header, struct error *err)
 {
     struct ply_survey survey;
     bool done = ply_survey_open(&survey, &layout->rows, err) &&
                 find_activation(layout, &survey, header, err) &&
                 find_surfels(layout, &survey, header, err) &&
-                ply_material_find(&layout->material, &survey, header, err) &&
+                ply_material_find(&layout->material, ply, &survey, header, err) &&
                 (layout->material.dialect ||
                  ply_plain_material_find(&layout->plain_material, &survey, header, err));
     if (done)
@@ -220,12 +221,13 @@ static bool read_vertices(const struct scene_input *input, const struct ply_head
     if (ply_column(vertex, "packed_position") >= 0)
         return ply_compressed_read(input, ply, header, err);
     struct layout layout = {0};
-    bool done =
-        check_is_splats(ply, vertex, err) && splat_header_set_count(header, vertex->count, err) &&
-        find_layout(&layout, vertex, header, err) &&
-        ply_rows_open(&layout.rows, &input->source, ply, vertex, err) &&
-        survey_rows(&layout, header, err) && ply_camera_read(&input->source, ply, header, err) &&
-        batches_emit(header, decode, &layout, input->sink, err);
+    bool done = check_is_splats(ply, vertex, err) &&
+                splat_header_set_count(header, vertex->count, err) &&
+                find_layout(&layout, vertex, header, err) &&
+                ply_rows_open(&layout.rows, &input->source, ply, vertex, err) &&
+                survey_rows(&layout, ply, header, err) &&
+                ply_camera_read(&input->source, ply, header, err) &&
+                batches_emit(header, decode, &layout, input->sink, err);
     ply_rows_close(&layout.rows);
     return done;
 }

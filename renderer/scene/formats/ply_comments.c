@@ -54,11 +54,17 @@ static void apply_render_mode(const char *mode, struct splat_header *header)
         ply_set_mip_filter(header);
 }
 
+bool ply_has_comment(const struct ply_header *ply, const char *text)
+{
+    for (uint32_t i = 0; i < ply->comment_count; i++)
+        if (value_of(ply->comments[i], text))
+            return true;
+    return false;
+}
+
 void ply_apply_comments(const struct ply_header *ply, struct splat_header *header)
 {
-    bool from_brush = false;
-    for (uint32_t i = 0; i < ply->comment_count; i++)
-        from_brush |= value_of(ply->comments[i], "Exported from Brush") != NULL;
+    bool from_brush = ply_has_comment(ply, "Exported from Brush");
     for (uint32_t i = 0; i < ply->comment_count; i++) {
         const char *up = value_of(ply->comments[i], "Vertical axis:");
         const char *mode = value_of(ply->comments[i], "SplatRenderMode:");

@@ -3,8 +3,8 @@
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
 #include "renderer/scene/formats/decode.h"
-
-#define DIELECTRIC_F0 0.04F
+#include "renderer/scene/formats/ply_albedo.h"
+#include "renderer/scene/formats/ply_comments.h"
 
 /* A value is floor + range * (the stored number, or its sigmoid). */
 struct activation {
@@ -20,11 +20,11 @@ struct dialect {
     struct activation roughness, metallic;
     const char *normal, *reflectance;
     void (*finish)(const struct ply_material *material, const float *row, struct splat *splat);
-    const struct dialect *if_metallic_is_constant;
     enum splat_facing facing;
     bool display_encoded; /* the base colour */
     bool needs_surfels;
     bool from_mesh;
+    bool is_gs_ir; /* then one of `gs_ir_variants` takes its place */
 };
 
 static float dot(const float a[3], const float b[3])
@@ -138,14 +138,22 @@ static void finish_deferred_reflection(const struct ply_material *material, cons
 
 #define BASE_COLOR "base_color_0 base_color_1 base_color_2"
 #define GS_IR_FIELDS                                                                               \
-    .base_color = {"albedo_0 albedo_1 albedo_2", LOGIT, 0, 1}, .display_encoded = true,            \
+    .base_color = {"albedo_0 albedo_1 albedo_2", LOGIT, 0, 1},                                     \
     .roughness = {"roughness", LOGIT, 0.04F, 0.96F}, .normal = "normal_0 normal_1 normal_2",       \
     .facing = FACING_KEPT
+#define GS_IR_METALLIC .metallic = {"metallic", LOGIT, 0, 1}
+#define GS_IR_NOTE(curve, rest) "GS-IR or GI-GS: albedo (taken as " curve "), roughness" rest
+#define WITH_METAL ", metallic and normals"
+#define WITHOUT_METAL                                                                              \
+    " and normals; metallic is the same everywhere, so it was not trained and is taken as 0"
 
-static const struct dialect gs_ir_without_metal = {
-    GS_IR_FIELDS,
-    .note = "GS-IR or GI-GS: albedo (taken as sRGB), roughness and normals; metallic is the same "
-            "everywhere, so it was not trained and is taken as 0",
+/* Indexed by whether it was trained with --gamma, and with --metallic. No file records either. */
+static const struct dialect gs_ir_variants[2][2] = {
+    {{GS_IR_FIELDS, .display_encoded = true, .note = GS_IR_NOTE("sRGB", WITHOUT_METAL)},
+     {GS_IR_FIELDS, GS_IR_METALLIC, .display_encoded = true,
+      .note = GS_IR_NOTE("sRGB", WITH_METAL)}},
+    {{GS_IR_FIELDS, .note = GS_IR_NOTE("linear", WITHOUT_METAL)},
+     {GS_IR_FIELDS, GS_IR_METALLIC, .note = GS_IR_NOTE("linear", WITH_METAL)}},
 };
 
 /* The first whose properties are all there is taken. */
@@ -178,9 +186,7 @@ static const struct dialect dialects[] = {
      .normal = "nx ny nz nx2 ny2 nz2",
      .reflectance = "specular0 specular1 specular2",
      .finish = finish_gaussian_shader},
-    {GS_IR_FIELDS,
-     .note = "GS-IR or GI-GS: albedo (taken as sRGB), roughness, metallic and normals",
-     .metallic = {"metallic", LOGIT, 0, 1}, .if_metallic_is_constant = &gs_ir_without_metal},
+    {GS_IR_FIELDS, GS_IR_METALLIC, .is_gs_ir = true},
     {.markers = "incidents_dc_0",
      .note = "Relightable3DGaussian (older layout): base colour, roughness, metallic and normals; "
              "baked incident light and visibility are not used",
@@ -255,8 +261,22 @@ static const char *note_without_dialect(const struct ply_element *vertex, bool s
     return surfels ? "2DGS: surfel normals" : NULL;
 }
 
-bool ply_material_find(struct ply_material *material, const struct ply_survey *survey,
-                       struct splat_header *header, struct error *err)
+static const struct dialect *find_gs_ir_variant(const struct ply_material *material,
+                                                const struct ply_header *ply,
+                                                const struct ply_survey *survey, struct error *err)
+{
+    bool no_metal = false;
+    if (!ply_survey_is_constant(survey, material->metallic, &no_metal, err))
+        return NULL;
+    bool is_linear = ply_has_comment(ply, "albedo linear") ||
+                     (!ply_has_comment(ply, "albedo srgb") &&
+                      ply_albedo_looks_linear(survey, material->base_color));
+    return &gs_ir_variants[is_linear][!no_metal];
+}
+
+bool ply_material_find(struct ply_material *material, const struct ply_header *ply,
+                       const struct ply_survey *survey, struct splat_header *header,
+                       struct error *err)
 {
     const struct ply_element *vertex = survey->rows->element;
     const struct dialect *dialect = NULL;
@@ -268,11 +288,11 @@ bool ply_material_find(struct ply_material *material, const struct ply_survey *s
         header->material_note = note_without_dialect(vertex, header->surfels);
         return true;
     }
-    bool constant = false;
-    if (dialect->if_metallic_is_constant &&
-        !ply_survey_is_constant(survey, material->metallic, &constant, err))
+    if (dialect->is_gs_ir)
+        dialect = find_gs_ir_variant(material, ply, survey, err);
+    if (!dialect)
         return false;
-    material->dialect = dialect = constant ? dialect->if_metallic_is_constant : dialect;
+    material->dialect = dialect;
     header->has_materials = header->has_normals = true;
     header->material_note = dialect->note;
     header->facing = dialect->facing;

@@ -9,8 +9,9 @@ struct ply_material {
 };
 
 /* Recognises the dialect, and tells `header` of it. `header->surfels` must be settled. */
-bool ply_material_find(struct ply_material *material, const struct ply_survey *survey,
-                       struct splat_header *header, struct error *err);
+bool ply_material_find(struct ply_material *material, const struct ply_header *ply,
+                       const struct ply_survey *survey, struct splat_header *header,
+                       struct error *err);
 
 /* Completes a splat whose shape and baked colour are decoded. */
 void ply_material_decode(const struct ply_material *material, const float *row,
