@@ -108,6 +108,21 @@ Test(gltf, primitives_of_mixed_degree_are_joined_and_triangles_are_passed_over)
             memset(splats.items[i].sh[k], 0, sizeof splats.items[i].sh[k]);
     read_glb();
     assert_splats(&reading, splats.items, splats.count, 3, FLOAT_TOLERANCE);
+    cr_expect(strstr(reading.header.notice, "not drawn"));
+}
+
+Test(gltf, a_file_that_was_given_its_size_before_its_rotations_is_incomplete)
+{
+    for (enum gltf_storage storage = GLTF_FLOATS; storage <= GLTF_INTERLEAVED; storage++) {
+        gltf_add(&gltf, &splats, storage);
+        memset(gltf.data.data + 4 * KIB, 0, gltf.data.size - 4 * KIB);
+        struct bytes file = write_glb(&gltf);
+        gltf = (struct gltf_file){0};
+        reading_free(&reading);
+        reading = read_bytes(&file, "a.glb");
+        cr_expect(!reading.ok && strstr(reading.err.message, "still zeros"));
+        bytes_free(&file);
+    }
 }
 
 /* The trainers' real harmonics from their definition, by the recurrence for Legendre functions. */
@@ -205,6 +220,16 @@ Test(gltf, instances_placed_on_the_globe_keep_their_precision)
     cr_expect(fabs(reading.header.origin[0] + reading.splats[1].position[0] -
                    (6378140.001 - p[1])) < 1e-6);
     cr_expect_float_eq(reading.header.origin[1] + reading.splats[1].position[1], 5 + p[0], 1e-6);
+}
+
+Test(gltf, a_turn_above_a_far_node_keeps_its_place)
+{
+    gltf_add(&gltf, &splats, GLTF_FLOATS);
+    update(gltf.root, "{\"nodes\": [{\"rotation\": [0, 0, 0.6, 0.8], \"children\": [1]},"
+                      "{\"mesh\": 0, \"translation\": [6000000, 0, 0]}]}");
+    read_glb();
+    cr_expect_float_eq(reading.header.origin[0], 0.28 * 6e6, 1e-6);
+    cr_expect_float_eq(reading.header.origin[1], 0.96 * 6e6, 1e-6);
 }
 
 Test(gltf, faults_are_named)

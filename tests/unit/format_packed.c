@@ -52,6 +52,16 @@ Test(packed, dot_splat_is_read_whatever_its_first_bytes)
     }
 }
 
+Test(packed, a_dot_splat_that_ends_with_a_disk_block_may_be_cut_and_says_so)
+{
+    struct bytes cut = write_dot_splat(&splats);
+    cut.size = 8 * KIB;
+    read_file(cut, "a.splat");
+    cr_expect(reading.header.count == 256 && strstr(reading.header.notice, "cut short"));
+    read_file(write_dot_splat(&splats), "a.splat");
+    cr_expect(reading.ok && !reading.header.notice);
+}
+
 Test(packed, other_data_named_dot_splat_is_refused)
 {
     for (uint32_t i = 0; i < splats.count; i++)
@@ -70,6 +80,7 @@ Test(packed, spz_of_every_version_and_degree)
             assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                           SPZ_TOLERANCE(version));
             cr_expect_eq(reading.header.antialiased, odd);
+            cr_expect_eq(reading.header.notice != NULL, splats.degree == 4);
             cr_expect_eq(reading.header.up[1], 1);
         }
     }
@@ -151,6 +162,7 @@ Test(packed, sog_of_every_version_loose_and_zipped)
                                                 {.version = 3},
                                                 {.version = 3, .rotations_in_alpha = true},
                                                 {.version = 3}};
+    static const char *const folders[] = {"", "my scene/", "my scene\\"};
     for (unsigned i = 0; i < COUNT_OF(recipes); i++) {
         splats.degree = (i + 3) % 5;
         struct file_set set = write_sog(&splats, recipes[i]);
@@ -158,7 +170,8 @@ Test(packed, sog_of_every_version_loose_and_zipped)
         reading = read_set(&set);
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       SOG_TOLERANCE);
-        read_file(zip_files(&set, i < 2 ? "" : "my scene/", i % 2), "a.sog");
+        cr_expect_eq(reading.header.notice != NULL, splats.degree == 4);
+        read_file(zip_files(&set, folders[i % COUNT_OF(folders)], i % 2), "a.sog");
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       SOG_TOLERANCE);
         file_set_free(&set);

@@ -64,7 +64,7 @@ Test(ply, every_layout_reads_alike_in_every_encoding)
     }
 }
 
-Test(ply, each_degree_is_read_and_a_fourth_band_is_dropped)
+Test(ply, each_degree_is_read_and_a_fourth_band_is_dropped_with_a_notice)
 {
     for (splats.degree = 0; splats.degree <= 4; splats.degree++) {
         char properties[128];
@@ -73,6 +73,7 @@ Test(ply, each_degree_is_read_and_a_fourth_band_is_dropped)
         read_recipe((struct ply_recipe){.properties = properties});
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       FLOAT_TOLERANCE);
+        cr_expect_eq(reading.header.notice != NULL, splats.degree == 4);
     }
 }
 

@@ -34,21 +34,24 @@ bool splat_header_set_count(struct splat_header *header, uint64_t count, struct 
     return true;
 }
 
+void splat_header_set_degree(struct splat_header *header, unsigned stored)
+{
+    header->sh_degree = drawn_degree(stored);
+    if (stored > SH_DEGREE_LIMIT)
+        header->notice = "the file's fourth band of harmonics is not drawn";
+}
+
 bool batch_check_written(const struct batch *batch, const struct source *source, uint64_t total,
                          struct error *err)
 {
     if (source->is_whole)
         return true;
-    /* A hole is at least a disk block, and half of it falls in one batch. */
-    const size_t hole_size = 2 * KIB;
     size_t row_size = batch->input.size / batch->count, zeros = 0;
     const uint8_t *row = batch->input.data;
-    for (uint32_t i = 0; i < batch->count && zeros < hole_size; i++, row += row_size)
+    for (uint32_t i = 0; i < batch->count && zeros < HOLE_SIZE; i++, row += row_size)
         zeros = row[0] == 0 && memcmp(row, row + 1, row_size - 1) == 0 ? zeros + row_size : 0;
     bool is_last = batch->first + batch->count == total;
-    return (zeros < hole_size && !(is_last && zeros > 0)) ||
-           unreadable(err,
-                      "the file is incomplete: some of its rows are still zeros; " COPY_ADVICE);
+    return (zeros < HOLE_SIZE && !(is_last && zeros > 0)) || unwritten(err);
 }
 
 void batch_free(struct batch *batch)

@@ -5,6 +5,8 @@
 #include "renderer/scene/splat.h"
 
 enum { BATCH_SPLATS = 1024 };
+/* What is yet to be written of a file is at least a disk block, and half of it is in one batch. */
+enum { HOLE_SIZE = 2048 };
 
 #define TRAINER_BLUR_VARIANCE 0.3F /* px^2 */
 
@@ -21,6 +23,8 @@ typedef bool batch_decoder(const void *context, struct batch *batch, struct erro
 struct splat_header splat_header_default(const char *format, double up_y);
 /* Refuses an empty scene and one past SPLAT_LIMIT. */
 bool splat_header_set_count(struct splat_header *header, uint64_t count, struct error *err);
+/* From the degree that is stored. One that is too high to be drawn whole gets a notice. */
+void splat_header_set_degree(struct splat_header *header, unsigned stored);
 
 /* Begins the sink and gives it every batch. Surfels are made flat, and given their third axis as a
  * normal unless they have one. */
@@ -33,5 +37,11 @@ bool batches_scan(uint32_t count, batch_decoder *inspect, const void *context, s
  * a file its full size first, and what they have yet to write reads as zeros. */
 bool batch_check_written(const struct batch *batch, const struct source *source, uint64_t total,
                          struct error *err);
+
+static inline bool unwritten(struct error *err)
+{
+    return unreadable(err,
+                      "the file is incomplete: some of its rows are still zeros; " COPY_ADVICE);
+}
 
 void batch_free(struct batch *batch);

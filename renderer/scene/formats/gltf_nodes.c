@@ -1,8 +1,9 @@
 #include "renderer/scene/formats/gltf_nodes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "renderer/scene/formats/decode.h"
+#include "renderer/base/geometry.h"
 #include "renderer/scene/formats/gltf_buffers.h"
 
 /* Breadth first, so that no depth of nesting can exhaust the stack. */
@@ -37,14 +38,10 @@ static bool local_transform(const json_t *node, struct affine *local, struct err
         !optional_numbers(node, "scale", 3, scale, err))
         return false;
     if (!json_object_get(node, "matrix")) {
-        const struct splat turn = {
-            .rotation = {(float)xyzw[3], (float)xyzw[0], (float)xyzw[1], (float)xyzw[2]}};
-        for (unsigned column = 0; column < 3; column++) {
-            float axis[3];
-            splat_axis(&turn, column, axis);
-            for (unsigned row = 0; row < 3; row++)
-                matrix[4 * column + row] = axis[row] * scale[column];
-        }
+        const double wxyz[4] = {xyzw[3], xyzw[0], xyzw[1], xyzw[2]};
+        struct m3 columns = m3_transpose(m3_from_quaternion(wxyz));
+        for (size_t column = 0; column < 3; column++)
+            v3_store(matrix + 4 * column, v3_scale(columns.rows[column], scale[column]));
         memcpy(matrix + 12, translation, sizeof translation);
     }
     for (int row = 0; row < 3; row++)

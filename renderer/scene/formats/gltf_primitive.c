@@ -94,8 +94,10 @@ static bool open_harmonics(const struct opening *opening, struct error *err)
             if (!open_attribute(opening, name, 3, accessor++, err))
                 return false;
         }
-        opening->primitive->sh_degree = band;
+        opening->primitive->sh_degree = opening->primitive->stored_degree = band;
     }
+    if (attribute(opening->description, "SH_DEGREE_4_COEF_0"))
+        opening->primitive->stored_degree = STORED_DEGREE_LIMIT;
     return true;
 }
 
@@ -130,6 +132,7 @@ static bool open_spz(const struct opening *opening, const json_t *extension, str
         return false;
     primitive->is_spz = true;
     primitive->count = primitive->spz.count;
+    primitive->stored_degree = primitive->spz.degree;
     primitive->sh_degree = drawn_degree(primitive->spz.degree);
     return true;
 }
@@ -203,6 +206,20 @@ static void finish(const struct gltf_primitive *primitive, struct splat *splat)
         splat->scale[i] = expf(splat->scale[i]);
 }
 
+/* Attributes may lie apart, and a rotation is the only one that cannot be zeros. */
+static bool check_written(const struct gltf_accessor *rotation, const struct splat *splats,
+                          uint32_t count, struct error *err)
+{
+    if (rotation->view.is_whole || rotation->view.base64)
+        return true;
+    uint64_t zeros = 0;
+    for (uint32_t i = 0; i < count && zeros < HOLE_SIZE; i++) {
+        const float *q = splats[i].rotation;
+        zeros = q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0 ? zeros + rotation->stride : 0;
+    }
+    return zeros < HOLE_SIZE || unwritten(err);
+}
+
 bool gltf_primitive_decode(const struct gltf_primitive *primitive, uint32_t first, uint32_t count,
                            struct splat *splats, struct bytes *scratch, struct error *err)
 {
@@ -232,5 +249,5 @@ bool gltf_primitive_decode(const struct gltf_primitive *primitive, uint32_t firs
             return false;
     for (uint32_t i = 0; i < count; i++)
         finish(primitive, &splats[i]);
-    return true;
+    return check_written(&primitive->rotation, splats, count, err);
 }

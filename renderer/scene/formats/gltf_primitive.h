@@ -6,7 +6,8 @@
 
 struct gltf_primitive {
     uint64_t count;
-    unsigned sh_degree;
+    unsigned sh_degree; /* that is drawn */
+    unsigned stored_degree;
     bool linear_color;
     const char *notice; /* as in struct splat_header */
     bool is_spz;        /* then the caller unpacks and closes `spz` */

@@ -89,7 +89,7 @@ static bool find_colors(struct layout *layout, const struct ply_element *vertex,
 {
     bool rgb = ply_column(vertex, "f_dc_0") < 0 && ply_column(vertex, "red") >= 0;
     if (!ply_columns(vertex, rgb ? "red green blue" : "f_dc_0 f_dc_1 f_dc_2", layout->color, err) ||
-        !ply_harmonic_columns(vertex, layout->sh, &header->sh_degree, err))
+        !ply_harmonic_columns(vertex, layout->sh, header, err))
         return false;
     layout->color_unit = rgb ? ply_unit(vertex, layout->color[0]) : 0;
     layout->sh_count = sh_rest_count(header->sh_degree);

@@ -151,7 +151,7 @@ static bool find_harmonics(struct layout *layout, const struct ply_header *ply,
     const struct ply_element *sh = ply_element(ply, "sh");
     if (!sh || sh->count == 0)
         return true;
-    if (!ply_harmonic_columns(sh, layout->harmonics.offsets, &header->sh_degree, err))
+    if (!ply_harmonic_columns(sh, layout->harmonics.offsets, header, err))
         return false;
     layout->harmonics.used = 3 * sh_rest_count(header->sh_degree);
     for (int byte = 0; byte < 256; byte++)

@@ -4,6 +4,6 @@
 #include "renderer/scene/formats/ply_header.h"
 #include "renderer/scene/splat.h"
 
-/* Gives the degree that is drawn, and its columns in the order of `struct splat`. */
+/* Sets the degree, and gives its columns in the order of `struct splat`. */
 bool ply_harmonic_columns(const struct ply_element *element, int columns[SH_REST_LIMIT * 3],
-                          unsigned *degree, struct error *err);
+                          struct splat_header *header, struct error *err);

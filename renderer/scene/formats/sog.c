@@ -195,7 +195,7 @@ bool sog_read_header(const json_t *meta, struct splat_header *header, struct err
     if (json_is_object(harmonics) &&
         !document_count(json_object_get(harmonics, "bands"), false, &bands))
         bands = SH_DEGREE_LIMIT;
-    header->sh_degree = (unsigned)min_u64(bands, SH_DEGREE_LIMIT);
+    splat_header_set_degree(header, (unsigned)min_u64(bands, STORED_DEGREE_LIMIT));
     header->antialiased = document_string_is(json_object_get(meta, "model"), "antialiased");
     header->surfels = document_string_is(json_object_get(meta, "model"), "2dgs");
     uint64_t version = 0;
@@ -209,7 +209,7 @@ static bool find_degree(struct layout *layout, struct splat_header *header, stru
     if (degree < 0)
         return unreadable(err, "the palette of harmonics is %u pixels wide, which fits no degree",
                           width);
-    header->sh_degree = drawn_degree((unsigned)degree);
+    splat_header_set_degree(header, (unsigned)degree);
     layout->stored_rest = width / PALETTE_COLUMNS;
     layout->drawn_rest = sh_rest_count(header->sh_degree);
     return true;

@@ -71,6 +71,13 @@ static bool load_entry(const void *context, const char *name, uint64_t limit, st
     return whole || damaged(err, "a file in the archive fails its checksum");
 }
 
+/* Windows PowerShell writes backslashes. */
+static bool is_meta_in_folder(const char *path)
+{
+    const char *slash = strrchr(path, strchr(path, '/') ? '/' : '\\');
+    return slash && strcmp(slash + 1, META_NAME) == 0;
+}
+
 /* The meta.json at the root, else the only one in any folder. */
 static bool find_meta(struct archive *archive, struct error *err)
 {
@@ -80,8 +87,7 @@ static bool find_meta(struct archive *archive, struct error *err)
     size_t found = 0;
     for (zip_int64_t i = zip_get_num_entries(archive->zip, 0); i-- > 0;) {
         const char *path = zip_get_name(archive->zip, (zip_uint64_t)i, 0);
-        const char *slash = path ? strrchr(path, '/') : NULL;
-        if (slash && strcmp(slash + 1, META_NAME) == 0) {
+        if (path && is_meta_in_folder(path)) {
             archive->meta_path = path;
             found++;
         }

@@ -97,7 +97,7 @@ bool spz_read(const struct scene_input *input, struct error *err)
         return false;
     struct splat_header header = splat_header_default("spz", 1);
     header.count = layout.spz.count;
-    header.sh_degree = drawn_degree(layout.spz.degree);
+    splat_header_set_degree(&header, layout.spz.degree);
     header.antialiased = layout.spz.flags & SPZ_ANTIALIASED;
     bool done = splat_sink_expect(input->sink, &header, spz_unpacked_size(&layout.spz), err) &&
                 spz_unpack(&layout.spz, err);
