@@ -39,21 +39,29 @@ bool json_fault_is_non_finite(const void *data, size_t size, const json_error_t 
     return non_finite_length(text + start, size - start) > 0;
 }
 
+/* The place after the byte at `at`, or after the whole string that starts there. */
+static size_t step_over(const char *text, size_t size, size_t at)
+{
+    if (text[at] == '"')
+        for (at++; at < size && text[at] != '"'; at++)
+            at += text[at] == '\\';
+    return at + 1;
+}
+
+int json_object_depth(const char *text, size_t size)
+{
+    int depth = 0;
+    for (size_t i = 0; i < size; i = step_over(text, size, i))
+        depth += (text[i] == '{') - (text[i] == '}');
+    return depth;
+}
+
 void json_quote_non_finite(char *text, size_t size)
 {
-    bool in_string = false;
-    for (size_t i = 0; i < size; i++) {
-        if (in_string && text[i] == '\\') {
-            i++;
-        } else if (text[i] == '"') {
-            in_string = !in_string;
-        } else if (!in_string) {
-            size_t length = non_finite_length(text + i, size - i);
-            if (length > 0) {
-                text[i] = text[i + length - 1] = '"';
-                i += length - 1;
-            }
-        }
+    for (size_t i = 0; i < size; i = step_over(text, size, i)) {
+        size_t length = non_finite_length(text + i, size - i);
+        if (length > 0)
+            text[i] = text[i + length - 1] = '"';
     }
 }
 

@@ -12,8 +12,11 @@ json_t *json_parse(const void *data, size_t size, size_t flags, json_error_t *fa
 /* Whether parsing stopped at NaN or Infinity, which Python writes but JSON does not have. */
 bool json_fault_is_non_finite(const void *data, size_t size, const json_error_t *fault);
 
-/* Turns each of those into a string of the same length, so that the text parses and only what
- * needed that number is lost. */
+/* How many objects are open after the first `size` bytes. */
+int json_object_depth(const char *text, size_t size);
+
+/* Turns each NaN or Infinity into a string of the same length, so that the text parses and only
+ * what needed that number is lost. */
 void json_quote_non_finite(char *text, size_t size);
 
 /* Three bytes of text can cost jansson 250 of memory, so a file is checked before it is parsed.

@@ -66,19 +66,13 @@ static const struct {
     const char *name;
     int kind;
 } models[] = {
-    {"perspective", LENS_OPENCV},
-    {"PINHOLE", LENS_OPENCV},
-    {"SIMPLE_PINHOLE", LENS_OPENCV},
-    {"OPENCV", LENS_OPENCV},
-    {"FULL_OPENCV", LENS_OPENCV},
-    {"RADIAL", LENS_OPENCV},
-    {"SIMPLE_RADIAL", LENS_OPENCV},
-    {"fisheye", LENS_FISHEYE},
-    {"OPENCV_FISHEYE", LENS_FISHEYE},
-    {"RADIAL_FISHEYE", LENS_FISHEYE},
-    {"SIMPLE_RADIAL_FISHEYE", LENS_FISHEYE},
-    {"equirectangular", LENS_EQUIRECT},
-    {"ORTHOPHOTO", LENS_ORTHOGRAPHIC},
+    {"perspective", LENS_OPENCV},       {"PINHOLE", LENS_OPENCV},
+    {"SIMPLE_PINHOLE", LENS_OPENCV},    {"OPENCV", LENS_OPENCV},
+    {"FULL_OPENCV", LENS_OPENCV},       {"RADIAL", LENS_OPENCV},
+    {"SIMPLE_RADIAL", LENS_OPENCV},     {"fisheye", LENS_FISHEYE},
+    {"SIMPLE_FISHEYE", LENS_FISHEYE},   {"OPENCV_FISHEYE", LENS_FISHEYE},
+    {"RADIAL_FISHEYE", LENS_FISHEYE},   {"SIMPLE_RADIAL_FISHEYE", LENS_FISHEYE},
+    {"equirectangular", LENS_EQUIRECT}, {"ORTHOPHOTO", LENS_ORTHOGRAPHIC},
 };
 
 static const char *model_name(struct entry entry)

@@ -116,14 +116,15 @@ static enum likeness likeness(const char *stored, const char *asked)
         return SAME;
     size_t length = strlen(asked);
     const char *asked_extension = strrchr(asked, '.');
+    const char *extension = strrchr(stored, '.'), *end = strchr(stored, '\0');
     for (const char *tail = stored; tail; tail = strpbrk(tail, "/\\")) {
         tail += strspn(tail, "/\\");
         if (strcmp(tail, asked) == 0)
             return SAME_ENDING;
-        if (strncmp(tail, asked, length) == 0 && tail + length == strrchr(tail, '.'))
+        if (strncmp(tail, asked, length) == 0 && tail + length == extension)
             return SAME_STEM;
-        if (asked_extension && *tail && strlen(tail) == (size_t)(asked_extension - asked) &&
-            strncmp(tail, asked, strlen(tail)) == 0)
+        if (asked_extension && *tail && end - tail == asked_extension - asked &&
+            strncmp(tail, asked, (size_t)(end - tail)) == 0)
             return SAME_STEM;
     }
     return UNLIKE;

@@ -13,12 +13,24 @@ static bool refuse_jpeg(tjhandle decoder, struct error *err)
     return error_set(err, ERROR_UNREADABLE, "the JPEG cannot be read: %s", tjGetErrorStr2(decoder));
 }
 
-/* A file that was cut short draws only a warning, and would be filled up with grey. So warnings
- * fail too, but for stray bytes between segments, which cameras write and which lose nothing. */
-static bool has_all_its_pixels(tjhandle decoder)
+/* Whether the marker of the image's end follows that of its last scan. */
+static bool has_its_end(const struct bytes *file)
 {
-    return tjGetErrorCode(decoder) == TJERR_WARNING &&
-           strstr(tjGetErrorStr2(decoder), "extraneous bytes before marker");
+    for (size_t at = file->size - 1; at > 0; at--)
+        if (file->data[at - 1] == 0xff && (file->data[at] == 0xd9 || file->data[at] == 0xda))
+            return file->data[at] == 0xd9;
+    return false;
+}
+
+/* A file that was cut short draws only a warning, and would be filled up with grey. So warnings
+ * fail too, but for stray bytes between segments, which cameras write and which lose nothing. Only
+ * the first warning is told, so that one may hide a cut. */
+static bool check_warning(tjhandle decoder, const struct bytes *file, struct error *err)
+{
+    if (tjGetErrorCode(decoder) != TJERR_WARNING ||
+        !strstr(tjGetErrorStr2(decoder), "extraneous bytes before marker"))
+        return refuse_jpeg(decoder, err);
+    return has_its_end(file) || error_set(err, ERROR_UNREADABLE, "the JPEG is cut short");
 }
 
 static bool read_jpeg(tjhandle decoder, const struct bytes *file, struct image *image,
@@ -35,7 +47,7 @@ static bool read_jpeg(tjhandle decoder, const struct bytes *file, struct image *
     image->data.size = size;
     return tjDecompress2(decoder, file->data, file->size, image->data.data, width, 0, height,
                          TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS) == 0 ||
-           has_all_its_pixels(decoder) || refuse_jpeg(decoder, err);
+           check_warning(decoder, file, err);
 }
 
 static bool jpeg_decode(const struct bytes *file, struct image *image, struct error *err)

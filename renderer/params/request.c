@@ -191,15 +191,17 @@ static bool set_member(struct frame_request *request, const char *name, json_t *
 }
 
 /* jansson stops at a repeated key, a NaN or 1e999 without naming the member: it is the last
- * string before that place. Any other fault is one of syntax, and no member's. */
+ * string before that place. A name inside a light, an object or a key is not the request's, so
+ * such a fault is told by its place, as one of syntax is. */
 static bool refuse_json(const char *body, size_t size, const json_error_t *fault, struct error *err)
 {
     size_t stop = min_u64((size_t)fault->position, size);
     const char *close = stop ? memrchr(body, '"', stop) : NULL;
     const char *open = close ? memrchr(body, '"', (size_t)(close - body)) : NULL;
     const struct param *param =
-        open ? param_find(param_table, PARAM_COUNT, open + 1, (size_t)(close - open - 1), err)
-             : NULL;
+        open && json_object_depth(body, stop) == 1
+            ? param_find(param_table, PARAM_COUNT, open + 1, (size_t)(close - open - 1), err)
+            : NULL;
     if (param && json_error_code(fault) == json_error_duplicate_key)
         return refuse_repeat(param, err);
     if (param && (json_error_code(fault) == json_error_numeric_overflow ||

@@ -63,6 +63,10 @@ Test(request, every_parameter_refuses_values_of_the_wrong_json_type)
         for (size_t i = 0; i < COUNT_OF(bad); i++)
             request_expect_refusal(scratch_text("{\"%s\": %s}", p->name, bad[i]), p->name, p->name);
     }
+    request_expect_refusal("{\"env\": \"\\\"{\", \"lights\": [{\"type\": \"point\", \"position\": "
+                           "[0, 0, 0]}], \"fx\": NaN}",
+                           "fx", "above 0");
+    request_expect_refusal("{\"lights\": [{\"intensity\": NaN}]}", "", "line 1, column 29");
     request_expect_refusal("{\"scene\": 5}", "scene", "text");
     request_expect_refusal("{\"base_color\": 112233}", "base_color", "RRGGBB");
     request_expect_refusal("{\"width\": true}", "width", "whole number");

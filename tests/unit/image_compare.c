@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "renderer/image/compare.h"
+#include "renderer/image/encode.h"
+#include "renderer/image/picture_read.h"
+#include "tests/support/scratch.h"
 
 TestSuite(image_compare, .timeout = 30);
 
@@ -61,4 +64,28 @@ Test(image_compare, unequal_sizes_are_both_named)
     struct error err = {0};
     cr_expect_not(image_compare(RGB8(0), &upright, &(struct image_difference){0}, NULL, &err));
     cr_expect_not_null(strstr(err.message, "2x1 and 1x2"), "%s", err.message);
+}
+
+Test(image_compare, a_jpeg_may_have_stray_bytes_but_they_hide_no_cut)
+{
+    struct error err;
+    struct image image = {.kind = IMAGE_RGBA8, .width = 64, .height = 64, .channels = 3};
+    for (uint32_t i = 0; i < image.width * image.height; i++)
+        cr_assert(bytes_append(&image.data, &(uint32_t){i * i}, sizeof i, &err));
+    struct image_file jpeg;
+    cr_assert(image_encode(&image, &(struct frame_params){.format = FORMAT_JPEG, .quality = 85},
+                           NULL, &jpeg, &err));
+    const size_t first_segment_end = 20;
+    struct bytes file = {0};
+    cr_assert(
+        bytes_append(&file, jpeg.data, first_segment_end, &err) &&
+        bytes_append(&file, "ab", 2, &err) &&
+        bytes_append(&file, jpeg.data + first_segment_end, jpeg.size - first_segment_end, &err));
+    cr_expect(picture_read(scratch_write("whole.jpg", file.data, file.size), &image, &err), "%s",
+              err.message);
+    image_free(&image);
+    cr_expect_not(picture_read(scratch_write("cut.jpg", file.data, file.size - 200), &image, &err));
+    cr_expect(strstr(err.message, "cut short"), "%s", err.message);
+    image_file_free(&jpeg);
+    bytes_free(&file);
 }
