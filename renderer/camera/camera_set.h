@@ -1,6 +1,5 @@
 /* The cameras of one file: Inria's cameras.json, NeRF's and nerfstudio's transforms.json,
- * nerfstudio's camera_path.json, or a COLMAP model. A set never changes, so threads may share it.
- */
+ * its camera_path.json, or a COLMAP model. A set never changes, so threads may share it. */
 #pragma once
 
 #include <jansson.h>

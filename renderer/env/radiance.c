@@ -114,8 +114,7 @@ static bool read_plane(struct window *window, uint8_t *out, size_t width, struct
     return true;
 }
 
-/* Whole texels. Mantissas of 1, 1, 1 repeat the last texel; several in a row spell a longer count.
- */
+/* Mantissas of 1, 1, 1 repeat the last texel; several in a row spell a longer count. */
 static bool read_flat_row(struct window *window, uint32_t *row, size_t width, struct error *err)
 {
     unsigned shift = 0;

@@ -4,7 +4,6 @@
 
 #include "renderer/image/encode.h"
 
-#define APNG_MEDIA_TYPE "image/png"
 #define APNG_SIZE_LIMIT ((size_t)1 << 30)
 
 enum { APNG_FRAMES_PER_SECOND = 30 };

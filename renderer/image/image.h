@@ -34,10 +34,9 @@ struct image {
     uint32_t width, height;
     unsigned channels; /* that the file will have: 3 or 4, or 1 in an EXR or array */
     struct bytes data; /* rows from the top, without padding */
-    struct loan
-        loan;        /* zeros unless the data is borrowed, when it may be changed but not resized */
-    size_t headroom; /* bytes before borrowed data that may be written too */
-    int quality;     /* of an IMAGE_JPEG_SCAN */
+    struct loan loan;  /* zeros unless the data is borrowed, and so may not be resized */
+    size_t headroom;   /* bytes before borrowed data that may be written too */
+    int quality;       /* of an IMAGE_JPEG_SCAN */
 };
 
 /* Frees the data, or ends its loan. */

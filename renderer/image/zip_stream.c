@@ -114,7 +114,7 @@ static void put_tail(struct bytes *out, size_t count, uint64_t directory, uint64
     put(out, 2, count);
     put(out, 2, count);
     put(out, 4, directory_size);
-    put(out, 4, UINT32_MAX); /* see above */
+    put(out, 4, UINT32_MAX); /* the offset is in the ZIP64 record */
     put(out, 2, 0);          /* no comment */
 }
 

@@ -15,8 +15,7 @@ struct zip_member {
 
 uint64_t zip_archive_size(const struct zip_member *members, size_t count);
 
-/* These append to `out`: for each member its start, all its data and its end; then the directory.
- */
+/* These append to `out`: each member's start, all its data and its end; then the directory. */
 bool zip_start_member(const struct zip_member *member, struct bytes *out, struct error *err);
 bool zip_add_data(struct zip_member *member, const void *data, size_t size, struct bytes *out,
                   struct error *err);

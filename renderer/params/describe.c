@@ -50,10 +50,9 @@ static json_t *array_schema(const struct param *param, int least, int most)
 
 static json_t *value_schema(const struct param *param)
 {
-    int min = param->kind == KIND_INTEGER ? (int)param->min : 0;
-    int max = param->kind == KIND_INTEGER ? (int)param->max : 0;
     switch (param->kind) {
     case KIND_INTEGER: {
+        int min = (int)param->min, max = (int)param->max;
         json_t *schema = json_pack("{ss si si}", "type", "integer", "minimum", min, "maximum", max);
         return param->step > 0 ? with(schema, "enum", json_pack("[ii]", min, max)) : schema;
     }

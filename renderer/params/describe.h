@@ -8,14 +8,13 @@
 
 /* A JSON Schema of one value: `type`, `description`, and where they apply `minimum` (or
  * `exclusiveMinimum`), `maximum`, `enum`, `pattern`, `items` and `default`. Beside them:
- *   x-group     the row's group
- *   x-kind      integer, number, angle, vector, scale, size, pose, matrix, direction, boolean,
- * word, color, background, text, lights, objects, layers or keys x-words     the words that a
- * direction or a background may also be x-default   words on a default that depends on the scene or
- * on other parameters x-relights  true if naming it turns a capture from `captured` to `combined`
- *   x-conflicts the parameters that a request may not name beside it
- *   x-default-rule  {value, with, unless}: its default is `value`, as text, if a request names any
- *               of `with` and none of `unless` */
+ * - x-group: the row's group
+ * - x-kind: its `enum param_kind`, in lower case
+ * - x-words: the words that a direction or a background may also be
+ * - x-default: words on a default that depends on the scene or on other parameters
+ * - x-relights: true if naming it turns a capture from `captured` to `combined`
+ * - x-conflicts: the parameters that a request may not name beside it
+ * - x-default-rule: its default is `value` if a request names any of `with` and none of `unless` */
 json_t *param_schema(const struct param *param);
 
 /* Writes docs/parameters.md. */

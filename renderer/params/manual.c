@@ -19,6 +19,7 @@ static const char introduction[] =
     "| Vector | `1,2,3` | `[1, 2, 3]`; a pose may also be a list of rows |\n"
     "| Colour | `ff8800`, or `%23ff8800` with its `#` escaped | `\"#ff8800\"` |\n"
     "| Word | in any letter case | a string |\n"
+    "| `lights`, `objects`, `keys` | JSON, percent-encoded in a query | an array |\n"
     "| Range | `0..360deg`, `0,0,0..1,0,0` | the same text, as a string |\n"
     "\n"
     "A parameter that is unknown, repeated, out of range or in conflict is refused by name. No\n"
@@ -31,10 +32,12 @@ static const char closing[] =
     "- Two ways of placing the camera: the orbit (`yaw`, `pitch`, `distance`), `camera`,\n"
     "  `camera_name`, `pose`. See [Cameras](cameras.md).\n"
     "- `fov` with `fx` or `fy`.\n"
+    "- `mode` with `layers`, and `layers` in any format but `npz` and `exr`.\n"
     "- An object's `matrix` with its `position`, `yaw` or `scale`.\n"
     "- `background=transparent` with `format=jpeg`.\n"
     "- `background=env` with no `env`.\n"
-    "- A range with no `frames`.\n"
+    "- A range with no `frames` or `keys`.\n"
+    "- `camera=all` with `frames` or `keys`.\n"
     "\n"
     "## Sweeps\n"
     "\n"
@@ -42,7 +45,8 @@ static const char closing[] =
     "so a full turn does not repeat its first frame, and `camera=0..96&frames=96` plays 96\n"
     "cameras. Whole numbers are rounded towards the start. Each end carries its own unit:\n"
     "`-90deg..90deg`. `frame=K` gives the same file as the single request with frame K's values.\n"
-    "An angle round the up axis may run past a full turn, as in `yaw=90deg..450deg`.\n";
+    "An angle round the up axis may run past a full turn, as in `yaw=90deg..450deg`.\n"
+    "[Recipes](recipes.md#fly-through-a-scene) says how a path through `keys` moves.\n";
 
 static const struct {
     const char *group, *title;

@@ -180,8 +180,8 @@ void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE])
         break;
     case KIND_WORD:
         if (param->numbered_words)
-            snprintf(text, size, "one of %s (the first also as 0 to %u)", words,
-                     param->numbered_words - 1);
+            snprintf(text, size, "one of %s (the first %u also as 0 to %u)", words,
+                     param->numbered_words, param->numbered_words - 1);
         else
             snprintf(text, size, "one of %s", words);
         break;

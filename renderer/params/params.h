@@ -101,10 +101,9 @@ struct background {
 
 /* In the file's coordinates. */
 struct extra_light {
-    int type;           /* LIGHT_* */
-    double position[3]; /* all but directional */
-    double
-        direction[3]; /* unit; directional: towards the light; spot and area: the way it shines */
+    int type;            /* LIGHT_* */
+    double position[3];  /* all but directional */
+    double direction[3]; /* towards a directional light, or the way a lamp shines */
     struct srgb8 color;
     double intensity;                /* irradiance on a facing surface; for a lamp, at distance 1 */
     double inner_angle, outer_angle; /* spot: half-angles of full light and of none */

@@ -155,8 +155,7 @@ struct span {
     double low, high;
 };
 
-/* Along `way`, of the samples that are no higher along `up` than `top`, less a share at each end.
- */
+/* Along `way`, of the samples that are no higher than `top`, less a share at each end. */
 static struct span span_under(struct survey *survey, struct v3 way, struct v3 up, double top,
                               double trimmed)
 {

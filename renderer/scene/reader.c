@@ -39,8 +39,7 @@ bool scene_name_is_supported(const char *name)
     return format_of_name(name) != NULL;
 }
 
-/* A file shorter than a magic number matches it as far as it goes, and is then called incomplete.
- */
+/* A file that ends inside a magic number matches it, and is then called incomplete. */
 static const struct format *format_of_content(const struct bytes *head)
 {
     for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++)

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "renderer/base/numbers.h"
 #include "renderer/scene/surface.h"
 
 enum {
@@ -25,8 +26,7 @@ static const double stable_reach = 1.0 / 3;
 static const double base_weight = 0.5; /* trees and goblets are top-heavy */
 /* The habit yields to one sign of this strength, or to a weaker sum that a second sign supports. */
 static const double clear_score = 0.5, supported_score = 1.0 / 3, least_support = 0.1;
-/* A ground that sets the axis itself reaches this far each way, and has this share standing on it.
- */
+/* A ground that sets the axis reaches this far each way, and has this share standing on it. */
 static const double wide_reach = 0.6, least_standing = 0.1;
 static const double axis_cosine = 0.9986; /* 3 degrees */
 
@@ -208,8 +208,7 @@ static struct signs reversed(struct signs signs)
                           -signs.base, signs.has_wide_ground};
 }
 
-/* Without a wide ground only the habit's own axis is a candidate, so for others the rest is spared.
- */
+/* Any axis but the habit's needs a wide ground; without one, its other signs are not read. */
 static struct signs read_signs(struct study *study, struct v3 up, bool needs_ground)
 {
     struct m3 upright = m3_upright(up);
@@ -233,7 +232,7 @@ static struct v3 common_normal(const struct surface *surface, struct v3 axis)
 {
     static const double cosines[] = {0.6, 0.75, 0.85, 0.9, 0.95, 0.95};
     struct v3 mean = axis;
-    for (size_t round = 0; round < sizeof cosines / sizeof *cosines; round++) {
+    for (size_t round = 0; round < COUNT_OF(cosines); round++) {
         struct v3 sum = mean;
         for (int i = 0; i < SURFACE_POINTS; i++) {
             double cosine = v3_dot(surface->points[i].normal, mean);
@@ -251,8 +250,7 @@ static bool is_clear(struct signs signs)
     return score(signs) >= (support >= least_support ? supported_score : clear_score);
 }
 
-/* A wall with things before it is shaped like a ground, so far from the habit the light must agree.
- */
+/* A wall with things before it looks like a ground, so another axis needs the light to agree. */
 static struct v3 judge(struct study *study, struct v3 habit)
 {
     struct signs best = read_signs(study, habit, false);

@@ -90,8 +90,7 @@ bool gltf_accessor_read(const struct gltf_accessor *accessor, uint64_t first, ui
         if (own.component_size != sizeof *out)
             for (size_t c = 0; c < own.components; c++)
                 out[c] = integer_component(&own, item + c * own.component_size);
-        else if (own.components ==
-                 3) /* nearly all are, and a known size is copied without a call */
+        else if (own.components == 3) /* a known size is copied without a call */
             memcpy(out, item, 3 * sizeof *out);
         else
             memcpy(out, item, own.components * sizeof *out);

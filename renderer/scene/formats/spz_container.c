@@ -154,8 +154,8 @@ static bool unpack_frame(void *context, size_t index, unsigned worker, struct er
 {
     (void)worker;
     const struct frames *frames = context;
-    size_t array =
-        SPZ_ARRAY_COUNT - 1 - index; /* the harmonics take longest, so they start first */
+    /* The harmonics take longest, so they start first. */
+    size_t array = SPZ_ARRAY_COUNT - 1 - index;
     size_t size = frames->spz->count * frames->spz->widths[array];
     if (size == 0)
         return true;
