@@ -79,7 +79,7 @@ static void store_albedo(const void *context, const struct splat *splat, const c
 {
     (void)context;
     if (strncmp(name, "albedo_", 7) == 0)
-        *value = -log(1 / splat->base_color[name[7] - '0'] - 1);
+        *value = -logf(1 / splat->base_color[name[7] - '0'] - 1);
 }
 
 Test(dialects, gs_ir_albedo_is_linear_where_its_colours_or_a_comment_say_so)
