@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "renderer/base/clock.h"
-#include "renderer/draw/draw.h"
+#include "renderer/draw/modes.h"
 #include "renderer/passes/captured_light.h"
 #include "renderer/resources/gpu_env.h"
 
@@ -138,8 +138,9 @@ bool renderer_captured_sun(struct renderer *renderer, const struct gpu_scene *sc
     return true;
 }
 
-bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
-                   struct image *image, struct job_timing *timing, struct error *err)
+bool renderer_draw_modes(struct renderer *renderer, const struct draw_request *request,
+                         unsigned count, struct image *images, struct job_timing *timing,
+                         struct error *err)
 {
     struct object_source objects[OBJECT_LIMIT];
     for (int i = 0; i < request->frame->params.objects.count; i++) {
@@ -150,8 +151,19 @@ bool renderer_draw(struct renderer *renderer, const struct draw_request *request
                                    .objects = objects,
                                    .sun = request->env ? &request->env->sun : NULL,
                                    .on_cpu = renderer_device(renderer)->is_cpu};
-    struct frame_plan plan;
-    frame_plan_make(request->frame, &sources, &plan);
     *timing = (struct job_timing){0};
-    return draw_plan(&renderer->runner, &plan, request, image, timing, err);
+    struct frame_plan *plans = malloc(count * sizeof *plans);
+    if (!plans)
+        return error_out_of_memory(err);
+    for (unsigned i = 0; i < count; i++)
+        frame_plan_make(&request->frame[i], &sources, &plans[i]);
+    bool drawn = draw_modes(&renderer->runner, request, plans, count, images, timing, err);
+    free(plans);
+    return drawn;
+}
+
+bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
+                   struct image *image, struct job_timing *timing, struct error *err)
+{
+    return renderer_draw_modes(renderer, request, 1, image, timing, err);
 }

@@ -60,3 +60,8 @@ bool renderer_captured_sun(struct renderer *renderer, const struct gpu_scene *sc
  * format needs, and the caller owns its data. */
 bool renderer_draw(struct renderer *renderer, const struct draw_request *request,
                    struct image *image, struct job_timing *timing, struct error *err);
+/* The same for `count` frames from `request->frame` on, which differ only in their mode. They share
+ * what work they can, and each gets the image that it would get alone. */
+bool renderer_draw_modes(struct renderer *renderer, const struct draw_request *request,
+                         unsigned count, struct image *images, struct job_timing *timing,
+                         struct error *err);

@@ -24,13 +24,12 @@ struct layer {
 
 struct draw {
     const struct runner *runner;
-    const struct frame_plan *plan;
     const struct draw_request *request;
+    struct draw_order order;
     struct bound_plan bound;
     struct workspace *workspace;
     struct gpu_job job;
     uint64_t memory; /* that the job needs at least */
-    struct image *images;
 
     struct layer layers[LAYER_LIMIT];
     struct encoding encodings[OUTPUT_LIMIT];
@@ -40,7 +39,7 @@ struct draw {
 
 static const struct layer_pass *pass_of(const struct draw *draw, unsigned layer)
 {
-    return layer_passes[draw->plan->layers[layer].kind];
+    return layer_passes[draw->bound.plan->layers[layer].kind];
 }
 
 static bool reserve(struct draw *draw, enum gpu_memory memory, uint64_t size,
@@ -51,7 +50,7 @@ static bool reserve(struct draw *draw, enum gpu_memory memory, uint64_t size,
 
 static bool place_output(struct draw *draw, unsigned index, struct error *err)
 {
-    const struct image *image = &draw->plan->outputs[index].image;
+    const struct image *image = &draw->order.outputs[index].plan->output.image;
     struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
     struct output_buffers *buffers = &draw->workspace->outputs[index];
     loans_reuse(draw->runner->loans, sizes.readback, &buffers->readback);
@@ -70,7 +69,7 @@ static bool place_output(struct draw *draw, unsigned index, struct error *err)
 
 static bool make_key(struct draw *draw, unsigned index, struct error *err)
 {
-    const struct plan_layer *layer = &draw->plan->layers[index];
+    const struct plan_layer *layer = &draw->bound.plan->layers[index];
     struct bytes *key = &draw->layers[index].key;
     bool made = bytes_append(key, &layer->kind, sizeof layer->kind, err) &&
                 pass_of(draw, index)->key(&draw->bound, index, key, err);
@@ -83,9 +82,8 @@ static bool make_key(struct draw *draw, unsigned index, struct error *err)
 static bool place_layer(struct draw *draw, unsigned index, struct error *err)
 {
     uint64_t *address = &draw->bound.layers[index];
-    const struct plan_output *output = frame_plan_output_that_is(draw->plan, index);
-    if (output) {
-        *address = draw->encodings[output - draw->plan->outputs].pixels->address;
+    if (frame_plan_layer_is_pixels(draw->bound.plan, index)) {
+        *address = draw->encodings[0].pixels->address;
         return true;
     }
     uint64_t size = pass_of(draw, index)->size(&draw->bound, index);
@@ -102,17 +100,17 @@ static bool place_layer(struct draw *draw, unsigned index, struct error *err)
         !layer_cache_lease(draw->runner->cache, scene, &layer->key, size, &layer->lease, err))
         return false;
     *address = layer->lease.address;
-    if (draw->plan->layers[index].kind == LAYER_SURFACE)
-        layer->lease.reuse = draw->request->view_reuse;
+    if (draw->bound.plan->layers[index].kind == LAYER_SURFACE)
+        layer->lease.reuse = draw->order.view_reuse;
     return true;
 }
 
 static bool place_all(struct draw *draw, struct error *err)
 {
     bool placed = true;
-    for (unsigned i = 0; placed && i < draw->plan->output_count; i++)
+    for (unsigned i = 0; placed && i < draw->order.output_count; i++)
         placed = place_output(draw, i, err);
-    for (unsigned i = 0; placed && i < draw->plan->layer_count; i++)
+    for (unsigned i = 0; placed && i < draw->bound.plan->layer_count; i++)
         placed = place_layer(draw, i, err);
     return placed;
 }
@@ -130,12 +128,14 @@ static bool confirm_layers(void *context, struct error *err)
 
 static bool record_output(struct draw *draw, unsigned index, struct error *err)
 {
-    const struct plan_output *output = &draw->plan->outputs[index];
+    struct bound_plan bound = draw->bound;
+    bound.plan = draw->order.outputs[index].plan;
+    const struct plan_output *output = &bound.plan->output;
     const struct encoding *encoding = &draw->encodings[index];
     const struct encoder *encoder = encoder_of(output->image.kind);
     if (!output->is_its_layer) {
         job_set_phase(&draw->job, PHASE_SHADE);
-        if (!shade_record(&draw->job, &draw->bound, output, encoder->pixel_kind,
+        if (!shade_record(&draw->job, &bound, encoder->pixel_kind,
                           encoding->pixels->address + encoding->image.headroom, err))
             return false;
     }
@@ -150,7 +150,7 @@ static bool run_rest(struct draw *draw, struct error *err)
 {
     draw->has_overflowed = false;
     job_begin(&draw->job);
-    for (draw->layers_recorded = 0; draw->layers_recorded < draw->plan->layer_count;
+    for (draw->layers_recorded = 0; draw->layers_recorded < draw->bound.plan->layer_count;
          draw->layers_recorded++) {
         unsigned index = draw->layers_recorded;
         if (draw->layers[index].lease.is_drawn)
@@ -159,7 +159,7 @@ static bool run_rest(struct draw *draw, struct error *err)
         if (!pass_of(draw, index)->record(&draw->job, &draw->bound, index, err))
             return false;
     }
-    for (unsigned i = 0; i < draw->plan->output_count; i++)
+    for (unsigned i = 0; i < draw->order.output_count; i++)
         if (!record_output(draw, i, err))
             return false;
     return job_finish(&draw->job, err);
@@ -170,7 +170,7 @@ static bool run(struct draw *draw, struct error *err)
     raster_begin(draw->bound.raster);
     bool drawn = place_all(draw, err) &&
                  (run_rest(draw, err) || (draw->has_overflowed && run_rest(draw, err)));
-    for (unsigned i = 0; i < draw->plan->layer_count; i++) {
+    for (unsigned i = 0; i < draw->bound.plan->layer_count; i++) {
         layer_cache_give_back(draw->runner->cache, &draw->layers[i].lease);
         bytes_free(&draw->layers[i].key);
         draw->layers[i] = (struct layer){0};
@@ -178,8 +178,9 @@ static bool run(struct draw *draw, struct error *err)
     return drawn;
 }
 
-static bool collect_image(struct draw *draw, unsigned index, struct image *image, struct error *err)
+static bool collect_image(struct draw *draw, unsigned index, struct error *err)
 {
+    struct image *image = draw->order.outputs[index].image;
     const struct encoding *encoding = &draw->encodings[index];
     struct gpu_buffer **readback = &draw->workspace->outputs[index].readback;
     *image = encoding->image;
@@ -188,12 +189,12 @@ static bool collect_image(struct draw *draw, unsigned index, struct image *image
             image_copy_data(image, err));
 }
 
-static bool collect(struct draw *draw, struct image *images, struct error *err)
+static bool collect(struct draw *draw, struct error *err)
 {
-    for (unsigned i = 0; i < draw->plan->output_count; i++)
-        if (!collect_image(draw, i, &images[i], err)) {
+    for (unsigned i = 0; i < draw->order.output_count; i++)
+        if (!collect_image(draw, i, err)) {
             while (i > 0)
-                image_free(&images[--i]);
+                image_free(draw->order.outputs[--i].image);
             return false;
         }
     return true;
@@ -208,7 +209,7 @@ static bool run_in_workspace(void *context, struct error *err)
         return false;
     draw->job.commands = draw->workspace->commands;
     draw->bound.raster = draw->workspace->raster;
-    bool drawn = run(draw, err) && collect(draw, draw->images, err);
+    bool drawn = run(draw, err) && collect(draw, err);
     workspace_give_back(pool, draw->workspace, !drawn && err->kind == ERROR_MEMORY);
     return drawn;
 }
@@ -225,16 +226,17 @@ static bool check_memory(struct draw *draw, struct error *err)
 {
     const struct gpu *gpu = draw->runner->gpu;
     uint64_t working = 0, largest = 0;
-    for (unsigned i = 0; i < draw->plan->layer_count; i++) {
+    for (unsigned i = 0; i < draw->bound.plan->layer_count; i++) {
         const struct layer_pass *pass = pass_of(draw, i);
-        uint64_t size = frame_plan_output_that_is(draw->plan, i) ? 0 : pass->size(&draw->bound, i);
+        uint64_t size =
+            frame_plan_layer_is_pixels(draw->bound.plan, i) ? 0 : pass->size(&draw->bound, i);
         draw->memory += size;
         largest = max_u64(largest, size);
         if (pass->working_memory)
             working = max_u64(working, pass->working_memory(gpu, &draw->bound, i));
     }
-    for (unsigned i = 0; i < draw->plan->output_count; i++) {
-        const struct image *image = &draw->plan->outputs[i].image;
+    for (unsigned i = 0; i < draw->order.output_count; i++) {
+        const struct image *image = &draw->order.outputs[i].plan->output.image;
         struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
         draw->memory += sizes.pixels + sizes.scratch;
         largest = max_u64(largest, max_u64(sizes.scratch, sizes.readback));
@@ -250,21 +252,20 @@ static void plan_with_captured_map(struct draw *draw, const struct derived *map,
                                    struct frame_plan *plan)
 {
     draw->bound.env = map->layout;
-    struct plan_sources sources = draw->plan->sources;
+    struct plan_sources sources = draw->bound.plan->sources;
     sources.sun = &draw->bound.env->sun;
-    frame_plan_make(draw->plan->frame, &sources, plan);
-    draw->plan = draw->bound.plan = plan;
+    frame_plan_make(draw->bound.plan->frame, &sources, plan);
+    draw->bound.plan = draw->order.outputs[0].plan = plan;
 }
 
-bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
-               const struct draw_request *request, struct image *images, struct job_timing *timing,
-               struct error *err)
+bool draw_job(const struct runner *runner, const struct draw_request *request,
+              const struct draw_order *order, struct job_timing *timing, struct error *err)
 {
+    const struct frame_plan *plan = order->outputs[0].plan;
     struct draw draw = {
         .runner = runner,
-        .plan = plan,
         .request = request,
-        .images = images,
+        .order = *order,
         .bound = {.plan = plan, .instances = {{.scene = request->scene}}, .env = request->env},
         .job = {.gpu = runner->gpu,
                 .pacing = request->pacing,
@@ -282,7 +283,7 @@ bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
         plan_with_captured_map(&draw, captured_map, &final_plan);
     drawn = drawn && check_memory(&draw, err) &&
             memory_run_job(runner->ledger, request->pacing,
-                           (struct job_outline){draw.memory, .makes_image = true},
+                           (struct job_outline){draw.memory, order->ends_frame},
                            &draw.job.unpaced_ms, run_in_workspace, &draw, err);
     prepare_release(runner->derived, &draw.bound);
     return drawn;

@@ -1,4 +1,4 @@
-/* Runs any plan: its derived data, its layers and its outputs. Thread safe. */
+/* Runs any plan: its derived data, its layers and its output. Thread safe. */
 #pragma once
 
 #include "renderer/draw/layer_cache.h"
@@ -17,7 +17,20 @@ struct runner {
     struct derived_store *derived;
 };
 
-/* Gives an image for each of the plan's outputs, and adds to `timing`. */
-bool draw_plan(const struct runner *runner, const struct frame_plan *plan,
-               const struct draw_request *request, struct image *images, struct job_timing *timing,
-               struct error *err);
+struct draw_output {
+    const struct frame_plan *plan;
+    struct image *image;
+};
+
+/* One job: the first plan's layers, and then each plan's image. The rest differ from the first only
+ * in shading. */
+struct draw_order {
+    struct draw_output outputs[OUTPUT_LIMIT];
+    unsigned output_count;
+    enum layer_reuse view_reuse; /* in place of the request's */
+    bool ends_frame;
+};
+
+/* Adds to `timing`. */
+bool draw_job(const struct runner *runner, const struct draw_request *request,
+              const struct draw_order *order, struct job_timing *timing, struct error *err);

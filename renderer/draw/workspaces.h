@@ -6,6 +6,8 @@
 #include "renderer/passes/raster.h"
 #include "renderer/plan/plan.h"
 
+enum { OUTPUT_LIMIT = 8 }; /* images of one job */
+
 struct output_buffers {
     struct gpu_buffer *pixels, *scratch, *readback;
 };

@@ -8,7 +8,7 @@
 /* What is known of a job before it begins. Its time is not: that is charged as it goes. */
 struct job_outline {
     uint64_t memory; /* bytes on the device, roughly */
-    bool makes_image;
+    bool ends_frame; /* its images are encoded next */
 };
 
 /* How a job shares the device. The daemon's queue is behind these. */

@@ -60,20 +60,47 @@ static uint16_t half_from_float(float value)
     return sign | (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
 }
 
-static void pack_halves(const struct image *image, uint16_t *to)
+static void pack_halves(const float *from, size_t count, uint8_t *to)
 {
-    const float *from = (const float *)image->data.data;
-    for (size_t i = 0; i < image->data.size / sizeof *from; i++)
-        to[i] = half_from_float(from[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint16_t half = half_from_float(from[i]);
+        memcpy(to + i * sizeof half, &half, sizeof half);
+    }
 }
 
-/* Writes up to three bytes past its last pixel. */
-static void pack_bytes(const struct image *image, uint8_t *to)
+/* Each pixel is written whole, and the next one covers its fourth byte. */
+static void pack_colors(const uint8_t *from, size_t count, uint8_t *to)
 {
-    const uint8_t *end = image->data.data + image->data.size;
-    size_t channels = image->channels;
-    for (const uint8_t *from = image->data.data; from < end; from += 4, to += channels)
-        memcpy(to, from, 4);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count - 1; i++)
+        memcpy(to + 3 * i, from + 4 * i, 4);
+    memcpy(to + 3 * (count - 1), from + 4 * (count - 1), 3);
+}
+
+/* Runs of a fixed length become vector instructions. */
+static void pack_greys(const uint32_t *restrict from, size_t count, uint8_t *restrict to)
+{
+    enum { RUN = 16 };
+    for (; count >= RUN; count -= RUN, from += RUN, to += RUN)
+        for (size_t i = 0; i < RUN; i++)
+            to[i] = (uint8_t)from[i];
+    for (size_t i = 0; i < count; i++)
+        to[i] = (uint8_t)from[i];
+}
+
+void npy_write_data(const struct image *image, int dtype, uint8_t *to)
+{
+    struct npy_shape shape = npy_shape_of(image, dtype);
+    const void *from = image->data.data;
+    size_t words = image->data.size / sizeof(uint32_t);
+    if (npy_data_size(&shape) == image->data.size)
+        memcpy(to, from, image->data.size);
+    else if (image->kind == IMAGE_FLOAT)
+        pack_halves(from, words, to);
+    else if (image->channels == 3)
+        pack_colors(from, words, to);
+    else
+        pack_greys(from, words, to);
 }
 
 bool encode_npy(struct image *image, const struct frame_params *params, const char *query,
@@ -88,13 +115,10 @@ bool encode_npy(struct image *image, const struct frame_params *params, const ch
         return image_file_join(header, sizeof header, image, image_take_headroom(image), file, err);
 
     struct bytes whole = {0};
-    if (!bytes_reserve(&whole, sizeof header + size + 3, err))
+    if (!bytes_reserve(&whole, sizeof header + size, err))
         return false;
     memcpy(whole.data, header, sizeof header);
-    if (image->kind == IMAGE_FLOAT)
-        pack_halves(image, (uint16_t *)(whole.data + sizeof header));
-    else
-        pack_bytes(image, whole.data + sizeof header);
+    npy_write_data(image, params->dtype, whole.data + sizeof header);
     whole.size = sizeof header + size;
     *file = image_file_take(&whole);
     return true;

@@ -22,3 +22,5 @@ struct npy_shape npy_shape_stack(struct npy_shape shape, uint32_t count);
 uint64_t npy_data_size(const struct npy_shape *shape);
 
 void npy_write_header(const struct npy_shape *shape, char header[NPY_HEADER_SIZE]);
+/* What follows the header. `to` need not be aligned. */
+void npy_write_data(const struct image *image, int dtype, uint8_t *to);

@@ -3,6 +3,7 @@
 
 #include <libdeflate.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     VERSION_ZIP64 = 45,
@@ -79,6 +80,16 @@ bool zip_add_data(struct zip_member *member, const void *data, size_t size, stru
 {
     member->crc = libdeflate_crc32(member->crc, data, size);
     return bytes_append(out, data, size, err);
+}
+
+uint32_t zip_crc_share(const void *part, size_t size, size_t bytes_after)
+{
+    return crc32_combine(libdeflate_crc32(0, part, size), 0, (z_off_t)bytes_after);
+}
+
+void zip_count_data(struct zip_member *member, uint32_t crc, size_t size)
+{
+    member->crc = crc32_combine(member->crc, crc, (z_off_t)size);
 }
 
 bool zip_end_member(const struct zip_member *member, struct bytes *out, struct error *err)

@@ -22,3 +22,8 @@ bool zip_add_data(struct zip_member *member, const void *data, size_t size, stru
 bool zip_end_member(const struct zip_member *member, struct bytes *out, struct error *err);
 bool zip_end_archive(const struct zip_member *members, size_t count, struct bytes *out,
                      struct error *err);
+
+/* In place of zip_add_data, for data that the caller writes in parts, in any order. Its CRC is the
+ * exclusive or of their shares. */
+uint32_t zip_crc_share(const void *part, size_t size, size_t bytes_after);
+void zip_count_data(struct zip_member *member, uint32_t crc, size_t size);

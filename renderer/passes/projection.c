@@ -32,9 +32,9 @@ static void describe_scene(const struct gpu_scene *scene, struct projection *pro
 }
 
 static void describe_transforms(const struct frame *frame, const struct instance *instance,
-                                const struct layer_view *view, struct projection *projection)
+                                const struct frame_camera *camera, struct projection *projection)
 {
-    struct m3 turn = m3_load(frame->turn), axes = m3_load(view->camera.axes);
+    struct m3 turn = m3_load(frame->turn), axes = m3_load(camera->axes);
     struct m3 model = m3_multiply(turn, instance->shape);
     gpu_store_matrix(projection->view_from_scene, m3_multiply(axes, model));
     gpu_store_matrix(projection->world_from_scene, model);
@@ -44,7 +44,7 @@ static void describe_transforms(const struct frame *frame, const struct instance
 
     struct v3 centre = v3_add(v3_load(frame->place), m3_apply(turn, instance->offset));
     struct v3 in_scene =
-        v3_add(m3_apply(m3_inverse(model), v3_sub(v3_load(view->camera.eye), centre)),
+        v3_add(m3_apply(m3_inverse(model), v3_sub(v3_load(camera->eye), centre)),
                v3_sub(v3_load(instance->info->centre), v3_load(instance->info->header.origin)));
     gpu_store_vector(projection->forward, v3_unit(m3_apply(m3_inverse(model), axes.rows[2])));
     gpu_store_vector(projection->eye, in_scene);
@@ -84,7 +84,7 @@ static void describe_lens(const struct frame_camera *camera, struct projection *
 static uint32_t choose_tile_side(const struct frame *frame, const struct gpu_scene *scene,
                                  const struct plan_layer *layer)
 {
-    const struct frame_camera *camera = &layer->view.camera;
+    const struct frame_camera *camera = &layer->camera;
     double radius = scene->info.radius *
                     cbrt(frame->params.scale[0] * frame->params.scale[1] * frame->params.scale[2]);
     struct v3 to_subject = v3_sub(v3_load(scene->info.centre), v3_load(camera->eye));
@@ -118,7 +118,7 @@ static void describe_instance(const struct bound_plan *bound, const struct plan_
     const struct frame *frame = bound->plan->frame;
     const struct instance *instance = &bound->plan->instances[owner];
     const struct splat_header *header = &instance->info->header;
-    bool is_orthographic = layer->view.camera.lens.kind == LENS_ORTHOGRAPHIC;
+    bool is_orthographic = layer->camera.lens.kind == LENS_ORTHOGRAPHIC;
     bool antialias = param_given(&frame->params, PARAM_ANTIALIAS) || owner == 0
                          ? frame->params.antialias
                          : header->antialiased;
@@ -139,8 +139,8 @@ static void describe_instance(const struct bound_plan *bound, const struct plan_
         projection->estimated_normals =
             normals_address(bound->instances[owner].derived[DERIVED_NORMALS]);
     describe_scene(bound->instances[owner].scene, projection);
-    describe_transforms(frame, instance, &layer->view, projection);
-    describe_lens(&layer->view.camera, projection);
+    describe_transforms(frame, instance, &layer->camera, projection);
+    describe_lens(&layer->camera, projection);
     const double *crop = instance->crop;
     for (int i = 0; i < 3; i++) {
         projection->crop_low[i] = crop ? (float)(crop[i] - header->origin[i]) : -FLT_MAX;

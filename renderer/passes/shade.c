@@ -129,14 +129,14 @@ static void record_tile_rows(void *context, struct gpu_commands *commands, uint3
                  divide_up(shading->args.width, SHADE_TILE_WIDTH), count);
 }
 
-bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
-                  const struct plan_output *output, enum image_kind kind, uint64_t pixels,
-                  struct error *err)
+bool shade_record(struct gpu_job *job, const struct bound_plan *bound, enum image_kind kind,
+                  uint64_t pixels, struct error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, describe_variants);
 
     const struct frame_plan *plan = bound->plan;
+    const struct plan_output *output = &plan->output;
     const struct plan_layer *layer = &plan->layers[output->layer];
     int samples = plan->frame->params.samples;
     struct shade_work shading = {
@@ -151,7 +151,7 @@ bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
             .normal_space = plan->frame->params.normal_space,
             .output_kind = kind_of_output(plan, kind),
             .tile_height = samples > 1 ? SHADE_LOW_TILE_HEIGHT : SHADE_TILE_HEIGHT,
-            .sample_count = layer->view.camera.width * layer->view.camera.height,
+            .sample_count = layer->camera.width * layer->camera.height,
         }};
     struct shade_args *args = &shading.args;
     args->depths = args->layer + sizeof(GPU_VEC4) * args->sample_count;

@@ -6,7 +6,7 @@
 
 struct display shade_describe_display(const struct frame_plan *plan);
 
-/* Writes pixels of that kind, which is not a compressed one, to that address. */
-bool shade_record(struct gpu_job *job, const struct bound_plan *bound,
-                  const struct plan_output *output, enum image_kind kind, uint64_t pixels,
-                  struct error *err);
+/* Writes the plan's output as pixels of that kind, which is not a compressed one, to that address.
+ */
+bool shade_record(struct gpu_job *job, const struct bound_plan *bound, enum image_kind kind,
+                  uint64_t pixels, struct error *err);

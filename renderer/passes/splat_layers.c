@@ -9,7 +9,7 @@ static uint64_t layer_size(const struct bound_plan *bound, unsigned index)
 {
     const struct plan_layer *layer = &bound->plan->layers[index];
     uint64_t words = layer->kind == LAYER_SURFACE ? 6 : 4;
-    return words * sizeof(uint32_t) * layer->view.camera.width * layer->view.camera.height;
+    return words * sizeof(uint32_t) * layer->camera.width * layer->camera.height;
 }
 
 static uint64_t working_memory(const struct gpu *gpu, const struct bound_plan *bound,
@@ -52,7 +52,7 @@ static bool record_layer(struct gpu_job *job, const struct bound_plan *bound, un
         lighting_describe(bound, &lighting);
         target.lighting = &lighting;
     }
-    if (frame_plan_output_that_is(plan, index)) {
+    if (frame_plan_layer_is_pixels(plan, index)) {
         display = shade_describe_display(plan);
         target.display = &display;
     }

@@ -3,7 +3,7 @@
 
 #include "renderer/passes/pass.h"
 
-/* LAYER_CAPTURED and LAYER_SHADED, which are seldom asked for twice. */
+/* LAYER_CAPTURED, LAYER_SHADED and LAYER_NUMBERS, which are seldom asked for twice. */
 extern const struct layer_pass color_layer_pass;
-/* LAYER_SURFACE and LAYER_SHADOW, which outlast a change of light or of camera. */
+/* LAYER_SURFACE, which outlasts a change of light or material. */
 extern const struct layer_pass geometry_layer_pass;

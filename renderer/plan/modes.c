@@ -29,9 +29,3 @@ bool mode_shades_splats(const struct frame_params *params)
 {
     return modes[params->mode].may_shade_splats && params->shading == SHADING_SPLAT;
 }
-
-bool mode_shadows_scene(const struct frame_params *params)
-{
-    const struct mode *mode = &modes[params->mode];
-    return mode->is_lit ? params->shadows : mode->is_shadow || mode->is_occlusion;
-}

@@ -21,6 +21,5 @@ struct mode {
 /* Indexed by MODE_*. */
 extern const struct mode modes[];
 
-/* These take resolved parameters. */
+/* Takes resolved parameters. */
 bool mode_shades_splats(const struct frame_params *params);
-bool mode_shadows_scene(const struct frame_params *params);

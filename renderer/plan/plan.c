@@ -1,5 +1,7 @@
 #include "renderer/plan/plan.h"
 
+#include <string.h>
+
 #include "renderer/image/encode.h"
 #include "renderer/plan/instances.h"
 #include "renderer/plan/lights.h"
@@ -19,7 +21,7 @@ static void ask_for_normals(struct frame_plan *plan)
         plan->instances[i].needs[DERIVED_NORMALS] = !plan->instances[i].info->header.has_normals;
 }
 
-static struct layer_view supersampled_view(const struct frame *frame)
+static struct frame_camera supersampled_camera(const struct frame *frame)
 {
     struct frame_camera camera = frame->camera;
     int samples = frame->params.samples;
@@ -29,12 +31,12 @@ static struct layer_view supersampled_view(const struct frame *frame)
     camera.fy *= samples;
     camera.cx *= samples;
     camera.cy *= samples;
-    return (struct layer_view){.camera = camera};
+    return camera;
 }
 
 static unsigned add_camera_layer(struct frame_plan *plan)
 {
-    struct plan_layer layer = {.kind = LAYER_SURFACE, .view = supersampled_view(plan->frame)};
+    struct plan_layer layer = {.kind = LAYER_SURFACE, .camera = supersampled_camera(plan->frame)};
     if (plan->mode->is_captured) {
         layer.kind = LAYER_CAPTURED;
     } else if (plan->mode->is_object) {
@@ -56,12 +58,12 @@ static bool blending_can_display(const struct frame_plan *plan, const struct pla
            params->background.kind != BACKGROUND_ENV && !plan->shows_ground;
 }
 
-static void add_output(struct frame_plan *plan, unsigned layer, bool on_cpu)
+static void plan_output(struct frame_plan *plan, unsigned layer, bool on_cpu)
 {
     const struct frame *frame = plan->frame;
     enum image_kind kind = image_kind_needed(&frame->params, on_cpu);
     bool is_8_bits_on_device = kind == IMAGE_DEFLATED || kind == IMAGE_JPEG_SCAN;
-    plan->outputs[plan->output_count++] = (struct plan_output){
+    plan->output = (struct plan_output){
         .layer = layer,
         /* Blending writes block by block, which only device memory takes well. */
         .is_its_layer = is_8_bits_on_device && blending_can_display(plan, &plan->layers[layer]),
@@ -83,13 +85,29 @@ void frame_plan_make(const struct frame *frame, const struct plan_sources *sourc
     plan_instances(plan);
     ask_for_normals(plan);
     plan_lights(plan, sources->sun);
-    add_output(plan, add_camera_layer(plan), sources->on_cpu);
+    plan_output(plan, add_camera_layer(plan), sources->on_cpu);
 }
 
-const struct plan_output *frame_plan_output_that_is(const struct frame_plan *plan, unsigned layer)
+int frame_plan_splatting(const struct frame_plan *plan)
 {
-    for (unsigned i = 0; i < plan->output_count; i++)
-        if (plan->outputs[i].layer == layer && plan->outputs[i].is_its_layer)
-            return &plan->outputs[i];
-    return NULL;
+    enum { PLAIN_SURFACE = 1, SHADOWED_SURFACE, ITS_OWN };
+    if (plan->layers[plan->output.layer].kind != LAYER_SURFACE)
+        return ITS_OWN + plan->frame->params.mode;
+    return plan->scene_receives ? SHADOWED_SURFACE : PLAIN_SURFACE;
+}
+
+/* A plan with a captured map gains layers once that is fitted. */
+static bool only_shades_a_surface(const struct frame_plan *plan)
+{
+    return plan->layer_count == 1 && plan->layers[0].kind == LAYER_SURFACE &&
+           !plan->map_is_captured;
+}
+
+bool frame_plans_differ_only_in_shading(const struct frame_plan *a, const struct frame_plan *b)
+{
+    bool are_alike = only_shades_a_surface(a) && only_shades_a_surface(b);
+    for (unsigned i = 0; are_alike && i < a->instance_count; i++)
+        are_alike =
+            memcmp(a->instances[i].needs, b->instances[i].needs, sizeof a->instances[i].needs) == 0;
+    return are_alike;
 }

@@ -12,7 +12,6 @@
 enum {
     INSTANCE_LIMIT = 1 + OBJECT_LIMIT, /* the main scene comes first */
     LAYER_LIMIT = 32,                  /* a bit each in `inputs` */
-    OUTPUT_LIMIT = 1,
     NO_LAYER = -1,
 };
 
@@ -68,23 +67,17 @@ struct plan_light {
     int shadow_layer;                /* or NO_LAYER */
 };
 
-/* Where a layer is seen from, at its size in samples. */
-struct layer_view {
-    struct frame_camera camera; /* orthographic: fx and fy are samples per unit */
-};
-
 struct plan_layer {
-    unsigned kind;          /* LAYER_* */
-    uint32_t inputs;        /* a bit for each earlier layer that it reads */
-    struct layer_view view; /* of splats */
-    unsigned light;         /* of LAYER_SHADOW */
-    bool is_of_objects;     /* likewise: the main scene casts none of it */
+    unsigned kind;              /* LAYER_* */
+    uint32_t inputs;            /* a bit for each earlier layer that it reads */
+    struct frame_camera camera; /* of splats, at its size in samples */
+    unsigned light;             /* of LAYER_SHADOW */
+    bool is_of_objects;         /* likewise: the main scene casts none of it */
 };
 
 struct plan_output {
     unsigned layer;
-    /* Shading would only display each sample, so blending does that, and the layer is the pixels.
-     */
+    /* Shading would only display each sample, so blending writes the pixels. */
     bool is_its_layer;
     struct image image; /* but for its data */
 };
@@ -120,11 +113,11 @@ struct frame_plan {
     int ambient;        /* its LAYER_AMBIENT or LAYER_MATTE, or NO_LAYER */
     int objects_shadow; /* the layer of what they keep from a captured sun, or NO_LAYER */
 
-    unsigned instance_count, light_count, layer_count, output_count;
+    unsigned instance_count, light_count, layer_count;
     /* Those that shine, of the main light, a map's sun and the lamps. */
     struct plan_light lights[LIGHT_LIMIT];
     struct plan_layer layers[LAYER_LIMIT]; /* in the order that they are drawn */
-    struct plan_output outputs[OUTPUT_LIMIT];
+    struct plan_output output;
     struct instance instances[INSTANCE_LIMIT]; /* last: those past the count are left unset */
 };
 
@@ -137,8 +130,16 @@ static inline bool frame_plan_has_objects(const struct frame_plan *plan)
     return plan->instance_count > 1;
 }
 
-/* The output whose pixels the layer is, or NULL. */
-const struct plan_output *frame_plan_output_that_is(const struct frame_plan *plan, unsigned layer);
+static inline bool frame_plan_layer_is_pixels(const struct frame_plan *plan, unsigned layer)
+{
+    return plan->output.layer == layer && plan->output.is_its_layer;
+}
+
+/* These take plans of one frame in different modes. Plans that can share a splatting get one
+ * number, which is above 0. */
+int frame_plan_splatting(const struct frame_plan *plan);
+/* Whether both do nothing but shade the same G-buffer. */
+bool frame_plans_differ_only_in_shading(const struct frame_plan *a, const struct frame_plan *b);
 
 /* The index of the first layer of that kind, or NO_LAYER. */
 static inline int frame_plan_find_layer(const struct frame_plan *plan, unsigned kind)

@@ -10,6 +10,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/image/zip_stream.h"
 #include "server/schedule/batch_arrays.h"
+#include "server/schedule/layers.h"
 #include "server/schedule/scheduler.h"
 
 #define KEPT_LIMIT (512 * MIB)
@@ -28,8 +29,9 @@ struct batch {
 
     size_t current; /* the array that is being written; past the last, the directory */
     bool has_begun;
-    uint64_t done;   /* bytes of its numbers */
-    int step_frames; /* how many to draw at a go */
+    struct layer_order layers; /* its mode, and those of the arrays that are drawn along with it */
+    uint64_t done;             /* bytes of its numbers */
+    int step_frames;           /* how many to draw at a go */
     struct bytes *piece;
 };
 
@@ -99,10 +101,10 @@ static bool may_keep(const struct batch *batch, uint64_t kept, uint64_t more)
 /* Chooses what is drawn along with the current array. */
 static bool choose_modes(struct batch *batch, struct error *err)
 {
-    struct production *production = &batch->production;
+    struct layer_order *layers = &batch->layers;
     struct batch_array *arrays = batch->arrays.items;
-    production->modes[0] = arrays[batch->current].mode;
-    production->mode_count = 1;
+    layers->modes[0] = arrays[batch->current].mode;
+    layers->count = 1;
     uint64_t kept = 0;
     for (size_t i = batch->current + 1; i < batch->arrays.count; i++) {
         uint64_t size = data_size(batch, i);
@@ -110,9 +112,10 @@ static bool choose_modes(struct batch *batch, struct error *err)
             break;
         if (!bytes_reserve(&arrays[i].kept, size, err))
             return false;
+        arrays[i].kept.size = size;
         account_for_memory(batch);
         kept += size;
-        production->modes[production->mode_count++] = arrays[i].mode;
+        layers->modes[layers->count++] = arrays[i].mode;
     }
     return true;
 }
@@ -149,35 +152,76 @@ static bool end_array(struct batch *batch, struct error *err)
              zip_end_archive(batch->members, batch->arrays.count, batch->piece, err)));
 }
 
-static bool take_frame(void *context, int index, const struct image_file *files, struct error *err)
+/* Some frames of the current array, which are written straight to their places. */
+struct step {
+    const struct batch *batch;
+    int first, count;
+    uint8_t *place; /* in the piece */
+    atomic_uint_least32_t crc;
+};
+
+static bool put_frame(const struct batch *batch, const struct batch_array *array,
+                      const struct image *image, uint8_t *frames, int frame, struct error *err)
 {
-    (void)index;
-    struct batch *batch = context;
-    for (unsigned i = 1; i < batch->production.mode_count; i++)
-        if (!bytes_append(&batch->arrays.items[batch->current + i].kept,
-                          files[i].data + NPY_HEADER_SIZE, files[i].size - NPY_HEADER_SIZE, err))
-            return false;
-    batch->done += files->size - NPY_HEADER_SIZE;
-    return write_data(batch, files->data + NPY_HEADER_SIZE, files->size - NPY_HEADER_SIZE, err);
+    int dtype = batch->production.sequence->request->params.dtype;
+    struct npy_shape shape = npy_shape_of(image, dtype);
+    size_t size = npy_data_size(&array->shape);
+    if (npy_data_size(&shape) != size)
+        return error_set(err, ERROR_INVALID, "the frames of %s differ in shape", array->name);
+    npy_write_data(image, dtype, frames + frame * size);
+    return true;
 }
 
-static bool draw_frames(struct batch *batch, struct production_report *sum, struct error *err)
+static bool take_frame(void *context, int frame, const struct image *images, struct error *err)
+{
+    struct step *step = context;
+    const struct batch *batch = step->batch;
+    const struct batch_array *arrays = batch->arrays.items + batch->current;
+    if (!put_frame(batch, arrays, images, step->place, frame, err))
+        return false;
+    size_t size = npy_data_size(&arrays->shape);
+    if (batch->is_archive)
+        step->crc ^=
+            zip_crc_share(step->place + frame * size, size, (step->count - 1 - frame) * size);
+    for (unsigned i = 1; i < batch->layers.count; i++)
+        if (!put_frame(batch, &arrays[i], &images[i], arrays[i].kept.data, step->first + frame,
+                       err))
+            return false;
+    return true;
+}
+
+static bool draw_step(struct batch *batch, int first, int count, struct production_report *report,
+                      struct error *err)
+{
+    struct bytes *piece = batch->piece;
+    size_t size = count * npy_data_size(&batch->arrays.items[batch->current].shape);
+    if (!bytes_reserve(piece, size, err))
+        return false;
+    struct step step = {batch, first, count, .place = piece->data + piece->size};
+    struct sequence part = sequence_part(batch->production.sequence, first, count);
+    struct production production = batch->production;
+    production.sequence = &part;
+    struct layer_order order = batch->layers;
+    order.take = take_frame;
+    order.context = &step;
+    if (!produce_layers(&production, &order, report, err))
+        return false;
+    zip_count_data(&batch->members[batch->current], step.crc, size);
+    piece->size += size;
+    batch->done += size;
+    return true;
+}
+
+static bool draw_frames(struct batch *batch, struct production_report *report, struct error *err)
 {
     const struct sequence *sequence = batch->production.sequence;
     uint64_t frame_size = npy_data_size(&batch->arrays.items[batch->current].shape);
     int first = (int)(batch->done / frame_size);
     uint64_t room = divide_up(PIECE_SIZE - min_u64(batch->piece->size, PIECE_SIZE - 1), frame_size);
     int count = (int)min_u64(min_u64(sequence->count - first, batch->step_frames), room);
-    struct sequence part = sequence_part(sequence, first, count);
-    struct production production = batch->production;
-    production.sequence = &part;
-    production.progress = NULL;
-
-    struct production_report report;
     double start = clock_ms();
-    if (!produce_frames(&production, take_frame, batch, &report, err))
+    if (!draw_step(batch, first, count, report, err))
         return false;
-    production_report_add(sum, &report);
     double fitting = count * PIECE_MS / (clock_ms() - start);
     batch->step_frames =
         (int)fmin(fmax(fitting, 1), fmin(4.0 * batch->step_frames, sequence->count));

@@ -3,20 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "renderer/image/encode.h"
 #include "renderer/params/keys.h"
 #include "renderer/params/param_table.h"
-#include "renderer/plan/modes.h"
-
-enum { PLAIN_SURFACE = 1, SHADOWED_SURFACE, ITS_OWN };
-
-static int splatting_of(const struct frame_params *params)
-{
-    const struct mode *mode = &modes[params->mode];
-    if (mode->is_captured || mode_shades_splats(params))
-        return ITS_OWN + params->mode;
-    return mode_shadows_scene(params) ? SHADOWED_SURFACE : PLAIN_SURFACE;
-}
+#include "renderer/plan/plan.h"
 
 static int compare_arrays(const void *first, const void *second)
 {
@@ -35,15 +24,13 @@ static bool add_layer(const struct sequence *sequence, const struct frame_params
     struct frame frame;
     if (!sequence_layer(sequence, params, mode, &frame, err))
         return false;
-    struct image image = {.kind = params_ask_for_floats(&frame.params) ? IMAGE_FLOAT : IMAGE_RGBA8,
-                          .width = frame.camera.width,
-                          .height = frame.camera.height,
-                          .channels = frame_channel_count(&frame)};
+    struct frame_plan plan;
+    frame_plan_make(&frame, &(struct plan_sources){.info = sequence->info}, &plan);
     arrays->items[arrays->count++] =
         (struct batch_array){.name = param_table[PARAM_MODE].words[mode],
                              .mode = mode,
-                             .splatting = splatting_of(&frame.params),
-                             .shape = npy_shape_of(&image, params->dtype)};
+                             .splatting = frame_plan_splatting(&plan),
+                             .shape = npy_shape_of(&plan.output.image, params->dtype)};
     return true;
 }
 

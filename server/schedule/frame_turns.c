@@ -38,7 +38,7 @@ static bool enter_gpu(void *context, struct job_outline job, struct error *err)
     struct frame_turns *turns = context;
     turns->gpu = (struct turn){.heavy = turns->is_of_sweep,
                                .memory = (double)job.memory / (double)turns->memory_budget};
-    return (!job.makes_image || frame_turns_take_encoder(turns, err)) &&
+    return (!job.ends_frame || frame_turns_take_encoder(turns, err)) &&
            enter(turns, RESOURCE_GPU, &turns->gpu, err);
 }
 

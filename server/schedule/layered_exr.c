@@ -2,9 +2,9 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/image/exr.h"
-#include "renderer/image/npy.h"
 #include "renderer/params/param_table.h"
 #include "renderer/params/query.h"
+#include "server/schedule/layers.h"
 #include "server/schedule/scheduler.h"
 
 #define SIZE_LIMIT GIB
@@ -15,12 +15,12 @@ struct assembly {
     struct image_file *file;
 };
 
-static bool assemble(void *context, int index, const struct image_file *files, struct error *err)
+static bool assemble(void *context, int frame, const struct image *images, struct error *err)
 {
-    (void)index;
+    (void)frame;
     struct assembly *assembly = context;
     for (size_t i = 0; i < assembly->picture.layer_count; i++)
-        assembly->picture.layers[i].floats = files[i].data + NPY_HEADER_SIZE;
+        assembly->picture.layers[i].floats = images[i].data.data;
     struct bytes query = {0};
     bool made = frame_params_query(&assembly->params, &query, err) &&
                 exr_encode_layers(&assembly->picture, &assembly->params, (const char *)query.data,
@@ -32,6 +32,7 @@ static bool assemble(void *context, int index, const struct image_file *files, s
 bool produce_layered_exr(const struct production *production, struct image_file *file,
                          struct production_report *report, struct error *err)
 {
+    *report = (struct production_report){0};
     *file = (struct image_file){0};
     struct assembly assembly = {.file = file};
     struct frame frame;
@@ -39,12 +40,12 @@ bool produce_layered_exr(const struct production *production, struct image_file 
         return false;
     struct exr_picture *picture = &assembly.picture;
     *picture = (struct exr_picture){.width = frame.camera.width, .height = frame.camera.height};
-    struct production layers = *production;
+    struct layer_order layers = {.take = assemble, .context = &assembly};
     uint64_t size = 0;
     for (int mode = 0; mode < MODE_LIMIT; mode++) {
         if (!(assembly.params.layers >> mode & 1))
             continue;
-        frame.params.mode = layers.modes[layers.mode_count++] = mode;
+        frame.params.mode = layers.modes[layers.count++] = mode;
         unsigned channels = frame_channel_count(&frame);
         picture->layers[picture->layer_count++] =
             (struct exr_layer){.name = param_table[PARAM_MODE].words[mode], .channels = channels};
@@ -53,7 +54,7 @@ bool produce_layered_exr(const struct production *production, struct image_file 
     if (size > SIZE_LIMIT)
         return error_set(err, ERROR_TOO_LARGE,
                          "an EXR of layers is limited to 1 GiB: ask for fewer, or use format=npz");
-    bool made = produce_frames(&layers, assemble, &assembly, report, err);
+    bool made = produce_layers(production, &layers, report, err);
     ticket_hold(production->ticket, QUOTA_REPLY_BYTES, file->size);
     return made;
 }

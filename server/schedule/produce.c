@@ -1,99 +1,20 @@
 #include "server/schedule/produce.h"
 
-#include "renderer/base/clock.h"
-#include "renderer/base/numbers.h"
 #include "renderer/base/parallel.h"
 #include "renderer/image/apng.h"
 #include "renderer/params/query.h"
-#include "server/schedule/frame_turns.h"
+#include "server/schedule/scheduler.h"
 
-enum {
-    SHARED_PIPELINE_DEPTH = 3,     /* frames of one sweep in hand at once, in the daemon */
-    PIPELINE_PIXELS = 64 << 20,    /* and their pixels together, anywhere */
-    QUICK_ENCODE_PIXELS = 1 << 16, /* any encoder is quick on so few */
-    QUICK_JPEG_PIXELS = 1920 * 1080,
+struct file_order {
+    const struct frame_params *params;
+    struct bytes query;
+    struct image_file *file;
 };
 
-static uint64_t pixels_of(const struct frame *frame)
+static bool encode_file(void *context, struct image *image, struct error *err)
 {
-    return (uint64_t)frame->camera.width * (uint64_t)frame->camera.height;
-}
-
-static struct frame_turns describe_turns(const struct production *production,
-                                         const struct frame *frame)
-{
-    const struct frame_params *params = &frame->params;
-    const struct gpu_info *device = renderer_device(production->renderer);
-    uint64_t quick_pixels = params->format == FORMAT_JPEG ? QUICK_JPEG_PIXELS : QUICK_ENCODE_PIXELS;
-    return (struct frame_turns){
-        .ticket = production->ticket,
-        .memory_budget = device->memory_budget,
-        .is_of_sweep = frame_request_is_sweep(production->sequence->request),
-        .needs_encoder = production->ticket &&
-                         !image_kind_is_compressed(image_kind_needed(params, device->is_cpu)),
-        .is_slow_to_encode = pixels_of(frame) > quick_pixels};
-}
-
-static bool make_file(const struct production *production, const struct frame *frame,
-                      const char *query, enum layer_reuse view_reuse, struct image_file *file,
-                      struct production_report *report, struct error *err)
-{
-    struct frame_turns turns = describe_turns(production, frame);
-    struct pacing pacing = frame_turns_pacing(&turns);
-    struct object_scene objects[OBJECT_LIMIT];
-    object_scenes_choose(production->objects, &frame->params.objects, objects);
-    struct draw_request request = {.frame = frame,
-                                   .scene = production->scene,
-                                   .objects = objects,
-                                   .env = production->env,
-                                   .view_reuse = view_reuse,
-                                   .time_passes = production->time_passes,
-                                   .may_borrow = true,
-                                   .pacing = production->ticket ? &pacing : NULL};
-    struct image image = {0};
-    bool made = renderer_draw(production->renderer, &request, &image, &report->gpu, err);
-    if (made && !frame_turns_take_encoder(&turns, err)) {
-        image_free(&image);
-        made = false;
-    }
-    double start = clock_ms();
-    made = made && image_encode(&image, &frame->params, query, file, err);
-    report->host_encode = clock_ms() - start;
-    frame_turns_leave_encoder(&turns, report->host_encode);
-    report->queue = turns.waited_ms;
-    return made;
-}
-
-void production_report_add(struct production_report *sum, const struct production_report *frame)
-{
-    struct production_report before = *sum;
-    *sum = *frame;
-    sum->queue += before.queue;
-    sum->host_encode += before.host_encode;
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
-        sum->gpu.phases[phase] += before.gpu.phases[phase];
-    if (!sum->notice)
-        sum->notice = before.notice;
-}
-
-/* One after another, so that each finds in the cache what the first has splatted. A sweep's
- * views then make way for its next ones, and not anybody else's. */
-static bool make_layers(const struct production *production, const struct frame_params *params,
-                        struct image_file *files, struct production_report *sum, struct error *err)
-{
-    bool is_sweep = frame_request_is_sweep(production->sequence->request);
-    for (unsigned i = 0; i < production->mode_count; i++) {
-        struct frame frame;
-        struct production_report report = {0};
-        enum layer_reuse reuse = !is_sweep                        ? REUSE_UNKNOWN
-                                 : i + 1 < production->mode_count ? REUSE_SOON
-                                                                  : REUSE_NEVER;
-        if (!sequence_layer(production->sequence, params, production->modes[i], &frame, err) ||
-            !make_file(production, &frame, NULL, reuse, &files[i], &report, err))
-            return false;
-        production_report_add(sum, &report);
-    }
-    return true;
+    const struct file_order *own = context;
+    return image_encode(image, own->params, (const char *)own->query.data, own->file, err);
 }
 
 static bool produce_frame(const struct production *production, int index, struct image_file *file,
@@ -101,17 +22,13 @@ static bool produce_frame(const struct production *production, int index, struct
 {
     struct frame_params params;
     struct frame frame;
-    if (!sequence_frame(production->sequence, index, &params, &frame, err))
-        return false;
-    report->notice = frame.notice;
-    if (production->mode_count > 0)
-        return make_layers(production, &params, file, report, err);
-
-    struct bytes query = {0};
-    bool made =
-        frame_params_query(&params, &query, err) &&
-        make_file(production, &frame, (const char *)query.data, REUSE_UNKNOWN, file, report, err);
-    bytes_free(&query);
+    struct file_order own = {.params = &frame.params, .file = file};
+    struct frame_order order = {
+        .frames = &frame, .count = 1, .encode = encode_file, .context = &own};
+    bool made = sequence_frame(production->sequence, index, &params, &frame, err) &&
+                frame_params_query(&params, &own.query, err) &&
+                production_run(production, &order, report, err);
+    bytes_free(&own.query);
     return made;
 }
 
@@ -131,14 +48,14 @@ struct pipeline {
 
 static bool advance(struct pipeline *pipeline, int index, struct error *err)
 {
-    struct image_file files[MODE_LIMIT] = {0};
+    struct image_file file = {0};
     struct production_report report = {0};
-    bool made = produce_frame(pipeline->production, index, files, &report, err);
+    bool made = produce_frame(pipeline->production, index, &file, &report, err);
 
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->failed && pipeline->next_to_pass != index)
         pthread_cond_wait(&pipeline->advanced, &pipeline->lock);
-    bool passed = !pipeline->failed && made && pipeline->sink(pipeline->context, index, files, err);
+    bool passed = !pipeline->failed && made && pipeline->sink(pipeline->context, index, &file, err);
     if (passed) {
         production_report_add(pipeline->report, &report);
         pipeline->next_to_pass++;
@@ -150,8 +67,7 @@ static bool advance(struct pipeline *pipeline, int index, struct error *err)
     }
     pthread_cond_broadcast(&pipeline->advanced);
     pthread_mutex_unlock(&pipeline->lock);
-    for (size_t i = 0; i < COUNT_OF(files); i++)
-        image_file_free(&files[i]);
+    image_file_free(&file);
     return passed;
 }
 
@@ -164,22 +80,6 @@ static bool run_pipeline(void *context, size_t thread, unsigned worker, struct e
         if (!advance(pipeline, index, err))
             break;
     return true;
-}
-
-/* Resolving the last frame as well refuses a range that runs past the cameras before any work. */
-static size_t pipeline_depth(const struct production *production, int count, struct error *err)
-{
-    uint64_t depth = production->ticket ? SHARED_PIPELINE_DEPTH : PARALLEL_WORKER_LIMIT;
-    const int ends[] = {0, count - 1};
-    for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        struct frame_params params;
-        struct frame frame;
-        if (!sequence_frame(production->sequence, ends[i], &params, &frame, err))
-            return 0;
-        uint64_t pixels = pixels_of(&frame) * max_u64(production->mode_count, 1);
-        depth = min_u64(depth, divide_up(PIPELINE_PIXELS, pixels));
-    }
-    return min_u64(depth, (uint64_t)count);
 }
 
 bool produce_frames(const struct production *production, frame_sink *sink, void *context,
@@ -196,7 +96,7 @@ bool produce_frames(const struct production *production, frame_sink *sink, void 
                                 .err = err,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .advanced = PTHREAD_COND_INITIALIZER};
-    size_t depth = pipeline_depth(production, count, err);
+    size_t depth = production_depth(production, 1, err);
     return depth > 0 && parallel_for(depth, run_pipeline, &pipeline, err) && !pipeline.failed;
 }
 

@@ -43,6 +43,7 @@ Test(streams, a_long_data_set_keeps_few_of_its_views_and_draws_each_once)
     fetch(scratch_text(
         "/v1/render?width=32&height=32&format=npz&layers=depth,alpha&yaw=0..3&frames=%d", VIEWS));
     cr_expect_eq(daemon_metric(&server, "relightd_cache_misses_total"), VIEWS);
+    cr_expect_eq(daemon_metric(&server, "relightd_cache_hits_total"), 0, "one job for each view");
     cr_expect_leq(daemon_metric(&server, "relightd_cache_bytes"), 10 * VIEW_BYTES);
     daemon_stop(&server);
 }

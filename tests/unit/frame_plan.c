@@ -21,7 +21,7 @@ Test(frame_plan, a_plain_capture_is_one_layer_that_is_its_pixels_and_needs_nothi
     struct frame_plan plan = plan_of_capture("mode=captured");
     cr_assert_eq(plan.layer_count, 1);
     cr_expect_eq(plan.layers[0].kind, LAYER_CAPTURED);
-    cr_expect_eq(frame_plan_output_that_is(&plan, 0), &plan.outputs[0]);
+    cr_expect(frame_plan_layer_is_pixels(&plan, 0));
     for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
         cr_expect_not(plan.instances[0].needs[kind]);
 }
@@ -29,9 +29,9 @@ Test(frame_plan, a_plain_capture_is_one_layer_that_is_its_pixels_and_needs_nothi
 Test(frame_plan, supersampling_enlarges_the_layer_and_not_the_output)
 {
     struct frame_plan plan = plan_of_capture("mode=captured&width=100&height=50&samples=3");
-    cr_expect_eq(plan.layers[plan.outputs[0].layer].view.camera.width, 300);
-    cr_expect_eq(plan.outputs[0].image.width, 100);
-    cr_expect_not(plan.outputs[0].is_its_layer);
+    cr_expect_eq(plan.layers[plan.output.layer].camera.width, 300);
+    cr_expect_eq(plan.output.image.width, 100);
+    cr_expect_not(plan.output.is_its_layer);
 }
 
 Test(frame_plan, a_casting_light_has_a_shadow_layer_before_the_layer_that_reads_it)
@@ -40,8 +40,22 @@ Test(frame_plan, a_casting_light_has_a_shadow_layer_before_the_layer_that_reads_
     int shadow = plan.lights[0].shadow_layer;
     cr_assert_neq(shadow, NO_LAYER);
     cr_expect_eq(plan.layers[shadow].kind, LAYER_SHADOW);
-    cr_expect_lt((unsigned)shadow, plan.outputs[0].layer);
-    cr_expect(plan.layers[plan.outputs[0].layer].inputs >> shadow & 1);
+    cr_expect_lt((unsigned)shadow, plan.output.layer);
+    cr_expect(plan.layers[plan.output.layer].inputs >> shadow & 1);
     cr_expect(plan.instances[0].needs[DERIVED_NORMALS]);
     cr_expect_eq(plan_of_capture("mode=combined&shadows=false").lights[0].shadow_layer, NO_LAYER);
+}
+
+static int splatting_of(const char *query)
+{
+    struct frame_plan plan = plan_of_capture(query);
+    return frame_plan_splatting(&plan);
+}
+
+Test(frame_plan, a_captures_estimated_materials_share_the_splatting_of_its_lit_modes)
+{
+    cr_expect_eq(splatting_of("mode=base_color"), splatting_of("mode=combined"));
+    cr_expect_neq(splatting_of("mode=base_color"), splatting_of("mode=depth"));
+    cr_expect_eq(splatting_of("mode=base_color&shadows=false"), splatting_of("mode=depth"));
+    cr_expect_neq(splatting_of("mode=captured"), splatting_of("mode=object"));
 }
