@@ -83,7 +83,7 @@ bool command_compare(const struct options *options, struct error *err)
     bool ok = (!options->diff || check_diff_path(options, err)) &&
               read_picture(options, 0, &a, err) && read_picture(options, 1, &b, err) &&
               compare(options, &a, &b, err);
-    bytes_free(&a.data);
-    bytes_free(&b.data);
+    image_free(&a);
+    image_free(&b);
     return ok;
 }

@@ -267,7 +267,10 @@ bool command_eval(const struct options *options, struct error *err)
     struct evaluation evaluation = {.options = options,
                                     .studio = &studio,
                                     .params = &plan.request.params,
-                                    .bar = {.label = "Scoring", .unit = "views"},
+                                    .bar = {.label = "Scoring",
+                                            .unit = "views",
+                                            .is_preparing = studio_is_preparing,
+                                            .context = &studio},
                                     .saving = PTHREAD_MUTEX_INITIALIZER};
     bool ok = check_options(options, err) && render_plan_read(options, &plan, err) &&
               complete_request(&plan.request, err) && studio_open(&studio, options, &plan, err) &&

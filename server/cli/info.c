@@ -13,7 +13,7 @@ static bool print_query(const char *path, struct error *err)
     char *query = NULL;
     if (!png_decode_file(path, &image, &query, err))
         return false;
-    bytes_free(&image.data);
+    image_free(&image);
     if (!query)
         return error_set(err, ERROR_NOT_FOUND,
                          "%s holds no query: another program made it, or saved it again", path);

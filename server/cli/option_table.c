@@ -20,7 +20,8 @@ const struct option_row option_table[] = {
              "output. Missing folders are made."},
     {.name = "query", .kind = OPTION_TEXT, .offset = FIELD(query),
      .commands = RENDER | EVAL, .argument = "QUERY",
-     .help = "Parameters as in a URL, such as relightd info prints for a PNG."},
+     .help = "Parameters as in a URL, such as relightd info prints for a PNG. Those given as "
+             "name=value win."},
     {.name = "cameras", .kind = OPTION_TEXT, .offset = FIELD(cameras),
      .commands = RENDER | EVAL | INFO, .argument = "PATH",
      .help = "Cameras to use in place of the scene's own: a JSON file, a COLMAP model, or a data "

@@ -19,9 +19,10 @@
 
 #define NAME_MARK "{name}"
 
-/* A signal that would leave a draft behind waits until that is renamed or removed. */
-static atomic_bool drafting;
-static atomic_int waiting_signal;
+/* A fatal signal removes the draft. One that comes while that is being made waits until it is. */
+static char draft[PATH_MAX];
+static atomic_bool is_making_draft;
+static atomic_int fatal_signal;
 
 static bool is_stdout(const char *path)
 {
@@ -93,7 +94,7 @@ static bool write_pieces(int fd, const struct output_source *source, struct erro
     for (struct image_file piece; source->next(source->context, &piece, err);) {
         if (piece.size == 0)
             return true;
-        if (waiting_signal || !write_all(fd, piece.data, piece.size))
+        if (!write_all(fd, piece.data, piece.size))
             break;
     }
     return false;
@@ -108,59 +109,65 @@ static bool write_and_close(int fd, const struct output_source *source, struct e
 
 static void die_if_signalled(void)
 {
-    if (waiting_signal) {
-        signal(waiting_signal, SIG_DFL);
-        raise(waiting_signal);
+    if (fatal_signal) {
+        unlink(draft);
+        signal(fatal_signal, SIG_DFL);
+        raise(fatal_signal);
     }
 }
 
-static void defer_signal(int number)
+static void take_signal(int number)
 {
-    waiting_signal = number;
-    if (!drafting)
+    fatal_signal = number;
+    if (!is_making_draft)
         die_if_signalled();
 }
 
-static void begin_draft(void)
+static void catch_signals(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
-    struct sigaction defer = {.sa_handler = defer_signal, .sa_flags = SA_RESTART}, old;
+    struct sigaction take = {.sa_handler = take_signal, .sa_flags = SA_RESTART}, old;
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL) /* not nohup's */
-            sigaction(fatal[i], &defer, NULL);
+            sigaction(fatal[i], &take, NULL);
     signal(SIGXFSZ, SIG_IGN);
-    drafting = true;
-    die_if_signalled();
 }
 
-static void end_draft(void)
+/* Makes a hidden file beside `path`, or returns -1. */
+static int open_draft(const char *path, mode_t mode)
 {
-    drafting = false;
+    unsigned long salt;
+    if (getrandom(&salt, sizeof salt, 0) < 0)
+        return -1;
+    char folder[PATH_MAX];
+    folder_of(path, folder);
+    catch_signals();
+    is_making_draft = true;
     die_if_signalled();
+    snprintf(draft, sizeof draft, "%.*s/.relightd-%016lx", PATH_MAX - 32, folder, salt);
+    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    is_making_draft = false;
+    die_if_signalled();
+    return fd;
 }
 
 /* An existing file keeps its mode, and a symbolic link to one stays a link. */
 static bool replace_file(const char *path, const struct output_source *source, struct error *err)
 {
-    char target[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX];
+    char target[PATH_MAX];
     struct stat old;
     bool exists = realpath(path, target) && stat(target, &old) == 0;
     if (exists)
         path = target;
-    unsigned long salt;
-    if (getrandom(&salt, sizeof salt, 0) < 0)
+    int fd = open_draft(path, exists ? 0600 : 0666);
+    if (fd < 0)
         return false;
-    folder_of(path, folder);
-    snprintf(draft, sizeof draft, "%.*s/.relightd-%016lx", PATH_MAX - 32, folder, salt);
-
-    begin_draft();
-    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-    if (fd >= 0 && exists)
+    if (exists)
         fchmod(fd, old.st_mode & 0777); /* some file systems have no modes */
-    bool ok = fd >= 0 && write_and_close(fd, source, err) && rename(draft, path) == 0;
-    if (!ok && fd >= 0)
+    bool ok = write_and_close(fd, source, err) && rename(draft, path) == 0;
+    if (!ok)
         unlink(draft);
-    end_draft();
+    die_if_signalled();
     return ok;
 }
 
@@ -199,25 +206,33 @@ bool output_write(const char *path, const struct image_file *file, struct error 
     return output_write_pieces(path, (struct output_source){give_once, &rest}, err);
 }
 
-static const char *find_number(const char *pattern)
+struct number_mark {
+    const char *start, *end; /* NULL if there is none */
+    int digits;
+};
+
+/* As in ffmpeg, %4d pads with zeros like %04d. */
+static struct number_mark find_number(const char *pattern)
 {
-    for (const char *at = strchr(pattern, '%'); at; at = strchr(at + 1, '%'))
-        if (at[1] == 'd' || (at[1] == '0' && isdigit((unsigned char)at[2]) && at[3] == 'd'))
-            return at;
-    return NULL;
+    for (const char *at = strchr(pattern, '%'); at; at = strchr(at + 1, '%')) {
+        const char *width = at + 1 + (at[1] == '0');
+        bool is_padded = isdigit((unsigned char)*width);
+        if (width[is_padded] == 'd')
+            return (struct number_mark){at, width + is_padded + 1, is_padded ? *width - '0' : 1};
+    }
+    return (struct number_mark){0};
 }
 
 bool output_is_numbered(const char *pattern)
 {
-    return find_number(pattern) != NULL;
+    return find_number(pattern).start != NULL;
 }
 
 bool output_number(const char *pattern, int number, char *path, struct error *err)
 {
-    const char *at = find_number(pattern);
-    bool padded = at[1] == '0';
-    int length = snprintf(path, PATH_MAX, "%.*s%0*d%s", (int)(at - pattern), pattern,
-                          padded ? at[2] - '0' : 1, number, at + (padded ? 4 : 2));
+    struct number_mark mark = find_number(pattern);
+    int length = snprintf(path, PATH_MAX, "%.*s%0*d%s", (int)(mark.start - pattern), pattern,
+                          mark.digits, number, mark.end);
     return length < PATH_MAX || error_set(err, ERROR_INVALID, "the output's name is too long");
 }
 

@@ -29,7 +29,7 @@ struct output_source {
 /* The same for a file that is made as it is written. */
 bool output_write_pieces(const char *path, struct output_source source, struct error *err);
 
-/* Whether `pattern` holds %d or %0Nd. Any other % stands for itself. */
+/* Whether `pattern` holds %d, %Nd or %0Nd. Any other % stands for itself. */
 bool output_is_numbered(const char *pattern);
 
 /* A numbered pattern's name for one frame, in PATH_MAX bytes. */

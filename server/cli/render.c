@@ -20,20 +20,6 @@ static void mention_stale_frames(const struct frame_request *request, const char
         terminal_say("%s is from an earlier run, and follows on from this one's frames", next);
 }
 
-static bool update_preparation(void *context, struct progress *progress)
-{
-    enum { STEPS = 1000 };
-    const struct production *production = context;
-    double share = 0;
-    bool is_preparing = renderer_preparing(production->renderer, production->scene, &share);
-    for (size_t i = 0; !is_preparing && i < production->objects->count; i++)
-        is_preparing = renderer_preparing(production->renderer,
-                                          production->objects->items[i].source.scene, &share);
-    progress->total = STEPS;
-    progress->done = (uint64_t)(share * STEPS);
-    return is_preparing;
-}
-
 static bool draw(const struct studio *studio, const struct sequence *sequence,
                  const struct render_plan *plan, const char *output, struct error *err)
 {
@@ -41,16 +27,15 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
     bool is_sweep = frame_request_is_sweep(&plan->request);
     struct progress_bar bar = {
         .label = "Rendering",
-        .unit = batch_suits(&plan->request) && !plan->frame_by_frame ? NULL : "frames"};
+        .unit = batch_suits(&plan->request) && !plan->frame_by_frame ? NULL : "frames",
+        .is_preparing = studio_is_preparing,
+        .context = studio};
     struct production production = {.renderer = studio->renderer,
                                     .sequence = sequence,
                                     .scene = hold->scene,
                                     .objects = &hold->objects,
                                     .env = hold->env,
                                     .progress = is_sweep ? &bar.progress : NULL};
-    if (!is_sweep)
-        bar = (struct progress_bar){
-            .label = "Preparing", .update = update_preparation, .context = &production};
     struct production_report report = {0};
     progress_bar_start(&bar);
     bool ok = (plan->frame_by_frame ? render_frame_files : render_one_file)(&production, output,

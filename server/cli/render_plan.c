@@ -1,5 +1,7 @@
 #include "server/cli/render_plan.h"
 
+#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,17 +11,22 @@
 #include "server/cli/output.h"
 #include "server/schedule/produce.h"
 
+/* The one that `pair` sets, as name=value; or NULL. */
+static const struct param *param_of(const char *pair)
+{
+    size_t length = strcspn(pair, "=");
+    for (const struct param *param = param_table; param < param_table + PARAM_COUNT; param++)
+        if (pair[length] && strlen(param->name) == length &&
+            strncmp(pair, param->name, length) == 0)
+            return param;
+    return NULL;
+}
+
 /* Training folders have names such as lr=0.01, so an equals sign does not settle it. */
 static bool is_parameter(const char *operand)
 {
-    size_t length = strcspn(operand, "=/:");
-    if (operand[length] != '=')
-        return false;
-    for (int id = 0; id < PARAM_COUNT; id++)
-        if (strlen(param_table[id].name) == length &&
-            strncmp(operand, param_table[id].name, length) == 0)
-            return true;
-    return access(operand, F_OK) != 0;
+    return operand[strcspn(operand, "=/:")] == '=' &&
+           (param_of(operand) || access(operand, F_OK) != 0);
 }
 
 static bool set_param(struct frame_request *request, enum param_id id, const char *value,
@@ -27,18 +34,6 @@ static bool set_param(struct frame_request *request, enum param_id id, const cha
 {
     const char *name = param_table[id].name;
     return frame_request_set(request, name, strlen(name), value, strlen(value), err);
-}
-
-/* As in keys=@FILE. Gives NULL for any other operand. */
-static const struct param *param_from_file(const char *operand)
-{
-    for (const struct param *param = param_table; param < param_table + PARAM_COUNT; param++) {
-        size_t length = strlen(param->name);
-        if (param_is_json(param) && strncmp(operand, param->name, length) == 0 &&
-            strncmp(operand + length, "=@", 2) == 0)
-            return param;
-    }
-    return NULL;
 }
 
 /* The system limits an argument to 128 KiB. The file may be a pipe. */
@@ -54,20 +49,44 @@ static bool read_json_file(const struct param *param, const char *path,
     return set;
 }
 
+static bool read_parameter(const char *pair, struct frame_request *request, struct error *err)
+{
+    const struct param *param = param_of(pair);
+    const char *value = strchr(pair, '=') + 1;
+    bool is_json = param && param_is_json(param);
+    if (is_json && value[0] == '@')
+        return read_json_file(param, value + 1, request, err);
+    if (is_json && fnmatch("*.json", value, FNM_CASEFOLD) == 0)
+        return error_set(err, ERROR_INVALID, "to read %s from a file, write %s=@%s", param->name,
+                         param->name, value);
+    return frame_request_set(request, pair, (size_t)(value - 1 - pair), value, strlen(value), err);
+}
+
 static bool read_operand(char *operand, char **paths, struct render_plan *plan, struct error *err)
 {
-    const struct param *param = param_from_file(operand);
-    if (param)
-        return read_json_file(param, strchr(operand, '@') + 1, &plan->request, err);
-    if (is_parameter(operand)) {
-        const char *value = strchr(operand, '=') + 1;
-        return frame_request_set(&plan->request, operand, (size_t)(value - 1 - operand), value,
-                                 strlen(value), err);
-    }
+    if (is_parameter(operand))
+        return read_parameter(operand, &plan->request, err);
     if (is_builtin_id(CATALOG_SCENE, operand) && access(operand, F_OK) != 0)
         return set_param(&plan->request, PARAM_SCENE, operand, err);
     paths[plan->path_count++] = operand;
     return true;
+}
+
+/* It gives what the operands have left open, so that a picture can be made again with a change. */
+static bool read_query(const char *query, struct frame_request *request, struct error *err)
+{
+    char *copy = strdup(query), *rest = NULL;
+    if (!copy)
+        return error_out_of_memory(err);
+    bool is_operand[PARAM_COUNT], ok = true;
+    memcpy(is_operand, request->named, sizeof is_operand);
+    for (char *pair = strtok_r(copy, "&", &rest); pair && ok; pair = strtok_r(NULL, "&", &rest)) {
+        const struct param *param = param_of(pair);
+        if (!param || !is_operand[param - param_table])
+            ok = frame_request_set_query(request, pair, err);
+    }
+    free(copy);
+    return ok;
 }
 
 /* `env` takes an id, but at a prompt people give a file's path: that file then becomes a PATH. */
@@ -102,13 +121,8 @@ static bool adopt_object_files(const struct roots *roots, struct render_plan *pl
     return true;
 }
 
-static bool read_operands(const struct options *options, struct render_plan *plan,
-                          struct error *err)
+static bool adopt_files(char **paths, struct render_plan *plan, struct error *err)
 {
-    char **paths = options->operands;
-    for (size_t i = 0; i < options->operand_count; i++)
-        if (!read_operand(options->operands[i], paths, plan, err))
-            return false;
     struct roots roots = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < plan->path_count; i++)
@@ -155,8 +169,11 @@ bool render_plan_read(const struct options *options, struct render_plan *plan, s
 {
     plan->path_count = 0;
     frame_request_init(&plan->request);
-    return (!options->query || frame_request_set_query(&plan->request, options->query, err)) &&
-           read_operands(options, plan, err);
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (!read_operand(options->operands[i], options->operands, plan, err))
+            return false;
+    return (!options->query || read_query(options->query, &plan->request, err)) &&
+           adopt_files(options->operands, plan, err);
 }
 
 bool render_plan_make(const struct options *options, struct render_plan *plan, struct error *err)

@@ -8,8 +8,9 @@ static bool check_scene_found(struct catalog *catalog, const struct render_plan 
                               const struct catalog_hold *hold, struct error *err)
 {
     const struct frame_params *params = &plan->request.params;
-    if (plan->path_count == 0 || hold->info->kind == SCENE_FILE ||
-        param_given(params, PARAM_SCENE) || env_name_is_supported(params->env, false))
+    size_t paths_for_map = env_name_is_supported(params->env, false);
+    if (plan->path_count <= paths_for_map || hold->info->kind == SCENE_FILE ||
+        param_given(params, PARAM_SCENE))
         return true;
     json_t *list = catalog_list(catalog, CATALOG_SCENE, err);
     terminal_say_unreadable(list);
@@ -53,6 +54,16 @@ bool studio_open(struct studio *studio, const struct options *options, struct re
            frame_request_count_cameras(
                &plan->request, studio->hold.cameras ? studio->hold.cameras->count : 0, err) &&
            frame_request_finish(&plan->request, studio->hold.scene_id, err);
+}
+
+bool studio_is_preparing(const void *context, double *share)
+{
+    const struct studio *studio = context;
+    const struct object_scenes *objects = &studio->hold.objects;
+    bool is_preparing = renderer_preparing(studio->renderer, studio->hold.scene, share);
+    for (size_t i = 0; !is_preparing && i < objects->count; i++)
+        is_preparing = renderer_preparing(studio->renderer, objects->items[i].source.scene, share);
+    return is_preparing;
 }
 
 void studio_close(struct studio *studio)

@@ -14,3 +14,6 @@ struct studio {
 bool studio_open(struct studio *studio, const struct options *options, struct render_plan *plan,
                  struct error *err);
 void studio_close(struct studio *studio);
+
+/* For a progress bar, with an open studio as its context. */
+bool studio_is_preparing(const void *context, double *share);

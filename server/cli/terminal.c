@@ -34,21 +34,34 @@ size_t terminal_say_unreadable(const json_t *list)
     return json_array_size(folders);
 }
 
-static void draw_bar(struct progress_bar *bar, double elapsed_ms)
+static void draw_bar(const char *label, double share, const char *words)
+{
+    char cells[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        cells[i] = i < (int)(share * BAR_WIDTH) ? '#' : '.';
+    fprintf(stderr, WIPE_LINE "%s [%s] %s", label, cells, words);
+}
+
+static void draw_percentage(const char *label, double share)
+{
+    char words[16];
+    snprintf(words, sizeof words, "%.0f%%", 100 * fmin(share, 1));
+    draw_bar(label, share, words);
+}
+
+static void draw_progress(const struct progress_bar *bar, double elapsed_ms)
 {
     double done = (double)bar->progress.done, total = (double)bar->progress.total;
-    double fraction = total > 0 ? fmin(done / total, 1) : 0;
-    char cells[BAR_WIDTH + 1] = "", count[64], remaining[32] = "";
-    for (int i = 0; i < BAR_WIDTH; i++)
-        cells[i] = i < (int)(fraction * BAR_WIDTH) ? '#' : '.';
-    if (bar->unit)
-        snprintf(count, sizeof count, "%.0f/%.0f %s", done, total, bar->unit);
-    else
-        snprintf(count, sizeof count, "%.0f%%", 100 * fraction);
-    if (bar->unit && fraction > 0)
+    if (!bar->unit) {
+        draw_percentage(bar->label, done / total);
+        return;
+    }
+    char remaining[32] = "", words[96];
+    if (done > 0)
         snprintf(remaining, sizeof remaining, ", %.0f s left",
-                 ceil(elapsed_ms / 1e3 * (1 - fraction) / fraction));
-    fprintf(stderr, WIPE_LINE "%s [%s] %s%s", bar->label, cells, count, remaining);
+                 ceil(elapsed_ms / 1e3 * (total - done) / done));
+    snprintf(words, sizeof words, "%.0f/%.0f %s%s", done, total, bar->unit, remaining);
+    draw_bar(bar->label, done / total, words);
 }
 
 /* Returns false as soon as the bar is finished. */
@@ -64,14 +77,19 @@ static bool wait_for_tick(struct progress_bar *bar)
 static void *run_bar(void *context)
 {
     struct progress_bar *bar = context;
-    double start = clock_ms();
+    double start = clock_ms(), prepared = start;
     bool shown = false;
     while (wait_for_tick(bar)) {
-        double elapsed_ms = clock_ms() - start;
-        if (elapsed_ms < BAR_DELAY_MS ||
-            (bar->update && !bar->update(bar->context, &bar->progress)))
+        double now = clock_ms(), share = 0;
+        if (now - start < BAR_DELAY_MS)
             continue;
-        draw_bar(bar, elapsed_ms);
+        if (bar->progress.done == 0 && bar->is_preparing &&
+            bar->is_preparing(bar->context, &share)) {
+            draw_percentage("Preparing", share);
+            prepared = now;
+        } else if (bar->progress.total > 0) {
+            draw_progress(bar, now - prepared);
+        }
         shown = true;
     }
     if (shown)

@@ -16,11 +16,11 @@ size_t terminal_say_unreadable(const json_t *list);
 /* Shows only on a terminal, and only once the work has lasted long enough to wonder about it. */
 struct progress_bar {
     const char *label;
-    const char *unit; /* what is counted; NULL shows a percentage */
-    struct progress progress;
-    /* Unless NULL, brings `progress` up to date, and returns whether there is any to show. */
-    bool (*update)(void *context, struct progress *progress);
-    void *context;
+    const char *unit;         /* what is counted; NULL shows a percentage */
+    struct progress progress; /* not shown while its total is 0 */
+    /* Unless NULL, tells whether a scene is being prepared for the first frame, and how far. */
+    bool (*is_preparing)(const void *context, double *share);
+    const void *context;
     bool running; /* the rest is private */
     sem_t finished;
     pthread_t thread;

@@ -19,6 +19,15 @@ Test(output, a_sweep_that_is_stopped_leaves_only_whole_files)
                     "shopt -s dotglob; pngcheck -q out/*; [ -z \"$(find out -name '.*')\" ]");
 }
 
+/* An array's file is begun before the scene is prepared, which takes many seconds. */
+Test(output, a_signal_ends_the_preparation_for_an_array_and_leaves_nothing)
+{
+    succeeds("mkdir out; " RENDER "alcove mode=combined frames=5000 -o out/a.npz &\n"
+             "until [ -n \"$(ls -A out)\" ]; do kill -0 $!; sleep 0.01; done\n"
+             "kill $!; timeout 4 tail --pid $! -s 0.01 -f /dev/null; wait $! || [ $? = 143 ]\n"
+             "[ -z \"$(ls -A out)\" ]");
+}
+
 Test(output, a_replaced_file_keeps_its_mode_and_the_link_to_it)
 {
     cr_assert_str_eq(succeeds("umask 022; touch private.png; chmod 600 private.png\n"

@@ -36,10 +36,10 @@ Test(render, a_sweep_gives_the_same_frames_in_every_form)
 {
     succeeds("sweep() { " RENDER "azimuth=0..2 frames=4 \"$@\"; }\n"
              "sweep -o new/100%/%03d.png; sweep -o - >stream; sweep -o turn.png\n"
-             "sweep frame=2 -o part/%d.png; " RENDER "azimuth=1 -o single.png\n"
+             "sweep frame=2 -o part/%2d.png; " RENDER "azimuth=1 -o single.png\n"
              "cat new/100%/*.png | cmp - stream\n"
-             "cmp new/100%/002.png part/2.png\n"
-             "relightd compare part/2.png single.png --min-psnr inf\n"
+             "cmp new/100%/002.png part/02.png\n"
+             "relightd compare part/02.png single.png --min-psnr inf\n"
              "relightd compare new/100%/000.png turn.png --min-psnr inf");
     cr_assert_str_eq(succeeds("ls -A new/100%"), "000.png\n001.png\n002.png\n003.png\n");
     fails(1, "relightd compare new/100%/000.png new/100%/001.png --min-psnr 50", "below");
@@ -82,6 +82,8 @@ Test(render, a_bad_request_is_refused_before_a_device_is_sought)
     fails(2, RENDER "yaw=0..1 frames=9 -o a.jpg", "%04d");
     fails(2, RENDER "yaw=0..1 frames=3601 -o a.png", "%04d");
     fails(2, RENDER "-o .", "is a folder");
+    fails(2, RENDER "keys=path.json -o a.png", "keys=@path.json");
+    fails(2, RENDER "--query 'yaw=1&yaw=2' -o a.png", "yaw is given more than once");
     fails(2, "script -qec '" RENDER "-o -' /dev/null >&2", "is a terminal");
     cr_assert_str_eq(succeeds("ls"), "");
 }
@@ -104,10 +106,18 @@ Test(render, a_map_is_named_by_its_id_or_by_its_path)
         "maps/a.hdr env=maps/a.hdr -o both.png; cmp id.png both.png");
     assert_holds(succeeds("relightd info id.png"), "scene=ellipsoid");
     assert_holds(succeeds(RENDER "maps env=maps/a.hdr -o a.png; relightd info a.png"), "env=maps");
+    fails(1, "mkdir empty; " RENDER "empty env=maps/a.hdr -o a.png", "no PATH holds a scene");
 }
 
 Test(render, a_built_in_scene_may_stand_for_a_path)
 {
     succeeds(RENDER "materials shadows=false -o a.png; " RENDER
                     "scene=materials shadows=false -o b.png; cmp a.png b.png");
+}
+
+Test(render, the_command_line_wins_over_a_query)
+{
+    assert_holds(succeeds(RENDER "ellipsoid --query 'scene=alcove&width=9&yaw=1' -o a.png\n"
+                                 "relightd info a.png | tr '&' '\\n' | sort | xargs"),
+                 "height=32 scene=ellipsoid width=48 yaw=1");
 }
