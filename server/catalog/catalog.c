@@ -53,14 +53,11 @@ struct catalog *catalog_create(const struct catalog_options *options, struct err
     *catalog = (struct catalog){.options = *options,
                                 .listing = {.lock = PTHREAD_MUTEX_INITIALIZER, .outdated = true},
                                 .gpu_upload_lock = PTHREAD_MUTEX_INITIALIZER,
-                                .lock = PTHREAD_MUTEX_INITIALIZER};
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .changed = PTHREAD_COND_INITIALIZER};
     folders_init(&catalog->folders);
     catalog->roots.folders = &catalog->folders;
     loads_init(&catalog->loads, options->load_memory);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&catalog->changed, &monotonic);
     if (open_paths(catalog, err))
         return catalog;
     catalog_destroy(catalog);

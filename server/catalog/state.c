@@ -109,9 +109,7 @@ bool catalog_spawn(struct catalog *catalog, void (*job)(void *), void *context, 
 
 void catalog_nap(struct catalog *catalog, double ms)
 {
-    int64_t ns = (int64_t)((clock_ms() + ms) * 1e6);
-    struct timespec until = {.tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000};
-    pthread_cond_timedwait(&catalog->changed, &catalog->lock, &until);
+    clock_wait(&catalog->changed, &catalog->lock, ms);
 }
 
 bool error_stopping(struct error *err)

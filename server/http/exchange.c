@@ -19,6 +19,13 @@ struct conditions exchange_conditions(const struct exchange *exchange)
                                exchange->headers[HEADER_IF_NONE_MATCH]};
 }
 
+void exchange_fail(struct exchange *exchange, const struct error *err)
+{
+    exchange->err = *err;
+    if (err->kind == ERROR_DEVICE)
+        service_check_device(exchange->service);
+}
+
 static struct catalog_query on_behalf(struct exchange *exchange, struct catalog_query query)
 {
     query.usage = &exchange->user->loads;

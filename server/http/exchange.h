@@ -67,8 +67,10 @@ struct exchange {
 
 struct conditions exchange_conditions(const struct exchange *exchange);
 
-/* Blocks, as catalog_acquire_wait does, on the user's behalf and for as long as the client stays.
- */
+/* Keeps the error for the reply and the log. One that has lost the device stops the service. */
+void exchange_fail(struct exchange *exchange, const struct error *err);
+
+/* These block as the catalogue's do, on the user's behalf and for as long as the client stays. */
 bool exchange_acquire(struct exchange *exchange, struct catalog_query query,
                       struct catalog_hold *hold, struct error *err);
 bool exchange_acquire_map(struct exchange *exchange, const char *id, struct catalog_hold *hold,

@@ -20,11 +20,8 @@ static bool has_failed(const struct exchange *exchange)
 static void run_step(struct exchange *exchange, exchange_step *step)
 {
     struct error err;
-    if (step(exchange, &err))
-        return;
-    exchange->err = err;
-    if (err.kind == ERROR_DEVICE)
-        service_check_device(exchange->service);
+    if (!step(exchange, &err))
+        exchange_fail(exchange, &err);
 }
 
 static void work(void *context)

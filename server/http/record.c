@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "renderer/base/clock.h"
+#include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/log.h"
 
@@ -48,13 +49,22 @@ static void log_exchange(const struct exchange *exchange, unsigned status)
     log_end(&line);
 }
 
+/* A streamed reply can fail after its 200 has been sent. */
+static unsigned final_status(const struct exchange *exchange, bool delivered)
+{
+    if (exchange->err.kind == ERROR_CANCELLED)
+        return STATUS_CLIENT_GONE;
+    if (exchange->err.kind != ERROR_NONE && exchange->status == MHD_HTTP_OK)
+        return reply_status_of(&exchange->err);
+    return delivered ? exchange->status : STATUS_CLIENT_GONE;
+}
+
 void record_exchange(struct exchange *exchange, bool delivered)
 {
-    bool has_gone = !delivered || exchange->err.kind == ERROR_CANCELLED;
-    unsigned status = has_gone ? STATUS_CLIENT_GONE : exchange->status;
+    unsigned status = final_status(exchange, delivered);
     struct metrics *metrics = &exchange->service->metrics;
     metrics->requests[exchange->route ? (size_t)(exchange->route - routes) : route_count][status]++;
-    if (!has_gone)
+    if (status == exchange->status)
         metrics->reply_bytes += exchange->reply_size;
     if (exchange->user)
         exchange->user->requests++;

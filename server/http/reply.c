@@ -22,6 +22,11 @@ static const unsigned status_of_kind[] = {
     [ERROR_CANCELLED] = MHD_HTTP_SERVICE_UNAVAILABLE,
 };
 
+unsigned reply_status_of(const struct error *err)
+{
+    return status_of_kind[err->kind];
+}
+
 bool reply_adopt(struct exchange *exchange, unsigned status, struct MHD_Response *response,
                  struct error *err)
 {
@@ -114,7 +119,7 @@ bool reply_empty(struct exchange *exchange, unsigned status, struct error *err)
 void reply_problem(struct exchange *exchange)
 {
     const struct error *cause = &exchange->err;
-    unsigned status = exchange->status ? exchange->status : status_of_kind[cause->kind];
+    unsigned status = exchange->status ? exchange->status : reply_status_of(cause);
     json_t *problem =
         json_pack("{s:i,s:s,s:o,s:o*}", "status", status, "title",
                   MHD_get_reason_phrase_for(status), "detail", text_to_json(cause->message),

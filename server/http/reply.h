@@ -25,6 +25,7 @@ bool reply_without_body(struct exchange *exchange, unsigned status, size_t size,
 bool reply_empty(struct exchange *exchange, unsigned status, struct error *err);
 /* Turns the exchange's error into an RFC 9457 problem. */
 void reply_problem(struct exchange *exchange);
+unsigned reply_status_of(const struct error *err);
 
 /* For other makers: takes the library's response, which is NULL if memory ran out, and says what
  * its body is. */

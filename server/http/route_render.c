@@ -1,4 +1,3 @@
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,12 +10,11 @@
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/http/stream.h"
+#include "server/http/timing.h"
 #include "server/schedule/batch.h"
 #include "server/schedule/layered_exr.h"
 #include "server/text.h"
 #include "server/version.h"
-
-enum { HEADER_TEXT_SIZE = 80 * (TIMING_COUNT + TIMED_PASS_LIMIT) };
 
 /* A streamed reply takes it over, and keeps it after the route has returned. */
 struct rendering {
@@ -82,49 +80,12 @@ static size_t known_size(const struct exchange *exchange, uint64_t hash)
     return slot >> 32 == hash >> 32 ? slot & UINT32_MAX : 0;
 }
 
-static size_t append_timing(char *text, size_t size, const char *prefix, const char *name,
-                            double ms)
-{
-    char duration[MS_TEXT_SIZE];
-    return size + (size_t)snprintf(text + size, HEADER_TEXT_SIZE - size, "%s%s%.40s;dur=%s",
-                                   size ? ", " : "", prefix, name, text_of_ms(ms, duration));
-}
-
-static void report_timing(struct exchange *exchange, const struct production_report *report)
-{
-    double *ms = exchange->timing_ms;
-    ms[TIMING_QUEUE] += report->queue + report->gpu.phases[PHASE_PREPARE];
-    ms[TIMING_SPLAT] = report->gpu.phases[PHASE_SPLAT];
-    ms[TIMING_SHADE] = report->gpu.phases[PHASE_SHADE];
-    ms[TIMING_ENCODE] = report->gpu.phases[PHASE_ENCODE] + report->host_encode;
-    ms[TIMING_TOTAL] = clock_ms() - exchange->started;
-    exchange->rendered = true;
-    metrics_observe(&exchange->service->metrics, ms);
-
-    char text[HEADER_TEXT_SIZE];
-    size_t size = 0;
-    for (int stage = 0; stage < TIMING_COUNT; stage++)
-        size = append_timing(text, size, "", timing_names[stage], ms[stage]);
-    for (size_t i = 0; i < report->gpu.pass_count; i++)
-        size = append_timing(text, size, "pass.", report->gpu.passes[i].name,
-                             report->gpu.passes[i].ms);
-    reply_header(exchange, "Server-Timing", text);
-}
-
-static void charge_user(struct exchange *exchange, const struct production_report *report)
-{
-    exchange->user->gpu_microseconds +=
-        (uint64_t)llround((report->gpu.phases[PHASE_PREPARE] + report->gpu.phases[PHASE_SPLAT] +
-                           report->gpu.phases[PHASE_SHADE] + report->gpu.phases[PHASE_ENCODE]) *
-                          1e3);
-}
-
 static bool make_piece(struct exchange *exchange, void *context, struct bytes *piece,
                        struct error *err)
 {
     struct rendering *rendering = context;
     bool made = batch_next(rendering->batch, piece, &rendering->report, err);
-    charge_user(exchange, &rendering->report);
+    timing_add(exchange, &rendering->report);
     return made;
 }
 
@@ -150,7 +111,7 @@ static bool reply_file(struct exchange *exchange, struct rendering *rendering,
     if (!(params->layers ? produce_layered_exr : produce_file)(production, &file,
                                                                &rendering->report, err))
         return false;
-    charge_user(exchange, &rendering->report);
+    timing_add(exchange, &rendering->report);
     struct reply_body content = {image_formats[params->format].media_type, file.data, file.size,
                                  file.allocation, file.release};
     return reply_content(exchange, MHD_HTTP_OK, content, err);
@@ -185,19 +146,27 @@ static bool reply_image(struct exchange *exchange, struct rendering *rendering,
     if (!(batch_suits(&rendering->request) ? reply_batch : reply_file)(exchange, rendering,
                                                                        &production, err))
         return false;
-    report_timing(exchange, &rendering->report);
+    timing_report(exchange, &rendering->report);
     notice_add(notice, rendering->report.notice);
     return true;
 }
 
-/* Says what GET would, short of drawing. */
-static bool reply_to_head(struct exchange *exchange, const struct sequence *sequence,
-                          struct error *err)
+/* Says what GET would, short of drawing. Only a batch's length is known beforehand. */
+static bool reply_to_head(struct exchange *exchange, struct rendering *rendering, struct error *err)
 {
+    const struct frame_request *request = &rendering->request;
     struct frame_params params;
     struct frame frame;
-    if (!sequence_frame(sequence, 0, &params, &frame, err) ||
-        !reply_without_body(exchange, MHD_HTTP_OK, 0, err))
+    if (!sequence_frame(&rendering->sequence, 0, &params, &frame, err))
+        return false;
+    if (batch_suits(request)) {
+        rendering->batch = batch_create(&(struct production){.sequence = &rendering->sequence},
+                                        frame_request_is_sweep(request), err);
+        if (!rendering->batch)
+            return false;
+    }
+    if (!reply_without_body(exchange, MHD_HTTP_OK,
+                            rendering->batch ? batch_size(rendering->batch) : 0, err))
         return false;
     reply_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE, image_formats[params.format].media_type);
     return true;
@@ -225,7 +194,7 @@ static bool answer(struct exchange *exchange, struct rendering *rendering, struc
         replied =
             reply_without_body(exchange, MHD_HTTP_NOT_MODIFIED, known_size(exchange, hash), err);
     else if (strcmp(exchange->method, "HEAD") == 0)
-        replied = reply_to_head(exchange, &rendering->sequence, err);
+        replied = reply_to_head(exchange, rendering, err);
     else if ((replied = reply_image(exchange, rendering, notice, err)))
         keep_size(exchange, hash);
     if (!replied)

@@ -21,11 +21,8 @@ static void make_piece(void *context)
     struct exchange *exchange = stream->exchange;
     struct error err;
     stream->sent = 0;
-    if (!stream->source.next(exchange, stream->source.context, &stream->piece, &err)) {
-        exchange->err = err;
-        if (err.kind == ERROR_DEVICE)
-            service_check_device(exchange->service);
-    }
+    if (!stream->source.next(exchange, stream->source.context, &stream->piece, &err))
+        exchange_fail(exchange, &err);
     peer_expect(exchange->peer, stream->piece.size);
     shard_resume(exchange->shard, exchange->connection);
 }

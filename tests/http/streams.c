@@ -119,5 +119,17 @@ Test(streams, a_failure_part_way_closes_the_connection_and_is_logged)
     cr_expect_lt(read_until_closed(fd, GIB), GIB);
     close(fd);
     daemon_wait(&server);
-    cr_expect_not_null(strstr(daemon_log(&server), "format=npz"));
+    cr_expect_not_null(strstr(daemon_log(&server), "frames=10000\",\"status\":503"));
+}
+
+Test(streams, head_gives_the_length_of_an_array_and_refuses_what_get_would)
+{
+    START(NULL);
+    const char *path = TINY "&format=npz&layers=depth,alpha&frames=3&yaw=0..1";
+    const char *length = scratch_text("%zu", fetch(path).size);
+    SEND(.method = "HEAD", .path = path);
+    cr_expect_str_eq(http_header(server.http, "Content-Length"), length);
+    cr_expect_eq(
+        SEND(.method = "HEAD", .path = "/v1/render?format=npz&frames=2&width=8..16")->status, 400);
+    daemon_stop(&server);
 }
