@@ -3,8 +3,11 @@ import { forgetToken, idPath, put, request, statusOf, token } from "./api.js";
 import { catalog, look } from "./catalog.js";
 import { byId, element, setText } from "./dom.js";
 import { ask, report, say } from "./notices.js";
+import { objectScenes } from "./objects.js";
 import { compared } from "./stage.js";
-import { onChange, open, query, set, text, view } from "./view.js";
+import { onChange, open, parseSwitch, query, set, text, view } from "./view.js";
+
+const scenesOnShow = () => [text("scene"), compared()[1], ...objectScenes()];
 
 /** @param {File} file @param {boolean} exists */
 async function upload(file, exists = false) {
@@ -36,7 +39,7 @@ async function upload(file, exists = false) {
 	}
 	say(topic, `Uploaded ${file.name}.`, "done");
 	if (kind === "environments") set({ env: id });
-	else if (id !== text("scene") && id !== compared()[1]) open(id);
+	else if (!id.endsWith(".view.json") && !scenesOnShow().includes(id)) open(id);
 	look();
 }
 
@@ -86,7 +89,7 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
 function typed(name, value) {
 	const { type } = view.schemas[name];
 	if (value.startsWith("[")) return JSON.parse(value);
-	if (type === "boolean") return /true|1/i.test(value);
+	if (type === "boolean") return parseSwitch(value);
 	const numbers = value.split(",").map(Number);
 	if (type === "string" || numbers.some(Number.isNaN)) return value;
 	return type.includes("array") ? numbers : numbers[0];

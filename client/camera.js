@@ -51,13 +51,16 @@ export function axes({ yaw, pitch, roll = 0 }) {
 	return [blend(level, [cr, sr, 0]), blend(level, [-sr, cr, 0]), level[2]];
 }
 
+/** A direction may be numbers, or a word such as `-x`. @param {string | number[]} direction */
+export function vectorOf(direction) {
+	const word = `${direction}`.toLowerCase();
+	if (word.includes(",")) return word.split(",").map(Number);
+	return [..."xyz"].map((axis) => +word.endsWith(axis) * (word[0] === "-" ? -1 : 1));
+}
+
 /** The rows of the shortest rotation that takes `up` to +Y; for -y, a half turn about X. */
 function upright() {
-	const word = text("up").toLowerCase();
-	const sign = word[0] === "-" ? -1 : 1;
-	const up = word.includes(",")
-		? vector("up")
-		: [..."xyz"].map((axis) => +word.endsWith(axis) * sign);
+	const up = vectorOf(text("up"));
 	const [x, y, z] = up.map((value) => value / Math.hypot(...up));
 	const k = 1 / (1 + y);
 	const flipped = k > 1e9;
@@ -127,13 +130,17 @@ export function orbit() {
 	return { ...level, roll: Math.atan2(dot(right, levelUp), dot(right, levelRight)) };
 }
 
-/** Camera to world by rows, in OpenCV's axes. @param {Orbit} from */
-function poseOf(from) {
-	const [right, down, forward] = [
+/** Right, down and forward, in the file's coordinates. @param {Orbit} from */
+export const waysOf = (from) =>
+	[
 		[1, 0, 0],
 		[0, -1, 0],
 		[0, 0, -1],
-	].map((axis) => toWorld(from, axis).map((value) => round(value, 0.01)));
+	].map((axis) => toWorld(from, axis));
+
+/** Camera to world by rows, in OpenCV's axes. @param {Orbit} from */
+function poseOf(from) {
+	const [right, down, forward] = waysOf(from).map((way) => way.map((value) => round(value, 0.01)));
 	const eye = eyeOf(from).map((value) => round(value, from.distance / 100));
 	return eye.flatMap((value, i) => [right[i], down[i], forward[i], value]);
 }

@@ -118,15 +118,25 @@ async function readObject(id, signal) {
 	}
 }
 
+/** The map that was last described, and its date in the list. */
+let describedMap = "";
+
 /**
- * The list lags behind the folders, so a map that it lacks may be new or may have gone.
+ * Notes its sun, and gives its version. The list lags behind the folders, so a map that it lacks
+ * may be new or may have gone.
  * @param {{id: string, modified?: number}[]} listed @param {AbortSignal} signal
  */
-async function mapVersion(listed, signal) {
+async function readMap(listed, signal) {
 	const id = text("env");
 	const map = listed.find((each) => each.id === id);
-	if (map || !id) return `${map?.modified}`;
-	return json(`environments/${idPath(id)}`, signal).then(({ version }) => version, wordsOf);
+	const date = `${map?.modified}`;
+	if (!id || (map && describedMap === `${id} ${date}`)) return date;
+	const { version, sun = null } = await json(`environments/${idPath(id)}`, signal).catch(
+		(error) => ({ version: wordsOf(error) }),
+	);
+	signal.throwIfAborted();
+	[describedMap, view.mapSun] = [`${id} ${date}`, sun];
+	return map ? date : version;
 }
 
 /** Returns whether it differs from what was last seen. @param {string} key @param {string} version */
@@ -143,7 +153,7 @@ async function read(signal) {
 	const [scene, others, map, ...objects] = await Promise.all([
 		showingProgress(readScene(text("scene"), signal, view.given.get("camera_file"))),
 		readCompared(signal),
-		mapVersion(maps, signal),
+		readMap(maps, signal),
 		...objectScenes().map((id) => readObject(id, signal)),
 	]);
 	signal.throwIfAborted();

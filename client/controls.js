@@ -1,7 +1,7 @@
 // Builds a labelled control for each parameter from the server's description of it.
 import { isPlaced, orbit, setOrbit, wrap } from "./camera.js";
 import { byId, element, setOptions, title } from "./dom.js";
-import { OWN, onChange, PLACING, parseNumber, set, step, text, view } from "./view.js";
+import { OWN, onChange, PLACING, parseNumber, parseSwitch, set, step, text, view } from "./view.js";
 
 /**
  * `given` is what the user has set, `value` what is in force, and `most` the end of a slider that
@@ -72,7 +72,7 @@ function control(field) {
 		input.setAttribute("list", words.id);
 	}
 	const show = () => {
-		if (type === "checkbox") input.checked = /true|1/i.test(value());
+		if (type === "checkbox") input.checked = parseSwitch(value());
 		else if (type === "color") input.value = `#${value().slice(-6) || "808080"}`;
 		else if (input !== document.activeElement) input.value = field.given() ?? "";
 		input.placeholder = value().replace(/(\.\d{3})\d+/g, "$1");

@@ -1,5 +1,15 @@
 // The lights of the view: which there are, which is selected, and its controls.
-import { add, angles, axes, fromUpright, round, subject, toUpright, wrap } from "./camera.js";
+import {
+	add,
+	angles,
+	axes,
+	fromUpright,
+	round,
+	subject,
+	toUpright,
+	vectorOf,
+	wrap,
+} from "./camera.js";
 import { fieldRow } from "./controls.js";
 import { byId, element, setPressed } from "./dom.js";
 import {
@@ -32,6 +42,9 @@ export const lamps = () => list("lights");
 
 /** @param {Lamp} lamp @param {number} index */
 export const nameOf = (lamp, index) => `${NAMES[lamp.type] ?? "Light"} ${index + 1}`;
+
+/** As CSS has it. @param {string} [color] */
+export const colorOf = (color) => `#${`${color ?? "ffffff"}`.slice(-6)}`;
 
 const mapId = () => (startsFromOwnLight() ? "captured" : text("env"));
 const isMainOn = () => !startsFromOwnLight() && number("intensity") !== 0;
@@ -78,18 +91,12 @@ export const rounded = (point) => point.map((value) => round(value, subject().ra
 /** What a lamp shines at. @param {Lamp} lamp @returns {number[]} */
 const focusOf = (lamp) => lamp.target ?? subject().centre;
 
-/** A direction may be a word such as `-x`. @param {string | number[]} direction */
-const vectorOf = (direction) =>
-	Array.isArray(direction)
-		? direction
-		: [..."xyz"].map((axis) => +`${direction}`.endsWith(axis) * (direction[0] === "-" ? -1 : 1));
-
 /** Where the selected light comes from. */
 export function aim() {
 	const lamp = selectedLamp();
 	if (selected() === "main") return { yaw: number("azimuth"), pitch: number("elevation") };
 	if (selected() === "map") {
-		const sun = { ...MAP_GRIP, ...(mapId() === "captured" && view.scene?.light) };
+		const sun = { ...MAP_GRIP, ...(mapId() === "captured" ? view.scene?.light : view.mapSun) };
 		return { yaw: wrap(sun.azimuth + number("env_rotation")), pitch: sun.elevation };
 	}
 	const way = Array.isArray(lamp.position) ? add(lamp.position, focusOf(lamp), -1) : lamp.direction;
@@ -161,7 +168,6 @@ export function buildLampControls() {
 
 /** @returns {{choice: Choice, name: string, color: string}[]} */
 function chips() {
-	const colorOf = (/** @type {string} */ color) => `#${`${color}`.slice(-6)}`;
 	const map = { choice: /** @type {Choice} */ ("map"), color: "#8fb8e8" };
 	return [
 		{ choice: "main", name: "Main", color: isMainOn() ? colorOf(text("light_color")) : "#0000" },
@@ -169,7 +175,7 @@ function chips() {
 		...lamps().map((lamp, choice) => ({
 			choice,
 			name: nameOf(lamp, choice),
-			color: colorOf(lamp.color ?? "ffffff"),
+			color: colorOf(lamp.color),
 		})),
 	];
 }

@@ -1,6 +1,6 @@
 // Between points of the scene and places on the stage, in CSS pixels. Distortion is left out.
 import { renderPath, request } from "./api.js";
-import { add, blend, chosenCamera, dot, eyeOf, intrinsicsOf, orbit, toWorld } from "./camera.js";
+import { add, blend, chosenCamera, dot, eyeOf, intrinsicsOf, orbit, waysOf } from "./camera.js";
 import { fullSize, stage } from "./stage.js";
 import { anySet, number, query, text, view } from "./view.js";
 
@@ -63,11 +63,7 @@ export function projection() {
 	const lens = Object.hasOwn(LENSES, named) ? named : "pinhole";
 	const { fx, fy, cx, cy } = intrinsics(lens, from);
 	const eye = eyeOf(from);
-	const ways = [
-		[1, 0, 0],
-		[0, -1, 0],
-		[0, 0, -1],
-	].map((axis) => toWorld(from, axis));
+	const ways = waysOf(from);
 	return {
 		eye,
 		/** Right, down and forward. */

@@ -5,12 +5,13 @@ import { say } from "./notices.js";
 /**
  * @typedef {{name: string, pose: number[], fov: number, width: number, height: number,
  *   fx: number, fy: number, cx: number, cy: number, lens: string, distortion?: number[]}} Camera
+ * @typedef {{azimuth: number, elevation: number}} Sun
  * @typedef {{id: string, iteration: number | null, error?: string}} Checkpoint
  * @typedef {{id: string, version: string, splats: number, materials: string,
  *   cameras: Camera[], notice: string | null, checkpoint: Checkpoint | null,
  *   checkpoints: Checkpoint[], subject: {min: number[], max: number[]},
  *   base: number[], bases: Record<string, number[]>,
- *   light?: {azimuth?: number, elevation?: number} | null,
+ *   light: Sun | null,
  *   view: {name: string, parameters: string[]} | null, defaults: Record<string, any>}} Scene
  * @typedef {Record<string, string | number | boolean | number[] | object[] | null>} Changes
  */
@@ -22,6 +23,8 @@ export const view = {
 	schemas: {},
 	/** Null until the server has described it. @type {Scene | null} */
 	scene: null,
+	/** Of the map that `env` names, if it has one. @type {Sun | null} */
+	mapSun: null,
 	/** What a tool lays over the view on the stage. It is in no link or saved file. @type {Changes} */
 	preview: {},
 };
@@ -140,8 +143,8 @@ export const ownLight = () =>
 		? { env: "captured", tonemap: anySet("tonemap") ? text("tonemap") : "none" }
 		: {};
 
-/** @param {string} name */
-export const isOn = (name) => /true|1/i.test(text(name));
+/** @param {string} words */
+export const parseSwitch = (words) => /true|1/i.test(words);
 
 /** The value of a parameter that is a JSON array. @param {string} name @returns {any[]} */
 export function list(name) {
@@ -204,7 +207,7 @@ export const open = (scene, changes = {}) => step(changes, new URLSearchParams({
 
 /** The request for this view. @param {Changes} changes */
 export function query(changes = {}) {
-	const needsFloor = isOn("ground") && isLit() && !anySet("background");
+	const needsFloor = parseSwitch(text("ground")) && isLit() && !anySet("background");
 	const base = {
 		...Object.fromEntries(view.given),
 		...(needsFloor && { background: FLOOR_COLOR }),

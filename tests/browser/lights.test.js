@@ -91,12 +91,17 @@ test("every kind of light can be added, and each of its sliders moved", async (t
 	);
 });
 
-test("under a map alone the ball turns the map, and adds no light", async (t) => {
-	const page = await open(t, "scene=ellipsoid&env=studio");
-	await drag(page, await centreOf(page.locator("#ball")), [20, 10]);
+test("under a map alone the ball shows its sun, turns it, and adds no light", async (t) => {
+	const page = await open(t, "scene=ellipsoid&env=sky&pitch=0");
+	const ball = page.locator("#ball");
+	await drag(page, await centreOf(ball), [20, 10]);
 	const query = await addressed(page);
-	assert.deepEqual([...query.keys()], ["scene", "env", "env_rotation"]);
-	assertNear(Number(query.get("env_rotation")), 1, 0.1);
+	assert.deepEqual([...query.keys()], ["scene", "env", "pitch", "env_rotation"]);
+	const rotation = Number(query.get("env_rotation"));
+	assertNear(rotation, 1, 0.1);
+	const { sun } = await (await ask(daemon, "v1/environments/sky")).json();
+	const toViewer = await ball.evaluate(({ style }) => Number(style.getPropertyValue("--z")));
+	assertNear(toViewer, Math.cos(sun.elevation) * Math.cos(sun.azimuth + rotation), 0.001);
 });
 
 test("while a scene is prepared its picture stays, progress shows, and frames do not pile up", async (t) => {

@@ -1,0 +1,69 @@
+// The tool that collects views, and flies through them.
+import { heldView } from "./camera.js";
+import { byId, element, setPressed, setText } from "./dom.js";
+import { heldObjects } from "./objects.js";
+import { saveFilm } from "./share.js";
+import { tool } from "./tools.js";
+import { changed, list, onChange, PLACING, set, step, view } from "./view.js";
+
+/** Of an animated PNG from the server. */
+const FRAMES_A_SECOND = 30;
+const FRAMES_A_LEG = 45;
+
+const playButton = byId("play-path");
+let shownCount = -1;
+
+/** @param {object[]} keys */
+const setKeys = (keys) => set({ keys: keys.length ? keys : null });
+
+/** The keys place the camera, wherever it is now. */
+function film() {
+	const keys = list("keys");
+	const unplaced = [...PLACING, "yaw", "pitch", "distance"].map((name) => [name, null]);
+	const frames = (keys.length - 1) * FRAMES_A_LEG + 1;
+	return { ...Object.fromEntries(unplaced), keys: JSON.stringify(keys), frames };
+}
+
+/** Keeps to the clock, and stops when anything else is changed. */
+async function playPath() {
+	const [path, start, given] = [film(), performance.now(), `${view.given}`];
+	setPressed(playButton, true);
+	while (
+		playButton.matches("[aria-pressed=true]") &&
+		tool === "path" &&
+		`${view.given}` === given
+	) {
+		const frame = Math.floor(((performance.now() - start) * FRAMES_A_SECOND) / 1000);
+		if (frame >= path.frames) break;
+		view.preview = { ...path, frame };
+		changed();
+		await new Promise(requestAnimationFrame);
+	}
+	setPressed(playButton, false);
+	view.preview = {};
+	changed();
+}
+
+/** @param {number} index */
+function keyButtons(index) {
+	const go = element("button", { ariaLabel: `View ${index + 1}` }, `${index + 1}`);
+	go.onclick = () => step(list("keys")[index]);
+	const remove = element("button", { ariaLabel: `Remove view ${index + 1}` }, "×");
+	remove.onclick = () => setKeys(list("keys").filter((_, i) => i !== index));
+	return element("span", { className: "pair" }, go, remove);
+}
+
+byId("add-key").onclick = () => setKeys([...list("keys"), { ...heldView(), ...heldObjects() }]);
+playButton.onclick = () =>
+	playButton.matches("[aria-pressed=true]") ? setPressed(playButton, false) : playPath();
+byId("save-path").onclick = () => saveFilm("-path", film());
+
+onChange(() => {
+	const keys = list("keys");
+	if (keys.length === shownCount) return;
+	shownCount = keys.length;
+	byId("keys").replaceChildren(...keys.map((_, index) => keyButtons(index)));
+	setText(byId("path-hint"), ["Find the first view.", "Move to the next view."][keys.length] ?? "");
+	for (const id of ["play-path", "save-path"])
+		byId(id).toggleAttribute("disabled", keys.length < 2);
+});
