@@ -34,9 +34,18 @@ static struct derived_request request_for(const struct preparation *work, unsign
                                     .timing = work->job->timing};
 }
 
+/* A light is kept patch by patch, and a transport that is built again numbers those anew. */
+static uint64_t basis_of(const struct bound_instance *instance, int kind)
+{
+    if (kind == DERIVED_CAPTURED_LIGHT)
+        return instance->derived[DERIVED_TRANSPORT]->serial;
+    return kind == DERIVED_STAGED_LIGHT ? instance->derived[DERIVED_STAGE]->serial : 0;
+}
+
 static bool acquire(const struct preparation *work, unsigned index, int kind, struct error *err)
 {
     struct derived_request request = request_for(work, index, kind);
+    request.basis = basis_of(&work->bound->instances[index], kind);
     struct stage_key key;
     if (kind == DERIVED_STAGE || kind == DERIVED_STAGED_LIGHT) {
         request.key = &key;

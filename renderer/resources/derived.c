@@ -18,6 +18,7 @@ struct entry {
     const struct derived_builder *builder;
     const struct gpu_scene *scene;
     struct bytes key;
+    uint64_t basis;
     enum { ENTRY_BUILDING, ENTRY_READY, ENTRY_FAILED } state;
     unsigned holders; /* the builder and those who wait count too */
     struct progress progress;
@@ -134,7 +135,8 @@ static bool drop_outdated(struct derived_store *store, unsigned variants)
 static bool matches(const struct entry *entry, const struct derived_request *request)
 {
     return entry->scene == request->scene && entry->builder == request->builder &&
-           entry->state != ENTRY_FAILED && entry->key.size == request->key_size &&
+           entry->basis == request->basis && entry->state != ENTRY_FAILED &&
+           entry->key.size == request->key_size &&
            (request->key_size == 0 ||
             memcmp(entry->key.data, request->key, request->key_size) == 0);
 }
@@ -168,6 +170,7 @@ static struct entry *hold_new(struct derived_store *store, const struct derived_
                             .builder = request->builder,
                             .scene = request->scene,
                             .key = key,
+                            .basis = request->basis,
                             .state = ENTRY_BUILDING,
                             .holders = 1};
     TAILQ_INSERT_TAIL(&store->entries, entry, link);

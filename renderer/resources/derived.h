@@ -41,7 +41,7 @@ struct derived_builder {
     size_t layout_size;
     /* About the most device memory that building takes at once. */
     uint64_t (*memory)(const struct scene_info *info, const void *key);
-    /* The same scene and key must give the same data. */
+    /* The same scene and key must give the same data, but for how it numbers its parts. */
     bool (*build)(struct build *build, struct error *err);
 };
 
@@ -50,6 +50,7 @@ struct derived_request {
     const struct gpu_scene *scene;
     const void *key; /* all that it depends on but the scene, with no unset byte */
     size_t key_size;
+    uint64_t basis; /* the serial of earlier data whose numbering it shares, or 0 */
     const struct derived *const *earlier;
     const struct pacing *pacing; /* may be NULL */
     bool time_passes;

@@ -60,6 +60,7 @@ static const struct derived_builder builder = {"keys", sizeof(double), memory_ne
 
 struct asker {
     double key;
+    uint64_t basis;
     pthread_t thread;
     atomic_bool is_gone, was_checked;
     const struct derived *result;
@@ -82,6 +83,7 @@ static void *ask(void *context)
                                       .scene = &scene,
                                       .key = &asker->key,
                                       .key_size = sizeof asker->key,
+                                      .basis = asker->basis,
                                       .pacing = &pacing,
                                       .timing = &timing};
     asker->result = derived_acquire(store, &request, &asker->err);
@@ -178,4 +180,15 @@ Test(derived, a_scene_keeps_its_latest_variants_and_whatever_is_held)
     cr_expect_not(derived_evict(store, false));
     cr_expect_eq(*(double *)holder.result->layout, -1);
     derived_release(store, holder.result);
+}
+
+Test(derived, data_is_built_again_when_what_it_rests_on_has_been)
+{
+    static const uint64_t bases[] = {1, 1, 2};
+    for (size_t i = 0; i < sizeof bases / sizeof *bases; i++) {
+        struct asker asker = {.basis = bases[i]};
+        ask(&asker);
+        derived_release(store, asker.result);
+        cr_expect_eq(builds, bases[i]);
+    }
 }
