@@ -34,6 +34,7 @@ struct layer_cache {
     struct layer_cache_counts counts;
     unsigned count;
     struct cached_layer *layers;
+    struct cached_layer *dropped; /* until the lock is let go */
     uint32_t ghosts[GHOSTS];
 };
 
@@ -68,15 +69,28 @@ static bool is_idle(const struct cached_layer *layer)
 
 static void drop(struct layer_cache *cache, struct cached_layer *layer)
 {
-    gpu_buffer_destroy(layer->buffer);
     cache->counts.bytes -= layer->size;
     cache->count--;
     struct cached_layer **link = &cache->layers;
     while (*link != layer)
         link = &(*link)->next;
     *link = layer->next;
-    bytes_free(&layer->key);
-    free(layer);
+    layer->next = cache->dropped;
+    cache->dropped = layer;
+}
+
+/* Freeing device memory can take milliseconds, for which no other frame should wait. */
+static void unlock(struct layer_cache *cache)
+{
+    struct cached_layer *layer = cache->dropped;
+    cache->dropped = NULL;
+    pthread_mutex_unlock(&cache->lock);
+    for (struct cached_layer *next; layer; layer = next) {
+        next = layer->next;
+        gpu_buffer_destroy(layer->buffer);
+        bytes_free(&layer->key);
+        free(layer);
+    }
 }
 
 static bool is_worth_less(const struct cached_layer *layer, const struct cached_layer *other)
@@ -182,7 +196,7 @@ bool layer_cache_lease(struct layer_cache *cache, uint64_t scene_serial, const s
         layer->holders++;
         *lease = (struct layer_lease){.layer = layer, .is_drawn = layer->is_drawn};
     }
-    pthread_mutex_unlock(&cache->lock);
+    unlock(cache);
     if (!layer)
         return false;
 
@@ -209,7 +223,7 @@ void layer_cache_give_back(struct layer_cache *cache, struct layer_lease *lease)
         layer->is_proven = lease->reuse == REUSE_SOON;
     if (!layer->is_drawn)
         drop(cache, layer);
-    pthread_mutex_unlock(&cache->lock);
+    unlock(cache);
     *lease = (struct layer_lease){0};
 }
 
@@ -217,7 +231,7 @@ bool layer_cache_evict(struct layer_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
     bool dropped = drop_least_worth(cache);
-    pthread_mutex_unlock(&cache->lock);
+    unlock(cache);
     return dropped;
 }
 
@@ -230,7 +244,7 @@ static void drop_matching(struct layer_cache *cache, double before_ms, uint64_t 
         if (is_idle(layer) && (layer->used_ms <= before_ms || layer->scene_serial == scene_serial))
             drop(cache, layer);
     }
-    pthread_mutex_unlock(&cache->lock);
+    unlock(cache);
 }
 
 void layer_cache_drop_unused_since(struct layer_cache *cache, double time_ms)
@@ -247,6 +261,6 @@ struct layer_cache_counts layer_cache_counts(struct layer_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
     struct layer_cache_counts counts = cache->counts;
-    pthread_mutex_unlock(&cache->lock);
+    unlock(cache);
     return counts;
 }

@@ -65,6 +65,23 @@ static struct gpu_buffer *empty_slot(struct slot *slot)
     return buffer;
 }
 
+/* Buffers are freed once the lock is let go, since that can take milliseconds. */
+struct discards {
+    unsigned count;
+    struct gpu_buffer *buffers[SLOT_COUNT];
+};
+
+static void discard(struct slot *slot, struct discards *discards)
+{
+    discards->buffers[discards->count++] = empty_slot(slot);
+}
+
+static void free_discards(const struct discards *discards)
+{
+    for (unsigned i = 0; i < discards->count; i++)
+        gpu_buffer_destroy(discards->buffers[i]);
+}
+
 static struct slot *find_rested(struct loans *loans, uint64_t size)
 {
     struct slot *oldest = NULL;
@@ -109,7 +126,7 @@ static void take_back(void *handle)
 }
 
 /* Spares that are too small for today's frames make way, but those that would be reused do not. */
-static struct slot *find_room(struct loans *loans, uint64_t size)
+static struct slot *find_room(struct loans *loans, uint64_t size, struct discards *discards)
 {
     struct slot *found = NULL;
     for (struct slot *slot = loans->slots; slot < loans->slots + SLOT_COUNT && !found; slot++)
@@ -118,7 +135,7 @@ static struct slot *find_room(struct loans *loans, uint64_t size)
         if (found && loans->bytes + size <= BYTE_LIMIT)
             break;
         if (is_spare(slot) && slot->buffer->size < size) {
-            gpu_buffer_destroy(empty_slot(slot));
+            discard(slot, discards);
             found = slot;
         }
     }
@@ -130,8 +147,9 @@ bool loans_lend(struct loans *loans, struct gpu_buffer **buffer, struct image *i
     uint64_t size = (*buffer)->size;
     if (image->data.size < SMALLEST_IMAGE || size > LARGEST_BUFFER)
         return false;
+    struct discards discards = {0};
     pthread_mutex_lock(&loans->lock);
-    struct slot *slot = find_room(loans, size);
+    struct slot *slot = find_room(loans, size, &discards);
     if (slot) {
         *slot = (struct slot){
             .loans = loans, .buffer = *buffer, .is_lent = true, .image_size = image->data.size};
@@ -140,15 +158,17 @@ bool loans_lend(struct loans *loans, struct gpu_buffer **buffer, struct image *i
         *buffer = NULL;
     }
     pthread_mutex_unlock(&loans->lock);
+    free_discards(&discards);
     return slot != NULL;
 }
 
 void loans_trim(struct loans *loans, double time_ms)
 {
+    struct discards discards = {0};
     pthread_mutex_lock(&loans->lock);
-    for (struct slot *slot = loans->slots; slot < loans->slots + SLOT_COUNT; slot++) {
+    for (struct slot *slot = loans->slots; slot < loans->slots + SLOT_COUNT; slot++)
         if (is_spare(slot) && slot->returned_ms <= time_ms)
-            gpu_buffer_destroy(empty_slot(slot));
-    }
+            discard(slot, &discards);
     pthread_mutex_unlock(&loans->lock);
+    free_discards(&discards);
 }

@@ -155,7 +155,12 @@ bool workspace_pool_trim(struct workspace_pool *pool, double time_ms)
          workspace = STAILQ_NEXT(workspace, link)) {
         if (workspace->is_taken || workspace->size == 0 || workspace->needed_ms > time_ms)
             continue;
+        /* Freeing can take milliseconds. Meanwhile the list can only grow. */
+        workspace->is_taken = true;
+        pthread_mutex_unlock(&pool->lock);
         free_memory(workspace);
+        pthread_mutex_lock(&pool->lock);
+        workspace->is_taken = false;
         freed = true;
     }
     pthread_mutex_unlock(&pool->lock);

@@ -32,6 +32,7 @@ struct derived_store {
     pthread_mutex_t lock;
     pthread_cond_t built;
     TAILQ_HEAD(entry_list, entry) entries; /* the least recently used first */
+    struct entry_list dropped;             /* until the lock is let go */
 };
 
 static bool add_to_list(struct bytes *list, struct gpu_buffer *buffer, struct error *err)
@@ -94,6 +95,7 @@ struct derived_store *derived_store_create(struct gpu *gpu, struct memory_ledger
                                     .lock = PTHREAD_MUTEX_INITIALIZER,
                                     .built = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&store->entries);
+    TAILQ_INIT(&store->dropped);
     return store;
 }
 
@@ -107,10 +109,22 @@ void derived_store_destroy(struct derived_store *store)
 static void drop(struct derived_store *store, struct entry *entry)
 {
     TAILQ_REMOVE(&store->entries, entry, link);
-    free_buffers(&entry->buffers);
-    bytes_free(&entry->key);
-    free(entry->public.layout);
-    free(entry);
+    TAILQ_INSERT_TAIL(&store->dropped, entry, link);
+}
+
+/* Freeing device memory can take milliseconds, for which no other frame should wait. */
+static void unlock(struct derived_store *store)
+{
+    struct entry *entry = TAILQ_FIRST(&store->dropped);
+    TAILQ_INIT(&store->dropped);
+    pthread_mutex_unlock(&store->lock);
+    for (struct entry *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        free_buffers(&entry->buffers);
+        bytes_free(&entry->key);
+        free(entry->public.layout);
+        free(entry);
+    }
 }
 
 static unsigned later_variants(const struct entry *entry)
@@ -257,7 +271,7 @@ static bool build_unless_begun(void *context, struct error *err)
     pthread_mutex_lock(&store->lock);
     own->entry = hold_existing(store, own->request);
     struct entry *entry = own->entry ? NULL : hold_new(store, own->request, err);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     if (!entry)
         return own->entry != NULL;
 
@@ -269,7 +283,7 @@ static bool build_unless_begun(void *context, struct error *err)
     else
         let_go(store, entry);
     pthread_cond_broadcast(&store->built);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     return is_built;
 }
 
@@ -279,7 +293,7 @@ static bool hold_entry(struct acquisition *own, struct error *err)
     const struct derived_request *request = own->request;
     pthread_mutex_lock(&store->lock);
     own->entry = hold_existing(store, request);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     if (own->entry)
         return true;
     const struct scene_info *info = &request->scene->info;
@@ -303,7 +317,7 @@ const struct derived *derived_acquire(struct derived_store *store,
         bool is_ready = own.entry->state == ENTRY_READY;
         if (!is_ready)
             let_go(store, own.entry);
-        pthread_mutex_unlock(&store->lock);
+        unlock(store);
         if (is_ready)
             return &own.entry->public;
     }
@@ -318,7 +332,7 @@ const struct derived *derived_find(struct derived_store *store,
     bool is_ready = entry && entry->state == ENTRY_READY;
     if (entry && !is_ready)
         let_go(store, entry);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     return is_ready ? &entry->public : NULL;
 }
 
@@ -328,7 +342,7 @@ void derived_release(struct derived_store *store, const struct derived *derived)
         return;
     pthread_mutex_lock(&store->lock);
     let_go(store, (struct entry *)derived);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
 }
 
 const char *derived_progress(struct derived_store *store, const struct gpu_scene *scene,
@@ -342,7 +356,7 @@ const char *derived_progress(struct derived_store *store, const struct gpu_scene
             name = entry->builder->name;
             *share = total > 0 ? (double)entry->progress.done / (double)total : 0;
         }
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     return name;
 }
 
@@ -356,7 +370,7 @@ bool derived_copy_layout(struct derived_store *store, const struct gpu_scene *sc
             latest = entry;
     if (latest)
         memcpy(layout, latest->public.layout, builder->layout_size);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     return latest != NULL;
 }
 
@@ -364,7 +378,7 @@ bool derived_evict(struct derived_store *store, bool spares_only)
 {
     pthread_mutex_lock(&store->lock);
     bool dropped = drop_outdated(store, spares_only ? 1 : 0);
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
     return dropped;
 }
 
@@ -376,5 +390,5 @@ void derived_drop_scene(struct derived_store *store, const struct gpu_scene *sce
         if (entry->scene == scene)
             drop(store, entry);
     }
-    pthread_mutex_unlock(&store->lock);
+    unlock(store);
 }
