@@ -27,6 +27,17 @@ uint64_t memory_of_scene(const struct scene_info *info)
     return memory_of_splats(info) + (uint64_t)info->count * DERIVED_BYTES;
 }
 
+/* No room is kept for what could never fit. */
+void scene_memory_add_stage(struct scene_memory *scenes, uint32_t splats, uint64_t transport,
+                            uint64_t budget)
+{
+    if ((uint64_t)splats * WORKING_BYTES > budget)
+        return;
+    scenes->most_splats = max_u64(scenes->most_splats, splats);
+    if (transport <= budget)
+        scenes->transport = max_u64(scenes->transport, transport);
+}
+
 /* A quarter of the budget is left for layers and pixels, and a transport may have half of that.
  * There need be room for only one, since those of other scenes can be evicted. */
 static uint64_t room_for_frames(const struct scene_memory *scenes, uint64_t budget)

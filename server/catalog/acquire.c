@@ -7,6 +7,7 @@
 #include "renderer/params/rules.h"
 #include "renderer/plan/view.h"
 #include "server/catalog/gather.h"
+#include "server/catalog/residency.h"
 #include "server/catalog/stamp.h"
 
 static const char *or_empty(const char *text)
@@ -187,8 +188,11 @@ static bool take_objects(struct catalog *catalog, struct waiting *waiting,
     for (size_t i = 0; i < hold->objects.count; i++)
         if (!hold_object(&hold->object_pins[i], &hold->objects.items[i], hold, err))
             return blame_object(waiting->query, hold, i, err);
-    return object_scenes_check_splats(&hold->objects, request,
-                                      hold->pins[CATALOG_SCENE].snapshot->info.count, err);
+    if (!object_scenes_check_splats(&hold->objects, request,
+                                    hold->pins[CATALOG_SCENE].snapshot->info.count, err))
+        return false;
+    residency_expect_stage(catalog, hold->objects.most_splats);
+    return true;
 }
 
 static void hold_map(struct catalog_hold *hold)

@@ -18,6 +18,7 @@ enum {
      * at most the second. */
     CLOSE_AFTER_MS = 1000,
     CLOSED_MS = 5000,
+    STAGE_EXPECTED_MS = 60000,
 };
 
 void catalog_expect_light(struct catalog *catalog)
@@ -36,6 +37,27 @@ static void count_scene(struct catalog *catalog, const struct scene_info *info,
         scenes->transport = max_u64(scenes->transport, transport);
 }
 
+void residency_expect_stage(struct catalog *catalog, uint32_t splats)
+{
+    pthread_mutex_lock(&catalog->lock);
+    double now = clock_ms();
+    if (splats >= catalog->stage_splats || now > catalog->stage_expires) {
+        catalog->stage_splats = splats;
+        catalog->stage_expires = now + STAGE_EXPECTED_MS;
+    }
+    pthread_mutex_unlock(&catalog->lock);
+}
+
+/* Needs the lock. */
+static void count_stage(const struct catalog *catalog, struct scene_memory *scenes)
+{
+    uint32_t splats = catalog->stage_splats;
+    if (clock_ms() <= catalog->stage_expires)
+        scene_memory_add_stage(scenes, splats,
+                               catalog->expects_light ? transport_build_memory(splats) : 0,
+                               renderer_device(catalog->renderer)->memory_budget);
+}
+
 static bool would_crowd_frames(struct catalog *catalog, const struct scene_info *info)
 {
     if (!catalog->options.leaves_room_for_frames)
@@ -46,6 +68,7 @@ static bool would_crowd_frames(struct catalog *catalog, const struct scene_info 
     for (const struct entry *entry = catalog->entries; entry; entry = entry->next)
         if (entry->resident && entry->resident->scene)
             count_scene(catalog, &entry->snapshot->info, &scenes);
+    count_stage(catalog, &scenes);
     pthread_mutex_unlock(&catalog->lock);
     /* That counts old versions too, which frames still hold. */
     scenes.total = catalog->scene_bytes + memory_of_scene(info);

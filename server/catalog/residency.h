@@ -6,6 +6,9 @@
 /* Refuses a scene that could not fit even alone, so that nothing is read or evicted for it. */
 bool residency_could_fit(struct catalog *catalog, const struct scene_cost *cost, struct error *err);
 
+/* For a while, scenes leave room for a frame of so many splats, objects and all. */
+void residency_expect_stage(struct catalog *catalog, uint32_t splats);
+
 /* Whether there is a device with room for it to spare. */
 bool residency_has_room(struct catalog *catalog, const struct scene_info *info);
 

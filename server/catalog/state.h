@@ -98,6 +98,8 @@ struct catalog {
     struct entry *entries;  /* the last one asked for comes first */
     struct gathering *gatherings;
     bool has_retrying_gathering;
+    uint32_t stage_splats; /* of the largest recent frame with objects */
+    double stage_expires;
     struct renderer *renderer;
     atomic_bool stopped;
     unsigned threads;

@@ -87,7 +87,7 @@ static const struct placed_scene *scene_of(const struct object_scenes *scenes,
 }
 
 struct census {
-    const struct object_scenes *scenes;
+    struct object_scenes *scenes;
     uint32_t main_splats;
 };
 
@@ -97,8 +97,10 @@ static bool check_list(void *context, const struct objects *objects, long key, s
     uint64_t splats = census->main_splats;
     for (int i = 0; i < objects->count; i++)
         splats += scene_of(census->scenes, objects, i)->splats;
-    if (splats <= FRAME_SPLAT_LIMIT)
+    if (splats <= FRAME_SPLAT_LIMIT) {
+        census->scenes->most_splats = max_u64(census->scenes->most_splats, splats);
         return true;
+    }
     error_set_field(err, "objects",
                     "the scene and its objects have %" PRIu64
                     " splats together, past the limit of %d million a frame",
@@ -106,16 +108,10 @@ static bool check_list(void *context, const struct objects *objects, long key, s
     return key != NO_KEY && key_blame((size_t)key, err);
 }
 
-bool object_scenes_check_splats(const struct object_scenes *scenes,
-                                const struct frame_request *request, uint32_t main_splats,
-                                struct error *err)
+bool object_scenes_check_splats(struct object_scenes *scenes, const struct frame_request *request,
+                                uint32_t main_splats, struct error *err)
 {
-    uint64_t largest = 0;
-    for (size_t i = 0; i < scenes->count; i++)
-        largest = max_u64(largest, scenes->items[i].splats);
-    bool any_list_fits = main_splats + OBJECT_LIMIT * largest <= FRAME_SPLAT_LIMIT;
-    return any_list_fits ||
-           visit_lists(request, check_list, &(struct census){scenes, main_splats}, err);
+    return visit_lists(request, check_list, &(struct census){scenes, main_splats}, err);
 }
 
 void object_scenes_choose(const struct object_scenes *scenes, const struct objects *objects,

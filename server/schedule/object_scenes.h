@@ -24,7 +24,8 @@ struct placed_scene {
 struct object_scenes {
     size_t count;
     struct placed_scene *items;
-    json_t *indices; /* from each id, which it owns, to its item */
+    json_t *indices;      /* from each id, which it owns, to its item */
+    uint32_t most_splats; /* in one frame, with the main scene's */
 };
 
 /* Free them even after a failure. */
@@ -32,10 +33,9 @@ bool object_scenes_list(struct object_scenes *scenes, const struct frame_request
                         struct error *err);
 void object_scenes_free(struct object_scenes *scenes);
 
-/* Refuses a request with a frame past FRAME_SPLAT_LIMIT. */
-bool object_scenes_check_splats(const struct object_scenes *scenes,
-                                const struct frame_request *request, uint32_t main_splats,
-                                struct error *err);
+/* Sets `most_splats`, and refuses a request with a frame past FRAME_SPLAT_LIMIT. */
+bool object_scenes_check_splats(struct object_scenes *scenes, const struct frame_request *request,
+                                uint32_t main_splats, struct error *err);
 
 /* What a draw takes for one of that request's frames. */
 void object_scenes_choose(const struct object_scenes *scenes, const struct objects *objects,

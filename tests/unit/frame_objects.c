@@ -116,6 +116,7 @@ Test(objects, a_request_lists_each_scene_that_it_draws_once_and_bounds_each_fram
 
     scenes.items[0].splats = scenes.items[1].splats = SPLAT_LIMIT;
     cr_expect(object_scenes_check_splats(&scenes, &request, SPLAT_LIMIT, &err));
+    cr_expect_eq(scenes.most_splats, 4 * SPLAT_LIMIT);
     scenes.items[2].splats = 1;
     cr_expect_not(object_scenes_check_splats(&scenes, &request, SPLAT_LIMIT, &err));
     cr_expect(err.kind == ERROR_INVALID && strstr(err.message, "keys[1]: the scene and its"));
