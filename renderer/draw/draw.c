@@ -1,6 +1,7 @@
 #include "renderer/draw/draw.h"
 
 #include "renderer/base/numbers.h"
+#include "renderer/draw/fetch.h"
 #include "renderer/draw/prepare.h"
 #include "renderer/encode/encoder.h"
 #include "renderer/passes/light_layers.h"
@@ -30,6 +31,7 @@ struct draw {
     struct workspace *workspace;
     struct gpu_job job;
     uint64_t memory; /* that the job needs at least */
+    bool is_fetched[OUTPUT_LIMIT];
 
     struct layer layers[LAYER_LIMIT];
     struct encoding encodings[OUTPUT_LIMIT];
@@ -48,21 +50,31 @@ static bool reserve(struct draw *draw, enum gpu_memory memory, uint64_t size,
     return size == 0 || gpu_buffer_reserve(draw->runner->gpu, memory, size, buffer, err);
 }
 
-static bool place_output(struct draw *draw, unsigned index, struct error *err)
+static struct encoder_sizes output_sizes(const struct draw *draw, unsigned index)
 {
     const struct image *image = &draw->order.outputs[index].plan->output.image;
-    struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
+    return encoder_of(image->kind)->sizes(image);
+}
+
+static bool place_output(struct draw *draw, unsigned index, struct error *err)
+{
+    struct encoder_sizes sizes = output_sizes(draw, index);
     struct output_buffers *buffers = &draw->workspace->outputs[index];
-    loans_reuse(draw->runner->loans, sizes.readback, &buffers->readback);
+    bool is_fetched = draw->is_fetched[index];
+    uint64_t pinned = is_fetched ? FETCH_SLAB_BYTES : sizes.readback;
+    loans_reuse(draw->runner->loans, pinned, &buffers->readback);
     if (!reserve(draw, GPU_MEMORY_DEVICE, sizes.pixels, &buffers->pixels, err) ||
         !reserve(draw, GPU_MEMORY_DEVICE, sizes.scratch, &buffers->scratch, err) ||
-        !reserve(draw, GPU_MEMORY_HOST, sizes.readback, &buffers->readback, err))
+        !reserve(draw, GPU_MEMORY_DEVICE, is_fetched ? sizes.readback : 0, &buffers->unfetched,
+                 err) ||
+        !reserve(draw, GPU_MEMORY_HOST, pinned, &buffers->readback, err))
         return false;
+    const struct gpu_buffer *readback = is_fetched ? buffers->unfetched : buffers->readback;
     draw->encodings[index] =
-        (struct encoding){.image = *image,
-                          .pixels = sizes.pixels ? buffers->pixels : buffers->readback,
+        (struct encoding){.image = draw->order.outputs[index].plan->output.image,
+                          .pixels = sizes.pixels ? buffers->pixels : readback,
                           .scratch = buffers->scratch,
-                          .readback = buffers->readback};
+                          .readback = readback};
     draw->encodings[index].image.headroom = sizes.headroom;
     return true;
 }
@@ -175,6 +187,7 @@ static bool run(struct draw *draw, struct error *err)
         bytes_free(&draw->layers[i].key);
         draw->layers[i] = (struct layer){0};
     }
+    draw->layers_recorded = 0;
     return drawn;
 }
 
@@ -183,6 +196,8 @@ static bool collect_image(struct draw *draw, unsigned index, struct error *err)
     struct image *image = draw->order.outputs[index].image;
     const struct encoding *encoding = &draw->encodings[index];
     struct gpu_buffer **readback = &draw->workspace->outputs[index].readback;
+    if (draw->is_fetched[index])
+        return fetch_image(&draw->job, encoding, *readback, image, err);
     *image = encoding->image;
     return encoder_of(image->kind)->collect(encoding, &image->data, err) &&
            ((draw->request->may_borrow && loans_lend(draw->runner->loans, readback, image)) ||
@@ -221,6 +236,19 @@ static uint64_t memory_in_use(const struct draw *draw)
     return (env ? env->buffer->size : 0) + prepare_memory_held(&draw->bound);
 }
 
+/* An image that is too large to lend is copied anyway. Fetching it takes device memory, and so is
+ * done only where there is plenty. */
+static void choose_fetched(struct draw *draw)
+{
+    uint64_t plenty = gpu_info(draw->runner->gpu)->memory_budget / 2;
+    for (unsigned i = 0; draw->request->may_borrow && i < draw->order.output_count; i++) {
+        uint64_t size = output_sizes(draw, i).readback;
+        draw->is_fetched[i] =
+            size > LARGEST_LOAN && memory_in_use(draw) + draw->memory + size <= plenty;
+        draw->memory += draw->is_fetched[i] ? size : 0;
+    }
+}
+
 /* Sets `draw->memory`, and refuses a plan that could never fit before it evicts anything. */
 static bool check_memory(struct draw *draw, struct error *err)
 {
@@ -236,12 +264,12 @@ static bool check_memory(struct draw *draw, struct error *err)
             working = max_u64(working, pass->working_memory(gpu, &draw->bound, i));
     }
     for (unsigned i = 0; i < draw->order.output_count; i++) {
-        const struct image *image = &draw->order.outputs[i].plan->output.image;
-        struct encoder_sizes sizes = encoder_of(image->kind)->sizes(image);
+        struct encoder_sizes sizes = output_sizes(draw, i);
         draw->memory += sizes.pixels + sizes.scratch;
         largest = max_u64(largest, max_u64(sizes.scratch, sizes.readback));
     }
     draw->memory += working;
+    choose_fetched(draw);
     return (gpu_buffer_could_be(gpu, largest, err) &&
             gpu_memory_could_hold(gpu, memory_in_use(draw) + draw->memory, err)) ||
            error_prefix(err, "this frame with its scene");

@@ -13,7 +13,6 @@ enum {
     REST_BYTES = 8 << 20,
     MOST_RESTING = 12,
     BYTE_LIMIT = 256 << 20,      /* of all the buffers, lent or back */
-    LARGEST_BUFFER = 64 << 20,   /* so that no one reader takes it all */
     SMALLEST_IMAGE = 128 * 1024, /* below it, a copy takes microseconds */
 };
 
@@ -145,7 +144,7 @@ static struct slot *find_room(struct loans *loans, uint64_t size, struct discard
 bool loans_lend(struct loans *loans, struct gpu_buffer **buffer, struct image *image)
 {
     uint64_t size = (*buffer)->size;
-    if (image->data.size < SMALLEST_IMAGE || size > LARGEST_BUFFER)
+    if (image->data.size < SMALLEST_IMAGE || size > LARGEST_LOAN)
         return false;
     struct discards discards = {0};
     pthread_mutex_lock(&loans->lock);

@@ -6,6 +6,8 @@
 #include "renderer/gpu/gpu.h"
 #include "renderer/image/image.h"
 
+enum { LARGEST_LOAN = 64 << 20 }; /* so that no one reader takes it all */
+
 struct loans;
 
 struct loans *loans_create(struct error *err);

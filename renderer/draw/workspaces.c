@@ -41,6 +41,7 @@ static void free_memory(struct workspace *workspace)
         gpu_buffer_destroy(buffers->pixels);
         gpu_buffer_destroy(buffers->scratch);
         gpu_buffer_destroy(buffers->readback);
+        gpu_buffer_destroy(buffers->unfetched);
         *buffers = (struct output_buffers){0};
     }
     if (workspace->raster)

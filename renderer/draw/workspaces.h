@@ -10,6 +10,7 @@ enum { OUTPUT_LIMIT = 8 }; /* images of one job */
 
 struct output_buffers {
     struct gpu_buffer *pixels, *scratch, *readback;
+    struct gpu_buffer *unfetched; /* stands for `readback`, which is then a slab: see fetch.h */
 };
 
 struct workspace {

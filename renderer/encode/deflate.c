@@ -95,17 +95,21 @@ static uint64_t most_body_bits(const struct image *image)
     return 9 * ((uint64_t)filtered_size(image) + 1);
 }
 
+static uint64_t body_end(uint64_t bits)
+{
+    return OUTPUT_OFFSET + (DEFLATE_OUTPUT_BODY + divide_up(bits, 32)) * WORD;
+}
+
 static uint64_t section_crcs_offset(const struct image *image)
 {
-    uint64_t words = DEFLATE_OUTPUT_BODY + divide_up(most_body_bits(image), 32);
-    return OUTPUT_OFFSET + words * WORD + STREAM_TRAILER_SIZE;
+    return body_end(most_body_bits(image)) + STREAM_TRAILER_SIZE;
 }
 
 static struct encoder_sizes sizes(const struct image *image)
 {
     struct encoder_sizes sizes = {.pixels = (uint64_t)WORD * width_of(image) * image->height,
-                                  .readback = section_crcs_offset(image) +
-                                              (uint64_t)section_count(image) * WORD};
+                                  .tail = (uint64_t)section_count(image) * WORD};
+    sizes.readback = section_crcs_offset(image) + sizes.tail;
     lay_out(image, &sizes.scratch);
     return sizes;
 }
@@ -133,6 +137,11 @@ static bool record(struct gpu_job *job, const struct encoding *encoding, struct 
            stream_run_pass(job, &gather_passes[alpha], &args.stream, SPAN_COST, err);
 }
 
+static uint64_t filled(const void *start)
+{
+    return body_end(((const uint32_t *)start)[OUTPUT_OFFSET / WORD + DEFLATE_OUTPUT_BITS]);
+}
+
 static bool collect(const struct encoding *encoding, struct bytes *data, struct error *err)
 {
     const struct image *image = &encoding->image;
@@ -154,7 +163,13 @@ static bool collect(const struct encoding *encoding, struct bytes *data, struct 
     return true;
 }
 
-const struct encoder deflate_encoder = {
-    .pixel_kind = IMAGE_RGBA8, .sizes = sizes, .record = record, .collect = collect};
-const struct encoder deflate16_encoder = {
-    .pixel_kind = IMAGE_RGBA16, .sizes = sizes, .record = record, .collect = collect};
+const struct encoder deflate_encoder = {.pixel_kind = IMAGE_RGBA8,
+                                        .sizes = sizes,
+                                        .record = record,
+                                        .filled = filled,
+                                        .collect = collect};
+const struct encoder deflate16_encoder = {.pixel_kind = IMAGE_RGBA16,
+                                          .sizes = sizes,
+                                          .record = record,
+                                          .filled = filled,
+                                          .collect = collect};

@@ -9,6 +9,7 @@ struct encoder_sizes {
     uint64_t pixels, scratch; /* device memory */
     uint64_t readback;        /* host memory */
     uint64_t headroom;        /* of that, before pixels that are written straight to it */
+    uint64_t tail;            /* of that, at its end, which `collect` always reads */
 };
 
 /* The buffers may start in any state. */
@@ -22,6 +23,8 @@ struct encoder {
     struct encoder_sizes (*sizes)(const struct image *image);
     /* NULL if the pixels are all that the host needs. */
     bool (*record)(struct gpu_job *job, const struct encoding *encoding, struct error *err);
+    /* From the start of the read-back buffer, how much of it `collect` reads. NULL for all. */
+    uint64_t (*filled)(const void *start);
     /* Once the job has run, finds the image's data in the read-back buffer, and leaves it there. */
     bool (*collect)(const struct encoding *encoding, struct bytes *data, struct error *err);
 };

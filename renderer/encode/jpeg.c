@@ -133,6 +133,11 @@ static bool record(struct gpu_job *job, const struct encoding *encoding, struct 
            stream_run_pass(job, &gather_pass, &args.stream, BLOCK_COST, err);
 }
 
+static uint64_t filled(const void *start)
+{
+    return (JPEG_OUTPUT_BODY + divide_up(*(const uint32_t *)start, 32)) * WORD;
+}
+
 static bool collect(const struct encoding *encoding, struct bytes *data, struct error *err)
 {
     uint32_t *words = encoding->readback->mapped, bits = words[0];
@@ -144,5 +149,8 @@ static bool collect(const struct encoding *encoding, struct bytes *data, struct 
     return true;
 }
 
-const struct encoder jpeg_encoder = {
-    .pixel_kind = IMAGE_RGBA8, .sizes = sizes, .record = record, .collect = collect};
+const struct encoder jpeg_encoder = {.pixel_kind = IMAGE_RGBA8,
+                                     .sizes = sizes,
+                                     .record = record,
+                                     .filled = filled,
+                                     .collect = collect};

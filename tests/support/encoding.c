@@ -62,9 +62,12 @@ struct image_file encoding_run(const struct image *image, const struct frame_par
     struct gpu_job job = {.gpu = gpu, .commands = commands, .timing = &timing};
     job_begin(&job);
     struct image_file file;
-    cr_assert(encoder->record(&job, &encoding, &err) && job_finish(&job, &err) &&
-                  encoder->collect(&encoding, &result.data, &err) &&
-                  image_copy_data(&result, &err) &&
+    cr_assert(encoder->record(&job, &encoding, &err) && job_finish(&job, &err), "%s", err.message);
+    /* A fetch leaves this part behind. */
+    uint64_t filled = encoder->filled(output->mapped);
+    cr_assert_leq(filled, sizes.readback - sizes.tail);
+    memset((uint8_t *)output->mapped + filled, ~litter, sizes.readback - sizes.tail - filled);
+    cr_assert(encoder->collect(&encoding, &result.data, &err) && image_copy_data(&result, &err) &&
                   image_encode(&result, params, query, &file, &err),
               "%s", err.message);
     check_guard_and_destroy(pixels, image->data.size, litter);
