@@ -90,10 +90,15 @@ void frame_plan_make(const struct frame *frame, const struct plan_sources *sourc
 
 int frame_plan_splatting(const struct frame_plan *plan)
 {
-    enum { PLAIN_SURFACE = 1, SHADOWED_SURFACE, ITS_OWN };
+    /* What a mode can change in a G-buffer, a bit each. */
+    enum { SHADOWS = 1, SEEN_COLORS = 2, HIGHLIGHTS = 4, OBJECT_MATERIALS = 8, SURFACES = 16 };
     if (plan->layers[plan->output.layer].kind != LAYER_SURFACE)
-        return ITS_OWN + plan->frame->params.mode;
-    return plan->scene_receives ? SHADOWED_SURFACE : PLAIN_SURFACE;
+        return 1 + SURFACES + plan->frame->params.mode;
+    int traits = (plan->scene_receives ? SHADOWS : 0) | (plan->takes_light_out ? SEEN_COLORS : 0) |
+                 (plan->keeps_highlights ? HIGHLIGHTS : 0);
+    for (unsigned i = 1; i < plan->instance_count; i++)
+        traits |= plan->instances[i].needs[DERIVED_MATERIALS] ? OBJECT_MATERIALS : 0;
+    return 1 + traits;
 }
 
 /* A plan with a captured map gains layers once that is fitted. */

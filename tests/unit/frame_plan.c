@@ -57,5 +57,6 @@ Test(frame_plan, a_captures_estimated_materials_share_the_splatting_of_its_lit_m
     cr_expect_eq(splatting_of("mode=base_color"), splatting_of("mode=combined"));
     cr_expect_neq(splatting_of("mode=base_color"), splatting_of("mode=depth"));
     cr_expect_eq(splatting_of("mode=base_color&shadows=false"), splatting_of("mode=depth"));
+    cr_expect_neq(splatting_of("mode=shadow"), splatting_of("mode=combined"));
     cr_expect_neq(splatting_of("mode=captured"), splatting_of("mode=object"));
 }
