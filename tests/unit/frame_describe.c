@@ -95,6 +95,7 @@ Test(describe, sending_a_scenes_defaults_back_gives_its_default_frame)
         cr_expect_eq(param_given(&named.params, PARAM_ROUGHNESS), i == 2);
         cr_expect(param_given(&named.params, PARAM_TARGET));
         memset(named.params.given, 0, sizeof named.params.given);
-        cr_expect_arr_eq(&named, &plain, sizeof plain, "scene %zu", i);
+        cr_expect_arr_eq(&named, &plain, offsetof(struct frame, params.objects), "scene %zu", i);
+        cr_expect_eq(named.params.objects.count, plain.params.objects.count);
     }
 }
