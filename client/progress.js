@@ -52,8 +52,10 @@ async function watch() {
 		if (!isSlow() || document.hidden) continue;
 		const { scene, task, share } = await findTask();
 		if (!task || !isSlow()) continue;
-		bar.value = share;
-		show(`${TASKS[task] ?? "Preparing"} ${scene}…`);
+		const words = `${TASKS[task] ?? "Preparing"} ${scene}…`;
+		// Another request's work on the scene may be reported first.
+		bar.value = words === shownWords ? Math.max(bar.value, share) : share;
+		show(words);
 		preparation.isUnderWay = task !== "load";
 		if (preparation.isUnderWay) listener();
 	}

@@ -1,5 +1,7 @@
 #include "renderer/draw/prepare.h"
 
+#include <string.h>
+
 #include "renderer/passes/captured_light.h"
 #include "renderer/passes/normals.h"
 #include "renderer/passes/stage.h"
@@ -14,11 +16,53 @@ static const struct derived_builder *const builders[DERIVED_KIND_COUNT] = {
     [DERIVED_STAGED_LIGHT] = &staged_light_builder,
 };
 
+/* About how long each takes, beside the others of its builder's name. */
+static const unsigned durations[DERIVED_KIND_COUNT] = {
+    [DERIVED_NORMALS] = 1,      [DERIVED_TRANSPORT] = 40, [DERIVED_CAPTURED_LIGHT] = 10,
+    [DERIVED_CAPTURED_MAP] = 1, [DERIVED_MATERIALS] = 1,  [DERIVED_STAGE] = 40,
+    [DERIVED_STAGED_LIGHT] = 1,
+};
+
 struct preparation {
     struct derived_store *store;
     const struct gpu_job *job;
     struct bound_plan *bound;
 };
+
+/* Of a scene that is placed many times, the first copy to be prepared does the work. */
+static bool repeats_an_object(const struct bound_plan *bound, unsigned index)
+{
+    for (unsigned other = index + 1; index > 0 && other < bound->plan->instance_count; other++)
+        if (bound->instances[other].scene == bound->instances[index].scene)
+            return true;
+    return false;
+}
+
+static bool may_build(const struct instance *instance, int kind)
+{
+    bool leads_to_materials = kind == DERIVED_TRANSPORT || kind == DERIVED_CAPTURED_LIGHT;
+    return instance->needs[kind] || (leads_to_materials && instance->needs[DERIVED_MATERIALS]);
+}
+
+/* Its place among all the frame's builds of its name, in the order of prepare_acquire(). */
+static struct task_part part_of_task(const struct bound_plan *bound, unsigned index, int kind)
+{
+    double before = 0, own = 0, total = 0;
+    for (unsigned i = bound->plan->instance_count; i-- > 0;) {
+        bool counts = !repeats_an_object(bound, i);
+        for (int k = 0; k < DERIVED_KIND_COUNT; k++) {
+            bool is_part = counts && may_build(&bound->plan->instances[i], k) &&
+                           strcmp(builders[k]->name, builders[kind]->name) == 0;
+            double duration = is_part ? durations[k] : 0;
+            if (i == index && k == kind) {
+                before = total;
+                own = duration;
+            }
+            total += duration;
+        }
+    }
+    return (struct task_part){before / fmax(total, 1), own / fmax(total, 1)};
+}
 
 static struct derived_request request_for(const struct preparation *work, unsigned index, int kind)
 {
@@ -52,6 +96,10 @@ static bool acquire(const struct preparation *work, unsigned index, int kind, st
         request.key_size = stage_make_key(work->bound, &key);
     }
     const struct derived **derived = &work->bound->instances[index].derived[kind];
+    *derived = derived_find(work->store, &request);
+    if (*derived)
+        return true;
+    request.part = part_of_task(work->bound, index, kind);
     *derived = derived_acquire(work->store, &request, err);
     return *derived != NULL;
 }

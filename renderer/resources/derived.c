@@ -22,6 +22,7 @@ struct entry {
     enum { ENTRY_BUILDING, ENTRY_READY, ENTRY_FAILED } state;
     unsigned holders; /* the builder and those who wait count too */
     struct progress progress;
+    struct task_part part;
     struct bytes buffers;
     TAILQ_ENTRY(entry) link;
 };
@@ -185,6 +186,7 @@ static struct entry *hold_new(struct derived_store *store, const struct derived_
                             .scene = request->scene,
                             .key = key,
                             .basis = request->basis,
+                            .part = request->part,
                             .state = ENTRY_BUILDING,
                             .holders = 1};
     TAILQ_INSERT_TAIL(&store->entries, entry, link);
@@ -348,14 +350,15 @@ void derived_release(struct derived_store *store, const struct derived *derived)
 const char *derived_progress(struct derived_store *store, const struct gpu_scene *scene,
                              double *share)
 {
-    const char *name = NULL;
+    const struct entry *oldest = NULL;
     pthread_mutex_lock(&store->lock);
     for (struct entry *entry = TAILQ_FIRST(&store->entries); entry; entry = TAILQ_NEXT(entry, link))
-        if (entry->scene == scene && entry->state == ENTRY_BUILDING) {
-            uint64_t total = entry->progress.total;
-            name = entry->builder->name;
-            *share = total > 0 ? (double)entry->progress.done / (double)total : 0;
-        }
+        if (entry->scene == scene && entry->state == ENTRY_BUILDING &&
+            (!oldest || entry->public.serial < oldest->public.serial))
+            oldest = entry;
+    const char *name = oldest ? oldest->builder->name : NULL;
+    if (oldest)
+        *share = oldest->part.start + oldest->part.length * progress_share(&oldest->progress);
     unlock(store);
     return name;
 }

@@ -45,6 +45,11 @@ struct derived_builder {
     bool (*build)(struct build *build, struct error *err);
 };
 
+/* The part of a task, from 0 to 1, that one build does. Builders with one name share a task. */
+struct task_part {
+    double start, length;
+};
+
 struct derived_request {
     const struct derived_builder *builder;
     const struct gpu_scene *scene;
@@ -53,6 +58,7 @@ struct derived_request {
     uint64_t basis; /* the serial of earlier data whose numbering it shares, or 0 */
     const struct derived *const *earlier;
     const struct pacing *pacing; /* may be NULL */
+    struct task_part part;
     bool time_passes;
     struct job_timing *timing;
 };
@@ -72,7 +78,7 @@ const struct derived *derived_find(struct derived_store *store,
 /* Does nothing to NULL. */
 void derived_release(struct derived_store *store, const struct derived *derived);
 
-/* The name of what is being built for the scene, and how far it is from 0 to 1; or NULL. */
+/* The name of the scene's oldest build, and how far its task is from 0 to 1; or NULL. */
 const char *derived_progress(struct derived_store *store, const struct gpu_scene *scene,
                              double *share);
 

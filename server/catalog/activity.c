@@ -1,6 +1,4 @@
 /* What a scene's frames are waiting for. */
-#include <math.h>
-
 #include "server/catalog/state.h"
 
 struct catalog_activity catalog_activity(struct catalog *catalog, const char *scene)
@@ -19,6 +17,5 @@ struct catalog_activity catalog_activity(struct catalog *catalog, const char *sc
     if (resident)
         activity.task = renderer_preparing(catalog->renderer, resident->scene, &activity.share);
     resident_release(resident);
-    activity.share = fmin(activity.share, 1);
     return activity;
 }

@@ -45,7 +45,7 @@ struct entry *entry_find(struct catalog *catalog, enum catalog_kind kind, const 
 
 double entry_loaded_share(const struct entry *entry)
 {
-    return fmin((double)entry->progress.done / fmax((double)entry->progress.total, 1), 1);
+    return progress_share(&entry->progress);
 }
 
 void entry_destroy(struct entry *entry)

@@ -269,7 +269,7 @@ bool command_eval(const struct options *options, struct error *err)
                                     .params = &plan.request.params,
                                     .bar = {.label = "Scoring",
                                             .unit = "views",
-                                            .is_preparing = studio_is_preparing,
+                                            .preparing = studio_preparing,
                                             .context = &studio},
                                     .saving = PTHREAD_MUTEX_INITIALIZER};
     bool ok = check_options(options, err) && render_plan_read(options, &plan, err) &&

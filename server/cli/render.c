@@ -28,7 +28,7 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
     struct progress_bar bar = {
         .label = "Rendering",
         .unit = batch_suits(&plan->request) && !plan->frame_by_frame ? NULL : "frames",
-        .is_preparing = studio_is_preparing,
+        .preparing = studio_preparing,
         .context = studio};
     struct production production = {.renderer = studio->renderer,
                                     .sequence = sequence,

@@ -56,14 +56,14 @@ bool studio_open(struct studio *studio, const struct options *options, struct re
            frame_request_finish(&plan->request, studio->hold.scene_id, err);
 }
 
-bool studio_is_preparing(const void *context, double *share)
+const char *studio_preparing(const void *context, double *share)
 {
     const struct studio *studio = context;
     const struct object_scenes *objects = &studio->hold.objects;
-    bool is_preparing = renderer_preparing(studio->renderer, studio->hold.scene, share);
-    for (size_t i = 0; !is_preparing && i < objects->count; i++)
-        is_preparing = renderer_preparing(studio->renderer, objects->items[i].source.scene, share);
-    return is_preparing;
+    const char *task = renderer_preparing(studio->renderer, studio->hold.scene, share);
+    for (size_t i = 0; !task && i < objects->count; i++)
+        task = renderer_preparing(studio->renderer, objects->items[i].source.scene, share);
+    return task;
 }
 
 void studio_close(struct studio *studio)

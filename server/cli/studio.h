@@ -16,4 +16,4 @@ bool studio_open(struct studio *studio, const struct options *options, struct re
 void studio_close(struct studio *studio);
 
 /* For a progress bar, with an open studio as its context. */
-bool studio_is_preparing(const void *context, double *share);
+const char *studio_preparing(const void *context, double *share);

@@ -83,9 +83,12 @@ static void *run_bar(void *context)
         double now = clock_ms(), share = 0;
         if (now - start < BAR_DELAY_MS)
             continue;
-        if (bar->progress.done == 0 && bar->is_preparing &&
-            bar->is_preparing(bar->context, &share)) {
-            draw_percentage("Preparing", share);
+        bool may_prepare = bar->progress.done == 0 && bar->preparing;
+        const char *task = may_prepare ? bar->preparing(bar->context, &share) : NULL;
+        if (task) {
+            char label[32];
+            snprintf(label, sizeof label, "Preparing %s", task);
+            draw_percentage(label, share);
             prepared = now;
         } else if (bar->progress.total > 0) {
             draw_progress(bar, now - prepared);

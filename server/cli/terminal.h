@@ -18,8 +18,8 @@ struct progress_bar {
     const char *label;
     const char *unit;         /* what is counted; NULL shows a percentage */
     struct progress progress; /* not shown while its total is 0 */
-    /* Unless NULL, tells whether a scene is being prepared for the first frame, and how far. */
-    bool (*is_preparing)(const void *context, double *share);
+    /* Unless NULL, names what is being prepared for the first frame, if anything, and how far. */
+    const char *(*preparing)(const void *context, double *share);
     const void *context;
     bool running; /* the rest is private */
     sem_t finished;

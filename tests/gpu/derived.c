@@ -85,6 +85,7 @@ static void *ask(void *context)
                                       .key_size = sizeof asker->key,
                                       .basis = asker->basis,
                                       .pacing = &pacing,
+                                      .part = {0.5, 0.25},
                                       .timing = &timing};
     asker->result = derived_acquire(store, &request, &asker->err);
     return NULL;
@@ -117,7 +118,7 @@ Test(derived, one_build_serves_all_who_wait_even_if_its_own_request_has_gone)
     await_more_slices();
     double share = 0;
     cr_expect_str_eq(derived_progress(store, &scene, &share), "keys");
-    cr_expect_eq(share, 0.25);
+    cr_expect_eq(share, 0.5 + 0.25 / 4);
 
     is_held_back = false;
     pthread_join(first.thread, NULL);

@@ -276,7 +276,8 @@ static bool watch_progress(void *context)
 {
     struct watch *watch = context;
     double share;
-    if (renderer_preparing(rig_renderer(), watch->scene, &share)) {
+    const char *task = renderer_preparing(rig_renderer(), watch->scene, &share);
+    if (task && strcmp(task, "light") == 0) {
         cr_expect(share >= watch->share && share <= 1, "%g after %g", share, watch->share);
         watch->advances += share > watch->share;
         watch->share = share;
@@ -286,8 +287,11 @@ static bool watch_progress(void *context)
 
 Test(transport, preparing_tells_how_far_it_is)
 {
-    struct rig_scene scene = under_white(SHAPES(box), 0.1);
-    struct frame frame = rig_frame(&scene, "width=32&height=32");
+    /* A capture's light takes several builds. */
+    struct cloud cloud = shapes_cloud(SHAPES(box), 0.1);
+    cloud.header.has_materials = false;
+    struct rig_scene scene = rig_upload(&cloud);
+    struct frame frame = rig_frame(&scene, "width=32&height=32&mode=combined");
     struct watch watch = {.scene = scene.gpu};
     struct pacing pacing = pacing_alone(watch_progress, &watch);
     struct draw_request request = {.frame = &frame, .scene = scene.gpu, .pacing = &pacing};
