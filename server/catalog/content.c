@@ -23,6 +23,7 @@ enum {
     WRITE_BLOCK = 4096,
     STALL_SECONDS = 30,
     SPLAT_ROW_SIZE = 32,
+    TAIL_SIZE = 64,
 };
 
 static const char *name_of(const struct main_file *file)
@@ -34,6 +35,18 @@ static const char *name_of(const struct main_file *file)
 static bool has_no_count(const struct main_file *file)
 {
     return fnmatch("*.splat", name_of(file), FNM_CASEFOLD) == 0;
+}
+
+/* A file that is given its length first, and filled later, may parse at any moment. */
+static bool looks_unfilled(const struct main_file *file, off_t size)
+{
+    static const uint8_t zeros[TAIL_SIZE];
+    uint8_t tail[TAIL_SIZE];
+    off_t hole = lseek(file->fd, 0, SEEK_HOLE);
+    lseek(file->fd, 0, SEEK_SET);
+    return (hole >= 0 && hole < size) ||
+           (pread(file->fd, tail, TAIL_SIZE, size - TAIL_SIZE) == TAIL_SIZE &&
+            memcmp(tail, zeros, TAIL_SIZE) == 0);
 }
 
 /* An upload appears whole. */
@@ -264,7 +277,7 @@ bool content_read(enum catalog_kind kind, const struct main_file *file,
     sources->stamp = stamp_add(0, &sources->status);
     bool has_writer = is_being_written(file);
     struct reading reading = {admission, file, PTHREAD_MUTEX_INITIALIZER, sources};
-    bool ok = has_writer && has_no_count(file)
+    bool ok = has_writer && (has_no_count(file) || looks_unfilled(file, sources->status.st_size))
                   ? still_being_written(err)
                   : read_file(kind, &reading, file->fd, name_of(file), content, err);
     /* A file that was renamed over or deleted meanwhile is still whole under its descriptor. */

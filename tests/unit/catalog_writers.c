@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "renderer/base/numbers.h"
 #include "tests/support/scratch.h"
 #include "tests/support/served.h"
+#include "tests/support/splat_files.h"
 
 TestSuite(catalog_writers, .timeout = 60);
 
@@ -56,4 +58,32 @@ Test(catalog_writers, a_preallocated_file_is_incomplete_until_it_is_filled)
     close(writer);
     cr_expect_eq(served_count(catalog, "a.ply"), 500);
     catalog_destroy(catalog);
+}
+
+Test(catalog_writers, a_glb_that_is_held_open_is_incomplete_only_while_part_is_unfilled)
+{
+    struct splat_list splats = random_splats(2000, 0, 1);
+    struct gltf_file gltf = {0};
+    gltf_add(&gltf, &splats, GLTF_FLOATS);
+    struct bytes whole = write_glb(&gltf);
+    const char *const names[] = {"whole.glb", "zeros.glb", "hole.glb"};
+    int writers[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        writers[i] = open(scratch_write(names[i], whole.data, whole.size), O_WRONLY);
+    cr_assert_eq(pwrite(writers[1], (char[100]){0}, 100, (off_t)whole.size - 100), 100);
+    cr_assert_eq(ftruncate(writers[2], (off_t)whole.size - 20000), 0);
+    cr_assert_eq(pwrite(writers[2], "end", 3, (off_t)whole.size - 3), 3);
+
+    struct catalog *catalog = SERVE(names[0], names[1], names[2]);
+    cr_expect_eq(served_count(catalog, names[0]), splats.count);
+    for (size_t i = 1; i < COUNT_OF(names); i++) {
+        served_expect_error(catalog, ABOUT(names[i]), ERROR_UNREADABLE, "still being written");
+        cr_assert_eq(write(writers[i], whole.data, whole.size), (ssize_t)whole.size);
+        close(writers[i]);
+        cr_expect_eq(served_count(catalog, names[i]), splats.count);
+    }
+    close(writers[0]);
+    catalog_destroy(catalog);
+    bytes_free(&whole);
+    free(splats.items);
 }
