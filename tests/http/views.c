@@ -98,6 +98,10 @@ Test(views, one_is_stored_beside_an_upload_and_holds_at_once)
     http_assert_problem(server.http, 403, "another user");
     cr_expect_not(strstr(fetch("/v1/scenes").data, "view.json"));
 
+    cr_expect_eq(SEND(.method = "DELETE", .path = OWN ".splat")->status, 204);
+    SEND(.method = "PUT", .path = OWN ".splat", .body = scene.data, .body_size = scene.size);
+    cr_expect(blobs_equal(fetch(OWN_FRAME), turned), "the view outlasts its scene");
+
     cr_expect_eq(SEND(.method = "DELETE", .path = OWN ".view.json")->status, 204);
     cr_expect(blobs_equal(fetch(OWN_FRAME), plain));
     daemon_stop(&server);
