@@ -193,12 +193,12 @@ export function subject(scene = view.scene) {
 	return { min, max, centre: add(min, diagonal, 0.5), radius: Math.hypot(...diagonal) / 2 || 1 };
 }
 
-/** The middle of what the subject stands on. */
-export function base() {
+/** The middle of the subject's bottom, or of the top of its floor. @param {"base" | "floor"} level */
+export function middleOf(level) {
 	const up = fromUpright([0, 1, 0]);
 	const axis = up.map(Math.abs).indexOf(Math.max(...up.map(Math.abs)));
 	const word = (up[axis] < 0 ? "-" : "") + "xyz"[axis];
-	return (anyGiven("up") ? view.scene?.bases[word] : view.scene?.base) ?? [0, 0, 0];
+	return (anyGiven("up") ? view.scene?.[`${level}s`][word] : view.scene?.[level]) ?? [0, 0, 0];
 }
 
 export function flip() {

@@ -17,7 +17,7 @@ const SPOTS = [
 	[0.65, 0.7],
 	[0.35, 0.7],
 ];
-/** A surface this near the base's level, in the subject's radii, is the scene's own floor. */
+/** A surface this near the floor's level, in the subject's radii, is part of it. */
 const UNEVENNESS = 0.05;
 /** In pixels: a spot this near an object's foot is taken. */
 const ELBOW_ROOM = 30;

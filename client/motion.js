@@ -1,5 +1,5 @@
 // How `time` and `scale` move the scene's points, which mirrors the server.
-import { add, base, blend, dot, fromUpright, subject } from "./camera.js";
+import { add, blend, dot, fromUpright, middleOf, subject } from "./camera.js";
 import { number, text, vector } from "./view.js";
 
 const AXES = [0, 1, 2];
@@ -16,7 +16,7 @@ function turned(arm, angle) {
 
 /** A stretch about the centre, and then a turn about the base. The ellipsoid's own splats also deform. */
 export function motion(isOfSplats = false) {
-	const [{ centre }, foot] = [subject(), base()];
+	const [{ centre }, foot] = [subject(), middleOf("base")];
 	const phase = 2 * Math.PI * number("time");
 	const sine = Math.sin(phase);
 	const shape =

@@ -1,5 +1,5 @@
 // The objects of the view: which there are, and what is known of their scenes.
-import { add, base, dot, fromUpright, subject } from "./camera.js";
+import { add, dot, fromUpright, middleOf, subject } from "./camera.js";
 import { list, set, vector, view } from "./view.js";
 
 /** @typedef {Record<string, any>} Placed One of the parameter `objects`. */
@@ -43,9 +43,9 @@ export const changeObject = (index, changes) =>
 		objects: objects().map((object, i) => (i === index ? { ...object, ...changes } : object)),
 	});
 
-/** The main scene's base, or if `crop` cuts that away, the bottom of what is left. */
+/** The main scene's floor, or if `crop` cuts that away, the bottom of what is left. */
 export function ground() {
-	const [crop, foot, up] = [vector("crop"), base(), fromUpright([0, 1, 0])];
+	const [crop, foot, up] = [vector("crop"), middleOf("floor"), fromUpright([0, 1, 0])];
 	if (crop.length !== 6 || foot.every((x, i) => x >= crop[i] && x <= crop[i + 3])) return foot;
 	const { min, max } = subject();
 	const low = min.map((x, i) => Math.max(x, crop[i]));

@@ -11,6 +11,7 @@ import { say } from "./notices.js";
  *   cameras: Camera[], notice: string | null, checkpoint: Checkpoint | null,
  *   checkpoints: Checkpoint[], subject: {min: number[], max: number[]},
  *   base: number[], bases: Record<string, number[]>,
+ *   floor: number[], floors: Record<string, number[]>,
  *   light: Sun | null,
  *   view: {name: string, parameters: string[]} | null, defaults: Record<string, any>}} Scene
  * @typedef {Record<string, string | number | boolean | number[] | object[] | null>} Changes

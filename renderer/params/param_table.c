@@ -262,7 +262,7 @@ const struct param object_table[OBJECT_FIELD_COUNT] = {
     [OBJECT_SCENE] = {.name = "scene", .offset = offsetof(struct object_fields, scene),
         .kind = KIND_TEXT,
         .help = "The id of the scene that is placed; required."},
-    [OBJECT_POSITION] = {OBJECT(position), ANY_POINT, .default_note = "the main scene's `base`",
+    [OBJECT_POSITION] = {OBJECT(position), ANY_POINT, .default_note = "the main scene's `floor`",
         .help = "It stands upright with the middle of its base here, in the main scene's "
                 "coordinates."},
     [OBJECT_YAW] = {OBJECT(yaw), ANY_TURN, .initial = "0",

@@ -41,13 +41,13 @@ static struct material_choice material_of_object(const struct object *object,
     return choice;
 }
 
-/* A crop that cuts the subject's base away gives it a new one: the bottom of what is left. */
-static struct v3 base_after_crop(const struct instance *instance)
+/* A crop that cuts the base or the floor away gives a new one: the bottom of what is left. */
+static struct v3 after_crop(const struct instance *instance, struct v3 uncropped)
 {
     const struct scene_info *info = instance->info;
     double base[3], up[3], middle[3], drop = 0;
     v3_store(up, instance->upright.rows[1]);
-    v3_store(base, scene_base(info, v3_load(up)));
+    v3_store(base, uncropped);
     bool is_kept = true;
     for (int i = 0; instance->crop && i < 3; i++) {
         double least = instance->crop[i], greatest = instance->crop[3 + i];
@@ -58,7 +58,7 @@ static struct v3 base_after_crop(const struct instance *instance)
         middle[i] = (low + high) / 2;
         drop += fabs(up[i]) * (high - low) / 2;
     }
-    return is_kept ? v3_load(base) : v3_sub(v3_load(middle), v3_scale(v3_load(up), drop));
+    return is_kept ? uncropped : v3_sub(v3_load(middle), v3_scale(v3_load(up), drop));
 }
 
 /* Takes an object's file to the main scene's: `linear` (p - from) + to. */
@@ -74,11 +74,12 @@ static struct placing placing_of(const struct object *object, const struct insta
         return (struct placing){m3_transpose(pose_axes(object->matrix)),
                                 .to = pose_position(object->matrix)};
     struct m3 turn = m3_turn((struct v3){0, 1, 0}, cos(object->yaw), sin(object->yaw));
-    return (struct placing){m3_multiply(m3_multiply(m3_transpose(main->upright), turn),
-                                        m3_scale(instance->upright, object->scale)),
-                            base_after_crop(instance),
-                            object_gives(object, OBJECT_POSITION) ? v3_load(object->position)
-                                                                  : base_after_crop(main)};
+    struct v3 base = after_crop(instance, scene_base(instance->info, instance->upright.rows[1]));
+    struct v3 spot = after_crop(main, scene_floor(main->info, main->upright.rows[1]));
+    return (struct placing){
+        m3_multiply(m3_multiply(m3_transpose(main->upright), turn),
+                    m3_scale(instance->upright, object->scale)),
+        base, object_gives(object, OBJECT_POSITION) ? v3_load(object->position) : spot};
 }
 
 static void add_object(struct frame_plan *plan, const struct object *object,

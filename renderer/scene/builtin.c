@@ -140,6 +140,7 @@ void builtin_frame(struct scene_info *info)
     info->centre[1] = info->kind == SCENE_ELLIPSOID ? 0 : ball_radius / 2;
     if (info->kind == SCENE_MATERIALS)
         info->radius = floor_solid + ball_radius;
+    info->floor_heights[0] = 0;
     v3_store(info->bases[0],
              (struct v3){0, info->kind == SCENE_ELLIPSOID ? -builtin_stretch(info, 0).y : 0, 0});
 }

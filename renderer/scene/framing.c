@@ -4,6 +4,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/sort.h"
+#include "renderer/scene/levels.h"
 
 enum {
     SAMPLE_LIMIT = 8192,
@@ -215,6 +216,28 @@ bool framing_find(const struct records *records, const struct order *order, stru
     return true;
 }
 
+/* Centres alone overlook large splats and count hidden ones, so the surfaces set the heights. */
+static bool level_bases(const struct records *records, const struct order *order,
+                        struct scene_info *info, struct error *err)
+{
+    struct surface *surface = malloc(sizeof *surface);
+    if (!surface)
+        return error_out_of_memory(err);
+    surface_sample(records, order, info, surface);
+    bool ok = true;
+    for (int stance = 0; ok && surface->splats >= CROWD && stance < STANCES; stance++) {
+        struct v3 up = scene_stance_up(info, stance), base = v3_load(info->bases[stance]);
+        struct levels levels = {0};
+        ok = levels_find(surface, up, &levels, err);
+        double height = v3_dot(up, v3_sub(base, v3_load(info->centre)));
+        v3_store(info->bases[stance],
+                 v3_add(base, v3_scale(up, levels.bottom * info->radius - height)));
+        info->floor_heights[stance] = (levels.floor - levels.bottom) * info->radius;
+    }
+    free(surface);
+    return ok;
+}
+
 bool framing_find_bases(const struct records *records, const struct order *order,
                         struct scene_info *info, struct error *err)
 {
@@ -224,5 +247,5 @@ bool framing_find_bases(const struct records *records, const struct order *order
     for (int stance = 0; stance < STANCES; stance++)
         v3_store(info->bases[stance], find_base(survey, info, scene_stance_up(info, stance)));
     free(survey);
-    return true;
+    return info->count < CROWD || level_bases(records, order, info, err);
 }

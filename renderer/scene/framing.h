@@ -8,6 +8,6 @@
 bool framing_find(const struct records *records, const struct order *order, struct scene_info *info,
                   struct error *err);
 
-/* Sets `bases`, once up is known. */
+/* Sets `bases` and `floor_heights`, once up is known. */
 bool framing_find_bases(const struct records *records, const struct order *order,
                         struct scene_info *info, struct error *err);

@@ -25,6 +25,7 @@ struct scene_info {
     double sky_distance;
     double headroom; /* from the centre to just under a room's ceiling; 0 if it is no room */
     double bases[STANCES][3];
+    double floor_heights[STANCES]; /* over the bases */
 };
 
 /* How far from the centre splats block light by default, or at least `wanted`, but short of a sky.
@@ -44,12 +45,25 @@ static inline struct v3 scene_stance_up(const struct scene_info *info, int stanc
     return v3_load(up);
 }
 
-/* The middle of what the subject stands on, in the stance that is nearest to `up`. */
-static inline struct v3 scene_base(const struct scene_info *info, struct v3 up)
+static inline int scene_nearest_stance(const struct scene_info *info, struct v3 up)
 {
     int nearest = 0;
     for (int stance = 1; stance < STANCES; stance++)
         if (v3_dot(up, scene_stance_up(info, stance)) > v3_dot(up, scene_stance_up(info, nearest)))
             nearest = stance;
-    return v3_load(info->bases[nearest]);
+    return nearest;
+}
+
+/* The middle of the bottom of what is seen of the subject. */
+static inline struct v3 scene_base(const struct scene_info *info, struct v3 up)
+{
+    return v3_load(info->bases[scene_nearest_stance(info, up)]);
+}
+
+/* Where things stand in the scene: over the base, on top of its floor if it has one. */
+static inline struct v3 scene_floor(const struct scene_info *info, struct v3 up)
+{
+    int stance = scene_nearest_stance(info, up);
+    return v3_add(v3_load(info->bases[stance]),
+                  v3_scale(scene_stance_up(info, stance), info->floor_heights[stance]));
 }

@@ -24,21 +24,23 @@ static json_t *box_json(const double low[3], const double high[3])
     return json_pack("{s:o, s:o}", "min", vector_json(low), "max", vector_json(high));
 }
 
-static json_t *base_json(const struct scene_info *info, struct v3 up)
+typedef struct v3 scene_point(const struct scene_info *info, struct v3 up);
+
+static json_t *point_json(scene_point *find, const struct scene_info *info, struct v3 up)
 {
-    double base[3];
-    v3_store(base, scene_base(info, v3_unit(up)));
-    return vector_json(base);
+    double point[3];
+    v3_store(point, find(info, v3_unit(up)));
+    return vector_json(point);
 }
 
 /* By the words of `up`, which name the stances after the scene's own. */
-static json_t *bases_json(const struct scene_info *info)
+static json_t *points_json(scene_point *find, const struct scene_info *info)
 {
-    json_t *bases = json_object();
+    json_t *points = json_object();
     for (int stance = 1; stance < STANCES; stance++)
-        json_object_set_new(bases, param_table[PARAM_UP].words[stance - 1],
-                            base_json(info, scene_stance_up(info, stance)));
-    return bases;
+        json_object_set_new(points, param_table[PARAM_UP].words[stance - 1],
+                            point_json(find, info, scene_stance_up(info, stance)));
+    return points;
 }
 
 static json_t *sun_json(double azimuth, double elevation, double share)
@@ -119,6 +121,7 @@ json_t *catalog_describe(struct catalog *catalog, const struct catalog_hold *hol
     json_t *defaults = frame_defaults_json(&request, info, hold->cameras, err);
     if (!defaults)
         return NULL;
+    struct v3 up = view_up(&request, info, hold->cameras);
     const struct member {
         const char *name;
         json_t *value;
@@ -138,8 +141,10 @@ json_t *catalog_describe(struct catalog *catalog, const struct catalog_hold *hol
         {"up", json_incref(json_object_get(defaults, "up"))},
         {"bounds", box_json(info->bounds_min, info->bounds_max)},
         {"subject", box_json(info->subject_min, info->subject_max)},
-        {"base", base_json(info, view_up(&request, info, hold->cameras))},
-        {"bases", bases_json(info)},
+        {"base", point_json(scene_base, info, up)},
+        {"bases", points_json(scene_base, info)},
+        {"floor", point_json(scene_floor, info, up)},
+        {"floors", points_json(scene_floor, info)},
         {"defaults", defaults},
         {"view", view_json(&snapshot->view)},
         {"checkpoints", run_member(snapshot, "checkpoints", json_array)},

@@ -192,6 +192,20 @@ Test(objects, one_stands_upright_on_its_base_and_turns_with_the_scene)
     cr_expect_eq(value_at(&turned, &frame, (struct v3){0.5, -0.5, 0.3}), 1);
 }
 
+Test(objects, one_with_no_position_stands_on_top_of_the_floor)
+{
+    const struct shape slab[] = {floor_and_ball[0],
+                                 {{0, -0.7, 1.5}, .half = {{1.5, 0, 0}, {0, 0.2, 0}}},
+                                 {{1, 0, -1}, .radius = 0.5}};
+    struct rig_scene scene = staged(shapes_cloud((struct shapes){slab, 3}, 0.05),
+                                    shapes_cloud((struct shapes){&red_ball, 1}, 0.1));
+    const char *view = "width=100&height=100&distance=6&pitch=0&yaw=0&target=0,0,0&mode=object";
+    struct frame frame = rig_frame(&scene, "%s", view);
+    struct image found = rig_draw(&scene, "%s&objects=[{\"scene\":\"0\",\"scale\":0.5}]", view);
+    cr_expect_eq(value_at(&found, &frame, (struct v3){0, 0.4, 0}), 2);
+    cr_expect_eq(value_at(&found, &frame, (struct v3){0, 0.7, 0}), 0);
+}
+
 Test(objects, the_scene_that_shows_most_is_named_and_not_the_nearest)
 {
     /* Veils of one wide splat each, from the eye's side, and the main scene's behind them. */

@@ -269,6 +269,40 @@ Test(scene_space, the_base_is_the_middle_of_what_the_subject_stands_on)
     cr_expect_lt(v3_length(v3_sub(of_crown, (struct v3){0.3, 2, 0})), 0.05);
 }
 
+Test(scene_space, things_stand_on_top_of_a_thick_floor_whatever_lies_under_it)
+{
+    srand48(22);
+    for (int i = 0; i < 4000; i++) {
+        add(2 * drand48() - 1, 0, 2 * drand48() - 1);
+        add(2 * drand48() - 1, -0.15 * drand48(), i % 2 ? -1 : 1);
+        add_on_sphere(0, 0.3);
+        splats[count - 1].position[1] += 0.3F;
+        if (i % 10 == 0)
+            add(drand48() - 0.5, -0.25, drand48() - 0.5);
+    }
+    struct scene *scene = build(0);
+    struct v3 up = {0, 1, 0};
+    cr_expect_float_eq(scene_floor(scene_info(scene), up).y, 0, 0.02);
+    cr_expect_float_eq(scene_base(scene_info(scene), up).y, -0.15, 0.02);
+    scene_destroy(scene);
+}
+
+Test(scene_space, a_plinth_of_a_few_large_splats_is_stood_on_and_is_no_floor)
+{
+    srand48(23);
+    while (count < 20000)
+        add_on_sphere(0, 0.5);
+    for (int i = 0; i < 60; i++) {
+        add(0.2 * cos(i), -0.5 - 0.15 * i / 60, 0.2 * sin(i));
+        splats[count - 1].scale[0] = splats[count - 1].scale[2] = 0.05F;
+    }
+    struct scene *scene = build(0);
+    struct v3 up = {0, 1, 0}, base = scene_base(scene_info(scene), up);
+    cr_expect_float_eq(base.y, -0.63, 0.04);
+    cr_expect_eq(scene_floor(scene_info(scene), up).y, base.y);
+    scene_destroy(scene);
+}
+
 Test(scene_space, the_foot_of_a_slope_is_no_base)
 {
     srand48(21);
