@@ -63,6 +63,11 @@ struct v3 v3_from_angles(double azimuth, double elevation)
                        cos(azimuth) * cos(elevation)};
 }
 
+struct v3 v3_on_sphere(unsigned index, unsigned count)
+{
+    return v3_from_angles(index * M_PI * (3 - sqrt(5)), asin(1 - (2.0 * index + 1) / count));
+}
+
 const double pose_identity[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
 
 struct m3 pose_axes(const double pose[12])

@@ -149,6 +149,8 @@ struct m3 m3_from_quaternion(const double q[4]);
 struct m3 m3_upright(struct v3 up);
 /* In the upright frame: azimuth 0 is +Z, and a quarter turn is +X. */
 struct v3 v3_from_angles(double azimuth, double elevation);
+/* One of `count` directions that are spread evenly, none of them straight up or down. */
+struct v3 v3_on_sphere(unsigned index, unsigned count);
 
 /* A pose is a camera-to-world matrix of three rows of four: its columns are the camera's axes and
  * its position. Its axes come as the rows of an m3. */

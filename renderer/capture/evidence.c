@@ -17,18 +17,12 @@ enum { FAR_CANDIDATES = 6 };
 #define GAP_STEP 7.0F
 #define TURN_STEP 0.1F
 
-struct v3 sky_lobe_axis(unsigned lobe)
-{
-    double height = 1 - (2.0 * lobe + 1) / SKY_LOBES;
-    return v3_from_angles(lobe * M_PI * (3 - sqrt(5)), asin(height));
-}
-
 static struct v3 lobe_axes[SKY_LOBES];
 
 static void list_lobe_axes(void)
 {
     for (unsigned k = 0; k < SKY_LOBES; k++)
-        lobe_axes[k] = sky_lobe_axis(k);
+        lobe_axes[k] = v3_on_sphere(k, SKY_LOBES);
 }
 
 void sky_lobe_parts(struct v3 direction, float parts[SKY_LOBES])

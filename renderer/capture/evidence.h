@@ -39,9 +39,8 @@ static inline float sample_openness(const struct light_sample *sample, unsigned 
     return shares[sample->masks[beam / GROUP_BEAMS] >> beam % GROUP_BEAMS * BEAM_RAYS & 15];
 }
 
-/* The sky is a sum of overlapping lobes, spread evenly over the sphere. */
-struct v3 sky_lobe_axis(unsigned lobe);
-/* Each lobe's part in the radiance along a direction. The parts add up to 1. */
+/* The sky is a sum of overlapping lobes, spread evenly over the sphere. Gives each
+ * lobe's part in the radiance along a direction. The parts add up to 1. */
 void sky_lobe_parts(struct v3 direction, float parts[SKY_LOBES]);
 
 void evidence_gather(const struct light_sample slots[LIGHT_SAMPLES], const struct beams *beams,

@@ -1,9 +1,9 @@
 #include "renderer/passes/items.h"
 
 #include "renderer/base/numbers.h"
-#include "shaders/layout/transport.h"
+#include "shaders/layout/shared.h"
 
-enum { DISPATCH_ITEM_LIMIT = 65535 * TRANSPORT_GROUP_SIZE, CACHE_LINE = 128 };
+enum { DISPATCH_ITEM_LIMIT = 65535 * ITEM_GROUP_SIZE, CACHE_LINE = 128 };
 
 static void record_some(void *context, struct gpu_commands *commands, uint32_t first,
                         uint32_t count)
@@ -11,7 +11,7 @@ static void record_some(void *context, struct gpu_commands *commands, uint32_t f
     const struct items *items = context;
     *items->first = first;
     *items->count = count;
-    gpu_dispatch(commands, items->pass, items->args, divide_up(count, TRANSPORT_GROUP_SIZE), 1);
+    gpu_dispatch(commands, items->pass, items->args, divide_up(count, ITEM_GROUP_SIZE), 1);
 }
 
 bool items_record(struct gpu_job *job, struct items items, uint32_t count, double cost,

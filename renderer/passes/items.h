@@ -1,4 +1,4 @@
-/* Runs a shader that takes one item with each invocation, in workgroups of TRANSPORT_GROUP_SIZE. */
+/* Runs a shader that takes one item with each invocation, in workgroups of ITEM_GROUP_SIZE. */
 #pragma once
 
 #include "renderer/gpu/job.h"

@@ -1,6 +1,7 @@
 #include "renderer/passes/normals.h"
 
 #include "renderer/base/numbers.h"
+#include "renderer/passes/fusion.h"
 #include "shaders/layout/normals.h"
 
 extern const struct spirv spirv_normals_tree, spirv_normals_neighbours, spirv_normals_diffuse,
@@ -105,7 +106,7 @@ static uint64_t words_size(const struct scene_info *info)
 static uint64_t memory_needed(const struct scene_info *info, const void *key)
 {
     (void)key;
-    return words_size(info) + scratch_size(info);
+    return words_size(info) + scratch_size(info) + fusion_scratch_size(info);
 }
 
 static bool build_normals(struct build *build, struct error *err)
@@ -117,12 +118,13 @@ static bool build_normals(struct build *build, struct error *err)
     if (!scratch)
         return false;
     ((struct estimated_normals *)build->layout)->words = words->address;
-    struct estimation work = {
-        .build = build,
-        .args = {.chunks = build->scene->chunks->address, .normals = words->address}};
+    struct estimation work = {.build = build,
+                              .args = {.chunks = build->scene->chunks->address,
+                                       .normals = words->address,
+                                       .fused_pixel = fusion_pixel_size(info)}};
     lay_out(info, scratch->address, &work.args);
     build->progress->total = work.args.cell_count;
-    return run_passes(&work, err);
+    return fusion_record(build, words->address, err) && run_passes(&work, err);
 }
 
 const struct derived_builder normals_builder = {.name = "normals",

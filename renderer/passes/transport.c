@@ -76,7 +76,7 @@ static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays,
                        struct error *err)
 {
     uint64_t patches = 2 * (uint64_t)work->args.transport.cell_count;
-    uint64_t groups = round_up(patches, TRANSPORT_GROUP_SIZE) * BEAM_GROUPS;
+    uint64_t groups = round_up(patches, ITEM_GROUP_SIZE) * BEAM_GROUPS;
     return transport_run_until(work, rays, groups, GROUP_BEAMS * RAY_COST, percent, err) &&
            transport_run(work, &sum_openness, patches / 2, 60 * BEAMS, err) &&
            transport_run(work, &find_neighbours, patches, 4000, err);

@@ -2,7 +2,7 @@
 
 #include "shaders/layout/captured_build.h"
 
-layout(local_size_x = TRANSPORT_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(captured_build_args);
 
 #define TRANSPORT args.transport

@@ -42,12 +42,14 @@ struct normals_args {
     GPU_PTR(Words) neighbours; /* CELL_NEIGHBOURS for each cell, nearest first */
     GPU_PTR(Clouds) clouds;
     GPU_PTR(Clouds) wider_clouds;
-    GPU_PTR(Words) normals;
+    GPU_PTR(Words) normals; /* which start as those of shaders/layout/fusion.h */
     uint32_t cell_count;
     uint32_t leaf_count; /* a power of two; cell c is node leaf_count + c */
     uint32_t first;      /* the nodes or cells of this dispatch */
     uint32_t count;
+    float fused_pixel; /* the width of a pixel of the depth maps, in scene space */
+    uint32_t padding;
 };
-GPU_SIZE(normals_args, 64)
+GPU_SIZE(normals_args, 72)
 
 #endif

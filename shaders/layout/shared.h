@@ -22,4 +22,7 @@ typedef float GPU_VEC4[4];
 typedef float GPU_MAT3[3][3]; /* by columns, as in GLSL and cglm */
 #endif
 
+/* Of a pass that takes one item with each invocation. */
+#define ITEM_GROUP_SIZE 64
+
 #endif

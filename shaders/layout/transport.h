@@ -38,8 +38,6 @@
 
 #define ALBEDO_SIDE 32
 
-#define TRANSPORT_GROUP_SIZE 64
-
 struct transport {
     /* For each brick of the grid, x fastest: the distance to the nearest stored brick:8, 0 for
      * itself, and that brick's number:24. */

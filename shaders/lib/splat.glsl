@@ -39,4 +39,11 @@ Shape splat_shape(Words planes, uint splat)
                  exp2(codes * (1.0 / LOG16_STEPS) + LOG16_FLOOR), unpackUnorm2x16(second).y);
 }
 
+// The peak of a Gaussian that has the same integral as -log(1 - alpha). That is the dilogarithm of
+// the opacity, and this is within 6% of it.
+float optical_depth(float opacity)
+{
+    return opacity * (1.0 + 0.55 * opacity * opacity);
+}
+
 #endif

@@ -6,7 +6,7 @@
 #include "shaders/layout/light.h"
 #include "shaders/lib/rgbe.glsl"
 
-layout(local_size_x = TRANSPORT_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(bounce_args);
 
 void main()

@@ -5,7 +5,7 @@
 
 #include "shaders/layout/light.h"
 
-layout(local_size_x = TRANSPORT_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(shadow_args);
 
 #include "shaders/lib/disc.glsl"

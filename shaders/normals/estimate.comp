@@ -2,7 +2,8 @@
 #extension GL_GOOGLE_include_directive : require
 // A splat's normal is the direction in which the scene round it is thinnest. That is judged at four
 // scales, from the splat alone to its cell's cloud, and the flattest of them counts most: detail
-// stays where a capture has a crisp surface, and a fuzzy, glossy one comes out smooth.
+// stays where a capture has a crisp surface, and a fuzzy, glossy one comes out smooth. Depth maps
+// correct what is left.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/lib/splat.glsl"
@@ -157,6 +158,17 @@ float bulge(vec3 normal, vec3 from_mean, float squared_radius, float roughness)
     return sine - clamp(sine, -roughness, roughness);
 }
 
+// Shapes give the smoother normal, and depth maps the one that is never far wrong.
+void lean_to_fused(inout vec3 normal, inout float outwards, vec4 fused, float share)
+{
+    const vec2 WEIGHTS = vec2(0.5, 10.0), ANGLES = vec2(0.25, 1.2); // of agreement, and of none
+    const float SURE_OVERHANG = 0.4;
+    float trust = min(length(fused.xyz), 1.0), cosine = dot(fused.xyz, normal) / (length(fused.xyz) + 1e-6);
+    float sense = cosine < 0.0 ? -1.0 : 1.0, angle = acos(min(abs(cosine), 1.0));
+    normal = normalize(normal + sense * share * mix(WEIGHTS.x, WEIGHTS.y, smoothstep(ANGLES.x, ANGLES.y, angle)) * fused.xyz);
+    outwards = mix(outwards, sense * SURE_OVERHANG, share * trust * smoothstep(0.3, 0.9, fused.w));
+}
+
 void main()
 {
     uint home = args.first + gl_WorkGroupID.y;
@@ -168,7 +180,7 @@ void main()
     Neighbourhood close, wide;
     float mean_roundness;
     gather(centre, survey(centre, mean_roundness), close, wide);
-    float own_share = mix(SHARES.x, DISC_SHARE, smoothstep(0.5, 0.75, mean_roundness));
+    float among_discs = smoothstep(0.5, 0.75, mean_roundness), own_share = mix(SHARES.x, DISC_SHARE, among_discs);
     cloud around = args.clouds.at[home];
     // A few cells always lie in a plane, which tells nothing.
     float cloud_share = neighbour(CELL_NEIGHBOURS - 1) == NO_CELL ? 0.0 : SHARES.w;
@@ -182,7 +194,10 @@ void main()
     float small = bulge(normal, -wide.offsets.xyz / wide.offsets.w, trace(wide.centres) / wide.offsets.w, 0.25);
     // A bowl curves as a ball does, but is seen from inside too, so a wide curve is trusted less far.
     float outwards = clamp(3.0 * large, -0.3, 0.3) + 2.0 * small;
+    uint splat = home * CELL_SPLATS + gl_WorkGroupID.x * WIDTH + gl_SubgroupInvocationID % WIDTH;
+    // The depth maps help only where their pixels are finer than the neighbourhoods.
+    float cell_pixels = 1.0 / (per_unit * args.fused_pixel);
+    lean_to_fused(normal, outwards, unpackSnorm4x8(args.normals.at[splat]), (1.0 - among_discs) * smoothstep(1.5, 4.0, cell_pixels));
     if (gl_SubgroupInvocationID < WIDTH)
-        args.normals.at[home * CELL_SPLATS + gl_WorkGroupID.x * WIDTH + gl_SubgroupInvocationID] =
-            pack_estimated_normal(outwards < 0.0 ? -normal : normal, abs(outwards));
+        args.normals.at[splat] = pack_estimated_normal(outwards < 0.0 ? -normal : normal, abs(outwards));
 }

@@ -61,9 +61,10 @@ bool find_both_surfaces(Sample own, Surface s, out Sample near, out Sample far)
 {
     const float CLIFF_SLOPE = 5.0;
     // In voxels. A lower step is within the reach of the patches either side of it.
-    const float LEAST_HEIGHT = 6.0, LEAST_THICKNESS = 0.75;
+    const float LEAST_HEIGHT = 6.0;
+    float least_thickness = has_feature(FEATURE_CAPTURED) ? 1.5 : 0.75;
     near = far = own;
-    if ((own.depth - front_depth(own)) * args.lighting.scale < LEAST_THICKNESS)
+    if ((own.depth - front_depth(own)) * args.lighting.scale < least_thickness)
         return false;
     vec2 rise = vec2(next_sample(own, ivec2(1, 0)).depth - next_sample(own, ivec2(-1, 0)).depth,
                      next_sample(own, ivec2(0, 1)).depth - next_sample(own, ivec2(0, -1)).depth);
@@ -84,15 +85,16 @@ vec3 lit_value(Sample own, Surface s)
 {
     if (!has_feature(FEATURE_SHADOWS))
         return shade_surface(s);
-    // A capture's outlines are soft anyway, and its front depth keeps to the nearer surface.
     Sample near = own, far = own;
-    bool is_blend = !has_feature(FEATURE_CAPTURED) && find_both_surfaces(own, s, near, far) && scene_receives_shadows();
+    bool is_blend = find_both_surfaces(own, s, near, far) && scene_receives_shadows();
     float far_share = is_blend ? (own.depth - near.depth) / (far.depth - near.depth) : 0.0;
     vec3 value = vec3(0.0);
     for (uint round = 0; round < (is_blend ? 2 : 1); round++) {
         Sample at = !is_blend ? own : round == 0 ? near : far;
         float depth = round == 0 ? front_depth(at) : at.depth;
         Surface there = surface_from(load4(args.layer, sample_index(at.place)), scene_receives_shadows() ? position_at(at.place, depth) : s.position);
+        if (has_feature(FEATURE_CAPTURED))
+            there.base_color = s.base_color;
         value += (round == 0 ? 1.0 - far_share : far_share) * shade_surface(there);
     }
     return value;

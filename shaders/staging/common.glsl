@@ -4,7 +4,7 @@
 
 #include "shaders/layout/staging.h"
 
-layout(local_size_x = TRANSPORT_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(staging_args);
 
 #define TRANSPORT args.transport

@@ -85,9 +85,7 @@ vec3 caster_point(Caster c, uint point, out uint weight)
     vec2 width = 2.0 * LATTICE_REACH / vec2(c.lattice);
     vec2 low = vec2(point % c.lattice.x, point / c.lattice.x) * width - LATTICE_REACH;
     vec2 share = share_below(low + width) - share_below(low);
-    // The integral of -log(1 - alpha) is the dilogarithm of the opacity; this is within 6% of it.
-    float depth = c.opacity * (1.0 + 0.55 * c.opacity * c.opacity);
-    float whole = 2.0 * PI * length(cross(c.axes[0], c.axes[1])) * depth;
+    float whole = 2.0 * PI * length(cross(c.axes[0], c.axes[1])) * optical_depth(c.opacity);
     weight = uint(min(whole * share.x * share.y, 16.0) * WEIGHT_UNIT + 0.5);
     return c.centre + c.axes * (low + 0.5 * width);
 }

@@ -4,7 +4,7 @@
 
 #include "shaders/layout/transport_build.h"
 
-layout(local_size_x = TRANSPORT_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(transport_build_args);
 
 #define TRANSPORT args.transport
@@ -19,7 +19,7 @@ const float SUM_UNIT = 1048576.0;
 
 uint item()
 {
-    return args.first + gl_WorkGroupID.x * TRANSPORT_GROUP_SIZE + thread_index();
+    return args.first + gl_WorkGroupID.x * ITEM_GROUP_SIZE + thread_index();
 }
 
 bool has_item()

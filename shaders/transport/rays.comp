@@ -32,8 +32,8 @@ uint doubtful_beams(uint group, uint number)
 
 void main()
 {
-    uint team = item() / TRANSPORT_GROUP_SIZE, group = team % BEAM_GROUPS;
-    uint number = team / BEAM_GROUPS * TRANSPORT_GROUP_SIZE + item() % TRANSPORT_GROUP_SIZE;
+    uint team = item() / ITEM_GROUP_SIZE, group = team % BEAM_GROUPS;
+    uint number = team / BEAM_GROUPS * ITEM_GROUP_SIZE + item() % ITEM_GROUP_SIZE;
     if (!has_item() || number >= patch_count())
         return;
     Patch p = load_patch(number);

@@ -53,7 +53,7 @@ static struct v3 light_at(struct v3 point, struct v3 normal, struct v3 sky, stru
     enum { RAYS = 96 };
     struct v3 sum = sunlight_at(point, normal, sun);
     for (int i = 0; i < RAYS; i++) {
-        struct v3 way = v3_from_angles(i * M_PI * (3 - sqrt(5)), asin(1 - (2.0 * i + 1) / RAYS));
+        struct v3 way = v3_on_sphere(i, RAYS);
         double weight = 4 * fmax(v3_dot(way, normal), 0) / RAYS;
         struct shape_hit hit =
             shapes_trace(SHAPES(yard), v3_add(point, v3_scale(normal, 1e-3)), way);
