@@ -78,6 +78,27 @@ Test(normals, splats_turned_at_random_take_the_normal_of_the_surface_they_lie_on
     expect_true_normals(cloud, 3, 20);
 }
 
+Test(normals, flakes_that_stand_out_of_a_surface_take_its_normal)
+{
+    enum { FLAKES = 20000 };
+    struct cloud cloud = cloud_blank(FLAKES);
+    uint64_t seed = 7;
+    for (uint32_t i = 0; i < FLAKES; i++)
+        cloud.splats[i] = (struct splat){.position = {random_between(&seed, -1, 1),
+                                                      random_between(&seed, -1, 1),
+                                                      random_between(&seed, -0.02, 0.02)},
+                                         .scale = {0.06F, 0.003F, 0.02F},
+                                         .rotation = {1},
+                                         .opacity = 0.8F};
+    struct rig_scene scene = upload_as_capture(cloud);
+    struct image image = rig_draw(&scene, VIEW "&up=y&yaw=0&pitch=0.3");
+    double sum = 0;
+    for (uint32_t y = 36; y < 60; y++)
+        for (uint32_t x = 36; x < 60; x++)
+            sum += degrees_between(normal_at(&image, x, y), (struct v3){0, 0, 1});
+    cr_expect_lt(sum / (24 * 24), 3);
+}
+
 Test(normals, a_rough_floor_faces_up_from_above_and_down_from_below_at_a_grazing_angle)
 {
     struct cloud cloud = cloud_random(20000, 0.03, 9);
