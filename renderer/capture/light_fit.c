@@ -8,7 +8,9 @@ enum { LEAST_SAMPLES = 200, DESCENT_STEPS = 70 };
 /* A sun's shadows must be this sure, and it must give this share of the light. */
 #define LEAST_SIGNIFICANCE 10
 #define LEAST_SUN_SHARE 0.1
+/* Of a pair across a shadow's edge, and of one far apart, which is often of two paints. */
 #define EDGE_WEIGHT 6
+#define FAR_WEIGHT 0.25F
 
 float fitted_sky_along(const struct fitted_light *light, struct v3 direction)
 {
@@ -27,7 +29,7 @@ static void start_model(struct light_model *model, float sky, float fill)
     model->logs[LOG_FILL] = logf(fill);
     for (uint32_t i = 0; i < LIGHT_SAMPLES; i++)
         for (int k = 0; k < PARTNERS; k++)
-            model->pair_weights[i][k] = 1;
+            model->pair_weights[i][k] = k < NEAR_PARTNERS ? 1 : FAR_WEIGHT;
 }
 
 static void describe_sky(const struct light_model *model, struct fitted_light *light)
