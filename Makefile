@@ -143,10 +143,11 @@ clean:
 ## Tests
 
 .PHONY: test $(SUITES:%=test-%) test-browser test-threads fuzz
+# Two suites run at once, the longest first: each mostly waits, or compiles shaders on one core.
 test:
 	@$(DEPS) build run test
 	@$(MAKE) $(PARALLEL) $(SUITES:%=$(BUILD)/tests/%)
-	@$(MAKE) -j1 $(SUITES:%=test-%) test-browser
+	@$(MAKE) -j2 --output-sync=target test-gpu test-browser test-http test-cli test-unit
 
 $(SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	@tests/run.sh $< $(FILTER:%=--filter '%')
