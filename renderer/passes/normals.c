@@ -44,7 +44,7 @@ static void record_items(void *context, struct gpu_commands *commands, uint32_t 
     if (work->pass == &estimate) {
         unsigned lanes = gpu_info(work->build->job.gpu)->subgroup_lanes;
         gpu_dispatch(commands, &estimate, &work->args, divide_up(CELL_SPLATS, lanes), count);
-        work->build->progress->done = first;
+        work->build->progress->done = work->args.cell_count + first;
     } else {
         gpu_dispatch(commands, work->pass, &work->args, divide_up(count, NORMALS_GROUP_SIZE), 1);
     }
@@ -123,7 +123,7 @@ static bool build_normals(struct build *build, struct error *err)
                                        .normals = words->address,
                                        .fused_pixel = fusion_pixel_size(info)}};
     lay_out(info, scratch->address, &work.args);
-    build->progress->total = work.args.cell_count;
+    build->progress->total = 2 * (uint64_t)work.args.cell_count; /* the depth maps are half */
     return fusion_record(build, words->address, err) && run_passes(&work, err);
 }
 

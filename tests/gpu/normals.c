@@ -84,12 +84,12 @@ Test(normals, flakes_that_stand_out_of_a_surface_take_its_normal)
     struct cloud cloud = cloud_blank(FLAKES);
     uint64_t seed = 7;
     for (uint32_t i = 0; i < FLAKES; i++)
-        cloud.splats[i] = (struct splat){.position = {random_between(&seed, -1, 1),
-                                                      random_between(&seed, -1, 1),
-                                                      random_between(&seed, -0.02, 0.02)},
-                                         .scale = {0.06F, 0.003F, 0.02F},
-                                         .rotation = {1},
-                                         .opacity = 0.8F};
+        cloud.splats[i] =
+            (struct splat){.position = {random_between(&seed, -1, 1), random_between(&seed, -1, 1),
+                                        random_between(&seed, -0.02, 0.02)},
+                           .scale = {0.06F, 0.003F, 0.02F},
+                           .rotation = {1},
+                           .opacity = 0.8F};
     struct rig_scene scene = upload_as_capture(cloud);
     struct image image = rig_draw(&scene, VIEW "&up=y&yaw=0&pitch=0.3");
     double sum = 0;
