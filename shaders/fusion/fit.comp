@@ -26,7 +26,7 @@ vec4 fit(uint view, vec2 place, float own)
         }
     vec3 normal = normalize(vec3(-(inverse(moments) * rises).xy, 1.0));
     float support = moments[2].z / (2.0 * PI * DEVIATION * DEVIATION);
-    return vec4(normal, support * support * normal.z);
+    return vec4(normal, smoothstep(0.45, 0.85, support) * normal.z);
 }
 
 void main()

@@ -40,5 +40,7 @@ void main()
     vec3 normal = normalize((side < 0.0 ? -axis : axis) + 4.0 * side * side * sum / total);
     // Near the ball's edge the maps show a cut, and no surface.
     float inside = 1.0 - smoothstep(0.45, 0.5, length(blob.centre) / float(args.side));
-    args.normals.at[item()] = packSnorm4x8(vec4(inside * total / (total + HALF_TRUSTED) * normal, abs(side)));
+    // In a thicket the views agree on no axis, and chance would pick one.
+    float agreement = smoothstep(0.5, 0.8, dot(axis, axes * axis) / total);
+    args.normals.at[item()] = packSnorm4x8(vec4(inside * agreement * total / (total + HALF_TRUSTED) * normal, abs(side)));
 }

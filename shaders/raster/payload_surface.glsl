@@ -34,10 +34,11 @@ vec3 splat_normal(Seen s, out float overhang)
 }
 
 // Splats just past an outline still show there. Reversed, they would light its dark side and
-// blacken its lit one, so they are mirrored instead.
+// blacken its lit one, so they are mirrored instead. The change is gradual, or they would flicker.
 vec3 turned_to_eye(vec3 normal, vec3 ray, float overhang)
 {
-    return dot(normal, ray) < overhang ? reflect(normal, ray) : -normal;
+    float reversed = smoothstep(0.6 * overhang, 1.4 * overhang + 1e-6, dot(normal, ray));
+    return normalize(mix(reflect(normal, ray), -normal, reversed));
 }
 
 // In sRGB. `normal` is in scene space, on the eye's side.

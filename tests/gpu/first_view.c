@@ -30,6 +30,19 @@ static struct cloud ball(void)
     return cloud_sphere(3000);
 }
 
+/* As a trainer leaves a surface: its splats' shapes do not tell its normal. */
+static struct cloud captured_ball(void)
+{
+    struct cloud cloud = cloud_random(12000, 0.06, 1);
+    for (struct splat *s = cloud.splats; s < cloud.splats + cloud.header.count; s++) {
+        struct v3 place = v3_unit((struct v3){s->position[0], s->position[1], s->position[2]});
+        s->position[0] = (float)place.x;
+        s->position[1] = (float)place.y;
+        s->position[2] = (float)place.z;
+    }
+    return cloud;
+}
+
 static void expect_same_at_any_size(struct cloud (*make)(void), const char *look, double least_psnr)
 {
     static const struct {
@@ -50,8 +63,8 @@ Test(first_view, is_the_same_at_any_size_and_far_from_the_origin)
 {
     expect_same_at_any_size(thicket, "", 55);
     expect_same_at_any_size(thicket, "time=0.3&scale=1,0.7,1", 55);
-    expect_same_at_any_size(thicket, "azimuth=1&shadows=false", 50);
-    /* In a thicket, rounding moves splats between voxels. */
+    /* In a thicket, rounding moves splats between voxels, and between the pixels of depth maps. */
+    expect_same_at_any_size(captured_ball, "azimuth=1&shadows=false", 50);
     expect_same_at_any_size(ball, "shadows=true&ground=true&background=ffffff&pitch=0.5", 50);
 }
 
