@@ -15,11 +15,8 @@
 static const struct param *param_of(const char *pair)
 {
     size_t length = strcspn(pair, "=");
-    for (const struct param *param = param_table; param < param_table + PARAM_COUNT; param++)
-        if (pair[length] && strlen(param->name) == length &&
-            strncmp(pair, param->name, length) == 0)
-            return param;
-    return NULL;
+    struct error unknown;
+    return pair[length] ? param_find(param_table, PARAM_COUNT, pair, length, &unknown) : NULL;
 }
 
 /* Training folders have names such as lr=0.01, so an equals sign does not settle it. */
