@@ -109,8 +109,15 @@ static void blend_color(const struct curve_place *place, size_t offset,
     }
 }
 
-/* Returns whether values of its kind have any between them. */
-static bool blend_value(const struct curve_place *place, const struct param *param,
+/* Whether values of its kind have any between them. */
+static bool is_gradual(const struct param *param)
+{
+    return param->kind == KIND_COLOR || param->kind == KIND_BACKGROUND ||
+           param_number_count(param) > 0;
+}
+
+/* Leaves a value that is not gradual as it is. */
+static void blend_value(const struct curve_place *place, const struct param *param,
                         const void *const records[CURVE_POINTS], void *result)
 {
     if (param->kind == KIND_COLOR) {
@@ -122,10 +129,7 @@ static bool blend_value(const struct curve_place *place, const struct param *par
         blend_matrix(place, param, records, result);
     } else if (param_number_count(param) > 0) {
         blend_numbers(place, param, records, result);
-    } else {
-        return false;
     }
-    return true;
 }
 
 static void blend_light(const struct curve_place *place, const struct frame keys[CURVE_POINTS],
@@ -182,6 +186,8 @@ static void blend_param(const struct curve_place *place, const struct frame keys
                         struct frame_params *params)
 {
     const struct param *param = &param_table[id];
+    if (!is_gradual(param))
+        return;
     const struct frame_params *from = &keys[CURVE_FROM].params, *to = &keys[CURVE_TO].params;
     bool differs =
         memcmp(param_value(param, from), param_value(param, to), param_value_size(param)) != 0;
@@ -194,8 +200,10 @@ static void blend_param(const struct curve_place *place, const struct frame keys
     const void *records[CURVE_POINTS];
     for (int i = 0; i < CURVE_POINTS; i++)
         records[i] = has_value(&keys[i].params, id, scene) ? &keys[i].params : NULL;
-    if (fill_neighbours(records))
-        params->given[id] |= blend_value(place, param, records, params);
+    if (!fill_neighbours(records))
+        return;
+    blend_value(place, param, records, params);
+    params->given[id] = true;
 }
 
 void between_keys(const struct curve_place *place, const struct frame keys[CURVE_POINTS],
