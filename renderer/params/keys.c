@@ -24,8 +24,8 @@ static bool check_key(const struct frame_request *key, const struct frame_reques
     for (size_t i = 0; i < COUNT_OF(of_the_request); i++) {
         const char *name = param_table[of_the_request[i]].name;
         if (param_given(&key->params, of_the_request[i]))
-            return error_set_field(err, name, "%s is the same for all keys: give it beside keys",
-                                   name);
+            return error_set_field(
+                err, name, "%s cannot change from key to key: give it once, beside keys", name);
     }
     const char *range = key->has_all_cameras ? "camera" : frame_request_first_range(key);
     if (range)
