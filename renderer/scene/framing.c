@@ -217,15 +217,10 @@ bool framing_find(const struct records *records, const struct order *order, stru
 }
 
 /* Centres alone overlook large splats and count hidden ones, so the surfaces set the heights. */
-static bool level_bases(const struct records *records, const struct order *order,
-                        struct scene_info *info, struct error *err)
+static bool level_bases(const struct surface *surface, struct scene_info *info, struct error *err)
 {
-    struct surface *surface = malloc(sizeof *surface);
-    if (!surface)
-        return error_out_of_memory(err);
-    surface_sample(records, order, info, surface);
     bool ok = true;
-    for (int stance = 0; ok && surface->splats >= CROWD && stance < STANCES; stance++) {
+    for (int stance = 0; ok && stance < STANCES; stance++) {
         struct v3 up = scene_stance_up(info, stance), base = v3_load(info->bases[stance]);
         struct levels levels = {0};
         ok = levels_find(surface, up, &levels, err);
@@ -234,12 +229,11 @@ static bool level_bases(const struct records *records, const struct order *order
                  v3_add(base, v3_scale(up, levels.bottom * info->radius - height)));
         info->floor_heights[stance] = (levels.floor - levels.bottom) * info->radius;
     }
-    free(surface);
     return ok;
 }
 
 bool framing_find_bases(const struct records *records, const struct order *order,
-                        struct scene_info *info, struct error *err)
+                        const struct surface *surface, struct scene_info *info, struct error *err)
 {
     struct survey *survey = survey_subject(records, order, err);
     if (!survey)
@@ -247,5 +241,5 @@ bool framing_find_bases(const struct records *records, const struct order *order
     for (int stance = 0; stance < STANCES; stance++)
         v3_store(info->bases[stance], find_base(survey, info, scene_stance_up(info, stance)));
     free(survey);
-    return info->count < CROWD || level_bases(records, order, info, err);
+    return surface->splats < CROWD || level_bases(surface, info, err);
 }

@@ -117,6 +117,19 @@ static uint64_t hash_header(uint64_t hash, const struct splat_header *header)
     return header->has_camera ? camera_hash(hash, &header->camera) : hash;
 }
 
+static bool stand_upright(struct scene *scene, bool is_file, struct error *err)
+{
+    struct scene_info *info = &scene->info;
+    struct surface *surface = malloc(sizeof *surface);
+    if (!surface)
+        return error_out_of_memory(err);
+    surface_sample(&scene->records, &scene->order, info, surface);
+    bool ok = (!is_file || up_judge(surface, &info->header, err)) &&
+              framing_find_bases(&scene->records, &scene->order, surface, info, err);
+    free(surface);
+    return ok;
+}
+
 static bool finish(struct loading *loading, bool is_file, struct error *err)
 {
     struct scene *scene = loading->scene;
@@ -136,11 +149,10 @@ static bool finish(struct loading *loading, bool is_file, struct error *err)
         return false;
     info->chunk_count = scene->order.chunk_count;
     if (!framing_find(&scene->records, &scene->order, info, err) ||
-        (is_file && !up_judge(&scene->records, &scene->order, info, err)))
+        !stand_upright(scene, is_file, err))
         return false;
     ceiling_find(&scene->records, &scene->order, info);
-    return framing_find_bases(&scene->records, &scene->order, info, err) &&
-           sky_find(&scene->records, &scene->order, info, err);
+    return sky_find(&scene->records, &scene->order, info, err);
 }
 
 typedef bool splat_source(const void *source, const struct splat_sink *sink, struct error *err);

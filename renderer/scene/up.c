@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/scene/surface.h"
 
 enum {
     LEAST_SPLATS = 500,
@@ -35,7 +34,7 @@ struct neighbourhood {
 };
 
 struct study {
-    struct surface surface;
+    const struct surface *surface;
     /* The rest is for the direction in hand, which is y. */
     struct v3 at[SURFACE_POINTS];
     double levelness[SURFACE_POINTS], exposure[SURFACE_POINTS];
@@ -98,20 +97,20 @@ static double light_sign(struct study *study)
         struct neighbourhood *cell = neighbourhood_of(study, i);
         cell->count++;
         cell->exposure += study->exposure[i];
-        cell->brightness += study->surface.points[i].brightness;
+        cell->brightness += study->surface->points[i].brightness;
     }
     const double least_contrast = 1e-3;
     double product = 0, exposures = 1, contrasts = SURFACE_POINTS * least_contrast * least_contrast;
     for (int i = 0; i < SURFACE_POINTS; i++) {
         const struct neighbourhood *cell = neighbourhood_of(study, i);
         double exposure = study->exposure[i] - cell->exposure / cell->count;
-        double contrast = study->surface.points[i].brightness - cell->brightness / cell->count;
+        double contrast = study->surface->points[i].brightness - cell->brightness / cell->count;
         product += exposure * contrast;
         exposures += exposure * exposure;
         contrasts += contrast * contrast;
     }
     double correlation = product / sqrt(exposures * contrasts);
-    double beyond_chance = fmax(fabs(correlation) - 1 / sqrt(study->surface.splats), 0);
+    double beyond_chance = fmax(fabs(correlation) - 1 / sqrt(study->surface->splats), 0);
     return clamp_to_one(copysign(beyond_chance, correlation) / clear_correlation);
 }
 
@@ -213,8 +212,8 @@ static struct signs read_signs(struct study *study, struct v3 up, bool needs_gro
 {
     struct m3 upright = m3_upright(up);
     for (int i = 0; i < SURFACE_POINTS; i++) {
-        study->at[i] = m3_apply(upright, study->surface.points[i].at);
-        study->levelness[i] = fabs(v3_dot(study->surface.points[i].normal, up));
+        study->at[i] = m3_apply(upright, study->surface->points[i].at);
+        study->levelness[i] = fabs(v3_dot(study->surface->points[i].normal, up));
     }
     struct signs signs = {.up = up};
     find_ground(study, &signs);
@@ -222,7 +221,7 @@ static struct signs read_signs(struct study *study, struct v3 up, bool needs_gro
         return signs;
     signs.light = light_sign(study);
     /* The ends of a thin scatter, or of a part cut from a wider scene, bear nothing. */
-    signs.base = study->surface.is_object ? base_sign(study) : 0;
+    signs.base = study->surface->is_object ? base_sign(study) : 0;
     return signs;
 }
 
@@ -259,7 +258,7 @@ static struct v3 judge(struct study *study, struct v3 habit)
     double to_beat = fmax(score(best), 0);
     struct m3 axes = m3_diagonal((struct v3){1, 1, 1});
     for (int i = 0; i < 3; i++) {
-        struct v3 normal = common_normal(&study->surface, axes.rows[i]);
+        struct v3 normal = common_normal(study->surface, axes.rows[i]);
         double cosine = fabs(v3_dot(normal, habit));
         if (cosine > axis_cosine)
             continue;
@@ -277,17 +276,15 @@ static struct v3 judge(struct study *study, struct v3 habit)
     return best.up;
 }
 
-bool up_judge(const struct records *records, const struct order *order, struct scene_info *info,
-              struct error *err)
+bool up_judge(const struct surface *surface, struct splat_header *header, struct error *err)
 {
-    if (info->header.up_is_stated || info->count < LEAST_SPLATS)
+    if (header->up_is_stated || surface->splats < LEAST_SPLATS)
         return true;
     struct study *study = malloc(sizeof *study);
     if (!study)
         return error_out_of_memory(err);
-    surface_sample(records, order, info, &study->surface);
-    if (study->surface.splats >= LEAST_SPLATS)
-        v3_store(info->header.up, judge(study, v3_load(info->header.up)));
+    study->surface = surface;
+    v3_store(header->up, judge(study, v3_load(header->up)));
     free(study);
     return true;
 }

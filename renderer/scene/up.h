@@ -1,10 +1,7 @@
 /* Judges from the splats which way is up. */
 #pragma once
 
-#include "renderer/scene/info.h"
-#include "renderer/scene/order.h"
+#include "renderer/scene/surface.h"
 
-/* Replaces the format's habit in `info->header.up` where the evidence is clear. `info` must be
- * framed. */
-bool up_judge(const struct records *records, const struct order *order, struct scene_info *info,
-              struct error *err);
+/* Replaces the format's habit in `header->up` where the evidence is clear. */
+bool up_judge(const struct surface *surface, struct splat_header *header, struct error *err);
