@@ -22,7 +22,6 @@ struct frame {
     double stretch[3], turn[3][3], centre[3], place[3];
     double upright[3][3];       /* takes a world direction to the upright frame */
     double light[3];            /* unit, in the world, towards the main light */
-    const char *notice;         /* static text that the user should see with this frame; or NULL */
     struct frame_params params; /* last, as it is set apart */
 };
 

@@ -250,7 +250,6 @@ bool view_resolve(const struct scene_info *scene, const struct camera_set *camer
 {
     struct frame_params *params = &frame->params;
     const struct camera *camera = NULL;
-    frame->notice = scene->header.notice;
     bool named = view_names_a_camera(params);
     if (named) {
         camera = view_choose_camera(params, cameras, err);

@@ -5,7 +5,7 @@
 
 struct camera;
 
-/* Fills in `upright`, `camera`, `notice` and the parameters that they follow from. */
+/* Fills in `upright`, `camera` and the parameters that they follow from. */
 bool view_resolve(const struct scene_info *scene, const struct camera_set *cameras,
                   struct frame *frame, struct error *err);
 

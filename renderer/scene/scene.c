@@ -140,6 +140,8 @@ static bool finish(struct loading *loading, bool is_file, struct error *err)
                          "none of its %u splats can be drawn: each has a NaN, an infinity or a "
                          "zero rotation, as after a training run that diverged",
                          info->dropped);
+    if (info->dropped > info->header.count / 100)
+        info->header.notices |= notice_bit(NOTICE_MANY_DROPPED);
     info->digest = hash_header(info->digest, &info->header);
     for (int axis = 0; axis < 3; axis++) {
         info->bounds_min[axis] = info->header.origin[axis] + loading->box.low[axis];

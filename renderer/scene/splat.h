@@ -6,6 +6,7 @@
 
 #include "renderer/base/error.h"
 #include "renderer/camera/camera.h"
+#include "renderer/scene/notices.h"
 
 enum { SPLAT_LIMIT = 50000000, SH_DEGREE_LIMIT = 3, SH_REST_LIMIT = 15 };
 
@@ -49,7 +50,7 @@ struct splat_header {
     enum splat_facing facing;
     bool has_materials;
     const char *material_note; /* static text: the dialect and what was used of it; or NULL */
-    const char *notice;        /* static text on what is not drawn as the file asks; or NULL */
+    uint32_t notices;          /* a notice_bit() for each */
     bool has_camera;           /* the file holds the one camera that it was made from */
     struct camera camera;      /* with no name */
 };

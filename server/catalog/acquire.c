@@ -105,6 +105,9 @@ static void add_notices(const struct snapshot *scene, const struct camera_set *c
                         char notice[NOTICE_SIZE])
 {
     notice_add(notice, scene->notice);
+    for (enum scene_notice each = 0; each < NOTICE_COUNT; each++)
+        if (scene->info.header.notices & notice_bit(each))
+            notice_add(notice, scene_notice_texts[each]);
     const struct camera_file *standard = scene->cameras.standard;
     if (cameras || !standard)
         return;
@@ -131,7 +134,6 @@ static bool hold_object(const struct catalog_pin *pin, struct placed_scene *obje
 
     char notice[NOTICE_SIZE] = "", named[ID_SIZE + NOTICE_SIZE + 2];
     add_notices(scene, cameras, notice);
-    notice_add(notice, scene->info.header.notice);
     snprintf(named, sizeof named, "%s: %s", scene->id, notice);
     if (notice[0] && scene != hold->pins[CATALOG_SCENE].snapshot)
         notice_add(hold->notice, named);

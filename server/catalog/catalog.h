@@ -79,7 +79,7 @@ struct catalog_hold {
     const char *env_version;          /* "" likewise */
     struct object_scenes objects;
     uint64_t objects_digest;  /* of their versions */
-    char notice[NOTICE_SIZE]; /* which files are not used as they are now, and why; or empty */
+    char notice[NOTICE_SIZE]; /* what the user should know of how the files were read */
     struct catalog_pin {
         struct snapshot *snapshot;
         struct resident *resident;

@@ -79,10 +79,7 @@ static json_t *view_json(const struct view *view)
 
 static json_t *notice_json(const struct catalog_hold *hold)
 {
-    char notice[NOTICE_SIZE] = "";
-    notice_add(notice, hold->notice);
-    notice_add(notice, hold->info->header.notice);
-    return notice[0] ? text_to_json(notice) : json_null();
+    return hold->notice[0] ? text_to_json(hold->notice) : json_null();
 }
 
 static json_t *run_member(const struct snapshot *snapshot, const char *name,
@@ -172,9 +169,9 @@ static json_t *map_sun_json(const struct gpu_env *env)
 
 json_t *catalog_describe_map(const struct catalog_hold *hold, const char *id, struct error *err)
 {
-    json_t *map = json_pack(
-        "{s:o, s:s, s:o?, s:o}", "id", text_to_json(id), "version", hold->env_version, "notice",
-        hold->notice[0] ? text_to_json(hold->notice) : NULL, "sun", map_sun_json(hold->env));
+    json_t *map =
+        json_pack("{s:o, s:s, s:o, s:o}", "id", text_to_json(id), "version", hold->env_version,
+                  "notice", notice_json(hold), "sun", map_sun_json(hold->env));
     if (!map)
         error_out_of_memory(err);
     return map;

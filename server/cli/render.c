@@ -43,8 +43,6 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
     progress_bar_finish(&bar);
     if (ok && hold->notice[0])
         terminal_say("%s", hold->notice);
-    if (ok && report.notice)
-        terminal_say("%s", report.notice);
     if (ok)
         mention_stale_frames(&plan->request, output);
     return ok;

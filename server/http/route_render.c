@@ -130,8 +130,7 @@ static bool needs_transport(const struct sequence *sequence)
     return plan.instances[0].needs[DERIVED_TRANSPORT];
 }
 
-static bool reply_image(struct exchange *exchange, struct rendering *rendering,
-                        char notice[NOTICE_SIZE], struct error *err)
+static bool reply_image(struct exchange *exchange, struct rendering *rendering, struct error *err)
 {
     if (needs_transport(&rendering->sequence))
         catalog_expect_light(rendering->catalog);
@@ -147,7 +146,6 @@ static bool reply_image(struct exchange *exchange, struct rendering *rendering,
                                                                        &production, err))
         return false;
     timing_report(exchange, &rendering->report);
-    notice_add(notice, rendering->report.notice);
     return true;
 }
 
@@ -187,19 +185,19 @@ static bool answer(struct exchange *exchange, struct rendering *rendering, struc
     if (!reply_check_conditions(exchange, &etag, &is_cached, err))
         return false;
 
-    char notice[NOTICE_SIZE] = "";
-    notice_add(notice, hold->notice);
     bool replied;
     if (is_cached)
         replied =
             reply_without_body(exchange, MHD_HTTP_NOT_MODIFIED, known_size(exchange, hash), err);
     else if (strcmp(exchange->method, "HEAD") == 0)
         replied = reply_to_head(exchange, rendering, err);
-    else if ((replied = reply_image(exchange, rendering, notice, err)))
+    else if ((replied = reply_image(exchange, rendering, err)))
         keep_size(exchange, hash);
     if (!replied)
         return false;
     reply_etag(exchange, &etag);
+    char notice[NOTICE_SIZE] = "";
+    notice_add(notice, hold->notice);
     text_make_ascii(notice);
     text_make_printable(notice);
     if (notice[0])

@@ -60,7 +60,6 @@ bool production_run(const struct production *production, const struct frame_orde
     report->host_encode = clock_ms() - start;
     frame_turns_leave_encoder(&turns, report->host_encode);
     report->queue = turns.waited_ms;
-    report->notice = frame->notice;
     return made;
 }
 
@@ -72,8 +71,6 @@ void production_report_add(struct production_report *sum, const struct productio
     sum->host_encode += before.host_encode;
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         sum->gpu.phases[phase] += before.gpu.phases[phase];
-    if (!sum->notice)
-        sum->notice = before.notice;
 }
 
 /* Resolving the last frame as well refuses a range that runs past the cameras before any work. */

@@ -24,7 +24,6 @@ struct production_report {
     double queue;
     double host_encode;
     struct job_timing gpu;
-    const char *notice; /* static text for the user, or NULL */
 };
 
 void production_report_add(struct production_report *sum, const struct production_report *frame);

@@ -108,7 +108,7 @@ Test(gltf, primitives_of_mixed_degree_are_joined_and_triangles_are_passed_over)
             memset(splats.items[i].sh[k], 0, sizeof splats.items[i].sh[k]);
     read_glb();
     assert_splats(&reading, splats.items, splats.count, 3, FLOAT_TOLERANCE);
-    cr_expect(strstr(reading.header.notice, "not drawn"));
+    cr_expect_eq(reading.header.notices, notice_bit(NOTICE_MESHES));
 }
 
 Test(gltf, a_file_that_was_given_its_size_before_its_rotations_is_incomplete)

@@ -150,6 +150,7 @@ Test(dialects, materials_that_cannot_be_decoded_are_reported_and_the_scene_is_sh
         struct reading reading =
             read_and_free(write_ply(&ball, &(struct ply_recipe){.properties = cases[i][0]}));
         cr_expect_not(reading.header.has_materials);
+        cr_expect_eq(reading.header.notices, notice_bit(NOTICE_MATERIALS_UNUSED));
         cr_expect(strstr(reading.header.material_note, cases[i][1]));
         reading_free(&reading);
     }

@@ -57,9 +57,10 @@ Test(packed, a_dot_splat_that_ends_with_a_disk_block_may_be_cut_and_says_so)
     struct bytes cut = write_dot_splat(&splats);
     cut.size = 8 * KIB;
     read_file(cut, "a.splat");
-    cr_expect(reading.header.count == 256 && strstr(reading.header.notice, "cut short"));
+    cr_expect(reading.header.count == 256 &&
+              reading.header.notices == notice_bit(NOTICE_MAY_BE_CUT_SHORT));
     read_file(write_dot_splat(&splats), "a.splat");
-    cr_expect(reading.ok && !reading.header.notice);
+    cr_expect(reading.ok && !reading.header.notices);
 }
 
 Test(packed, other_data_named_dot_splat_is_refused)
@@ -80,7 +81,8 @@ Test(packed, spz_of_every_version_and_degree)
             assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                           SPZ_TOLERANCE(version));
             cr_expect_eq(reading.header.antialiased, odd);
-            cr_expect_eq(reading.header.notice != NULL, splats.degree == 4);
+            cr_expect_eq(reading.header.notices == notice_bit(NOTICE_FOURTH_BAND),
+                         splats.degree == 4);
             cr_expect_eq(reading.header.up[1], 1);
         }
     }
@@ -170,7 +172,7 @@ Test(packed, sog_of_every_version_loose_and_zipped)
         reading = read_set(&set);
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       SOG_TOLERANCE);
-        cr_expect_eq(reading.header.notice != NULL, splats.degree == 4);
+        cr_expect_eq(reading.header.notices == notice_bit(NOTICE_FOURTH_BAND), splats.degree == 4);
         read_file(zip_files(&set, folders[i % COUNT_OF(folders)], i % 2), "a.sog");
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       SOG_TOLERANCE);

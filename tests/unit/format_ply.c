@@ -73,7 +73,7 @@ Test(ply, each_degree_is_read_and_a_fourth_band_is_dropped_with_a_notice)
         read_recipe((struct ply_recipe){.properties = properties});
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       FLOAT_TOLERANCE);
-        cr_expect_eq(reading.header.notice != NULL, splats.degree == 4);
+        cr_expect_eq(reading.header.notices == notice_bit(NOTICE_FOURTH_BAND), splats.degree == 4);
     }
 }
 

@@ -83,9 +83,9 @@ Test(variations, activated_scales_and_opacities_are_read_so_and_told)
 {
     read_recipe((struct ply_recipe){.properties = PLAIN, .adjust = activate});
     assert_all_splats();
-    cr_expect(strstr(reading.header.notice, "without log and logit"));
+    cr_expect_eq(reading.header.notices, notice_bit(NOTICE_ALREADY_ACTIVATED));
     read_recipe((struct ply_recipe){.properties = "x y z f_dc_*3 opacity=0.5 scale_*3=1 rot_*4"});
-    cr_expect(!reading.header.notice && reading.splats[0].scale[0] == expf(1));
+    cr_expect(!reading.header.notices && reading.splats[0].scale[0] == expf(1));
 }
 
 Test(variations, plainly_named_materials_are_logits_unless_all_lie_from_0_to_1)
@@ -153,7 +153,7 @@ Test(variations, a_camera_after_the_splats_is_read_and_a_bad_one_costs_only_itse
     expect_vector((double[]){camera->fx, camera->fy, camera->cx}, 60, 61, 31);
     cr_expect(camera->width == 64 && camera->height == 48);
     cr_expect(try_file(ply_with_camera(NAN), "a.ply") && !reading.header.has_camera &&
-              reading.header.notice);
+              reading.header.notices == notice_bit(NOTICE_BAD_CAMERA));
 }
 
 static json_t *splat_extension(const struct gltf_file *gltf, size_t mesh)
@@ -175,8 +175,8 @@ Test(variations, an_unknown_gltf_kernel_is_drawn_as_an_ellipse_unless_it_is_requ
         if (required)
             json_object_set_new(gltf.root, "extensionsRequired", json_pack("[s]", "EXT_box"));
         cr_assert_eq(try_file(write_glb(&gltf), "a.glb"), !required);
-        cr_expect(required ? strstr(reading.err.message, "EXT_box")
-                           : strstr(reading.header.notice, "kernel"));
+        cr_expect(required ? strstr(reading.err.message, "EXT_box") != NULL
+                           : reading.header.notices == notice_bit(NOTICE_UNKNOWN_KERNEL));
     }
 }
 

@@ -209,7 +209,7 @@ Test(resolve, the_first_view_stays_inside_a_sky_shell)
                  of_capture("").params.distance);
 }
 
-Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
+Test(resolve, what_cannot_be_drawn_is_refused)
 {
     static const char *const cases[][3] = {
         {"camera=3", "camera", "from 0 to 2"},
@@ -234,7 +234,6 @@ Test(resolve, what_cannot_be_drawn_is_refused_or_noted)
         cr_expect(strstr(err.message, cases[i][2]), "%s", err.message);
     }
     cr_expect_not(request_try_resolve("camera=0", &capture, NULL, &frame, &err));
-    cr_expect_null(of_capture("camera=0").notice);
     of_capture("width=4096&height=4096&samples=2");
 }
 

@@ -38,7 +38,7 @@ void splat_header_set_degree(struct splat_header *header, unsigned stored)
 {
     header->sh_degree = drawn_degree(stored);
     if (stored > SH_DEGREE_LIMIT)
-        header->notice = "the file's fourth band of harmonics is not drawn";
+        header->notices |= notice_bit(NOTICE_FOURTH_BAND);
 }
 
 bool batch_check_written(const struct batch *batch, const struct source *source, uint64_t total,

@@ -56,8 +56,7 @@ bool dot_splat_read(const struct scene_input *input, struct error *err)
     struct splat_header header = splat_header_default("splat", -1);
     /* Only one whole file in 128 has such a size. */
     if (source->size % DISK_BLOCK == 0)
-        header.notice = "the file may have been cut short: a .splat does not state its length, and "
-                        "this one is a multiple of 4 KiB, as an interrupted copy is";
+        header.notices |= notice_bit(NOTICE_MAY_BE_CUT_SHORT);
     return check_plausible(source, err) &&
            source_check(source, 0, round_up(source->size, sizeof(struct row)), err) &&
            splat_header_set_count(&header, source->size / sizeof(struct row), err) &&

@@ -63,7 +63,7 @@ static bool open_mesh(struct assembly *assembly, size_t index, struct error *err
             bool points = mode && json_integer_value(mode) == MODE_POINTS;
             assembly->saw_points |= points;
             assembly->saw_triangles |= !points;
-            assembly->header.notice = "the glTF also has meshes or points, which are not drawn";
+            assembly->header.notices |= notice_bit(NOTICE_MESHES);
             continue;
         }
         struct gltf_primitive primitive = {0};
@@ -90,7 +90,7 @@ static bool add_part(struct assembly *assembly, size_t index, const struct affin
     }
     header->linear_color =
         primitive->linear_color && (assembly->count == 0 || header->linear_color);
-    header->notice = header->notice ? header->notice : primitive->notice;
+    header->notices |= primitive->notices;
     header->antialiased |= primitive->spz.flags & SPZ_ANTIALIASED;
     splat_header_set_degree(header, (unsigned)max_u64(header->sh_degree, primitive->stored_degree));
     struct part part = {.primitive = index, .first = assembly->count};

@@ -147,12 +147,11 @@ static bool read_properties(const struct opening *opening, struct error *err)
     struct gltf_primitive *primitive = opening->primitive;
     primitive->linear_color = document_string_is(space, "lin_rec709_display");
     if (kernel && !document_string_is(kernel, "ellipse"))
-        primitive->notice = "the glTF has splats of an unknown kernel, which are drawn as ellipses";
-    else if (space && !primitive->linear_color && !document_string_is(space, "srgb_rec709_display"))
-        primitive->notice =
-            "the glTF has splats of an unknown colour space, which is taken as sRGB";
+        primitive->notices |= notice_bit(NOTICE_UNKNOWN_KERNEL);
+    if (space && !primitive->linear_color && !document_string_is(space, "srgb_rec709_display"))
+        primitive->notices |= notice_bit(NOTICE_UNKNOWN_COLOR_SPACE);
     const json_t *required = json_object_get(opening->buffers->root, "extensionsRequired");
-    for (size_t i = 0; primitive->notice && i < json_array_size(required); i++) {
+    for (size_t i = 0; primitive->notices && i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
         const json_t *used = name ? extension_of(extension, name) : NULL;
         if (used && used != spz_extension(opening->description))

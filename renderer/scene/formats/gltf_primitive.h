@@ -9,8 +9,8 @@ struct gltf_primitive {
     unsigned sh_degree; /* that is drawn */
     unsigned stored_degree;
     bool linear_color;
-    const char *notice; /* as in struct splat_header */
-    bool is_spz;        /* then the caller unpacks and closes `spz` */
+    uint32_t notices; /* as in struct splat_header */
+    bool is_spz;      /* then the caller unpacks and closes `spz` */
     struct spz spz;
     struct gltf_accessor position, rotation, scale, opacity, dc, sh[SH_REST_LIMIT];
     struct gltf_accessor color; /* early drafts' stand-in for `dc` and `opacity` */

@@ -159,8 +159,7 @@ static bool find_activation(struct layout *layout, const struct ply_survey *surv
     if (activated && !copies && ply_survey_median(survey, layout->opacity) > 0) {
         layout->linear_scales = true;
         layout->opacity_unit = 1;
-        header->notice = "the file's scales and opacities are already activated (stored without "
-                         "log and logit), and are read so";
+        header->notices |= notice_bit(NOTICE_ALREADY_ACTIVATED);
     }
     return true;
 }

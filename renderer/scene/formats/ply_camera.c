@@ -70,7 +70,7 @@ bool ply_camera_read(const struct source *source, const struct ply_header *ply,
     struct error ignored;
     if (!take_intrinsics(&camera, &intrinsic, &size, &ignored) ||
         !take_extrinsics(&camera, &extrinsic, &ignored)) {
-        header->notice = "the camera in the file cannot be used";
+        header->notices |= notice_bit(NOTICE_BAD_CAMERA);
         return true;
     }
     header->camera = camera;

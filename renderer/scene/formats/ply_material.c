@@ -253,12 +253,16 @@ static bool matches(const struct dialect *dialect, const struct ply_element *ver
            find_optional(vertex, dialect->reflectance, material->reflectance);
 }
 
-static const char *note_without_dialect(const struct ply_element *vertex, bool surfels)
+static void note_without_dialect(const struct ply_element *vertex, struct splat_header *header)
 {
-    for (size_t i = 0; i < COUNT_OF(undecoded); i++)
-        if (ply_column(vertex, undecoded[i].property) >= 0)
-            return undecoded[i].note;
-    return surfels ? "2DGS: surfel normals" : NULL;
+    for (size_t i = 0; i < COUNT_OF(undecoded); i++) {
+        if (ply_column(vertex, undecoded[i].property) >= 0) {
+            header->material_note = undecoded[i].note;
+            header->notices |= notice_bit(NOTICE_MATERIALS_UNUSED);
+            return;
+        }
+    }
+    header->material_note = header->surfels ? "2DGS: surfel normals" : NULL;
 }
 
 static const struct dialect *find_gs_ir_variant(const struct ply_material *material,
@@ -285,7 +289,7 @@ bool ply_material_find(struct ply_material *material, const struct ply_header *p
             matches(&dialects[i], vertex, material))
             dialect = &dialects[i];
     if (!dialect) {
-        header->material_note = note_without_dialect(vertex, header->surfels);
+        note_without_dialect(vertex, header);
         return true;
     }
     if (dialect->is_gs_ir)

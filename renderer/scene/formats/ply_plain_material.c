@@ -76,6 +76,7 @@ bool ply_plain_material_find(struct ply_plain_material *material, const struct p
     if (!find_normals(material, survey, err) || !find_units(material, survey, &plain, err))
         return false;
     header->has_materials = true;
+    header->notices &= ~notice_bit(NOTICE_MATERIALS_UNUSED);
     header->has_normals = material->normal[0] >= 0;
     header->material_note =
         plain ? NOTE("all lie from 0 to 1, and are assumed to be stored as they are")

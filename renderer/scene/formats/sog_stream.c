@@ -148,6 +148,7 @@ static bool place_runs(struct stream *stream, uint32_t *largest_part, struct err
             header->count = 0;
         }
         run->first = header->count;
+        header->notices |= part->header.notices;
         header->count += (uint32_t)run->count;
         header->sh_degree = (unsigned)max_u64(header->sh_degree, part->header.sh_degree);
         *largest_part = (uint32_t)max_u64(*largest_part, part->header.count);
