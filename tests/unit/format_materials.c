@@ -57,18 +57,27 @@ Test(dialects, one_material_decodes_alike_from_each)
     }
 }
 
-/* Patchy paint under a warm light that varies, photographed as GS-IR shades it, with noise. */
-static struct splat_list gs_ir_capture(bool with_gamma, double saturation, uint64_t seed)
+struct gs_ir_run {
+    double saturation;
+    double shading; /* how much the learned light varies over the ball */
+    bool with_gamma;
+};
+
+/* Mottled paint under a warm light, as GS-IR fits it: each splat alone is noisy, in its captured
+ * colour and in its albedo. */
+static struct splat_list gs_ir_capture(struct gs_ir_run run, uint64_t seed)
 {
     const double light[3] = {1.1, 1, 0.8};
-    struct splat_list ball = material_ball(600, false);
+    struct splat_list ball = material_ball(3000, false);
     for (struct splat *splat = ball.items; splat < ball.items + ball.count; splat++) {
-        double shade = random_between(&seed, 0.2, 1.3), grey = random_between(&seed, 0.1, 0.55);
+        const float *at = splat->position;
+        double shade = 1 + run.shading * at[1], grey = 0.3 + 0.12 * sin(3 * at[0] + at[2]);
         for (int c = 0; c < 3; c++) {
-            splat->base_color[c] = grey * (1 + saturation * random_between(&seed, -1, 1));
-            float shaded = (splat->base_color[c] + 0.04) * shade * light[c];
-            double noise = random_between(&seed, -0.02, 0.02);
-            splat->dc[c] = ((with_gamma ? srgb_encode(shaded) : shaded) + noise - 0.5) / SH_C0;
+            double paint = grey * (1 + run.saturation * sin(3 * at[c] + c));
+            float shaded = (paint + 0.04) * shade * light[c];
+            double noise = random_between(&seed, -0.08, 0.08);
+            splat->dc[c] = ((run.with_gamma ? srgb_encode(shaded) : shaded) + noise - 0.5) / SH_C0;
+            splat->base_color[c] = paint * random_between(&seed, 0.8, 1.2);
         }
     }
     return ball;
@@ -82,36 +91,53 @@ static void store_albedo(const void *context, const struct splat *splat, const c
         *value = -logf(1 / splat->base_color[name[7] - '0'] - 1);
 }
 
-Test(dialects, gs_ir_albedo_is_linear_where_its_colours_or_a_comment_say_so)
+#define GS_IR(albedo) "x y z f_dc_*3 normal_*3=1 " albedo " roughness metallic " PLY_SHAPE
+
+Test(dialects, the_curve_of_an_albedo_is_told_by_its_colours_or_a_comment_or_is_noticed)
 {
-    static const struct {
-        double saturation;
-        const char *comments;
-        bool with_gamma, is_linear;
+    const char *gs_ir = GS_IR("albedo_*3"), *unknown = "x y z f_dc_*3 albedo_*3 " PLY_SHAPE;
+    const uint32_t as_srgb = notice_bit(NOTICE_ALBEDO_TAKEN_AS_SRGB);
+    const struct {
+        const char *properties, *comments;
+        struct gs_ir_run run;
+        bool is_linear;
+        uint32_t notices;
     } cases[] = {
-        {0.8, NULL, true, true},
-        {0.4, NULL, true, true},
-        {0.8, NULL, false, false},
-        {0.3, NULL, false, false},
-        {0, NULL, false, false},
-        {0, "comment albedo linear\n", true, true},
-        {0.8, "comment albedo sRGB\n", true, false},
+        {gs_ir, NULL, {0.6, 0.6, true}, true, 0},
+        {gs_ir, NULL, {0.6, 0.1, false}, false, 0},
+        {gs_ir, NULL, {0, 0.1, true}, true, 0},
+        {gs_ir, NULL, {0, 0.1, false}, false, as_srgb},
+        {gs_ir, NULL, {0, 0.45, true}, false, as_srgb},
+        {gs_ir, "comment albedo linear\n", {0, 0.45, true}, true, 0},
+        {gs_ir, "comment albedo sRGB\n", {0.6, 0.1, true}, false, 0},
+        {unknown, NULL, {0.6, 0.1, false}, false, 0},
+        {unknown, NULL, {0, 0.7, true}, true, notice_bit(NOTICE_ALBEDO_TAKEN_AS_LINEAR)},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct splat_list ball = gs_ir_capture(cases[i].with_gamma, cases[i].saturation, i);
-        struct reading reading = read_and_free(write_ply(
-            &ball,
-            &(struct ply_recipe){
-                .properties = "x y z f_dc_*3 normal_*3=1 albedo_*3 roughness metallic " PLY_SHAPE,
-                .comments = cases[i].comments,
-                .adjust = store_albedo}));
+        struct splat_list ball = gs_ir_capture(cases[i].run, i);
+        struct reading reading =
+            read_and_free(write_ply(&ball, &(struct ply_recipe){.properties = cases[i].properties,
+                                                                .comments = cases[i].comments,
+                                                                .adjust = store_albedo}));
         float stored = ball.items[0].base_color[0];
         cr_expect_float_eq(reading.splats[0].base_color[0],
                            cases[i].is_linear ? stored : srgb_decode(stored), 1e-5, "case %zu", i);
         cr_expect(strstr(reading.header.material_note, cases[i].is_linear ? "linear" : "sRGB"));
+        cr_expect_eq(reading.header.notices, cases[i].notices, "case %zu", i);
         reading_free(&reading);
         free(ball.items);
     }
+}
+
+Test(dialects, the_first_stage_of_gs_ir_is_a_plain_capture)
+{
+    struct splat_list ball = material_ball(4, false);
+    struct reading reading =
+        read_and_free(write_ply(&ball, &(struct ply_recipe){.properties = GS_IR("albedo_*3=1")}));
+    cr_expect(!reading.header.has_materials && !reading.header.notices);
+    cr_expect(strstr(reading.header.material_note, "not trained"));
+    reading_free(&reading);
+    free(ball.items);
 }
 
 Test(dialects, a_perfect_mirror_of_3dgs_dr_is_polished_white_metal)

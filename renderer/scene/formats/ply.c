@@ -205,8 +205,8 @@ static bool survey_rows(struct layout *layout, const struct ply_header *ply,
                 find_activation(layout, &survey, header, err) &&
                 find_surfels(layout, &survey, header, err) &&
                 ply_material_find(&layout->material, ply, &survey, header, err) &&
-                (layout->material.dialect ||
-                 ply_plain_material_find(&layout->plain_material, &survey, header, err));
+                (layout->material.dialect || layout->material.is_untrained ||
+                 ply_plain_material_find(&layout->plain_material, ply, &survey, header, err));
     if (done)
         find_origin(layout, &survey, header);
     ply_survey_close(&survey);

@@ -3,5 +3,13 @@
 
 #include "renderer/scene/formats/ply_survey.h"
 
-/* `columns` hold its logits. It is sRGB unless the captured colours clearly say otherwise. */
-bool ply_albedo_looks_linear(const struct ply_survey *survey, const int columns[3]);
+struct ply_albedo {
+    const int *columns; /* three */
+    float unit;         /* 0 for logits */
+    bool is_linear;     /* start it as the trainer's habit, which holds where nothing tells */
+};
+
+/* Goes by a comment, else by the captured colours. If they leave a doubt, `header` gets a notice.
+ */
+bool ply_albedo_judge(struct ply_albedo *albedo, const struct ply_header *ply,
+                      const struct ply_rows *rows, struct splat_header *header, struct error *err);

@@ -4,7 +4,6 @@
 #include "renderer/base/srgb.h"
 #include "renderer/scene/formats/decode.h"
 #include "renderer/scene/formats/ply_albedo.h"
-#include "renderer/scene/formats/ply_comments.h"
 
 /* A value is floor + range * (the stored number, or its sigmoid). */
 struct activation {
@@ -267,15 +266,23 @@ static void note_without_dialect(const struct ply_element *vertex, struct splat_
 
 static const struct dialect *find_gs_ir_variant(const struct ply_material *material,
                                                 const struct ply_header *ply,
-                                                const struct ply_survey *survey, struct error *err)
+                                                const struct ply_survey *survey,
+                                                struct splat_header *header, struct error *err)
 {
     bool no_metal = false;
-    if (!ply_survey_is_constant(survey, material->metallic, &no_metal, err))
+    struct ply_albedo albedo = {.columns = material->base_color};
+    if (!ply_survey_is_constant(survey, material->metallic, &no_metal, err) ||
+        !ply_albedo_judge(&albedo, ply, survey->rows, header, err))
         return NULL;
-    bool is_linear = ply_has_comment(ply, "albedo linear") ||
-                     (!ply_has_comment(ply, "albedo srgb") &&
-                      ply_albedo_looks_linear(survey, material->base_color));
-    return &gs_ir_variants[is_linear][!no_metal];
+    return &gs_ir_variants[albedo.is_linear][!no_metal];
+}
+
+/* GS-IR starts every logit at 1, and leaves it there until its second stage. */
+static bool find_untrained(struct ply_material *material, const struct ply_survey *survey,
+                           struct error *err)
+{
+    return ply_survey_is_within(survey, material->base_color[0], 1, 1, &material->is_untrained,
+                                err);
 }
 
 bool ply_material_find(struct ply_material *material, const struct ply_header *ply,
@@ -292,8 +299,14 @@ bool ply_material_find(struct ply_material *material, const struct ply_header *p
         note_without_dialect(vertex, header);
         return true;
     }
+    if (dialect->is_gs_ir && !find_untrained(material, survey, err))
+        return false;
+    if (material->is_untrained) {
+        header->material_note = "GS-IR or GI-GS, first stage: its materials are not trained yet";
+        return true;
+    }
     if (dialect->is_gs_ir)
-        dialect = find_gs_ir_variant(material, ply, survey, err);
+        dialect = find_gs_ir_variant(material, ply, survey, header, err);
     if (!dialect)
         return false;
     material->dialect = dialect;

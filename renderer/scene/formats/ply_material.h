@@ -5,6 +5,7 @@
 
 struct ply_material {
     const struct dialect *dialect; /* NULL if the file stores none that can be used */
+    bool is_untrained;             /* it has their properties, but only as they were at the start */
     int base_color[3], roughness, metallic, normal[6], reflectance[3]; /* columns; -1 if unused */
 };
 

@@ -1,12 +1,20 @@
 #include "renderer/scene/formats/ply_plain_material.h"
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/srgb.h"
 #include "renderer/scene/formats/decode.h"
+#include "renderer/scene/formats/ply_albedo.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define NOTE(values)                                                                               \
-    "an unknown trainer: base colour (assumed linear), and any roughness, metallic and normals, "  \
-    "by their names; " values
+#define NOTE(curve, values)                                                                        \
+    "an unknown trainer: base colour (taken as " curve "), and any roughness, metallic and "       \
+    "normals, by their names; " values
+#define AS_LOGITS "they are assumed to be stored as logits"
+#define AS_THEY_ARE "all lie from 0 to 1, and are assumed to be stored as they are"
+
+/* Indexed by whether the colour is linear, and whether the values are stored as they are. */
+static const char *const notes[2][2] = {{NOTE("sRGB", AS_LOGITS), NOTE("sRGB", AS_THEY_ARE)},
+                                        {NOTE("linear", AS_LOGITS), NOTE("linear", AS_THEY_ARE)}};
 
 enum { ROUGHNESS = 3, METALLIC = 4 };
 
@@ -55,8 +63,9 @@ static bool find_units(struct ply_plain_material *material, const struct ply_sur
     return true;
 }
 
-bool ply_plain_material_find(struct ply_plain_material *material, const struct ply_survey *survey,
-                             struct splat_header *header, struct error *err)
+bool ply_plain_material_find(struct ply_plain_material *material, const struct ply_header *ply,
+                             const struct ply_survey *survey, struct splat_header *header,
+                             struct error *err)
 {
     const struct ply_element *vertex = survey->rows->element;
     bool has_several = ply_column(vertex, "roughness_1") >= 0;
@@ -75,12 +84,14 @@ bool ply_plain_material_find(struct ply_plain_material *material, const struct p
     bool plain = false;
     if (!find_normals(material, survey, err) || !find_units(material, survey, &plain, err))
         return false;
+    struct ply_albedo albedo = {material->columns, material->units[0], .is_linear = true};
+    if (!ply_albedo_judge(&albedo, ply, survey->rows, header, err))
+        return false;
+    material->display_encoded = !albedo.is_linear;
     header->has_materials = true;
     header->notices &= ~notice_bit(NOTICE_MATERIALS_UNUSED);
     header->has_normals = material->normal[0] >= 0;
-    header->material_note =
-        plain ? NOTE("all lie from 0 to 1, and are assumed to be stored as they are")
-              : NOTE("they are assumed to be stored as logits");
+    header->material_note = notes[albedo.is_linear][plain];
     return true;
 }
 
@@ -98,7 +109,8 @@ void ply_plain_material_decode(const struct ply_plain_material *material, const 
 {
     const float matte_roughness = 0.4F;
     for (int i = 0; i < 3; i++) {
-        splat->base_color[i] = value_of(material, row, i, 0);
+        float color = value_of(material, row, i, 0);
+        splat->base_color[i] = material->display_encoded ? srgb_decode(color) : color;
         splat->normal[i] = material->normal[0] < 0 ? 0 : row[material->normal[i]];
     }
     splat->roughness = value_of(material, row, ROUGHNESS, matte_roughness);
