@@ -160,8 +160,10 @@ static bool count_stored(struct draft *draft, struct error *err)
         if (entry->fts_info != FTS_F || entry->fts_name[0] == '.')
             continue;
         draft->stored.all += (uint64_t)entry->fts_statp->st_size;
-        if (strcmp(entry->fts_parent->fts_name, draft->name.user) == 0)
-            draft->stored.own += (uint64_t)entry->fts_statp->st_size;
+        if (strcmp(entry->fts_parent->fts_name, draft->name.user) != 0)
+            continue;
+        draft->stored.own += (uint64_t)entry->fts_statp->st_size;
+        draft->stored.own_files++;
     }
     fts_close(tree);
     return true;
@@ -199,6 +201,26 @@ static bool check_share(const struct store *store, struct store_usage usage, uin
                      "your uploads would take %" PRIu64 " bytes and leave others %" PRIu64
                      " of %s; a user may hold as much as is left, so delete one first",
                      usage.own, left, left == disk_left ? "the disk" : "--max-data");
+}
+
+/* Each file takes an inode and a place in everybody's listing, however small it is. */
+static bool check_file_count(const struct draft *draft, const struct stored_file *old,
+                             struct error *err)
+{
+    uint64_t files = draft->stored.own_files;
+    struct statvfs disk;
+    if (old->etag.text[0])
+        return true;
+    if (files >= STORE_USER_FILE_LIMIT)
+        return error_set(err, ERROR_MEMORY, "a user may store %d files; delete one first",
+                         STORE_USER_FILE_LIMIT);
+    if (!draft->store->limits.is_shared || fstatvfs(draft->store->fd, &disk) != 0 ||
+        disk.f_files == 0 || files < disk.f_favail)
+        return true;
+    return error_set(err, ERROR_MEMORY,
+                     "you have %" PRIu64 " uploads and the disk has room for %" PRIu64
+                     " more files; a user may hold as many as are left, so delete one first",
+                     files, (uint64_t)disk.f_favail);
 }
 
 static uint64_t disk_space(const struct store *store)
@@ -287,7 +309,8 @@ bool draft_open(struct draft *draft, uint64_t expected_size, struct error *err)
     draft->fd = -1;
     enlist(draft, old.size);
     bool ok = check_conditions(&draft->conditions, &old, err) && count_stored(draft, err) &&
-              reserve(draft, expected_size, err) && create_file(draft, err);
+              check_file_count(draft, &old, err) && reserve(draft, expected_size, err) &&
+              create_file(draft, err);
     if (!ok)
         draft_close(draft);
     close(lock);
@@ -345,10 +368,11 @@ static bool recheck_limits(struct draft *draft, const struct stored_file *old, s
     if (draft->size <= old->size)
         return true;
     uint64_t growth = draft->size - old->size;
-    return count_stored(draft, err) &&
-           check_limits(
-               draft->store,
-               (struct store_usage){draft->stored.all + growth, draft->stored.own + growth}, err);
+    return count_stored(draft, err) && check_file_count(draft, old, err) &&
+           check_limits(draft->store,
+                        (struct store_usage){.all = draft->stored.all + growth,
+                                             .own = draft->stored.own + growth},
+                        err);
 }
 
 bool draft_commit(struct draft *draft, bool *replaced, struct etag *etag, struct error *err)

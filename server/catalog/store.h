@@ -11,6 +11,8 @@
 #include "renderer/base/error.h"
 #include "server/etag.h"
 
+enum { STORE_USER_FILE_LIMIT = 4096 };
+
 struct store;
 
 /* Bytes; 0 is no limit. */
@@ -32,9 +34,9 @@ struct store_name {
 /* Of a stored file. It is the same for every daemon that shares the folder. */
 struct etag store_etag(const struct stat *status);
 
-/* Bytes of all users, and of one. */
 struct store_usage {
-    uint64_t all, own;
+    uint64_t all, own; /* bytes of all users, and of one */
+    uint64_t own_files;
 };
 
 /* A file on its way in. The caller sets the first three members. */

@@ -170,6 +170,34 @@ Test(upload_store, one_user_leaves_room_for_the_others)
     daemon_stop(&server);
 }
 
+Test(upload_store, a_user_may_store_only_so_many_files)
+{
+    start(&server, NULL, NULL);
+    const char *file = served_ply("a.ply", 1);
+    cr_assert_eq(put(SCENES "a.ply", file), 201);
+    cr_assert(scratch_run("cd state/data/uploads/alice && seq -f %%g.ply 4094 | xargs touch"));
+    cr_expect_eq(put(SCENES "b.ply", file), 201);
+    put(SCENES "c.ply", file);
+    http_assert_problem(server.http, 507, "4096 files");
+    cr_expect_eq(put(SCENES "b.ply", served_ply("larger.ply", 2)), 200);
+    cr_expect_eq(put_as_bob(file), 201);
+    daemon_stop(&server);
+}
+
+Test(upload_store, one_user_leaves_inodes_for_the_others)
+{
+    START_FAULTY(token_option(), "--data", scratch_path("data"));
+    inject_fault("two-inodes");
+    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    const char *file = served_ply("a.ply", 1);
+    cr_assert_eq(put(SCENES "a.ply", file), 201);
+    cr_assert_eq(put(SCENES "b.ply", file), 201);
+    put(SCENES "c.ply", file);
+    http_assert_problem(server.http, 507, "room for 2 more files");
+    cr_expect_eq(put_as_bob(file), 201);
+    daemon_stop(&server);
+}
+
 Test(upload_store, an_only_user_has_all_of_it)
 {
     START("--data", scratch_path("data"), "--max-data=7000");

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <vulkan/vulkan.h>
 
@@ -25,6 +26,14 @@ const char *__asan_default_options(void)
 }
 
 /* NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name) */
+
+int fstatvfs(int fd, struct statvfs *disk)
+{
+    int result = REAL(fstatvfs)(fd, disk);
+    if (result == 0 && is_injected("two-inodes"))
+        disk->f_files = disk->f_favail = 2;
+    return result;
+}
 
 /* With "full-mappable-heap" a CPU device looks like a card without resizable BAR: its one memory
  * type becomes these three, and the last has no room. */
