@@ -65,13 +65,18 @@ void json_quote_non_finite(char *text, size_t size)
     }
 }
 
-bool json_check_value_count(const void *data, size_t size, unsigned millions, struct error *err)
+size_t json_count_values(const void *data, size_t size)
 {
     const char *text = data;
     size_t values = 0;
     for (size_t i = 0; i < size; i++)
         values += text[i] == ',' || text[i] == '[' || text[i] == '{';
-    return values <= (size_t)millions * 1000000 ||
+    return values;
+}
+
+bool json_check_value_count(const void *data, size_t size, unsigned millions, struct error *err)
+{
+    return json_count_values(data, size) <= (size_t)millions * 1000000 ||
            error_set(err, ERROR_UNREADABLE, "the JSON has more than the limit of %u million values",
                      millions);
 }

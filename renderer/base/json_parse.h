@@ -19,6 +19,12 @@ int json_object_depth(const char *text, size_t size);
  * what needed that number is lost. */
 void json_quote_non_finite(char *text, size_t size);
 
-/* Three bytes of text can cost jansson 250 of memory, so a file is checked before it is parsed.
+/* The most memory that jansson takes for a value, beside its text. */
+enum { JSON_VALUE_BYTES = 256 };
+
+/* It may count too many. */
+size_t json_count_values(const void *data, size_t size);
+
+/* Three bytes of text can make a value, so a file is checked before it is parsed.
  * Fails with ERROR_UNREADABLE. */
 bool json_check_value_count(const void *data, size_t size, unsigned millions, struct error *err);

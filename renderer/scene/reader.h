@@ -18,10 +18,14 @@ struct scene_file {
      * returns a descriptor that the reader closes, or -1. NULL demands a self-contained file. */
     int (*open_sibling)(void *context, const char *name, struct error *err);
     void *context;
-    /* scene_load() calls this once, on its own thread, before it takes or unpacks anything large.
-     * It may wait, or refuse the load. May be NULL. */
+    /* scene_load() calls this, on its own thread, before it takes or unpacks anything large. Each
+     * cost replaces the last, and has no splats until they are known. It may wait, or refuse the
+     * load. May be NULL. */
     bool (*admit)(void *context, const struct scene_cost *cost, struct error *err);
 };
+
+/* The files that a glTF or SOG scene names beside its JSON, as fnmatch() lists alternatives. */
+#define SCENE_PART_EXTENSIONS ".bin|.glbin|.glbuf|.spz|.webp"
 
 /* Whether the extension, in any letter case, is that of a scene format. */
 bool scene_name_is_supported(const char *name);

@@ -26,7 +26,8 @@ struct scene {
 
 struct loading {
     struct scene *scene;
-    const struct scene_file *unasked; /* the file, until it has admitted the load; or NULL */
+    const struct scene_file *unasked; /* the file, until it has admitted the splats; or NULL */
+    uint64_t text_bytes;              /* that the reader holds for its JSON */
     struct progress *progress;
     pthread_mutex_t lock; /* for the box and the scene's count and digest */
     struct box box;
@@ -35,6 +36,15 @@ struct loading {
 static size_t records_size(const struct records *records)
 {
     return (size_t)records->count * records->stride * sizeof *records->words;
+}
+
+static bool expect_text(void *context, uint64_t bytes, struct error *err)
+{
+    struct loading *loading = context;
+    const struct scene_file *file = loading->unasked;
+    loading->text_bytes = bytes;
+    return !file || !file->admit ||
+           file->admit(file->context, &(struct scene_cost){.host_bytes = bytes}, err);
 }
 
 static bool expect(void *context, const struct splat_header *header, uint64_t unpacked_bytes,
@@ -47,7 +57,8 @@ static bool expect(void *context, const struct splat_header *header, uint64_t un
         return true;
     uint64_t record_size = record_stride(header) * sizeof(uint32_t);
     /* The reader has let go of its own before the splats are ordered. */
-    uint64_t beside = max_u64(unpacked_bytes, (uint64_t)header->count * ORDER_BYTES_A_SPLAT);
+    uint64_t beside = max_u64(loading->text_bytes + unpacked_bytes,
+                              (uint64_t)header->count * ORDER_BYTES_A_SPLAT);
     struct scene_cost cost = {.splats = header->count,
                               .host_bytes = header->count * record_size + beside,
                               .gpu_bytes = round_up(header->count, CHUNK_SPLATS) * record_size};
@@ -167,7 +178,11 @@ static struct scene *build(splat_source *read, const void *source, const struct 
                               .progress = progress,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .box = box_empty()};
-    struct splat_sink sink = {.context = &loading, .begin = begin, .put = put, .expect = expect};
+    struct splat_sink sink = {.context = &loading,
+                              .begin = begin,
+                              .put = put,
+                              .expect = expect,
+                              .expect_text = expect_text};
     if (!loading.scene)
         error_out_of_memory(err);
     else if (read(source, &sink, err) && finish(&loading, file != NULL, err))

@@ -67,6 +67,9 @@ struct splat_sink {
      * will hold and a header whose degree may be too high. May be NULL. */
     bool (*expect)(void *context, const struct splat_header *header, uint64_t unpacked_bytes,
                    struct error *err);
+    /* One that must parse a text to find the header calls this before that, whenever the bytes that
+     * it holds are about to change. May be NULL. */
+    bool (*expect_text)(void *context, uint64_t bytes, struct error *err);
 };
 
 static inline bool splat_sink_expect(const struct splat_sink *sink,

@@ -22,6 +22,7 @@ enum {
     /* Writers fill whole blocks, so one that has stalled leaves a multiple of this size. */
     WRITE_BLOCK = 4096,
     STALL_SECONDS = 30,
+    DOUBT_SECONDS = 60,
     SPLAT_ROW_SIZE = 32,
     TAIL_SIZE = 64,
 };
@@ -38,14 +39,14 @@ static bool has_no_count(const struct main_file *file)
 }
 
 /* A file that is given its length first, and filled later, may parse at any moment. */
-static bool looks_unfilled(const struct main_file *file, off_t size)
+static bool looks_unfilled(int fd, off_t size)
 {
     static const uint8_t zeros[TAIL_SIZE];
     uint8_t tail[TAIL_SIZE];
-    off_t hole = lseek(file->fd, 0, SEEK_HOLE);
-    lseek(file->fd, 0, SEEK_SET);
+    off_t hole = lseek(fd, 0, SEEK_HOLE);
+    lseek(fd, 0, SEEK_SET);
     return (hole >= 0 && hole < size) ||
-           (pread(file->fd, tail, TAIL_SIZE, size - TAIL_SIZE) == TAIL_SIZE &&
+           (pread(fd, tail, TAIL_SIZE, size - TAIL_SIZE) == TAIL_SIZE &&
             memcmp(tail, zeros, TAIL_SIZE) == 0);
 }
 
@@ -65,6 +66,12 @@ static bool is_being_written(const struct main_file *file)
            seconds_quiet(file->fd) < STALL_SECONDS;
 }
 
+bool content_may_grow(const struct main_file *file)
+{
+    return has_no_count(file) && seconds_quiet(file->fd) < DOUBT_SECONDS &&
+           writer_of(file) == WRITER_UNKNOWN;
+}
+
 static bool still_being_written(struct error *err)
 {
     return error_set(err, ERROR_UNREADABLE,
@@ -78,8 +85,8 @@ static bool may_be_a_part(const struct root *root, const char *name)
         return true;
     char whole[PATH_MAX + ID_SIZE], real[PATH_MAX];
     snprintf(whole, sizeof whole, "%s/%s", root->folder, name);
-    return fnmatch("*@(.bin|.glbin|.glbuf|.spz|.webp|/meta.json)",
-                   realpath(whole, real) ? real : name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fnmatch("*@(" SCENE_PART_EXTENSIONS "|/meta.json)", realpath(whole, real) ? real : name,
+                   FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool names_a_hidden_file(const char *name)
@@ -120,6 +127,12 @@ static int open_beside(const struct main_file *file, const char *name, struct st
     return -1;
 }
 
+static bool part_is_being_filled(const struct main_file *file, int fd, off_t size)
+{
+    return looks_unfilled(fd, size) &&
+           writers_find(&file->path.roots->folders->writers, fd) == WRITER_AT_WORK;
+}
+
 /* The files of a load, as they are now. */
 struct look {
     uint64_t stamp; /* a sum, since a reader may open its files in any order */
@@ -147,7 +160,7 @@ static struct look look_at(const struct main_file *file, const struct bytes *sib
 
 bool sources_are_unchanged(const struct sources *sources, const struct main_file *file)
 {
-    return look_at(file, &sources->siblings).stamp == sources->stamp &&
+    return !sources->awaits_part && look_at(file, &sources->siblings).stamp == sources->stamp &&
            (!sources->awaits_writer || is_being_written(file));
 }
 
@@ -223,12 +236,16 @@ static int open_sibling(void *context, const char *name, struct error *err)
     struct reading *reading = context;
     struct stat status;
     int fd = open_beside(reading->file, name, &status, err);
+    bool is_unfilled = fd >= 0 && part_is_being_filled(reading->file, fd, status.st_size);
     pthread_mutex_lock(&reading->lock);
+    reading->sources->awaits_part |= is_unfilled;
     reading->sources->stamp += stamp_add(0, fd >= 0 ? &status : NULL);
     bool noted = bytes_append(&reading->sources->siblings, name, strlen(name) + 1, err);
     pthread_mutex_unlock(&reading->lock);
-    if (noted || fd < 0)
+    if (fd < 0 || (noted && !is_unfilled))
         return fd;
+    if (is_unfilled)
+        still_being_written(err);
     close(fd);
     return -1;
 }
@@ -277,12 +294,14 @@ bool content_read(enum catalog_kind kind, const struct main_file *file,
     sources->stamp = stamp_add(0, &sources->status);
     bool has_writer = is_being_written(file);
     struct reading reading = {admission, file, PTHREAD_MUTEX_INITIALIZER, sources};
-    bool ok = has_writer && (has_no_count(file) || looks_unfilled(file, sources->status.st_size))
-                  ? still_being_written(err)
-                  : read_file(kind, &reading, file->fd, name_of(file), content, err);
+    bool ok =
+        has_writer && (has_no_count(file) || looks_unfilled(file->fd, sources->status.st_size))
+            ? still_being_written(err)
+            : read_file(kind, &reading, file->fd, name_of(file), content, err);
     /* A file that was renamed over or deleted meanwhile is still whole under its descriptor. */
     struct stat after;
-    if (fstat(file->fd, &after) == 0 && after.st_nlink > 0 && !sources_are_unchanged(sources, file))
+    if (fstat(file->fd, &after) == 0 && after.st_nlink > 0 && !sources->awaits_part &&
+        !sources_are_unchanged(sources, file))
         ok = still_being_written(err);
     sources->awaits_writer = !ok && has_writer;
     if (!ok)

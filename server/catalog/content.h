@@ -22,6 +22,7 @@ struct sources {
     struct stat status;    /* of the main file */
     struct bytes siblings; /* the names that the main file gave, each ending in a zero byte */
     bool awaits_writer;    /* closing a file changes no date, but may be what makes it whole */
+    bool awaits_part;      /* likewise for a sibling; then they match none */
 };
 
 bool sources_are_unchanged(const struct sources *sources, const struct main_file *file);
@@ -31,7 +32,10 @@ bool sources_are_unchanged(const struct sources *sources, const struct main_file
 bool content_await_quiet(const struct main_file *file, const struct sources *replaced,
                          struct error *err);
 
-/* Asked once, before much memory is taken. It may wait, or refuse the load. */
+/* Whether a file that looks whole may only have a writer who pauses. */
+bool content_may_grow(const struct main_file *file);
+
+/* Asked before much memory is taken, as in struct scene_file. It may wait, or refuse the load. */
 struct admission {
     bool (*admit)(void *context, const struct scene_cost *cost, struct error *err);
     void *context;

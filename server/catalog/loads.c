@@ -80,6 +80,23 @@ static bool may_wait(const struct loads *loads, const struct load *load, struct 
            error_set(err, ERROR_CANCELLED, "nobody waits for it any more");
 }
 
+/* Needs the lock. Loads that wait keep what they hold, so one that needs that too must not wait
+ * while it holds some itself. */
+static bool await_room(struct loads *loads, const struct load *load, uint64_t host_bytes,
+                       struct error *err)
+{
+    uint64_t held = load->host_bytes;
+    if (held > 0 && loads->waiting_bytes + host_bytes > loads->host_limit)
+        return error_set(err, ERROR_BUSY, "other loads hold the host memory; try again shortly");
+    loads->waiting_bytes += held;
+    bool ok = true;
+    while (loads->host_bytes - held + host_bytes > loads->host_limit &&
+           (ok = may_wait(loads, load, err)))
+        clock_wait(&loads->freed, &loads->lock, CANCEL_CHECK_MS);
+    loads->waiting_bytes -= held;
+    return ok;
+}
+
 bool load_reserve(struct loads *loads, struct load *load, uint64_t host_bytes, struct error *err)
 {
     if (host_bytes > loads->host_limit)
@@ -88,11 +105,12 @@ bool load_reserve(struct loads *loads, struct load *load, uint64_t host_bytes, s
                          " MiB of host memory, and loads may take %" PRIu64 " MiB (--load-memory)",
                          divide_up(host_bytes, MIB), loads->host_limit / MIB);
     pthread_mutex_lock(&loads->lock);
-    bool ok = true;
-    while (loads->host_bytes + host_bytes > loads->host_limit && (ok = may_wait(loads, load, err)))
-        clock_wait(&loads->freed, &loads->lock, CANCEL_CHECK_MS);
-    load->host_bytes = ok ? host_bytes : 0;
-    loads->host_bytes += load->host_bytes;
+    bool ok = await_room(loads, load, host_bytes, err);
+    if (ok) {
+        loads->host_bytes = loads->host_bytes - load->host_bytes + host_bytes;
+        load->host_bytes = host_bytes;
+        pthread_cond_broadcast(&loads->freed);
+    }
     pthread_mutex_unlock(&loads->lock);
     return ok;
 }

@@ -13,7 +13,8 @@ struct loads {
 
     pthread_mutex_t lock;
     pthread_cond_t freed;
-    uint64_t host_bytes; /* reserved */
+    uint64_t host_bytes;    /* reserved */
+    uint64_t waiting_bytes; /* of those, by loads that wait for more */
 };
 
 /* A `host_limit` of 0 means half of the memory of the machine or container. */
@@ -41,7 +42,7 @@ struct load {
 
 bool load_begin(struct loads *loads, struct load *load, const struct asker *asker,
                 struct error *err);
-/* Call it once. More than the limit is refused at once. */
+/* Replaces what it had reserved. More than the limit is refused at once. */
 bool load_reserve(struct loads *loads, struct load *load, uint64_t host_bytes, struct error *err);
 /* It does not touch the asker. */
 void load_end(struct loads *loads, struct load *load);

@@ -17,10 +17,12 @@ struct refresh {
     struct load load;
     bool has_slot; /* among the loads */
     bool has_published;
+    bool is_too_large; /* the file that is being read was not admitted */
     struct content content;
 
     const struct location *location; /* NULL for what is built in */
     struct main_file file;           /* the one of its files that is being tried */
+    bool may_grow;                   /* that one, while it is open */
     struct rejection *rejections;    /* those of the entry's that still hold, and new ones */
     json_t *faults;                  /* by name, of each file that was passed over */
     struct error reason;             /* why the newest was */
@@ -106,6 +108,10 @@ static bool publish(struct refresh *refresh, const struct checkpoint *shown, uin
         snapshot->run = run_json(refresh, shown);
     if (location && refresh->reason.kind)
         write_notice(refresh, shown, snapshot);
+    if (location && refresh->may_grow)
+        notice_add(snapshot->notice, "the file may still be growing: a .splat does not state its "
+                                     "length, this one was written within the last minute, and its "
+                                     "file system does not tell whether the writer has finished");
     snapshot_set_version(snapshot);
     replace_snapshot(refresh, snapshot);
     refresh->has_published = true;
@@ -136,8 +142,10 @@ static bool is_for_gpu(const struct refresh *refresh)
 static bool admit(void *context, const struct scene_cost *cost, struct error *err)
 {
     struct refresh *refresh = context;
-    return (!is_for_gpu(refresh) || residency_could_fit(refresh->catalog, cost, err)) &&
-           load_reserve(&refresh->catalog->loads, &refresh->load, cost->host_bytes, err);
+    bool ok = (!is_for_gpu(refresh) || residency_could_fit(refresh->catalog, cost, err)) &&
+              load_reserve(&refresh->catalog->loads, &refresh->load, cost->host_bytes, err);
+    refresh->is_too_large = !ok && err->kind == ERROR_MEMORY;
+    return ok;
 }
 
 /* Takes over `sources`. */
@@ -170,18 +178,12 @@ static bool was_rejected(struct refresh *refresh, struct error *err)
     return false;
 }
 
-/* Its size alone is at fault if it was refused before any memory was reserved for it. */
-static bool is_fault_of_file(const struct refresh *refresh, const struct error *err)
-{
-    return err->kind == ERROR_UNREADABLE ||
-           (err->kind == ERROR_MEMORY && refresh->load.host_bytes == 0);
-}
-
 static bool read_and_publish(struct refresh *refresh, const struct checkpoint *checkpoint,
                              struct error *err)
 {
     struct entry *entry = refresh->entry;
     entry->progress.done = 0;
+    refresh->is_too_large = false;
     if (!checkpoint)
         return content_builtin(entry->kind, entry->id, &refresh->content, err) &&
                publish_content(refresh, NULL, err);
@@ -197,7 +199,7 @@ static bool read_and_publish(struct refresh *refresh, const struct checkpoint *c
         entry->loaded = *checkpoint;
         return true;
     }
-    if (!is_read && is_fault_of_file(refresh, err))
+    if (!is_read && (err->kind == ERROR_UNREADABLE || refresh->is_too_large))
         reject(refresh, &sources, err);
     else
         bytes_free(&sources.siblings);
@@ -286,7 +288,9 @@ static bool use_file(struct refresh *refresh, const struct checkpoint *checkpoin
     file->fd = path_open_file(&file->path, &file->status, err);
     if (file->fd < 0)
         return false;
+    refresh->may_grow = content_may_grow(file);
     bool ok = use_open_file(refresh, checkpoint, err);
+    refresh->may_grow = false;
     close(file->fd);
     return ok;
 }

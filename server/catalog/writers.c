@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <math.h>
@@ -87,11 +88,17 @@ static const char *key_of(int number, const char *name, char key[KEY_SIZE])
     return key;
 }
 
+static bool is_of_a_scene(const char *name)
+{
+    return scene_name_is_supported(name) ||
+           fnmatch("*@(" SCENE_PART_EXTENSIONS ")", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static void note_event(struct writers *writers, const struct inotify_event *event)
 {
     if (event->mask & IN_Q_OVERFLOW)
         json_object_clear(writers->files);
-    if (event->len == 0 || !scene_name_is_supported(event->name))
+    if (event->len == 0 || !is_of_a_scene(event->name))
         return;
     char key[KEY_SIZE];
     key_of(event->wd, event->name, key);

@@ -87,3 +87,36 @@ Test(catalog_writers, a_glb_that_is_held_open_is_incomplete_only_while_part_is_u
     bytes_free(&whole);
     free(splats.items);
 }
+
+Test(catalog_writers, a_gltf_is_incomplete_while_its_buffer_is_being_filled)
+{
+    served_gltf("runs/a.gltf", "a.bin");
+    const char *path = served_gltf_buffer("runs/a.bin", 1);
+    int writer = open(path, O_WRONLY);
+    cr_assert_eq(ftruncate(writer, 1000), 0);
+    struct catalog *catalog = SERVE("runs");
+    served_expect_error(catalog, ABOUT("runs/a.gltf"), ERROR_UNREADABLE, "still being written");
+    close(writer);
+    cr_expect_eq(served_count(catalog, "runs/a.gltf"), 1);
+    catalog_destroy(catalog);
+}
+
+Test(catalog_writers, a_fresh_splat_file_whose_writer_is_unknown_has_a_notice)
+{
+    bool is_of_another_account = geteuid() == 0;
+    served_splat("runs/fresh.splat", 100);
+    served_splat("runs/old.splat", 100);
+    cr_assert(scratch_run("chmod -R a+rX . && touch -d '-20 seconds' runs/fresh.splat && "
+                          "touch -d '-2 minutes' runs/old.splat"));
+    struct catalog *catalog = SERVE("runs");
+    cr_expect_str_eq(served_member(catalog, "runs/fresh.splat", "notice"), "null");
+    catalog_destroy(catalog);
+
+    served_drop_privileges();
+    catalog = SERVE("runs");
+    const char *notice = served_member(catalog, "runs/fresh.splat", "notice");
+    cr_expect_eq(strstr(notice, "still be growing") != NULL, is_of_another_account);
+    cr_expect_str_eq(served_member(catalog, "runs/old.splat", "notice"), "null");
+    catalog_destroy(catalog);
+    served_regain_privileges();
+}

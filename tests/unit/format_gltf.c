@@ -111,18 +111,37 @@ Test(gltf, primitives_of_mixed_degree_are_joined_and_triangles_are_passed_over)
     cr_expect_eq(reading.header.notices, notice_bit(NOTICE_MESHES));
 }
 
+static void expect_still_zeros(void)
+{
+    struct bytes file = write_glb(&gltf);
+    gltf = (struct gltf_file){0};
+    reading_free(&reading);
+    reading = read_bytes(&file, "a.glb");
+    cr_expect(!reading.ok && strstr(reading.err.message, "still zeros"));
+    bytes_free(&file);
+}
+
 Test(gltf, a_file_that_was_given_its_size_before_its_rotations_is_incomplete)
 {
     for (enum gltf_storage storage = GLTF_FLOATS; storage <= GLTF_INTERLEAVED; storage++) {
         gltf_add(&gltf, &splats, storage);
         memset(gltf.data.data + 4 * KIB, 0, gltf.data.size - 4 * KIB);
-        struct bytes file = write_glb(&gltf);
-        gltf = (struct gltf_file){0};
-        reading_free(&reading);
-        reading = read_bytes(&file, "a.glb");
-        cr_expect(!reading.ok && strstr(reading.err.message, "still zeros"));
-        bytes_free(&file);
+        expect_still_zeros();
     }
+}
+
+Test(gltf, zeros_are_refused_as_scales_and_noticed_at_the_end)
+{
+    for (uint32_t i = splats.count - 200; i < splats.count; i++)
+        memset(splats.items[i].sh, 0, sizeof splats.items[i].sh);
+    gltf_add(&gltf, &splats, GLTF_FLOATS);
+    read_glb();
+    cr_expect(reading.ok && reading.header.notices == notice_bit(NOTICE_MAY_BE_UNFILLED));
+
+    for (uint32_t i = 200; i < 400; i++)
+        memset(splats.items[i].scale, 0, sizeof splats.items[i].scale);
+    gltf_add(&gltf, &splats, GLTF_FLOATS);
+    expect_still_zeros();
 }
 
 /* The trainers' real harmonics from their definition, by the recurrence for Legendre functions. */

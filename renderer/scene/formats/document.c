@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/json_parse.h"
@@ -23,8 +24,6 @@ static size_t unpadded_length(const char *base64, size_t length)
 
 static json_t *parse(const char *text, size_t size, struct error *err)
 {
-    if (!json_check_value_count(text, size, VALUE_LIMIT_MILLIONS, err))
-        return NULL;
     json_error_t fault;
     json_t *root = json_parse(text, size, 0, &fault);
     if (root)
@@ -85,21 +84,44 @@ bool document_data_uri(const struct source *file, const char *uri, struct source
     return true;
 }
 
-json_t *document_read(const struct source *source, struct error *err)
+static bool expect_text(const struct splat_sink *sink, uint64_t bytes, struct error *err)
 {
-    struct bytes bytes = {0};
-    json_t *root = NULL;
+    return !sink || !sink->expect_text || sink->expect_text(sink->context, bytes, err);
+}
+
+/* Keeps only what is to be parsed. */
+static bool load_text(const struct source *source, struct bytes *text, struct error *err)
+{
+    if (!source_load(source, 0, source->size, text, err))
+        return false;
+    text->size = lift_payloads((char *)text->data, text->size, source->start);
+    while (text->size > 0 && text->data[text->size - 1] == '\0') /* some GLB writers pad so */
+        text->size--;
+    uint8_t *shrunk = realloc(text->data, text->size + 1);
+    if (shrunk)
+        *text = (struct bytes){.data = shrunk, .size = text->size, .capacity = text->size + 1};
+    return true;
+}
+
+/* Beside the text, jansson holds each string once, and the longest twice while it reads it. */
+static uint64_t parsing_bytes(const struct bytes *text)
+{
+    return 4 * (uint64_t)text->size + JSON_VALUE_BYTES * json_count_values(text->data, text->size);
+}
+
+json_t *document_read(const struct source *source, const struct splat_sink *sink, struct error *err)
+{
     if (source->size > TEXT_LIMIT_MIB * MIB) {
         error_set(err, ERROR_UNREADABLE, "the JSON is longer than the limit of %d MiB; use .glb",
                   TEXT_LIMIT_MIB);
-    } else if (source_load(source, 0, source->size, &bytes, err)) {
-        char *text = (char *)bytes.data;
-        bytes.size = lift_payloads(text, bytes.size, source->start);
-        while (bytes.size > 0 && text[bytes.size - 1] == '\0') /* some GLB writers pad so */
-            bytes.size--;
-        root = parse(text, bytes.size, err);
+        return NULL;
     }
-    bytes_free(&bytes);
+    struct bytes text = {0};
+    bool is_ready = expect_text(sink, source->size, err) && load_text(source, &text, err) &&
+                    json_check_value_count(text.data, text.size, VALUE_LIMIT_MILLIONS, err) &&
+                    expect_text(sink, parsing_bytes(&text), err);
+    json_t *root = is_ready ? parse((const char *)text.data, text.size, err) : NULL;
+    bytes_free(&text);
     return root;
 }
 

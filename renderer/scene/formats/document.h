@@ -4,9 +4,12 @@
 #include <jansson.h>
 
 #include "renderer/base/source.h"
+#include "renderer/scene/splat.h"
 
-/* Parses the whole source. The caller owns the result. */
-json_t *document_read(const struct source *source, struct error *err);
+/* Parses the whole source. The caller owns the result. `sink`, unless NULL, is told what memory
+ * that takes. */
+json_t *document_read(const struct source *source, const struct splat_sink *sink,
+                      struct error *err);
 
 /* The bytes of a `data:` URI in a document that was read from `file`, or from a part of it. They
  * last as long as both do. */

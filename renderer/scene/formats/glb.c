@@ -33,7 +33,7 @@ bool glb_read(const struct scene_input *input, struct error *err)
     bool has_binary = text_end < length;
     if (has_binary && !find_chunk(file, text_end, "BIN", &binary, err))
         return false;
-    json_t *root = document_read(&text, err);
+    json_t *root = document_read(&text, input->sink, err);
     bool done = root && gltf_read(input, root, has_binary ? &binary : NULL, err);
     json_decref(root);
     return done;

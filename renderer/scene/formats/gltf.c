@@ -205,6 +205,7 @@ bool gltf_read(const struct scene_input *input, const json_t *root, const struct
         return error_out_of_memory(err);
     bool done = gltf_visit_meshes(root, place_mesh, &assembly, err) &&
                 check_contents(&assembly, err) &&
+                gltf_buffers_check_ends(&assembly.buffers, &assembly.header, err) &&
                 splat_sink_expect(input->sink, &assembly.header, unpacked_size(&assembly), err) &&
                 parallel_for(primitive_count(&assembly), unpack_primitive, &assembly, err) &&
                 batches_emit(&assembly.header, decode, &assembly, input->sink, err);

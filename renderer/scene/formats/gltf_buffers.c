@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "renderer/base/percent.h"
+#include "renderer/scene/formats/batch.h"
 #include "renderer/scene/formats/sibling.h"
 
 enum { STRIDE_LIMIT = 1024 };
@@ -96,6 +97,23 @@ bool gltf_view(struct gltf_buffers *buffers, const json_t *index, struct source 
         return unreadable(err, "a glTF buffer view has a wrong offset, length or stride");
     const struct source *buffer = find_buffer(buffers, json_object_get(description, "buffer"), err);
     return buffer && source_slice(buffer, offset, size, view, err);
+}
+
+bool gltf_buffers_check_ends(const struct gltf_buffers *buffers, struct splat_header *header,
+                             struct error *err)
+{
+    static const uint8_t zeros[HOLE_SIZE];
+    for (size_t i = 0; i < GLTF_BUFFER_LIMIT; i++) {
+        const struct source *data = &buffers->buffers[i].source;
+        if (data->size < HOLE_SIZE || !gltf_may_be_unfilled(data))
+            continue;
+        uint8_t end[HOLE_SIZE];
+        if (!source_read(data, data->size - HOLE_SIZE, HOLE_SIZE, end, err))
+            return false;
+        if (memcmp(end, zeros, HOLE_SIZE) == 0)
+            header->notices |= notice_bit(NOTICE_MAY_BE_UNFILLED);
+    }
+    return true;
 }
 
 void gltf_buffers_close(struct gltf_buffers *buffers)

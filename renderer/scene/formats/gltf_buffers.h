@@ -18,6 +18,15 @@ struct gltf_buffers {
     } buffers[GLTF_BUFFER_LIMIT];
 };
 
+static inline bool gltf_may_be_unfilled(const struct source *data)
+{
+    return !data->is_whole && !data->base64;
+}
+
+/* Adds a notice if one that was opened ends in zeros. Harmonics may truly be so. */
+bool gltf_buffers_check_ends(const struct gltf_buffers *buffers, struct splat_header *header,
+                             struct error *err);
+
 void gltf_buffers_close(struct gltf_buffers *buffers);
 
 /* The object at `index` in one of the document's top-level arrays, or NULL. */

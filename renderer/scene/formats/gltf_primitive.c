@@ -205,18 +205,24 @@ static void finish(const struct gltf_primitive *primitive, struct splat *splat)
         splat->scale[i] = expf(splat->scale[i]);
 }
 
-/* Attributes may lie apart, and a rotation is the only one that cannot be zeros. */
-static bool check_written(const struct gltf_accessor *rotation, const struct splat *splats,
+/* Attributes may lie apart, and only rotations and unrounded scales cannot be zeros. */
+static bool check_written(const struct gltf_primitive *primitive, const struct splat *splats,
                           uint32_t count, struct error *err)
 {
-    if (rotation->view.is_whole || rotation->view.base64)
+    const struct gltf_accessor *rotation = &primitive->rotation;
+    bool has_float_scales = primitive->scale.component_size == sizeof(float);
+    if (!gltf_may_be_unfilled(&rotation->view))
         return true;
-    uint64_t zeros = 0;
-    for (uint32_t i = 0; i < count && zeros < HOLE_SIZE; i++) {
-        const float *q = splats[i].rotation;
-        zeros = q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0 ? zeros + rotation->stride : 0;
+    uint64_t rotations = 0, scales = 0; /* bytes of zeros in a row */
+    for (uint32_t i = 0; i < count && max_u64(rotations, scales) < HOLE_SIZE; i++) {
+        const float *q = splats[i].rotation, *s = splats[i].scale;
+        rotations =
+            q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0 ? rotations + rotation->stride : 0;
+        scales = has_float_scales && s[0] == 0 && s[1] == 0 && s[2] == 0
+                     ? scales + sizeof splats->scale
+                     : 0;
     }
-    return zeros < HOLE_SIZE || unwritten(err);
+    return max_u64(rotations, scales) < HOLE_SIZE || unwritten(err);
 }
 
 bool gltf_primitive_decode(const struct gltf_primitive *primitive, uint32_t first, uint32_t count,
@@ -248,5 +254,5 @@ bool gltf_primitive_decode(const struct gltf_primitive *primitive, uint32_t firs
             return false;
     for (uint32_t i = 0; i < count; i++)
         finish(primitive, &splats[i]);
-    return check_written(&primitive->rotation, splats, count, err);
+    return check_written(primitive, splats, count, err);
 }

@@ -4,7 +4,7 @@
 
 bool json_scene_read(const struct scene_input *input, struct error *err)
 {
-    json_t *root = document_read(&input->source, err);
+    json_t *root = document_read(&input->source, input->sink, err);
     if (!root)
         return false;
     bool done = false;

@@ -111,7 +111,7 @@ static bool read_archive(zip_t *zip, const struct scene_input *input, struct err
     json_t *meta = NULL;
     if (load_entry(&archive, META_NAME, 16 * MIB, &text, err)) {
         struct source source = source_of_bytes(&text);
-        meta = document_read(&source, err);
+        meta = document_read(&source, input->sink, err);
     }
     bool done =
         meta && sog_read(meta, &(struct sog_folder){&archive, load_entry}, input->sink, err);

@@ -11,7 +11,10 @@
 #include "renderer/scene/formats/sibling.h"
 #include "renderer/scene/formats/sog.h"
 
-enum { PART_LIMIT = 4096 };
+enum {
+    PART_LIMIT = 4096,
+    PART_META_LIMIT_MIB = 1, /* so that reading one takes no memory worth reserving */
+};
 
 struct run {
     uint64_t level, part, offset, count;
@@ -87,7 +90,12 @@ static json_t *read_meta(const struct part *part, struct error *err)
     }
     if (!sibling_open(part->stream->input->file, part->name, &source, err))
         return NULL;
-    json_t *meta = document_read(&source, err);
+    json_t *meta = NULL;
+    if (source.size > PART_META_LIMIT_MIB * MIB)
+        error_set(err, ERROR_UNREADABLE, "it is longer than the limit of %d MiB",
+                  PART_META_LIMIT_MIB);
+    else
+        meta = document_read(&source, NULL, err);
     close(source.fd);
     if (!meta)
         error_prefix(err, "its file \"%.200s\"", part->name);
