@@ -15,6 +15,7 @@ enum { NERF_SIDE = 800, VALUE_LIMIT_MILLIONS = 2 };
 /* One camera's object, and the file's, which holds what the cameras share. */
 struct entry {
     const json_t *own, *shared;
+    struct photo_size photo;
 };
 
 static const json_t *member(struct entry entry, const char *key)
@@ -157,24 +158,45 @@ static bool read_inria(struct entry entry, struct camera *camera, struct error *
                           err);
 }
 
-/* Some exporters leave the size to the images. Then the lens may tell it. */
+/* Some exporters leave the size to the images. Then the lens may tell it; else NaN. */
 static double implied_side(struct entry entry, const char *focal, const char *angle,
                            const char *centre)
 {
     double side = number_or(entry, focal, NAN) / focal_from_angle(number_or(entry, angle, NAN), 1);
     if (!isfinite(side))
         side = 2 * number_or(entry, centre, NAN);
-    return side >= 1 ? side : NERF_SIDE;
+    return side >= 1 ? side : NAN;
+}
+
+static double implied_height(struct entry entry)
+{
+    return implied_side(entry, member(entry, "fl_y") ? "fl_y" : "fl_x", "camera_angle_y", "cy");
+}
+
+static bool needs_photo(struct entry entry)
+{
+    return !member(entry, "h") && !member(entry, "camera_angle_y") && isnan(implied_height(entry));
+}
+
+/* An angle suits any width, but a focal length counts the photograph's own pixels. */
+static bool read_transform_size(struct entry entry, struct camera *camera, struct error *err)
+{
+    struct photo_size photo = entry.photo;
+    double width = implied_side(entry, "fl_x", "camera_angle_x", "cx");
+    if (isnan(width))
+        width = photo.width > 0 && member(entry, "fl_x") ? photo.width : NERF_SIDE;
+    if (!read_size(entry, "w", width, &camera->width, err))
+        return false;
+    double height = implied_height(entry);
+    if (isnan(height))
+        height = photo.width > 0 ? (double)camera->width * photo.height / photo.width : NERF_SIDE;
+    return read_size(entry, "h", height, &camera->height, err);
 }
 
 static bool read_transform(struct entry entry, struct camera *camera, struct error *err)
 {
-    double width = implied_side(entry, "fl_x", "camera_angle_x", "cx");
-    double height =
-        implied_side(entry, member(entry, "fl_y") ? "fl_y" : "fl_x", "camera_angle_y", "cy");
     if (!read_opengl_pose(entry, "transform_matrix", camera, err) ||
-        !read_size(entry, "w", width, &camera->width, err) ||
-        !read_size(entry, "h", height, &camera->height, err))
+        !read_transform_size(entry, camera, err))
         return false;
     double fx = number_or(entry, "fl_x", NAN);
     double fy = number_or(entry, "fl_y", NAN);
@@ -183,7 +205,7 @@ static bool read_transform(struct entry entry, struct camera *camera, struct err
         fy = focal_from_angle(number_or(entry, "camera_angle_y", NAN), camera->height);
         /* With no size stored, the two angles are all that tells the image's shape. */
         if (!member(entry, "h") && !member(entry, "cy") && fx > 0 && fy > 0) {
-            height = round(camera->height * fx / fy);
+            double height = round(camera->height * fx / fy);
             camera->height = (int)fmin(fmax(height, 1), CAMERA_SIDE_LIMIT);
             fy = fx;
         }
@@ -237,12 +259,14 @@ static bool read_cameras(const struct layout *layout, const json_t *root, struct
 {
     for (size_t i = 0; i < set->count; i++) {
         struct camera *camera = &set->cameras[i];
-        struct entry entry = {json_array_get(camera_list(layout, root), i), root};
+        struct entry entry = {json_array_get(camera_list(layout, root), i), root, set->photo};
         const char *name = json_string_value(json_object_get(entry.own, layout->name));
         struct error cause;
         if (!camera_take_name(camera, name ? name : "", err) ||
             (!layout->read(entry, camera, &cause) && !camera_lose(camera, &cause, err)))
             return false;
+        set->needs_photo |=
+            layout->format == CAMERAS_TRANSFORMS && !camera->lost && needs_photo(entry);
     }
     return true;
 }
@@ -297,6 +321,7 @@ bool camera_set_apply_dataparser(struct camera_set *set, struct camera_text data
 {
     if (!dataparser.data)
         return true;
+    set->fits_scene = true;
     json_t *root = parse(dataparser, err);
     bool moved = root && move_cameras(set, root, applied, applied_scale, err);
     json_decref(root);
@@ -327,6 +352,8 @@ struct camera_set *camera_set_parse(struct camera_text file, struct camera_neigh
     struct camera_set *set =
         layout ? camera_set_create(layout->format, json_array_size(camera_list(layout, root)), err)
                : NULL;
+    if (set)
+        set->photo = neighbours.photo;
     if (set && !(read_cameras(layout, root, set, err) &&
                  follow_neighbours(set, root, neighbours, err) && camera_set_finish(set, err))) {
         camera_set_destroy(set);

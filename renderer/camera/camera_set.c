@@ -170,7 +170,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 
 uint64_t camera_set_digest(const struct camera_set *set)
 {
-    uint64_t hash = hash_word(0, set->format);
+    uint64_t hash = hash_word(hash_word(0, set->format), set->fits_scene);
     for (size_t i = 0; i < set->count; i++) {
         const struct camera *camera = &set->cameras[i];
         hash = camera_hash(hash_text(hash_text(hash, camera->name), camera->fault), camera);
@@ -178,12 +178,20 @@ uint64_t camera_set_digest(const struct camera_set *set)
     return hash;
 }
 
+const char *camera_set_guess(const struct camera_set *set)
+{
+    if (!set || !set->needs_photo || set->photo.width > 0)
+        return NULL;
+    return "the camera file gives no image size and its first photograph is not there, so the "
+           "size is a guess; add \"w\" and \"h\" to the file";
+}
+
 const char *camera_set_notice(const struct camera_set *set)
 {
     for (size_t i = 0; set && i < set->count; i++)
         if (set->cameras[i].fault)
             return "some cameras cannot be used; each of those has an error";
-    return NULL;
+    return camera_set_guess(set);
 }
 
 static json_t *camera_json(const struct camera *camera, size_t index)

@@ -29,11 +29,18 @@ struct camera_survey {
     double fov;       /* their median vertical field of view */
 };
 
+struct photo_size {
+    int width, height;
+};
+
 struct camera_set {
     enum camera_format format;
     size_t count; /* at least 1, and not all are lost */
     struct camera *cameras;
     struct camera_survey survey;
+    bool fits_scene;  /* for certain: a dataparser has moved it, or it is named after the scene */
+    bool needs_photo; /* its file leaves the images' shape to the photographs */
+    struct photo_size photo; /* what was known of those; zeros if nothing */
 };
 
 struct camera_text {
@@ -45,6 +52,7 @@ struct camera_text {
 struct camera_neighbours {
     struct camera_text dataparser; /* dataparser_transforms.json, or {0} */
     bool has_colmap_model;         /* whether colmap/sparse/0 exists */
+    struct photo_size photo;       /* of the first camera's, or zeros */
 };
 
 /* A camera that cannot be used keeps its place, with a `fault`. Faults of the whole file are
@@ -68,7 +76,9 @@ const struct camera *camera_set_find(const struct camera_set *set, const char *n
 /* Equal for sets that give equal pictures and listings. */
 uint64_t camera_set_digest(const struct camera_set *set);
 
-/* Static words for a set in which some camera has a fault; else NULL. */
+/* Static words for a set whose images' shape had to be guessed; else NULL. */
+const char *camera_set_guess(const struct camera_set *set);
+/* Likewise for that, or for one in which some camera has a fault. */
 const char *camera_set_notice(const struct camera_set *set);
 
 /* A scene's `cameras`, owned by the caller: an array of {index, name, width, height, fx, fy, cx,

@@ -33,10 +33,16 @@ struct orbit {
     double pitch, distance, fov;
 };
 
+bool view_lacks_dataparser(const struct scene_info *scene, const struct camera_set *cameras)
+{
+    return scene->header.from_nerfstudio && cameras && !cameras->fits_scene &&
+           (cameras->format == CAMERAS_TRANSFORMS || cameras->format == CAMERAS_COLMAP);
+}
+
 /* From outside, a room is the back of its walls and a garden is a ball of sky. */
 static bool cameras_are_inside(const struct scene_info *scene, const struct camera_set *cameras)
 {
-    if (!cameras)
+    if (!cameras || view_lacks_dataparser(scene, cameras))
         return false;
     const struct camera_survey *survey = &cameras->survey;
     double offset = v3_length(v3_sub(v3_load(survey->middle), v3_load(scene->centre)));
@@ -134,7 +140,7 @@ struct v3 view_up(const struct frame_params *params, const struct scene_info *sc
 {
     if (param_given(params, PARAM_UP))
         return v3_load(params->up);
-    bool surveyed = cameras && cameras->survey.has_up;
+    bool surveyed = cameras && cameras->survey.has_up && !view_lacks_dataparser(scene, cameras);
     struct v3 up = v3_load(surveyed ? cameras->survey.up : scene->header.up);
     return v3_has_direction(up) ? up : (struct v3){0, 1, 0};
 }

@@ -17,3 +17,7 @@ const struct camera *view_choose_camera(const struct frame_params *params,
 /* Of any length. */
 struct v3 view_up(const struct frame_params *params, const struct scene_info *scene,
                   const struct camera_set *cameras);
+
+/* Whether the cameras are a data set's, and have not been moved as nerfstudio moved the scene. Up
+ * and the first view then do without them. */
+bool view_lacks_dataparser(const struct scene_info *scene, const struct camera_set *cameras);

@@ -51,6 +51,7 @@ struct splat_header {
     bool has_materials;
     const char *material_note; /* static text: the dialect and what was used of it; or NULL */
     uint32_t notices;          /* a notice_bit() for each */
+    bool from_nerfstudio;      /* which moves a scene away from its data set's cameras */
     bool has_camera;           /* the file holds the one camera that it was made from */
     struct camera camera;      /* with no name */
 };

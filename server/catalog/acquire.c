@@ -108,6 +108,9 @@ static void add_notices(const struct snapshot *scene, const struct camera_set *c
     for (enum scene_notice each = 0; each < NOTICE_COUNT; each++)
         if (scene->info.header.notices & notice_bit(each))
             notice_add(notice, scene_notice_texts[each]);
+    if (view_lacks_dataparser(&scene->info, cameras))
+        notice_add(notice, "the cameras may not fit the splats, which nerfstudio has moved: copy "
+                           "the run's dataparser_transforms.json beside them");
     const struct camera_file *standard = scene->cameras.standard;
     if (cameras || !standard)
         return;
@@ -205,6 +208,12 @@ static void hold_map(struct catalog_hold *hold)
     notice_add(hold->notice, pin->snapshot ? pin->snapshot->notice : NULL);
 }
 
+static bool may_use_a_camera(const struct catalog_query *query)
+{
+    return (query->params && view_names_a_camera(query->params)) ||
+           (query->request && query->request->keys);
+}
+
 bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *query,
                           const struct catalog_progress *progress, struct catalog_hold *hold,
                           struct error *err)
@@ -220,6 +229,8 @@ bool catalog_acquire_wait(struct catalog *catalog, const struct catalog_query *q
         return false;
     }
     add_notices(scene->snapshot, hold->cameras, hold->notice);
+    if (may_use_a_camera(query))
+        notice_add(hold->notice, camera_set_guess(hold->cameras));
     hold->scene_id = scene->snapshot->id;
     hold->scene_version = scene->snapshot->version;
     hold->upload_etag = &scene->snapshot->upload_etag;

@@ -10,6 +10,7 @@
 #include "renderer/base/numbers.h"
 #include "renderer/base/source.h"
 #include "server/catalog/folders.h"
+#include "server/catalog/photo_size.h"
 #include "server/catalog/stamp.h"
 #include "server/catalog/view.h"
 
@@ -24,7 +25,7 @@ static const char *const model_folders[] = {"sparse/0", "sparse", NERFSTUDIO_MOD
 /* A folder that is searched for cameras. */
 struct search {
     struct path folder;
-    bool takes_neighbours;
+    bool takes_neighbours; /* false for a file that is named after its scene */
     const struct camera_files *before;
     struct camera_files *files;
 };
@@ -75,14 +76,15 @@ static bool read_text(int fd, struct bytes *text, struct error *err)
     return source_load(&source, 0, source.size, text, err);
 }
 
-static struct camera_set *read_set(const struct opened *opened, struct error *err)
+static struct camera_set *read_set(const struct opened *opened, struct photo_size photo,
+                                   struct error *err)
 {
     const int *fds = opened->fds;
     struct camera_set *set = NULL;
     struct bytes text = {0}, dataparser = {0};
     if (read_text(fds[PART_DATAPARSER], &dataparser, err)) {
-        struct camera_neighbours neighbours = {{dataparser.data, dataparser.size},
-                                               opened->has_colmap_model};
+        struct camera_neighbours neighbours = {
+            {dataparser.data, dataparser.size}, opened->has_colmap_model, photo};
         if (fds[PART_IMAGES] >= 0)
             set = camera_set_read_colmap(fds[PART_CAMERAS], fds[PART_IMAGES], neighbours.dataparser,
                                          err);
@@ -121,20 +123,37 @@ static bool has_room_for(const struct camera_files *files, const char *name)
     return files->count < CAMERA_FILES_LIMIT && !camera_files_find(files, name);
 }
 
+/* Whether the set, which may be NULL, has yet to be told the size that `photo` is given. */
+static bool has_new_photo(const struct search *search, const struct camera_set *set,
+                          struct photo_size *photo)
+{
+    if (!set || !set->needs_photo)
+        return false;
+    *photo = photo_size_find(&search->folder, set->cameras[0].name);
+    return photo->width != set->photo.width || photo->height != set->photo.height;
+}
+
 static struct camera_file *reuse_or_read(const struct search *search, const char *name,
                                          const struct opened *opened, struct error *err)
 {
     struct camera_file *file = camera_files_find(search->before, name);
-    if (file && file->stamp == opened->stamp) {
+    struct photo_size photo = {0};
+    if (file && file->stamp == opened->stamp && !has_new_photo(search, file->set, &photo)) {
         file->references++;
         return file;
     }
     struct error fault = opened->fault;
-    struct camera_set *set = fault.kind ? NULL : read_set(opened, &fault);
+    struct camera_set *set = fault.kind ? NULL : read_set(opened, photo, &fault);
+    if (has_new_photo(search, set, &photo)) {
+        camera_set_destroy(set);
+        set = read_set(opened, photo, &fault);
+    }
     if (!set && fault.kind != ERROR_UNREADABLE && fault.kind != ERROR_NOT_FOUND) {
         *err = fault;
         return NULL;
     }
+    if (set && !search->takes_neighbours)
+        set->fits_scene = true;
     file = create(name, set);
     if (!file) {
         error_out_of_memory(err);

@@ -43,7 +43,7 @@ static const struct member {
     {"Progress", "task?", "string", "`load`, or the data that is being derived.", NULL},
     {"Progress", "share", "number", "How far that task is, from 0 to 1.", NULL},
     {"Scene", "id", "string", "The id that requests name it by.", NULL},
-    {"Scene", "notice?", "string", "Which files are not shown as they are now, and why.", NULL},
+    {"Scene", "notice?", "string", "What to know of how its files were read.", NULL},
     {"Scene", "checkpoint?", "object", "The one of a run's checkpoints that is shown.", NULL},
     {"Scene", "checkpoints", "array", "A run's checkpoints, the oldest first.", "Stored"},
     {"Scene", "view?", "object", "The scene's view.json, and the parameters that it sets.", NULL},

@@ -32,10 +32,11 @@ TestSuite(cameras, .fini = drop_set, .timeout = 60);
 static bool try_parse(const char *file, const char *dataparser)
 {
     drop_set();
-    set = camera_set_parse((struct camera_text){file, strlen(file)},
-                           (struct camera_neighbours){
-                               {dataparser, dataparser ? strlen(dataparser) : 0}, has_colmap_model},
-                           &err);
+    set = camera_set_parse(
+        (struct camera_text){file, strlen(file)},
+        (struct camera_neighbours){.dataparser = {dataparser, dataparser ? strlen(dataparser) : 0},
+                                   .has_colmap_model = has_colmap_model},
+        &err);
     return set != NULL;
 }
 

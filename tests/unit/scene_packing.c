@@ -174,6 +174,7 @@ Test(scene_packing, a_bad_number_anywhere_drops_that_splat_alone)
     cr_assert_not_null(scene, "%s", err.message);
     const struct scene_info *info = scene_info(scene);
     cr_expect(info->count == 1 && info->dropped == header.count - 1);
+    cr_expect_eq(info->header.notices, notice_bit(NOTICE_MANY_DROPPED));
     cr_expect(info->bounds_min[0] == 5 && info->bounds_max[0] == 5);
     scene_destroy(scene);
 
