@@ -81,7 +81,8 @@ static inline int fuzz_reader(bool (*read)(const struct scene_input *, struct er
                               .open_sibling = open_named_part,
                               .context = &run};
     struct scene_input input = {
-        .file = &file, .sink = &(struct splat_sink){&run, begin_checked, put_checked, NULL}};
+        .file = &file,
+        .sink = &(struct splat_sink){.context = &run, .begin = begin_checked, .put = put_checked}};
     struct error err = {0};
     int free_before = lowest_free_descriptor();
     bool done = source_of_file(file.fd, &input.source, &err) && read(&input, &err);

@@ -35,7 +35,7 @@ static void *grow(void *load)
 Test(catalog_loads, two_that_each_need_the_other_s_memory_do_not_wait_for_ever)
 {
     loads_init(&loads, 100);
-    struct asker asker = {0};
+    struct asker asker = {.user = NULL};
     struct load first, second;
     struct error err;
     cr_assert(load_begin(&loads, &first, &asker, &err) && load_reserve(&loads, &first, 40, &err));

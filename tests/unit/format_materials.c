@@ -71,9 +71,9 @@ static struct splat_list gs_ir_capture(struct gs_ir_run run, uint64_t seed)
     struct splat_list ball = material_ball(3000, false);
     for (struct splat *splat = ball.items; splat < ball.items + ball.count; splat++) {
         const float *at = splat->position;
-        double shade = 1 + run.shading * at[1], grey = 0.3 + 0.12 * sin(3 * at[0] + at[2]);
+        double shade = 1 + run.shading * at[1], grey = 0.3 + 0.12 * sinf(3 * at[0] + at[2]);
         for (int c = 0; c < 3; c++) {
-            double paint = grey * (1 + run.saturation * sin(3 * at[c] + c));
+            double paint = grey * (1 + run.saturation * sinf(3 * at[c] + (float)c));
             float shaded = (paint + 0.04) * shade * light[c];
             double noise = random_between(&seed, -0.08, 0.08);
             splat->dc[c] = ((run.with_gamma ? srgb_encode(shaded) : shaded) + noise - 0.5) / SH_C0;
