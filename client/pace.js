@@ -1,10 +1,17 @@
 // Chooses the format, size and rate of frames in motion, from what recent frames cost.
 
-// What a frame may take of the link, or of the server: room for 40 frames a second.
-const BUDGET_MS = 23;
+/** The display is painted, and the hand's moves are told, once a tick. */
+export const TICK_MS = 1000 / 60;
+// Frames are sized for 40 a second.
+const PERIOD_MS = 25;
+// A frame then crosses the link within a tick, so the next one never queues behind it.
+const LINK_SHARE = 0.6;
+// A smaller picture is a greater loss than a little lag, so the last one of a fair size may take more.
+const LAST_FAIR_SHARE = 0.8;
 // The rest is for other users, or for the browser if both run on one CPU.
 const SERVER_SHARE = 0.4;
-const DISPLAY_MS = 15;
+// A better picture must fit with room to spare, or the choice would flicker between two.
+const SHARE_TO_IMPROVE = 0.8;
 const STALL_MS = 60;
 // Few sizes, so that the server's cache of the last view keeps answering.
 const SCALES = [1, 0.8, 0.64, 0.5, 0.4, 0.32, 0.25, 0.2, 0.16, 0.125];
@@ -17,20 +24,24 @@ const QUALITIES = new Map([
 	[50, 0.52],
 	[30, 0.38],
 ]);
-const [BEST] = QUALITIES.keys();
+const [BEST, POOREST] = [Math.max(...QUALITIES.keys()), Math.min(...QUALITIES.keys())];
 const FEWEST_PIXELS = 320 * 180;
 // Browsers open six connections to a host, and the catalogue needs one.
 const CONNECTIONS = 5;
 
-/** The median of the last three samples, which one hiccup does not move. */
+/** The median of the last few samples, which a hiccup does not move. */
 class Recent {
 	/** @type {number[]} */
 	samples = [];
 	value = 0;
 
+	constructor(count = 3) {
+		this.count = count;
+	}
+
 	/** @param {number} sample */
 	add(sample) {
-		this.samples = [...this.samples.slice(-2), sample];
+		this.samples = [...this.samples, sample].slice(-this.count);
 		this.value = [...this.samples].sort((a, b) => a - b)[(this.samples.length - 1) >> 1];
 	}
 }
@@ -56,17 +67,18 @@ export function choicesFor(pixels, opaque) {
 			(opaque && scale <= fair ? [...QUALITIES.keys()] : [BEST]).map((quality) => ({
 				scale,
 				quality,
+				share: scale === fair && quality === POOREST ? LAST_FAIR_SHARE : LINK_SHARE,
 			})),
 		);
 }
 
 export class Pace {
-	/** Milliseconds a pixel to receive and decode, at the best quality. */
-	carry = { png: new Recent(), jpeg: new Recent() };
+	/** Milliseconds a pixel to receive and decode, at the best quality. JPEGs come by the dozen. */
+	carry = { png: new Recent(), jpeg: new Recent(9) };
 	/** Milliseconds a pixel in the server. */
 	render = new Recent();
 	roundTrip = new Recent();
-	scale = 1;
+	last = { scale: 1, quality: BEST };
 	/** What the splats last took to draw, and whether the server has kept them since. */
 	splats = { ms: 0, areKept: false };
 
@@ -82,7 +94,7 @@ export class Pace {
 	}
 
 	isServerQuick() {
-		return this.render.value * FAIR_PIXELS <= BUDGET_MS * SERVER_SHARE;
+		return this.render.value * FAIR_PIXELS <= PERIOD_MS * SERVER_SHARE;
 	}
 
 	/**
@@ -95,30 +107,31 @@ export class Pace {
 		// While only the light moves, a larger size would have the splats drawn again.
 		const mayGrow = !this.splats.areKept || this.splats.ms < STALL_MS;
 		const choices = choicesFor(pixels, opaque);
-		/** @param {number} carry @param {number} scale */
-		const cost = (carry, scale, share = SERVER_SHARE) =>
-			Math.max(carry, this.render.value / share) * pixels * pictures * scale ** 2;
 		const reduced = opaque ? jpeg.value || png.value / 6 : png.value;
-		// A larger size must fit with room to spare, or the picture would flicker between two.
-		const fitting = choices.find(
-			({ scale, quality }) =>
-				(mayGrow || scale <= this.scale) &&
-				cost(reduced * bytesAt(quality), scale) <= BUDGET_MS * (scale > this.scale ? 0.8 : 1),
-		);
+		const { last } = this;
+		/** The time from frame to frame that keeps to both shares. @param {number} carry @param {number} scale */
+		const period = (carry, scale, share = LINK_SHARE) =>
+			Math.max(carry / share, this.render.value / SERVER_SHARE) * (pixels * pictures * scale ** 2);
+		const fitting = choices.find(({ scale, quality, share }) => {
+			const isBetter = scale === last.scale ? quality > last.quality : scale > last.scale;
+			const room = PERIOD_MS * (isBetter ? SHARE_TO_IMPROVE : 1);
+			const fits = period(reduced * bytesAt(quality), scale, share) <= room;
+			return fits && (mayGrow || scale <= last.scale);
+		});
 		const least = choices[choices.length - 1];
 		// Where the server is what is slow, a poorer JPEG gains nothing.
-		const isLinkSlow = reduced > this.render.value / SERVER_SHARE;
-		const { scale, quality } = fitting ?? (isLinkSlow ? least : { ...least, quality: BEST });
-		const lossless = !opaque || (scale === 1 && png.value * pixels * pictures <= BUDGET_MS);
+		const isLinkSlow = reduced / LINK_SHARE > this.render.value / SERVER_SHARE;
+		this.last = fitting ?? (isLinkSlow ? least : { ...least, quality: BEST });
+		const { scale, quality } = this.last;
+		const lossless = !opaque || (scale === 1 && period(png.value, 1) <= PERIOD_MS);
 		const carry = lossless ? png.value : reduced * bytesAt(quality);
-		const polite = Math.min(cost(carry, scale), BUDGET_MS);
-		// The extra tenth lets a queue drain.
-		const interval = Math.max(DISPLAY_MS, 1.1 * Math.max(polite, cost(carry, scale, 1)));
+		// The least picture may need more than its share. The extra tenth lets a queue drain.
+		const needed = 1.1 * Math.max(carry, this.render.value) * pixels * pictures * scale ** 2;
+		const interval = Math.max(TICK_MS, Math.min(period(carry, scale), PERIOD_MS), needed);
 		const overlap = Math.min(
 			2 + Math.round(this.roundTrip.value / interval),
 			CONNECTIONS / pictures,
 		);
-		this.scale = scale;
 		const format = lossless ? SHARP : { format: /** @type {const} */ ("jpeg"), quality };
 		return { ...format, scale, interval, overlap: Math.floor(overlap) };
 	}

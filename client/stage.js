@@ -6,12 +6,16 @@ import { number, onChange, query, set, text, view } from "./view.js";
 /** The most pixels a side that the server draws, at the samples in force. */
 export const sideLimit = () => 8192 / (number("samples") || 1);
 
+// Faster than this the readout cannot be read, and painting it delays the frames.
+const READOUT_MS = 250;
+
 export const stage = byId("stage");
 const divider = byId("divider");
 const canvases = [...stage.getElementsByTagName("canvas")];
 /** When the last second's frames were shown. @type {number[]} */
 let times = [];
 let rate = "";
+let readoutAt = 0;
 
 /** In device pixels, at most two to a CSS pixel. */
 export function fullSize() {
@@ -65,8 +69,10 @@ export function show(images, serverMs, moving) {
 	if (moving) times = [...times.filter((time) => now - time < 1000), now];
 	if (moving && times.length > 2)
 		rate = `${Math.round((1000 * (times.length - 1)) / (now - times[0]))} fps · `;
-	const kilobytes = Math.ceil(images.reduce((sum, { blob }) => sum + blob.size, 0) / 1000);
 	const format = images[0].blob.type.slice(6).toUpperCase();
+	if (format === "JPEG" && now - readoutAt < READOUT_MS) return;
+	readoutAt = now;
+	const kilobytes = Math.ceil(images.reduce((sum, { blob }) => sum + blob.size, 0) / 1000);
 	byId("readout").textContent = `${rate}${serverMs.toFixed(1)} ms · ${kilobytes} kB ${format}`;
 }
 

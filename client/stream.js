@@ -3,7 +3,7 @@
 import { Problem, renderPath, request, statusOf } from "./api.js";
 import { byId } from "./dom.js";
 import { report, say } from "./notices.js";
-import { Pace, SHARP } from "./pace.js";
+import { Pace, SHARP, TICK_MS } from "./pace.js";
 import { onPreparing, preparation, showingProgress } from "./progress.js";
 import { fullSize, pictures, show, sized, stage, transparent } from "./stage.js";
 import { onChange, ownLight, query, set, text, view } from "./view.js";
@@ -36,13 +36,24 @@ function serverMs(reply, ...stages) {
 /** @param {URLSearchParams} picture @param {AbortSignal} signal */
 async function load(picture, signal) {
 	const path = renderPath(picture);
+	const start = performance.now();
 	const reply = await request(path, signal);
-	const headersAt = performance.now();
+	const responseStart = performance.now();
 	const blob = new Blob([await reply.arrayBuffer()], {
 		type: `${reply.headers.get("Content-Type")}`,
 	});
-	const bodyAt = performance.now();
-	return { path, reply, headersAt, bodyAt, blob, bitmap: await createImageBitmap(blob) };
+	const responseEnd = performance.now();
+	const bitmap = await createImageBitmap(blob);
+	const decode = performance.now() - responseEnd;
+	// A busy page hears of the headers late, and would take the link for faster than it is.
+	const entries = /** @type {PerformanceResourceTiming[]} */ (
+		performance.getEntriesByName(reply.url)
+	);
+	const arrival = entries.find(({ startTime }) => startTime >= start) ?? {
+		responseStart,
+		responseEnd,
+	};
+	return { path, reply, blob, bitmap, decode, arrival };
 }
 
 /** @param {Shot} shot @param {import("./pace.js").Plan} plan */
@@ -56,14 +67,15 @@ async function take(shot, plan) {
 	}
 	const start = performance.now();
 	const images = await Promise.all(requests.map((picture) => load(picture, shot.abort.signal)));
-	const last = images.reduce((a, b) => (a.headersAt > b.headersAt ? a : b));
+	const last = images.reduce((a, b) => (a.arrival.responseStart > b.arrival.responseStart ? a : b));
+	const { responseStart, responseEnd } = last.arrival;
 	const total = serverMs(last.reply, "total");
 	pace.record(plan, width * height * images.length, {
 		render: images.reduce((sum, { reply }) => sum + serverMs(reply, "splat", "shade", "encode"), 0),
 		splat: serverMs(last.reply, "splat"),
-		roundTrip: Math.max(0, last.headersAt - start - total),
+		roundTrip: Math.max(0, responseStart - start - total),
 		// Decoding runs beside the next transfer, and on more than one core.
-		carry: Math.max(last.bodyAt - last.headersAt, (performance.now() - last.bodyAt) / 2),
+		carry: Math.max(responseEnd - responseStart, last.decode / 3),
 	});
 	if (shot.order < shownOrder || shot.abort.signal.aborted) {
 		for (const { bitmap } of images) bitmap.close();
@@ -114,7 +126,7 @@ function prepare() {
 	showingProgress(request(renderPath(pixel), preparing.signal), true).catch(() => {});
 }
 
-function pump() {
+function pump(isFresh = false) {
 	clearTimeout(timer);
 	const moving = lastSent?.key !== wanted;
 	if (document.hidden || !wanted || (!moving && lastSent?.sharp)) return;
@@ -125,14 +137,17 @@ function pump() {
 	if (flying.size >= (waits ? 1 : plan.overlap)) return;
 	const now = performance.now();
 	const rest = document.body.matches(":active") ? HELD_REST_MS : REST_MS;
-	const wait = (moving ? nextAt : changedAt + rest) - now;
+	// In motion a request leaves with a move of the hand, up to a tick early. Between two moves its
+	// view would be old already, so then it waits until the hand seems to have stopped.
+	const due = isFresh ? nextAt - TICK_MS : Math.max(nextAt, changedAt + 2 * TICK_MS);
+	const wait = (moving ? due : changedAt + rest) - now;
 	if (wait > 0) {
 		timer = setTimeout(pump, Math.min(wait, REST_MS));
 		return;
 	}
 	const sharp = plan.format === "png" && plan.scale === 1;
 	const shot = { key: wanted, sharp, moving, order: ++sentCount, abort: new AbortController() };
-	[lastSent, nextAt] = [shot, now + plan.interval];
+	[lastSent, nextAt] = [shot, Math.max(nextAt, now) + plan.interval];
 	flying.add(shot);
 	showingProgress(take(shot, plan))
 		.catch((error) => fail(shot, error))
@@ -152,13 +167,14 @@ function update() {
 		preparing?.abort();
 		preparing = null;
 	}
-	if (key !== wanted) {
+	const isFresh = key !== wanted;
+	if (isFresh) {
 		[wanted, changedAt] = [key, performance.now()];
 		stage.setAttribute("aria-busy", "true");
 		for (const shot of flying) if (!shot.moving || !key) drop(shot);
 		if (lastSent?.key === key) lastSent = null;
 	}
-	pump();
+	pump(isFresh);
 }
 
 /** A refusal is told again when the user tries to move on, even if nothing could change. */
@@ -184,4 +200,5 @@ onChange(update);
 for (const type of ["pointerenter", "focusin"]) byId("relight").addEventListener(type, prepare);
 stage.addEventListener("pointerdown", remind);
 new ResizeObserver(update).observe(stage);
-document.addEventListener("visibilitychange", pump);
+document.addEventListener("visibilitychange", () => pump());
+performance.onresourcetimingbufferfull = () => performance.clearResourceTimings();

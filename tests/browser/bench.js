@@ -1,23 +1,24 @@
-// Drags the light over a throttled link, and prints the frame rate and the lag behind the hand.
+// Drags the light or the camera over a throttled link, and prints the frame rate and the lag behind the hand.
 import { parseArgs } from "node:util";
 import { choicesFor } from "../../client/pace.js";
 import { startDaemon } from "./daemon.js";
 import { startLink } from "./link.js";
-import { centreOf, launchBrowser, settled } from "./page.js";
+import { addressed, centreOf, launchBrowser, settled } from "./page.js";
 import { startReplay } from "./replay.js";
 
 const USAGE = `npm run bench -- [--megabits 20] [--round-trip 40] [--window 1280x720] [--seconds 8]
-                 [--view scene=materials] [--frame-ms N] [PATH...]
---frame-ms answers in N ms with frames that the daemon drew before, as a graphics card would.`;
+                 [--view scene=materials] [--drag light|camera] [--frame-ms N] [--trace] [PATH...]
+--frame-ms answers in N ms with frames that the daemon drew before, as a graphics card would.
+--trace prints where each frame's lag went.`;
 const HAND_HZ = 60;
-const WARM_UP_MS = 1000;
 const PREPARATION_LIMIT_MS = 600_000;
 
-const names = ["megabits", "round-trip", "window", "seconds", "view", "frame-ms"];
+const names = ["megabits", "round-trip", "window", "seconds", "view", "drag", "frame-ms"];
 const { values, positionals } = parseArgs({
 	allowPositionals: true,
 	options: {
 		help: { type: "boolean" },
+		trace: { type: "boolean" },
 		...Object.fromEntries(names.map((name) => [name, { type: "string" }])),
 	},
 });
@@ -31,37 +32,52 @@ const shape = {
 };
 const [width, height] = (values.window ?? "1280x720").split("x").map(Number);
 const seconds = Number(values.seconds ?? 8);
+const handle = { light: "#ball", camera: "#stage" }[values.drag ?? "light"];
+if (!handle) throw new Error("--drag takes light or camera");
 
-/** Runs in the page. A frame's lag is from its pointer event to the paint that shows it. */
+/** Runs in the page, and gives a function that lists the frames. A frame's lag is from its pointer event to the paint that shows it. */
 async function record() {
-	const LIGHT = ["azimuth", "elevation", "env_rotation"];
+	const MOVED = ["azimuth", "elevation", "env_rotation", "yaw", "pitch"];
+	const placeIn = (query) => `${MOVED.map((name) => query.get(name))}`;
 	const { view } = await import("./view.js");
 	const canvas = document.querySelector("canvas");
 	const hand = new Map();
 	const frames = [];
-	addEventListener("pointermove", (event) =>
-		hand.set(`${LIGHT.map((name) => view.given.get(name))}`, event.timeStamp),
-	);
+	const requests = new Map();
+	new PerformanceObserver((list) => {
+		for (const entry of list.getEntries()) requests.set(entry.name, entry);
+	}).observe({ type: "resource" });
+	for (const type of ["pointerdown", "pointermove"])
+		addEventListener(type, (event) => hand.set(placeIn(view.given), event.timeStamp));
 	let painted = canvas.dataset.source;
 	(function paint() {
 		requestAnimationFrame(paint);
 		if (canvas.dataset.source === painted) return;
 		painted = canvas.dataset.source;
-		const query = new URLSearchParams(painted.split("?")[1]);
-		const at = performance.now();
-		const lag = at - hand.get(`${LIGHT.map((name) => query.get(name))}`);
-		frames.push({
-			at,
-			lag,
-			kind: `${query.get("width")}x${query.get("height")} ${query.get("format") ?? "png"}${query.get("quality") ?? ""}`,
-		});
+		const url = new URL(painted, location);
+		frames.push({ url, at: performance.now(), moved: hand.get(placeIn(url.searchParams)) });
 	})();
-	return frames;
+	return () =>
+		frames.map(({ url, at, moved }) => {
+			const { width, height, format = "png", quality = "" } = Object.fromEntries(url.searchParams);
+			const { encodedBodySize, startTime, responseStart, responseEnd } =
+				requests.get(url.href) ?? {};
+			return {
+				at,
+				lag: at - moved,
+				kind: `${width}x${height} ${format}${quality}`,
+				kilobytes: encodedBodySize / 1000,
+				toAsk: startTime - moved,
+				toHeaders: responseStart - startTime,
+				toReceive: responseEnd - responseStart,
+				toPaint: at - responseEnd,
+			};
+		});
 }
 
-/** Circles on the ball at a mouse's rate, never waiting for the page. */
+/** Circles on the ball or the picture at a mouse's rate, never waiting for the page. */
 async function circle(page, ms) {
-	const [x, y] = await centreOf(page.locator("#ball"));
+	const [x, y] = await centreOf(page.locator(handle));
 	await page.mouse.move(x + 20, y);
 	await page.mouse.down();
 	const start = performance.now();
@@ -86,7 +102,7 @@ async function prepare(page) {
 	console.log(`prepare ${((performance.now() - start) / 1000).toFixed(1)} s before the drag`);
 }
 
-/** Has every size and quality of the relit picture drawn, so that none is waited for later. */
+/** Has every size and quality of the picture drawn, and then opens the page afresh. */
 async function rehearse(page, replay) {
 	await circle(page, 100);
 	await page.mouse.up();
@@ -97,6 +113,14 @@ async function rehearse(page, replay) {
 		const frame = { ...Object.fromEntries(query), width, height, format: "jpeg", quality };
 		await replay.frame(`/v1/render?${new URLSearchParams(frame)}`);
 	}
+	await addressed(page);
+	await page.reload();
+	await settled(page);
+}
+
+function trace(frames) {
+	const rounded = ([name, value]) => [name, name === "kind" ? value : Math.round(value)];
+	console.table(frames.map((frame) => Object.fromEntries(Object.entries(frame).map(rounded))));
 }
 
 function print(frames, readout) {
@@ -126,16 +150,11 @@ try {
 	await prepare(page);
 	if (replay) await rehearse(page, replay);
 	const recording = await page.evaluateHandle(record);
-	await circle(page, WARM_UP_MS + seconds * 1000);
+	await circle(page, seconds * 1000);
 	const readout = await page.locator("#readout").innerText();
-	const frames = await recording.jsonValue();
-	console.log(
-		`first   frame ${frames[0]?.lag.toFixed(0)} ms behind; the second after it is left out`,
-	);
-	print(
-		frames.filter(({ at }) => at > frames[0].at + WARM_UP_MS),
-		readout,
-	);
+	const frames = await recording.evaluate((list) => list());
+	if (values.trace) trace(frames);
+	print(frames, readout);
 } finally {
 	await browser.close();
 	link.stop();

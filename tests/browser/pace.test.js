@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Pace } from "../../client/pace.js";
+import { Pace, TICK_MS } from "../../client/pace.js";
 
 const FULL_HD = 1920 * 1080;
 const BYTES_PER_PIXEL = { png: 1.2, 85: 0.18, 70: 0.12, 50: 0.09, 30: 0.065 };
@@ -28,9 +28,9 @@ test("a link that carries PNG gets it at full size", () => {
 });
 
 test("a thinner link gets JPEG, then a smaller one, and gives up quality to stay at 960x540", () => {
-	const [office, home] = [200, 20].map((megabits) => drag({ megabits }).at(-1));
+	const [office, home] = [300, 20].map((megabits) => drag({ megabits }).at(-1));
 	assert.deepEqual([office.format, office.scale, office.quality], ["jpeg", 1, 85]);
-	assert.deepEqual([home.format, home.scale, home.quality], ["jpeg", 0.5, 50]);
+	assert.deepEqual([home.format, home.scale, home.quality], ["jpeg", 0.5, 30]);
 });
 
 test("frames are never sent faster than the link or the server takes them", () => {
@@ -42,6 +42,26 @@ test("frames are never sent faster than the link or the server takes them", () =
 				assert.ok(interval >= Math.max(carry, render));
 				assert.ok(plans.every((plan) => plan.scale === scale));
 			}
+});
+
+test("a frame has crossed the link by the hand's next move, and over 30 leave a second", () => {
+	for (let megabits = 5; megabits < 2000; megabits *= 1.1)
+		for (const { carry, interval, scale, quality } of drag({ megabits }).slice(-10)) {
+			const isLastFair = scale === 0.5 && quality === 30;
+			assert.ok(carry < (isLastFair ? 20 : TICK_MS) && interval < 1000 / 30, `${megabits} Mbit/s`);
+		}
+});
+
+test("the quality does not follow a link that wavers, nor a few stray measurements", () => {
+	for (let megabits = 10; megabits < 100; megabits *= 1.1) {
+		const pace = new Pace();
+		const { scale, quality } = drag({ megabits }, pace).at(-1);
+		const plan = pace.plan(FULL_HD, 1, true);
+		for (let i = 0; i < 3; i++) pace.record(plan, FULL_HD, { carry: 0, render: 1, roundTrip: 1 });
+		const later = [1.1, 1, 1.1].flatMap((more) => drag({ megabits: more * megabits }, pace));
+		const kinds = [{ scale, quality }, ...later].map((each) => `${each.scale} ${each.quality}`);
+		assert.ok(kinds.filter((kind, i) => i && kind !== kinds[i - 1]).length <= 1, `${kinds}`);
+	}
 });
 
 test("enough requests overlap to hide the round trip, and never all six connections", () => {
