@@ -15,19 +15,12 @@ import { byId, element, setPressed, setText } from "./dom.js";
 import { floor, freeSpot } from "./floor.js";
 import { rounded } from "./lights.js";
 import { report, say } from "./notices.js";
-import {
-	addObject,
-	changeObject,
-	described,
-	objects,
-	positionOf,
-	removeObjects,
-} from "./objects.js";
+import { addObject, changeObject, described, objects, removeObjects, stanceOf } from "./objects.js";
 import { pick } from "./pickers.js";
 import { sceneName } from "./share.js";
 import { stage } from "./stage.js";
 import { handle, pathThrough, putHandle, tool, unprepared, useTool } from "./tools.js";
-import { changed, onChange, parseNumber, view } from "./view.js";
+import { changed, onChange, view } from "./view.js";
 
 /** A new object's radius, as a share of the stage's shorter side. */
 const NEW_SIZE = 0.2;
@@ -83,8 +76,7 @@ const chooseScene = () =>
 function layout() {
 	const object = objects()[chosen];
 	const { place, pixelAt } = floor();
-	const position = positionOf(object);
-	const [yaw, scale] = [parseNumber(`${object.yaw ?? 0}`), Number(object.scale ?? 1)];
+	const { position, yaw, scale } = stanceOf(object);
 	const pixel = Math.hypot(...pixelAt(position));
 	const reach = Math.max(LEAST_REACH, (0.7 * scale * radiusOf(object.scene)) / pixel);
 	const onRing = (turn = 0) =>
@@ -157,17 +149,14 @@ function showChips(all) {
 	for (const [i, pair] of [...byId("objects").children].entries())
 		setPressed(pair.children[0], i === chosen);
 	byId("add-object").hidden = all.length >= view.schemas.objects?.maxItems;
-	const hint = all.length === 1 ? "Drag the dots." : "";
-	setText(byId("objects-hint"), all[chosen]?.matrix ? "Its matrix places it." : hint);
+	setText(byId("objects-hint"), all.length === 1 ? "Drag the dots." : "");
 }
 
 /** @param {import("./objects.js").Placed[]} all */
 function showHandles(all) {
 	while (movers.length < all.length) movers.push(mover(movers.length));
-	for (const [i, node] of movers.entries()) {
-		const stands = all[i] && !all[i].matrix;
-		putHandle(node, stands ? floor().place(positionOf(all[i])) : undefined);
-	}
+	for (const [i, node] of movers.entries())
+		putHandle(node, all[i] && floor().place(stanceOf(all[i]).position));
 	const hasRing = movers[chosen]?.hidden === false;
 	byId("ring").toggleAttribute("hidden", !hasRing);
 	if (!hasRing) return [turner, sizer].forEach((node) => void putHandle(node));

@@ -1,7 +1,7 @@
 // Between the stage and level planes of the scene, in the file's coordinates.
 import { add, dot, fromUpright, orbit, subject } from "./camera.js";
 import { motion } from "./motion.js";
-import { ground, objects, positionOf } from "./objects.js";
+import { ground, objects, stanceOf } from "./objects.js";
 import { projection, surfaceAt } from "./projection.js";
 import { stage } from "./stage.js";
 
@@ -69,7 +69,7 @@ export async function freeSpot() {
 	const places = SPOTS.map(([x, y]) => [x * stage.clientWidth, y * stage.clientHeight]);
 	const distance = (/** @type {number[]} */ to) => Math.hypot(...add(to, eye, -1));
 	let nextBest = null;
-	const feet = objects().map((object) => place(positionOf(object)));
+	const feet = objects().map((object) => place(stanceOf(object).position));
 	for (const [x, y] of places) {
 		if (feet.some((at) => Math.hypot(at[0] - x, at[1] - y) < ELBOW_ROOM)) continue;
 		const found = await surfaceAt({ x, y });

@@ -5,7 +5,7 @@ import { number, text, vector } from "./view.js";
 const AXES = [0, 1, 2];
 
 /** @param {number[]} arm @param {number} angle about the up axis */
-function turned(arm, angle) {
+export function turned(arm, angle) {
 	const up = fromUpright([0, 1, 0]);
 	const across = AXES.map(
 		(i) => up[(i + 1) % 3] * arm[(i + 2) % 3] - up[(i + 2) % 3] * arm[(i + 1) % 3],

@@ -95,27 +95,38 @@ test("a second object gets a place of its own", async (t) => {
 	assert.ok(Math.abs(second - first) > 100);
 });
 
-test("an object grows with its handle, and the side under the ring's handle turns with it", async (t) => {
-	const page = await open(t, staged({ ...POT, position: [0, -1, 2.5] }));
-	await button(page, "Objects").click();
-	const before = await boxOfObject(page);
-	const [foot, top] = [
-		await centreOf(button(page, "Move object 1")),
-		await centreOf(button(page, "Size object")),
-	];
-	await drag(page, top, [0, (top[1] - foot[1]) / 4]);
-	const { width, x, top: least, bottom } = await boxOfObject(page);
-	assertNear(width / before.width, 1.25, 0.1);
+const yawOf = ({ yaw, matrix }) => yaw ?? Math.atan2(-matrix[8], matrix[0]);
+const placings = {
+	position: { ...POT, position: [0, -1, 2.5] },
+	matrix: { scene: POT.scene, matrix: [0.4, 0, 0, 0, 0, 0, 0.4, -0.6, 0, -0.4, 0, 2.5] },
+};
+for (const [by, object] of Object.entries(placings))
+	test(`an object placed by ${by} grows with its handle, turns with its ring and follows its dot`, async (t) => {
+		const page = await open(t, staged(object));
+		await button(page, "Objects").click();
+		const before = await boxOfObject(page);
+		const [foot, top] = [
+			await centreOf(button(page, "Move object 1")),
+			await centreOf(button(page, "Size object")),
+		];
+		await drag(page, top, [0, (top[1] - foot[1]) / 4]);
+		const { width, x, top: least, bottom } = await boxOfObject(page);
+		assertNear(width / before.width, 1.25, 0.1);
 
-	// The sphere is red towards +x, where the handle starts.
-	const redness = async () =>
-		(await colorAt(page, x / PICTURE.width, (least + bottom) / 2 / PICTURE.height))[0];
-	const plain = await redness();
-	const knob = await centreOf(button(page, "Turn object"));
-	await drag(page, knob, [foot[0] - knob[0], 20]);
-	assertNear(objectsOf(await settled(page))[0].yaw, -Math.PI / 2, 0.05);
-	assert.ok((await redness()) > plain + 30);
-});
+		// The sphere is red towards +x, where the handle starts.
+		const redness = async () =>
+			(await colorAt(page, x / PICTURE.width, (least + bottom) / 2 / PICTURE.height))[0];
+		const plain = await redness();
+		const knob = await centreOf(button(page, "Turn object"));
+		await drag(page, knob, [foot[0] - knob[0], 20]);
+		assertNear(yawOf(objectsOf(await settled(page))[0]), -Math.PI / 2, 0.05);
+		assert.ok((await redness()) > plain + 30);
+
+		const stays = await centreOf(button(page, "Move object 1"));
+		for (const i of [0, 1]) assertNear(stays[i], foot[i], 1);
+		await drag(page, foot, [-30, 0]);
+		assertNear((await boxOfObject(page)).x, x - 30, 4);
+	});
 
 test("shadows wait only while an object is held", async (t) => {
 	const page = await open(t, `${staged(POT)}&azimuth=1`);
