@@ -149,7 +149,7 @@ function showChips(all) {
 	for (const [i, pair] of [...byId("objects").children].entries())
 		setPressed(pair.children[0], i === chosen);
 	byId("add-object").hidden = all.length >= view.schemas.objects?.maxItems;
-	setText(byId("objects-hint"), all.length === 1 ? "Drag the dots." : "");
+	setText(byId("objects-hint"), all.length === 1 ? "Drag to move, turn or size it." : "");
 }
 
 /** @param {import("./objects.js").Placed[]} all */

@@ -52,6 +52,7 @@ function drag(event) {
 	const [dx, dy] = [event.x - last.x, event.y - last.y];
 	const other = [...pointers.values()].find((pointer) => pointer !== event);
 	if (!dx && !dy) return;
+	byId("invitation").hidden = true;
 	if (other) slide(dx / 2, dy / 2, apart(event, other) / apart(last, other));
 	else (event.buttons > 1 || event.shiftKey ? slide : turn)(dx, dy);
 }

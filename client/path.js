@@ -63,7 +63,7 @@ onChange(() => {
 	if (keys.length === shownCount) return;
 	shownCount = keys.length;
 	byId("keys").replaceChildren(...keys.map((_, index) => keyButtons(index)));
-	setText(byId("path-hint"), ["Find the first view.", "Move to the next view."][keys.length] ?? "");
+	setText(byId("path-hint"), ["Frame the first view.", "Now the next."][keys.length] ?? "");
 	for (const id of ["play-path", "save-path"])
 		byId(id).toggleAttribute("disabled", keys.length < 2);
 });
