@@ -7,8 +7,10 @@ import { test } from "node:test";
 import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
 import {
 	addressed,
+	assertNear,
 	button,
 	centreOf,
+	choose,
 	control,
 	drag,
 	FIREFOX,
@@ -83,5 +85,13 @@ test("in Firefox", { skip: reasonToSkip() }, async (t) => {
 		await shows("crop");
 		await button(page, "Save PNG").click();
 		await notice(page, "Saved scan.png").waitFor();
+	});
+	await t.test("an object is added and dragged", async () => {
+		await button(page, "Objects").click();
+		await choose(page, "uploads/lab/scan.ply");
+		const [x, y] = await centreOf(button(page, "Move object 1"));
+		await drag(page, [x, y], [-20, 0]);
+		assertNear((await centreOf(button(page, "Move object 1")))[0], x - 20, 2);
+		await shows("objects");
 	});
 });
