@@ -11,7 +11,6 @@
 
 TestSuite(captured_light, .init = rig_open, .fini = rig_close, .timeout = 600);
 
-#define SHAPES(array) ((struct shapes){(array), COUNT_OF(array)})
 #define VIEW "width=160&height=120&fov=0.6&distance=7&pitch=1&target=0,0,0&tonemap=none"
 #define SUN_AZIMUTH 1.9
 #define SUN_ELEVATION 0.7
@@ -22,11 +21,6 @@ static const struct shape yard[] = {
     {{0.8, 0.4, 0.7}, .radius = 0.4, .base = {0.2, 0.3, 0.6}},
     {{-0.5, 0.35, -0.3}, .radius = 0.35, .base = {0.6, 0.6, 0.6}},
 };
-
-static struct v3 times(struct v3 a, struct v3 b)
-{
-    return (struct v3){a.x * b.x, a.y * b.y, a.z * b.z};
-}
 
 /* The floor is chequered. */
 static struct v3 paint_at(struct v3 base, struct v3 point)
@@ -59,17 +53,12 @@ static struct v3 light_at(struct v3 point, struct v3 normal, struct v3 sky, stru
             shapes_trace(SHAPES(yard), v3_add(point, v3_scale(normal, 1e-3)), way);
         struct v3 radiance = sky;
         if (hit.shape)
-            radiance =
-                times(paint_at(hit.shape->base, hit.point),
-                      v3_add(v3_scale(sky, 0.7), sunlight_at(hit.point, hit.surface.normal, sun)));
+            radiance = color_times(
+                paint_at(hit.shape->base, hit.point),
+                v3_add(v3_scale(sky, 0.7), sunlight_at(hit.point, hit.surface.normal, sun)));
         sum = v3_add(sum, v3_scale(radiance, weight));
     }
     return sum;
-}
-
-static struct v3 vector_of(const float numbers[3])
-{
-    return (struct v3){numbers[0], numbers[1], numbers[2]};
 }
 
 static struct cloud photographed(struct v3 sky, struct v3 sun)
@@ -77,9 +66,9 @@ static struct cloud photographed(struct v3 sky, struct v3 sun)
     struct cloud cloud = shapes_cloud(SHAPES(yard), 0.04);
     cloud.header.has_normals = cloud.header.has_materials = false;
     for (struct splat *splat = cloud.splats; splat < cloud.splats + cloud.header.count; splat++) {
-        struct v3 point = vector_of(splat->position);
-        struct v3 color = times(paint_at(vector_of(splat->base_color), point),
-                                light_at(point, vector_of(splat->normal), sky, sun));
+        struct v3 point = v3_of_floats(splat->position);
+        struct v3 color = color_times(paint_at(v3_of_floats(splat->base_color), point),
+                                      light_at(point, v3_of_floats(splat->normal), sky, sun));
         splat_paint(splat, srgb_encode(color.x), srgb_encode(color.y), srgb_encode(color.z));
     }
     return cloud;

@@ -1,6 +1,7 @@
 #include <criterion/criterion.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
@@ -16,7 +17,8 @@ static struct renderer *renderer;
 static void attach(uint64_t budget)
 {
     struct error err = {0};
-    renderer = renderer_create(&(struct gpu_options){.memory_budget = budget,
+    renderer = renderer_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE"),
+                                                     .memory_budget = budget,
                                                      .reclaim = catalog_reclaim,
                                                      .context = catalog},
                                &err);

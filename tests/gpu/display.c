@@ -146,8 +146,7 @@ Test(display, every_tone_curve_keeps_greys_grey_rises_and_has_its_own_middle_gre
                   {"aces", 0.1056},
                   {"none", 0.18}};
     struct rig_scene scene = upload_ball();
-    struct error err;
-    scene.env = rig_env(env_map_builtin("white", &err));
+    scene.env = rig_builtin_env("white");
     for (size_t i = 0; i < COUNT_OF(curves); i++) {
         cr_expect_float_eq(curve_at(&scene, curves[i].name, 0.18), curves[i].middle_grey, 0.001,
                            "%s", curves[i].name);

@@ -6,6 +6,7 @@
 #include "tests/support/reference.h"
 #include "tests/support/rig.h"
 #include "tests/support/scratch.h"
+#include "tests/support/shapes.h"
 
 #define SMALL "width=64&height=48&"
 #define FLOATS SMALL "format=npy&"
@@ -80,24 +81,21 @@ Test(ellipsoid, matches_the_reference_for_random_parameters_and_odd_sizes)
  * ellipsoid with half-axes 0.65, 1.15 and 1.4 along X, Y and Z. */
 static double mean_normal_error(const struct rig_scene *scene, const char *query)
 {
-    struct frame_camera camera = rig_frame(scene, "%s", query).camera;
+    struct frame frame = rig_frame(scene, "%s", query);
     struct image normals = rig_draw(scene, "%s", query);
     struct m3 to_sphere = m3_diagonal((struct v3){1 / 0.65, 1 / 1.15, 1 / 1.4});
-    struct v3 eye = m3_apply(to_sphere, v3_load(camera.eye));
+    struct v3 eye = m3_apply(to_sphere, v3_load(frame.camera.eye));
     double sum = 0;
     int count = 0;
     for (uint32_t y = 0; y < normals.height; y++)
         for (uint32_t x = 0; x < normals.width; x++) {
-            struct v3 ray = {(x + 0.5 - camera.cx) / camera.fx, (y + 0.5 - camera.cy) / camera.fy,
-                             1};
-            ray = v3_unit(m3_apply(to_sphere, m3_apply(m3_transpose(m3_load(camera.axes)), ray)));
+            struct v3 ray = v3_unit(m3_apply(to_sphere, camera_ray(&frame, x + 0.5, y + 0.5)));
             struct v3 closest = v3_sub(eye, v3_scale(ray, v3_dot(eye, ray)));
             if (v3_length(closest) > 0.9)
                 continue;
             struct v3 hit = v3_sub(closest, v3_scale(ray, sqrt(1 - v3_dot(closest, closest))));
-            struct v3 drawn = {picture_at(&normals, x, y, 0), picture_at(&normals, x, y, 1),
-                               picture_at(&normals, x, y, 2)};
-            sum += acos(fmin(v3_dot(v3_unit(drawn), v3_unit(m3_apply(to_sphere, hit))), 1));
+            struct v3 drawn = picture_normal_at(&normals, x, y);
+            sum += acos(fmin(v3_dot(drawn, v3_unit(m3_apply(to_sphere, hit))), 1));
             count++;
         }
     cr_assert_gt(count, 1000);

@@ -9,6 +9,7 @@
 #include "tests/support/pictures.h"
 #include "tests/support/reference/shading.h"
 #include "tests/support/rig.h"
+#include "tests/support/shapes.h"
 
 TestSuite(environment, .init = rig_open, .fini = rig_close, .timeout = 300);
 
@@ -82,12 +83,6 @@ static void integrate(const struct distant_light *lights, const struct reference
     }
 }
 
-static struct v3 towards_eye(const struct frame_camera *camera, uint32_t x, uint32_t y)
-{
-    struct v3 ray = {(x + 0.5 - camera->cx) / camera->fx, (y + 0.5 - camera->cy) / camera->fy, 1};
-    return v3_scale(v3_unit(m3_apply(m3_transpose(m3_load(camera->axes)), ray)), -1);
-}
-
 /* The worst channel's mean error. As a metal, the colour gives red and blue a dielectric's F0. */
 static double error_of(const struct rig_scene *scene, const struct distant_light *lights,
                        double yaw, int mode, double roughness)
@@ -106,11 +101,10 @@ static double error_of(const struct rig_scene *scene, const struct distant_light
         uint32_t x = i % lit.width, y = i / lit.width;
         if (picture_at(&lit, x, y, 3) < 0.9)
             continue;
-        surface.normal =
-            v3_unit((struct v3){picture_at(&normals, x, y, 0), picture_at(&normals, x, y, 1),
-                                picture_at(&normals, x, y, 2)});
+        surface.normal = picture_normal_at(&normals, x, y);
         double expected[3] = {0};
-        integrate(lights, &surface, towards_eye(&frame.camera, x, y), mode, expected);
+        struct v3 to_eye = v3_scale(camera_ray(&frame, x + 0.5, y + 0.5), -1);
+        integrate(lights, &surface, to_eye, mode, expected);
         for (unsigned c = 0; c < 3; c++) {
             errors[c] += fabs(picture_at(&lit, x, y, c) / picture_at(&lit, x, y, 3) - expected[c]);
             totals[c] += expected[c];
@@ -241,7 +235,7 @@ Test(environment, the_backdrop_shows_the_map_upright_and_unmirrored)
     struct image image = rig_draw(&scene, VIEW "&yaw=0.5&pitch=0.4&background=env");
     for (uint32_t corner = 0; corner < 4; corner++) {
         uint32_t x = corner % 2 * 32, y = corner / 2 * 32;
-        struct v3 d = v3_scale(towards_eye(&frame.camera, x, y), -1);
+        struct v3 d = camera_ray(&frame, x + 0.5, y + 0.5);
         cr_expect_float_eq(picture_at(&image, x, y, 0), 31.5 + 32 * atan2(d.x, -d.z) / M_PI, 0.02);
         cr_expect_float_eq(picture_at(&image, x, y, 1), 32 * acos(d.y) / M_PI - 0.5, 0.02);
     }

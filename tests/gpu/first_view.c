@@ -35,7 +35,7 @@ static struct cloud captured_ball(void)
 {
     struct cloud cloud = cloud_random(12000, 0.06, 1);
     for (struct splat *s = cloud.splats; s < cloud.splats + cloud.header.count; s++) {
-        struct v3 place = v3_unit((struct v3){s->position[0], s->position[1], s->position[2]});
+        struct v3 place = v3_unit(v3_of_floats(s->position));
         s->position[0] = (float)place.x;
         s->position[1] = (float)place.y;
         s->position[2] = (float)place.z;

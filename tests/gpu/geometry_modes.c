@@ -34,9 +34,7 @@ Test(geometry_modes, a_normal_map_decodes_to_the_unit_normal_however_thin_the_co
         struct image seen =
             rig_draw(&scene, "%s&mode=normal_map&normal_space=camera&%s", view, ways[way]);
         for (uint32_t x = 10; x < 30; x += 3) {
-            struct v3 normal =
-                v3_unit((struct v3){picture_at(&normals, x, 15, 0), picture_at(&normals, x, 15, 1),
-                                    picture_at(&normals, x, 15, 2)});
+            struct v3 normal = picture_normal_at(&normals, x, 15);
             struct v3 in_camera = m3_apply(m3_load(frame.camera.axes), normal);
             cr_expect_lt(v3_length(v3_sub(decode(&world, x, 15), normal)), 0.01, "%s", ways[way]);
             cr_expect_lt(v3_length(v3_sub(decode(&seen, x, 15), in_camera)), 0.01, "%s", ways[way]);

@@ -1,7 +1,6 @@
 #include <criterion/criterion.h>
 
 #include "renderer/base/numbers.h"
-#include "renderer/env/map.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
 #include "tests/support/rig.h"
@@ -135,8 +134,7 @@ Test(lenses, splats_are_stretched_as_the_lens_stretches_them)
         struct rig_scene scene = rig_upload(&cloud);
         struct image alpha = rig_draw(&scene, AT_ORIGIN "%smode=alpha", query_of(optics));
         for (uint32_t k = 0; k < cloud.header.count; k++) {
-            const float *at = cloud.splats[k].position;
-            struct v3 centre = {at[0], at[1], at[2]};
+            struct v3 centre = v3_of_floats(cloud.splats[k].position);
             struct m3 jacobian = m3_diagonal((struct v3){step, step, step});
             for (int axis = 0; axis < 3; axis++)
                 jacobian.rows[axis] =
@@ -175,8 +173,7 @@ Test(lenses, light_and_the_backdrop_are_those_that_a_pinhole_sees)
         "lights=[{\"type\":\"point\",\"position\":[0,0,-2],\"intensity\":1}]";
     struct cloud cloud = cloud_sphere(80000);
     struct rig_scene scene = rig_upload(&cloud);
-    struct error err;
-    scene.env = rig_env(env_map_builtin("sky", &err));
+    scene.env = rig_builtin_env("sky");
     for (size_t i = 0; i < COUNT_OF(all_optics); i++) {
         const struct optics *optics = &all_optics[i];
         /* From far enough, a pinhole is orthographic. */

@@ -10,12 +10,6 @@ TestSuite(normals, .init = rig_open, .fini = rig_close, .timeout = 300);
 
 #define VIEW "width=96&height=96&mode=normals&format=npy"
 
-static struct v3 normal_at(const struct image *image, uint32_t x, uint32_t y)
-{
-    return v3_unit((struct v3){picture_at(image, x, y, 0), picture_at(image, x, y, 1),
-                               picture_at(image, x, y, 2)});
-}
-
 static double degrees_between(struct v3 a, struct v3 b)
 {
     return atan2(v3_length(v3_cross(a, b)), v3_dot(a, b)) * 180 / M_PI;
@@ -39,7 +33,8 @@ static void expect_true_normals(struct cloud cloud, double mean_degrees, double 
         uint32_t x = i % found.width, y = i / found.width;
         if (picture_at(&found, x, y, 3) < 0.1)
             continue;
-        double error = degrees_between(normal_at(&found, x, y), normal_at(&expected, x, y));
+        double error =
+            degrees_between(picture_normal_at(&found, x, y), picture_normal_at(&expected, x, y));
         sum += error;
         worst = fmax(worst, error);
         count++;
@@ -95,7 +90,7 @@ Test(normals, flakes_that_stand_out_of_a_surface_take_its_normal)
     double sum = 0;
     for (uint32_t y = 36; y < 60; y++)
         for (uint32_t x = 36; x < 60; x++)
-            sum += degrees_between(normal_at(&image, x, y), (struct v3){0, 0, 1});
+            sum += degrees_between(picture_normal_at(&image, x, y), (struct v3){0, 0, 1});
     cr_expect_lt(sum / (24 * 24), 3);
 }
 
@@ -108,7 +103,8 @@ Test(normals, a_rough_floor_faces_up_from_above_and_down_from_below_at_a_grazing
     for (int side = -1; side <= 1; side += 2) {
         struct image image = rig_draw(&scene, VIEW "&pitch=%g", 0.08 * side);
         for (uint32_t x = 30; x < 66; x++)
-            cr_assert_lt(degrees_between(normal_at(&image, x, 48), (struct v3){0, side, 0}), 12);
+            cr_assert_lt(degrees_between(picture_normal_at(&image, x, 48), (struct v3){0, side, 0}),
+                         12);
     }
 }
 
@@ -122,7 +118,8 @@ Test(normals, a_lone_splat_keeps_its_thinnest_axis_and_a_pile_stays_finite)
                 .scale = {1, 1, 0.01F}, .rotation = {cos(0.2), 0, sin(0.2), 0}, .opacity = 1};
         struct rig_scene scene = upload_as_capture(cloud);
         struct image image = rig_draw(&scene, VIEW);
-        cr_expect_lt(degrees_between(normal_at(&image, 48, 48), v3_from_angles(0.4, 0)), 0.1);
+        cr_expect_lt(degrees_between(picture_normal_at(&image, 48, 48), v3_from_angles(0.4, 0)),
+                     0.1);
     }
 }
 

@@ -103,11 +103,16 @@ Test(shadows, a_grazing_light_leaves_no_acne)
     struct rig_scene scene = rig_upload(&cloud);
     struct frame frame = rig_frame(&scene, VIEW "&elevation=0.06");
     struct image share = rig_draw(&scene, VIEW "&elevation=0.06&mode=shadow");
-    for (uint32_t y = 0; y < share.height; y++)
-        for (uint32_t x = 0; x < share.width; x++)
-            if (region_round(&frame, drop, x, y, 3) == REGION_LIT)
-                cr_assert_gt(picture_at(&share, x, y, 0), 0.995, "%g at %u, %u",
-                             picture_at(&share, x, y, 0), x, y);
+    unsigned lit = 0;
+    for (uint32_t i = 0; i < share.width * share.height; i++) {
+        uint32_t x = i % share.width, y = i / share.width;
+        if (region_round(&frame, drop, x, y, 3) != REGION_LIT)
+            continue;
+        lit++;
+        cr_assert_gt(picture_at(&share, x, y, 0), 0.995, "%g at %u, %u",
+                     picture_at(&share, x, y, 0), x, y);
+    }
+    cr_expect_gt(lit, 5000);
 }
 
 Test(shadows, the_ground_lies_under_the_ball_and_shows_only_its_shadow)
@@ -154,8 +159,7 @@ Test(shadows, both_shadings_a_maps_sun_and_lamps_cast_unless_told_not_to)
     cr_expect_lt(in_shadow(&scene, LAMP "}]"), 1e-4);
     cr_expect_gt(in_shadow(&scene, LAMP ",\"shadows\":false}]"), 0.2);
 
-    struct error err;
-    scene.env = rig_env(env_map_builtin("sky", &err));
+    scene.env = rig_builtin_env("sky");
     double open = in_shadow(&scene, "env=sky&env_rotation=-0.8&shadows=false");
     double shadowed = in_shadow(&scene, "env=sky&env_rotation=-0.8&bounces=0");
     cr_expect(shadowed > 0.1 * open && shadowed < 0.5 * open, "%g of %g", shadowed, open);
@@ -217,8 +221,7 @@ Test(shadows, a_thicket_under_every_light_at_sixteen_samples_is_the_mean_of_a_la
 {
     struct cloud cloud = cloud_random(3000, 0.08, 4);
     struct rig_scene scene = rig_upload(&cloud);
-    struct error err;
-    scene.env = rig_env(env_map_builtin("studio", &err));
+    scene.env = rig_builtin_env("studio");
     const char *query = "format=npy&distance=3&env=studio&intensity=2&shadows=true";
     struct image small = rig_draw(&scene, "%s&width=32&height=16&samples=4", query);
     struct image large = rig_draw(&scene, "%s&width=128&height=64", query);

@@ -10,7 +10,6 @@
 
 TestSuite(transport, .init = rig_open, .fini = rig_close, .timeout = 600);
 
-#define SHAPES(array) ((struct shapes){(array), COUNT_OF(array)})
 #define MATTE(r, g, b) .base = {r, g, b}, .roughness = 0.9
 #define BOX_VIEW                                                                                   \
     "width=120&height=120&fov=0.6&distance=4.6&pitch=0.25&yaw=0.2&target=0,0,0&format=npy"
@@ -32,10 +31,9 @@ static const struct shape ball_and_floor[] = {
 
 static struct rig_scene under_white(struct shapes shapes, double spacing)
 {
-    struct error err;
     struct cloud cloud = shapes_cloud(shapes, spacing);
     struct rig_scene scene = rig_upload(&cloud);
-    scene.env = rig_env(env_map_builtin("white", &err));
+    scene.env = rig_builtin_env("white");
     return scene;
 }
 
@@ -136,21 +134,23 @@ Test(transport, a_convex_body_does_not_shadow_itself)
 {
     struct shapes ball = {ball_and_floor, 1};
     struct rig_scene scene = under_white(ball, 0.05);
-    struct error err;
-    scene.env = rig_env(env_map_builtin("studio", &err));
+    scene.env = rig_builtin_env("studio");
     const char *view = "width=96&height=96&format=npy&env=studio&azimuth=1.3&elevation=0.3";
     struct image open = rig_draw(&scene, "%s&mode=occlusion", view);
     struct image with = rig_draw(&scene, "%s", view),
                  without = rig_draw(&scene, "%s&shadows=false", view);
     struct frame frame = rig_frame(&scene, "%s", view);
+    unsigned compared = 0;
     for (uint32_t i = 0; i < open.width * open.height; i++) {
         uint32_t x = i % open.width, y = i / open.width;
         if (!is_inside_a_shape(ball, &frame, x, y))
             continue;
+        compared++;
         cr_assert_gt(picture_at(&open, x, y, 0), 0.995, "at %u, %u", x, y);
         cr_assert_float_eq(picture_at(&with, x, y, 1), picture_at(&without, x, y, 1), 0.01,
                            "at %u, %u", x, y);
     }
+    cr_expect_gt(compared, 1000);
 }
 
 /* A ball of radius r takes (r / d)^2 cos(angle) of the sky from a point d from its centre. */

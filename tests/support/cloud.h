@@ -20,6 +20,11 @@ struct cloud cloud_sphere(uint32_t count);
 /* The built-in `ellipsoid` before its deformation, written out from its definition. */
 struct cloud cloud_ellipsoid(void);
 
+static inline struct v3 v3_of_floats(const float numbers[3])
+{
+    return (struct v3){numbers[0], numbers[1], numbers[2]};
+}
+
 void splat_place(struct splat *splat, struct v3 position, double deviation);
 /* Sets the captured colour, in display values from 0 to 1. */
 void splat_paint(struct splat *splat, double red, double green, double blue);

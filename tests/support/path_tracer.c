@@ -2,11 +2,6 @@
 
 #include "tests/support/random.h"
 
-static struct v3 times(struct v3 a, struct v3 b)
-{
-    return m3_apply(m3_diagonal(a), b);
-}
-
 static struct v3 random_direction(uint64_t *seed)
 {
     return v3_from_angles(random_between(seed, 0, 2 * M_PI), asin(random_between(seed, -1, 1)));
@@ -44,9 +39,9 @@ static struct v3 direct_light(struct shapes shapes, const struct frame *frame,
         struct reference_incident incident = reference_incident(&light, hit->point);
         if (!light.shadows || shapes_trace(shapes, hit->point, incident.to_light).distance >
                                   incident.distance * 0.999)
-            sum = v3_add(sum, times(incident.irradiance,
-                                    reference_reflect(&hit->surface, to_eye, incident.to_light,
-                                                      MODE_COMBINED)));
+            sum = v3_add(sum, color_times(incident.irradiance,
+                                          reference_reflect(&hit->surface, to_eye,
+                                                            incident.to_light, MODE_COMBINED)));
     }
     return sum;
 }
@@ -63,11 +58,12 @@ static struct v3 follow_path(struct shapes shapes, const struct frame *frame, st
         if (bounce > params->bounces)
             return sum;
         struct v3 to_eye = v3_scale(ray, -1);
-        sum = v3_add(sum, times(weight, direct_light(shapes, frame, &hit, to_eye, seed)));
+        sum = v3_add(sum, color_times(weight, direct_light(shapes, frame, &hit, to_eye, seed)));
         /* A normal plus an even direction is spread as the cosine is. */
         ray = v3_unit(v3_add(hit.surface.normal, v3_scale(random_direction(seed), 0.9999)));
-        weight = times(weight, v3_scale(reference_reflect(&hit.surface, to_eye, ray, MODE_COMBINED),
-                                        M_PI / v3_dot(ray, hit.surface.normal)));
+        weight = color_times(weight,
+                             v3_scale(reference_reflect(&hit.surface, to_eye, ray, MODE_COMBINED),
+                                      M_PI / v3_dot(ray, hit.surface.normal)));
         origin = hit.point;
     }
 }

@@ -20,6 +20,12 @@ double picture_at(const struct image *image, uint32_t x, uint32_t y, unsigned ch
     return image->data.data[pixel * 4 + channel];
 }
 
+struct v3 picture_normal_at(const struct image *image, uint32_t x, uint32_t y)
+{
+    return v3_unit((struct v3){picture_at(image, x, y, 0), picture_at(image, x, y, 1),
+                               picture_at(image, x, y, 2)});
+}
+
 static double float_psnr(const struct image *found, const struct image *expected)
 {
     cr_assert_eq(found->data.size, expected->data.size);

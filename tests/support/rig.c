@@ -126,6 +126,12 @@ const struct gpu_env *rig_env(struct env_map *map)
     return env;
 }
 
+const struct gpu_env *rig_builtin_env(const char *name)
+{
+    struct error err;
+    return rig_env(env_map_builtin(name, &err));
+}
+
 __attribute__((format(printf, 2, 0))) static struct frame
 resolve(const struct rig_scene *scene, const char *format, va_list arguments)
 {

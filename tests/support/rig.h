@@ -29,6 +29,7 @@ struct rig_scene rig_load(const char *path);
 const struct camera_set *rig_cameras(const char *path);
 /* Takes over the map. */
 const struct gpu_env *rig_env(struct env_map *map);
+const struct gpu_env *rig_builtin_env(const char *name);
 
 /* Queries are as in a URL, and are printf formats. */
 struct frame rig_frame(const struct rig_scene *scene, const char *query, ...) PRINTF_LIKE(2);

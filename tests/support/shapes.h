@@ -1,6 +1,7 @@
 /* Scenes of rectangles and balls, as splats and as exact surfaces for a path tracer. */
 #pragma once
 
+#include "renderer/base/numbers.h"
 #include "tests/support/cloud.h"
 #include "tests/support/reference/shading.h"
 
@@ -16,6 +17,14 @@ struct shapes {
     const struct shape *items;
     size_t count;
 };
+
+#define SHAPES(array) ((struct shapes){(array), COUNT_OF(array)})
+
+/* Channel by channel. */
+static inline struct v3 color_times(struct v3 a, struct v3 b)
+{
+    return (struct v3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
 
 /* Flat splats with stored materials, about `spacing` apart. */
 struct cloud shapes_cloud(struct shapes shapes, double spacing);
