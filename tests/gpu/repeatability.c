@@ -16,7 +16,7 @@ TestSuite(repeatability, .init = rig_open, .fini = rig_close, .timeout = 600);
 
 /* With pitch=0, most splats are at one depth. Neighbours differ in one parameter, so that a cache
  * key that missed it would hand over the wrong layer. */
-static const char *const queries[] = {
+static const char *const unshadowed_queries[] = {
     SIZE "pitch=0",
     SIZE "pitch=0&format=npy",
     "pitch=0&width=9&height=5",
@@ -39,6 +39,10 @@ static const char *const queries[] = {
     UNSHADOWED "azimuth=1&antialias=1",
     UNSHADOWED "azimuth=1&samples=2",
     UNSHADOWED "azimuth=1&crop=0,-1,-1,1,1,1",
+};
+
+static const char *const shadowed_queries[] = {
+    UNSHADOWED "azimuth=1",
     SIZE "azimuth=1&shadows=1",
     SIZE "azimuth=1&shadows=1&roughness=0.9",
     SIZE "azimuth=1&shadows=1&shadow_range=1.2",
@@ -49,12 +53,18 @@ static const char *const queries[] = {
     SIZE "azimuth=1.3&light_size=0.3&bounces=1&base_color=ffffff",
 };
 
-enum { QUERY_COUNT = COUNT_OF(queries) };
+/* Enough to split a tile's list, and few enough for the coarsest transport. */
+enum { MANY_SPLATS = 5000, FEW_SPLATS = 1100 };
+
+struct queries {
+    const char *const *items;
+    size_t count;
+};
 
 /* A sheet, and a wall at its side: light that left the sheet alone would never come back. */
-static struct cloud corner_cloud(uint64_t seed)
+static struct cloud corner_cloud(uint32_t count, uint64_t seed)
 {
-    struct cloud cloud = cloud_random(5000, 0.1, seed);
+    struct cloud cloud = cloud_random(count, 0.1 * sqrt((double)MANY_SPLATS / count), seed);
     for (uint32_t i = 0; i < cloud.header.count; i++) {
         float *position = cloud.splats[i].position;
         bool is_wall = i % 4 == 0;
@@ -73,20 +83,23 @@ static struct image lasting_copy(struct image image)
 }
 
 /* Each from a scene of its own, of which no cache can hold anything. */
-static void draw_afresh(const struct cloud *cloud, struct image images[QUERY_COUNT])
+static const struct image *draw_afresh(const struct cloud *cloud, struct queries queries)
 {
-    for (size_t i = 0; i < QUERY_COUNT; i++) {
+    struct image *images = fixture_alloc(queries.count * sizeof *images);
+    for (size_t i = 0; i < queries.count; i++) {
         struct rig_scene scene = rig_upload(cloud);
-        images[i] = lasting_copy(rig_draw(&scene, "%s", queries[i]));
+        images[i] = lasting_copy(rig_draw(&scene, "%s", queries.items[i]));
         for (size_t earlier = 0; earlier < i; earlier++)
             cr_expect_not(pictures_are_equal(&images[i], &images[earlier]), "%s equals %s",
-                          queries[i], queries[earlier]);
+                          queries.items[i], queries.items[earlier]);
     }
+    return images;
 }
 
 struct traffic {
     pthread_t thread;
     const struct rig_scene *scene, *other;
+    struct queries queries;
     const struct image *fresh;
     size_t first;
 };
@@ -94,43 +107,57 @@ struct traffic {
 static void *draw_all(void *context)
 {
     const struct traffic *traffic = context;
-    for (size_t turn = 0; turn < QUERY_COUNT; turn++) {
-        size_t i = (traffic->first + turn) % QUERY_COUNT;
+    struct queries queries = traffic->queries;
+    for (size_t turn = 0; turn < queries.count; turn++) {
+        size_t i = (traffic->first + turn) % queries.count;
         if (traffic->other && turn % 4 == 0)
-            rig_draw(traffic->other, "%s", queries[i]);
-        struct image image = rig_draw(traffic->scene, "%s", queries[i]);
-        cr_expect(pictures_are_equal(&image, &traffic->fresh[i]), "%s", queries[i]);
+            rig_draw(traffic->other, "%s", queries.items[i]);
+        struct image image = rig_draw(traffic->scene, "%s", queries.items[i]);
+        cr_expect(pictures_are_equal(&image, &traffic->fresh[i]), "%s", queries.items[i]);
     }
     return NULL;
 }
 
-Test(repeatability, a_frame_keeps_its_bytes_across_a_restart_from_the_cache_and_among_traffic)
+/* Across a restart, from the cache, and among traffic. */
+static void expect_same_bytes(uint32_t splats, struct queries queries)
 {
-    struct cloud cloud = corner_cloud(1);
-    struct image fresh[QUERY_COUNT];
-    draw_afresh(&cloud, fresh);
+    struct cloud cloud = corner_cloud(splats, 1);
+    const struct image *fresh = draw_afresh(&cloud, queries);
     rig_close();
     rig_open();
 
     struct rig_scene scene = rig_upload(&cloud);
-    draw_all(&(struct traffic){.scene = &scene, .fresh = fresh});
+    struct traffic alone = {.scene = &scene, .queries = queries, .fresh = fresh};
+    draw_all(&alone);
     cr_expect_gt(renderer_status(rig_renderer()).cache_hits, 0);
 
-    struct cloud other_cloud = corner_cloud(2);
+    struct cloud other_cloud = corner_cloud(splats, 2);
     struct rig_scene other = rig_upload(&other_cloud);
     struct traffic traffic[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
-        traffic[i] =
-            (struct traffic){.scene = &scene, .other = &other, .fresh = fresh, .first = 3 * i};
+        traffic[i] = alone;
+        traffic[i].other = &other;
+        traffic[i].first = 3 * i;
         cr_assert_eq(pthread_create(&traffic[i].thread, NULL, draw_all, &traffic[i]), 0);
     }
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(traffic[i].thread, NULL);
 }
 
+Test(repeatability, a_frame_keeps_its_bytes_across_a_restart_from_the_cache_and_among_traffic)
+{
+    expect_same_bytes(MANY_SPLATS,
+                      (struct queries){unshadowed_queries, COUNT_OF(unshadowed_queries)});
+}
+
+Test(repeatability, so_does_a_frame_with_shadows)
+{
+    expect_same_bytes(FEW_SPLATS, (struct queries){shadowed_queries, COUNT_OF(shadowed_queries)});
+}
+
 Test(repeatability, a_change_of_light_material_or_display_needs_no_new_layer)
 {
-    struct cloud cloud = corner_cloud(3);
+    struct cloud cloud = corner_cloud(FEW_SPLATS, 3);
     struct rig_scene scene = rig_upload(&cloud);
     static const char *const changes[] = {
         "azimuth=2",         "elevation=1",   "light_color=ff0000",     "roughness=0.9",
@@ -150,7 +177,7 @@ Test(repeatability, a_change_of_light_material_or_display_needs_no_new_layer)
 Test(repeatability, each_preparation_of_a_scene_gives_the_same_light)
 {
     const char *query = SIZE "mode=occlusion&shadow_range=1.2&format=npy";
-    struct cloud cloud = corner_cloud(1);
+    struct cloud cloud = corner_cloud(MANY_SPLATS, 1);
     struct rig_scene scene = rig_upload(&cloud);
     struct image first = rig_draw(&scene, "%s", query);
     for (int i = 0; i < 2; i++) {

@@ -10,28 +10,33 @@ TestSuite(shadows, .init = rig_open, .fini = rig_close, .timeout = 300);
 
 #define VIEW "width=160&height=120&fov=0.7&distance=9&pitch=0.9&yaw=0.3&target=0,0,0&format=npy"
 
-enum { BALL_SPLATS = 20000, FLOOR_SIDE = 160 };
+/* Splats along the floor's side. Only a shadow's edge needs the many, which are slow to prepare. */
+enum fineness { COARSE = 40, FINE = 160 };
 static const double floor_width = 9;
 
-/* The unit ball at the origin, then a floor `drop` below its centre. */
-static struct cloud ball_and_floor(double drop)
+static int ball_splats(enum fineness side)
 {
-    struct cloud ball = cloud_sphere(BALL_SPLATS);
-    struct cloud cloud = cloud_blank(BALL_SPLATS + FLOOR_SIDE * FLOOR_SIDE);
+    return side * side * 25 / 32;
+}
+
+/* The unit ball at the origin, then a floor `drop` below its centre. */
+static struct cloud ball_and_floor(double drop, enum fineness fineness)
+{
+    int side = fineness, first = ball_splats(fineness);
+    struct cloud ball = cloud_sphere(first), cloud = cloud_blank(first + side * side);
     ball.header.count = cloud.header.count;
     cloud.header = ball.header;
-    memcpy(cloud.splats, ball.splats, BALL_SPLATS * sizeof *ball.splats);
-    double pitch = floor_width / FLOOR_SIDE;
-    for (int i = 0; i < FLOOR_SIDE * FLOOR_SIDE; i++) {
-        int column = i % FLOOR_SIDE - FLOOR_SIDE / 2, row = i / FLOOR_SIDE - FLOOR_SIDE / 2;
-        cloud.splats[BALL_SPLATS + i] =
-            (struct splat){.position = {pitch * column, -drop, pitch * row},
-                           .scale = {0.7 * pitch, 0.001, 0.7 * pitch},
-                           .rotation = {1},
-                           .opacity = 1,
-                           .base_color = {0.5F, 0.5F, 0.5F},
-                           .roughness = 0.5F,
-                           .normal = {0, 1, 0}};
+    memcpy(cloud.splats, ball.splats, first * sizeof *ball.splats);
+    double pitch = floor_width / side;
+    for (int i = 0; i < side * side; i++) {
+        int column = i % side - side / 2, row = i / side - side / 2;
+        cloud.splats[first + i] = (struct splat){.position = {pitch * column, -drop, pitch * row},
+                                                 .scale = {0.7 * pitch, 0.001, 0.7 * pitch},
+                                                 .rotation = {1},
+                                                 .opacity = 1,
+                                                 .base_color = {0.5F, 0.5F, 0.5F},
+                                                 .roughness = 0.5F,
+                                                 .normal = {0, 1, 0}};
     }
     return cloud;
 }
@@ -89,7 +94,7 @@ static void expect_geometric_shadow(const struct rig_scene *scene, double drop, 
 
 Test(shadows, a_ball_shadows_the_floor_within_two_pixels_of_geometry_and_with_no_acne)
 {
-    struct cloud cloud = ball_and_floor(1.5);
+    struct cloud cloud = ball_and_floor(1.5, FINE);
     struct rig_scene scene = rig_upload(&cloud);
     expect_geometric_shadow(&scene, 1.5, "azimuth=-1.2&elevation=0.8&light_size=2deg");
     expect_geometric_shadow(&scene, 1.5, "azimuth=2.2&elevation=0.55&light_size=2deg");
@@ -99,7 +104,7 @@ Test(shadows, a_ball_shadows_the_floor_within_two_pixels_of_geometry_and_with_no
 Test(shadows, a_grazing_light_leaves_no_acne)
 {
     const double drop = 2; /* so that even the penumbra passes over the floor */
-    struct cloud cloud = ball_and_floor(drop);
+    struct cloud cloud = ball_and_floor(drop, FINE);
     struct rig_scene scene = rig_upload(&cloud);
     struct frame frame = rig_frame(&scene, VIEW "&elevation=0.06");
     struct image share = rig_draw(&scene, VIEW "&elevation=0.06&mode=shadow");
@@ -117,7 +122,7 @@ Test(shadows, a_grazing_light_leaves_no_acne)
 
 Test(shadows, the_ground_lies_under_the_ball_and_shows_only_its_shadow)
 {
-    struct cloud cloud = cloud_sphere(BALL_SPLATS);
+    struct cloud cloud = cloud_sphere(ball_splats(FINE));
     struct rig_scene scene = rig_upload(&cloud);
     expect_geometric_shadow(&scene, 1, "azimuth=-1.2&elevation=0.7&light_size=2.3deg&ground=true");
 
@@ -150,7 +155,7 @@ static double in_shadow(const struct rig_scene *scene, const char *query)
 
 Test(shadows, both_shadings_a_maps_sun_and_lamps_cast_unless_told_not_to)
 {
-    struct cloud cloud = ball_and_floor(1.5);
+    struct cloud cloud = ball_and_floor(1.5, COARSE);
     struct rig_scene scene = rig_upload(&cloud);
     cr_expect_gt(in_shadow(&scene, "shadows=false" SIDE_LIGHT), 0.2);
     cr_expect_lt(in_shadow(&scene, "bounces=0" SIDE_LIGHT), 1e-4);
@@ -170,8 +175,8 @@ Test(shadows, both_shadings_a_maps_sun_and_lamps_cast_unless_told_not_to)
 Test(shadows, a_faint_splat_casts_only_where_others_add_to_it)
 {
     for (int layers = 1; layers <= 4; layers += 3) {
-        struct cloud cloud = ball_and_floor(1.5);
-        for (int i = 0; i < BALL_SPLATS; i++)
+        struct cloud cloud = ball_and_floor(1.5, COARSE);
+        for (int i = 0; i < ball_splats(COARSE); i++)
             cloud.splats[i].opacity = 0;
         for (int i = 0; i < layers; i++) {
             cloud.splats[i] = (struct splat){.scale = {0.5F, 0.001F, 0.5F},
@@ -186,11 +191,11 @@ Test(shadows, a_faint_splat_casts_only_where_others_add_to_it)
 
 Test(shadows, a_sky_shell_casts_only_when_the_range_reaches_it)
 {
-    enum { SHELL_SPLATS = 1000 };
-    struct cloud cloud = ball_and_floor(1.5), shell = cloud_sphere(SHELL_SPLATS);
+    enum { SHELL_SPLATS = 60 };
+    struct cloud cloud = ball_and_floor(1.5, COARSE), shell = cloud_sphere(SHELL_SPLATS);
     for (int i = 0; i < SHELL_SPLATS; i++) {
-        cloud.splats[i * (BALL_SPLATS / SHELL_SPLATS)] = shell.splats[i];
-        struct splat *splat = &cloud.splats[i * (BALL_SPLATS / SHELL_SPLATS)];
+        struct splat *splat = &cloud.splats[i * (ball_splats(COARSE) / SHELL_SPLATS)];
+        *splat = shell.splats[i];
         for (int axis = 0; axis < 3; axis++) {
             splat->position[axis] *= 40;
             splat->scale[axis] *= 40;
@@ -242,7 +247,7 @@ Test(shadows, an_outline_is_no_brighter_than_the_surfaces_either_side_of_it)
 {
     /* From the ball's lower rim to the floor, blended normals sweep through this light's highlight.
      */
-    struct cloud cloud = ball_and_floor(1.5);
+    struct cloud cloud = ball_and_floor(1.5, FINE);
     struct rig_scene scene = rig_upload(&cloud);
     struct image lit = rig_draw(&scene, VIEW "&bounces=0&azimuth=0.3&elevation=0.5&metallic=1");
     cr_assert_not(picture_is_flat(&lit));
