@@ -143,11 +143,12 @@ clean:
 ## Tests
 
 .PHONY: test $(SUITES:%=test-%) test-browser test-threads fuzz
-# Two suites run at once, the longest first: each mostly waits, or compiles shaders on one core.
+# Three parts run at once, the longest first: each often waits, or compiles shaders on one core.
+PARTS ?= gpu browser http cli unit
 test:
 	@$(DEPS) build run test
 	@$(MAKE) $(PARALLEL) $(SUITES:%=$(BUILD)/tests/%)
-	@$(MAKE) -j2 --output-sync=target test-gpu test-browser test-http test-cli test-unit
+	@$(MAKE) -j3 --output-sync=target $(PARTS:%=test-%)
 
 $(SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	@tests/run.sh $< $(FILTER:%=--filter '%')
