@@ -147,7 +147,7 @@ function pump(isFresh = false) {
 	}
 	const sharp = plan.format === "png" && plan.scale === 1;
 	const shot = { key: wanted, sharp, moving, order: ++sentCount, abort: new AbortController() };
-	[lastSent, nextAt] = [shot, Math.max(nextAt, now) + plan.interval];
+	[lastSent, nextAt] = [shot, moving ? Math.max(nextAt, now) + plan.interval : now];
 	flying.add(shot);
 	showingProgress(take(shot, plan))
 		.catch((error) => fail(shot, error))
