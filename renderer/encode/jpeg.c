@@ -19,8 +19,7 @@ extern const struct spirv spirv_jpeg_transform, spirv_jpeg_pack, spirv_jpeg_gath
 
 /* Indexed by variant. */
 static const struct gpu_pass transform_passes[] = {TRANSFORM(0), TRANSFORM(1), TRANSFORM(2),
-                                                   TRANSFORM(3), TRANSFORM(4), TRANSFORM(5),
-                                                   TRANSFORM(6), TRANSFORM(7)};
+                                                   TRANSFORM(3)};
 static const struct gpu_pass pack_passes[] = {PACK(0), PACK(1)};
 static const struct gpu_pass gather_pass = PASS(gather, offsetof(struct jpeg_args, codes), 0);
 
@@ -30,21 +29,24 @@ enum { MOST_BLOCK_BITS = 1216 };
 
 #define BLOCK_COST 4000.0 /* in each pass, from timings */
 
+static const uint8_t zigzag[64] = {
+    0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
+    41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
+    30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
+};
+
 struct geometry {
-    uint32_t variant, luma_blocks;
-    uint32_t row_units, units, blocks;
+    uint32_t variant, row_units, blocks;
 };
 
 static struct geometry geometry_of(const struct image *image)
 {
     bool is_subsampled = jpeg_is_subsampled(image->quality);
-    uint32_t side = is_subsampled ? 16 : 8;
-    struct geometry geometry = {.variant = is_subsampled ? JPEG_SUBSAMPLED : 0,
-                                .luma_blocks = is_subsampled ? 4 : 1,
-                                .row_units = divide_up(image->width, side)};
-    geometry.units = geometry.row_units * divide_up(image->height, side);
-    geometry.blocks = geometry.units * (geometry.luma_blocks + 2);
-    return geometry;
+    uint32_t side = is_subsampled ? 16 : 8, unit_blocks = is_subsampled ? 6 : 3;
+    uint32_t row_units = divide_up(image->width, side);
+    return (struct geometry){.variant = is_subsampled ? JPEG_SUBSAMPLED : 0,
+                             .row_units = row_units,
+                             .blocks = row_units * divide_up(image->height, side) * unit_blocks};
 }
 
 static uint64_t most_bits(const struct image *image)
@@ -62,40 +64,38 @@ static struct encoder_sizes sizes(const struct image *image)
 }
 
 struct transform_work {
-    struct geometry geometry;
-    struct jpeg_transform_args args[JPEG_TABLE_COUNT];
+    const struct gpu_pass *pass;
+    struct jpeg_transform_args args;
 };
 
-/* An item is JPEG_GROUP_SIZE units. */
 static void record_transform(void *context, struct gpu_commands *commands, uint32_t first,
                              uint32_t count)
 {
     struct transform_work *work = context;
-    uint32_t variant =
-        work->geometry.variant | (work->args[0].width % 4 == 0 ? JPEG_ROWS_ALIGNED : 0);
-    const struct gpu_pass *luma = &transform_passes[variant];
-    const struct gpu_pass *chroma = &transform_passes[variant | JPEG_CHROMA];
-    work->args[0].first_unit = work->args[1].first_unit = first * JPEG_GROUP_SIZE;
-    gpu_dispatch(commands, chroma, &work->args[1], 2 * count, 1);
-    gpu_overlap_next(commands);
-    gpu_dispatch(commands, luma, &work->args[0], work->geometry.luma_blocks * count, 1);
+    work->args.first_block = first * JPEG_GROUP_BLOCKS;
+    gpu_dispatch(commands, work->pass, &work->args, count, 1);
 }
 
 static bool transform(struct gpu_job *job, const struct encoding *encoding,
                       const struct jpeg_header *header, struct bit_stream stream, struct error *err)
 {
-    struct transform_work own = {.geometry = geometry_of(&encoding->image)};
-    for (int table = 0; table < JPEG_TABLE_COUNT; table++) {
-        own.args[table] = (struct jpeg_transform_args){.stream = stream,
-                                                       .pixels = encoding->pixels->address,
-                                                       .width = encoding->image.width,
-                                                       .height = encoding->image.height,
-                                                       .row_units = own.geometry.row_units};
-        for (size_t i = 0; i < COUNT_OF(own.args[table].factors); i++)
-            own.args[table].factors[i] = 1.0F / (float)header->steps[table][i];
+    const struct image *image = &encoding->image;
+    struct geometry geometry = geometry_of(image);
+    uint32_t aligned = image->width % 4 == 0 ? JPEG_ROWS_ALIGNED : 0;
+    struct transform_work own = {.pass = &transform_passes[geometry.variant | aligned],
+                                 .args = {.stream = stream,
+                                          .pixels = encoding->pixels->address,
+                                          .width = image->width,
+                                          .height = image->height,
+                                          .row_units = geometry.row_units}};
+    for (size_t i = 0; i < COUNT_OF(zigzag); i++) {
+        own.args.zigzag[i] = zigzag[i];
+        for (int table = 0; table < JPEG_TABLE_COUNT; table++)
+            own.args.factors[table][i] = 1.0F / (float)header->steps[table][i];
     }
-    struct gpu_work work = {.count = divide_up(own.geometry.units, JPEG_GROUP_SIZE),
-                            .cost = BLOCK_COST * (own.geometry.luma_blocks + 2) * JPEG_GROUP_SIZE,
+    struct gpu_work work = {.count = divide_up(geometry.blocks, JPEG_GROUP_BLOCKS),
+                            .cost = BLOCK_COST * JPEG_GROUP_BLOCKS,
+                            .most = GPU_GROUP_LIMIT,
                             .record = record_transform,
                             .context = &own};
     return job_record(job, &work, err);

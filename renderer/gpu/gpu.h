@@ -72,7 +72,8 @@ struct gpu_pass {
 };
 
 enum { WORD = sizeof(uint32_t) }; /* what shaders read buffers in */
-enum { GPU_ARGS_LIMIT = 16384 };  /* the least that Vulkan promises */
+/* The least that Vulkan promises: bytes, and a dispatch's workgroups each way. */
+enum { GPU_ARGS_LIMIT = 16384, GPU_GROUP_LIMIT = 65535 };
 
 struct gpu_timing {
     const char *name;
@@ -89,7 +90,6 @@ void gpu_commands_destroy(struct gpu_commands *commands);
 
 /* With `time_passes`, each dispatch is marked with its pass's name. */
 void gpu_commands_begin(struct gpu_commands *commands, bool time_passes);
-/* At most 65,535 groups each way. */
 void gpu_dispatch(struct gpu_commands *commands, const struct gpu_pass *pass, const void *args,
                   uint32_t groups_x, uint32_t groups_y);
 /* Takes three group counts from `counts` at byte `offset`. */

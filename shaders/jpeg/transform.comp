@@ -1,27 +1,22 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// An invocation takes one block from pixels to quantised coefficients.
+// Takes blocks from pixels to quantised coefficients. Eight invocations share a block: each takes a
+// row, then a column, then an eighth of the zigzag.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/layout/jpeg.h"
 
-layout(local_size_x = JPEG_GROUP_SIZE) in;
+layout(local_size_x = JPEG_GROUP_BLOCKS, local_size_y = 8) in;
 PASS_ARGS(jpeg_transform_args);
 
 #include "shaders/jpeg/block.glsl"
 
-const bool CHROMA = (VARIANT & JPEG_CHROMA) != 0;
 const bool ROWS_ALIGNED = (VARIANT & JPEG_ROWS_ALIGNED) != 0;
-const uint STEP = CHROMA && SUBSAMPLED ? 2 : 1; // pixels each way to a sample
 
-const uint ZIGZAG[64] = {
-     0,  1,  8, 16,  9,  2,  3, 10, 17, 24, 32, 25, 18, 11,  4,  5,
-    12, 19, 26, 33, 40, 48, 41, 34, 27, 20, 13,  6,  7, 14, 21, 28,
-    35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51,
-    58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
-};
+shared float blocks[64][JPEG_GROUP_BLOCKS];
+shared uint nonzero[2][JPEG_GROUP_BLOCKS];
 
-float values[64];
+float line[8];
 
 // Four pixels of a row. The picture's last row and column go on for ever.
 uvec4 quad_at(uvec2 place)
@@ -35,80 +30,94 @@ uvec4 quad_at(uvec2 place)
     return uvec4(args.pixels.at[at.x], args.pixels.at[at.y], args.pixels.at[at.z], args.pixels.at[at.w]);
 }
 
-// JFIF's Y, Cb or Cr, less 128. They are rounded, as a decoder's will be.
-void load_samples(uvec2 corner, bool is_red)
+// A row of JFIF's Y, Cb or Cr, less 128, with `step` pixels each way to a sample. They are rounded,
+// as a decoder's will be.
+void load_row(uvec2 corner, uint component, const uint step)
 {
-    vec3 weights = !CHROMA ? vec3(0.299, 0.587, 0.114)
-                   : is_red ? vec3(0.5, -0.418688, -0.081312)
-                            : vec3(-0.168736, -0.331264, 0.5);
-    const uint QUAD_SAMPLES = 4 / STEP;
-    [[unroll]] for (uint first = 0; first < 64; first += QUAD_SAMPLES) {
+    vec3 weights = component == 0   ? vec3(0.299, 0.587, 0.114)
+                   : component == 1 ? vec3(-0.168736, -0.331264, 0.5)
+                                    : vec3(0.5, -0.418688, -0.081312);
+    float middle = component == 0 ? 128.0 : 0.0;
+    [[unroll]] for (uint first = 0; first < 8; first += 4 / step) {
         uvec4 red_and_blue = uvec4(0), green = uvec4(0);
-        [[unroll]] for (uint row = 0; row < STEP; row++) {
-            uvec4 quad = quad_at(corner + STEP * uvec2(first % 8, first / 8) + uvec2(0, row));
+        [[unroll]] for (uint row = 0; row < step; row++) {
+            uvec4 quad = quad_at(corner + step * uvec2(first, gl_LocalInvocationID.y) + uvec2(0, row));
             red_and_blue += quad & 0x00ff00ffu;
             green += quad >> 8 & 0xffu;
         }
-        if (STEP == 2) {
+        if (step == 2) {
             red_and_blue.xy = red_and_blue.xz + red_and_blue.yw;
             green.xy = green.xz + green.yw;
         }
-        [[unroll]] for (uint i = 0; i < QUAD_SAMPLES; i++) {
+        [[unroll]] for (uint i = 0; i < 4 / step; i++) {
             vec3 sum = vec3(red_and_blue[i] & 0xffff, green[i], red_and_blue[i] >> 16);
-            values[first + i] = min(roundEven(dot(sum, weights) / (STEP * STEP)) - (CHROMA ? 0.0 : 128.0), 127.0);
+            line[first + i] = min(roundEven(dot(sum, weights) / (step * step)) - middle, 127.0);
         }
     }
 }
 
-// The orthonormal DCT of eight values. Even frequencies see only the sums of mirrored values, and odd
-// ones only their differences.
+// Stores the line's orthonormal DCT in the block. Even frequencies see only the sums of mirrored
+// values, and odd ones only their differences.
 void transform_line(uint first, uint stride)
 {
-    vec4 near, far;
-    [[unroll]] for (uint i = 0; i < 4; i++) {
-        near[i] = values[first + i * stride];
-        far[i] = values[first + (7 - i) * stride];
-    }
+    vec4 near = vec4(line[0], line[1], line[2], line[3]), far = vec4(line[7], line[6], line[5], line[4]);
     [[unroll]] for (uint u = 0; u < 8; u++) {
         vec4 basis = u == 0 ? vec4(sqrt(0.125)) : 0.5 * cos(vec4(1.0, 3.0, 5.0, 7.0) * (u * PI / 16.0));
-        values[first + u * stride] = dot(u % 2 == 0 ? near + far : near - far, basis);
+        blocks[first + u * stride][gl_LocalInvocationID.x] = dot(u % 2 == 0 ? near + far : near - far, basis);
     }
 }
 
 // As libjpeg does, whose transform keeps eighths, and whose halves round away from zero.
-int quantised(uint place)
+int quantised(uint place, bool is_chroma)
 {
-    float value = values[ZIGZAG[place]];
-    return int(sign(value) * fma(abs(value) + 1.0 / 16.0, args.factors[place], 0.5));
+    float value = blocks[args.zigzag[place]][gl_LocalInvocationID.x];
+    float factor = mix(args.factors[0][place], args.factors[1][place], is_chroma);
+    return int(sign(value) * fma(abs(value) + 1.0 / 16.0, factor, 0.5));
+}
+
+// Eight coefficients of 16 bits.
+uvec4 quantise_eighth(uint eighth, bool is_chroma)
+{
+    uvec4 words = uvec4(0);
+    uint places = 0;
+    [[unroll]] for (uint i = 0; i < 8; i++) {
+        int coefficient = quantised(8 * eighth + i, is_chroma);
+        places |= uint(coefficient != 0) << i;
+        words[i / 2] |= (uint(coefficient) & 0xffff) << 16 * (i % 2);
+    }
+    atomicOr(nonzero[eighth / 4][gl_LocalInvocationID.x], places << 8 * (eighth % 4));
+    return words;
 }
 
 void main()
 {
-    const uint OWN_BLOCKS = CHROMA ? 2 : LUMA_BLOCKS;
-    uint unit = args.first_unit + gl_GlobalInvocationID.x / OWN_BLOCKS, block = gl_GlobalInvocationID.x % OWN_BLOCKS;
-    uint span = unit * UNIT_BLOCKS + (CHROMA ? LUMA_BLOCKS : 0) + block;
-    if (span >= args.stream.span_count)
-        return;
+    uint own = gl_LocalInvocationID.x, part = gl_LocalInvocationID.y;
+    uint span = args.first_block + gl_GlobalInvocationID.x;
+    uint unit = span / UNIT_BLOCKS, block = span % UNIT_BLOCKS;
+    bool is_chroma = block >= LUMA_BLOCKS;
+    uint component = is_chroma ? block - LUMA_BLOCKS + 1 : 0;
     uvec2 corner = uvec2(unit % args.row_units, unit / args.row_units) * (SUBSAMPLED ? 16 : 8);
-    corner += CHROMA ? uvec2(0) : 8 * uvec2(block % 2, block / 2);
-    load_samples(corner, block == 1);
-    [[unroll]] for (uint row = 0; row < 8; row++)
-        transform_line(8 * row, 1);
-    [[unroll]] for (uint column = 0; column < 8; column++)
-        transform_line(column, 8);
+    corner += is_chroma ? uvec2(0) : 8 * uvec2(block % 2, block / 2);
+    if (SUBSAMPLED && is_chroma)
+        load_row(corner, component, 2);
+    else
+        load_row(corner, component, 1);
+    transform_line(8 * part, 1);
+    if (part < 2)
+        nonzero[part][own] = 0;
+    barrier();
 
-    uvec2 nonzero = uvec2(0);
-    int dc = quantised(0);
-    [[unroll]] for (uint quad = 0; quad < 8; quad++) {
-        uvec4 words = uvec4(0);
-        [[unroll]] for (uint i = 0; i < 8; i++) {
-            uint place = 8 * quad + i;
-            int coefficient = quantised(place);
-            nonzero[place / 32] |= uint(place > 0 && coefficient != 0) << place % 32;
-            words[i / 2] |= (uint(coefficient) & 0xffff) << 16 * (i % 2);
-        }
-        Words4(args.stream.slots).at[slot_word(span, JPEG_FIRST_COEFFICIENT + 4 * quad) / 4] = words;
-    }
+    [[unroll]] for (uint row = 0; row < 8; row++)
+        line[row] = blocks[8 * row + part][own];
+    transform_line(part, 8);
+    barrier();
+
+    uvec4 words = quantise_eighth(part, is_chroma);
+    Words4(args.stream.slots).at[slot_word(span, JPEG_FIRST_COEFFICIENT + 4 * part) / 4] = words;
+    barrier();
+
     bool is_seen = corner.x < args.width && corner.y < args.height;
-    args.stream.plans.at[span] = uvec4(is_seen ? nonzero : uvec2(0), dc, 0);
+    uvec2 places = is_seen ? uvec2(nonzero[0][own] & ~1u, nonzero[1][own]) : uvec2(0);
+    if (part == 0)
+        args.stream.plans.at[span] = uvec4(places, bitfieldExtract(int(words.x), 0, 16), 0);
 }

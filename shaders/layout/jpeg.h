@@ -10,7 +10,7 @@
 #define JPEG_SLOT_WORDS 52
 #define JPEG_FIRST_COEFFICIENT 20
 
-#define JPEG_GROUP_SIZE 64 /* of the transform */
+#define JPEG_GROUP_BLOCKS 32 /* of the transform; a section has a whole number of groups */
 
 /* For luma and then for chroma: a code for each AC symbol, then for each size of a DC difference.
  */
@@ -22,18 +22,18 @@
 
 /* Bits of VARIANT. */
 #define JPEG_SUBSAMPLED 1   /* 4:2:0, else 4:4:4 */
-#define JPEG_CHROMA 2       /* transform */
-#define JPEG_ROWS_ALIGNED 4 /* transform: each row starts on 16 bytes */
+#define JPEG_ROWS_ALIGNED 2 /* transform: each row starts on 16 bytes */
 
 struct jpeg_transform_args {
     GPU_STRUCT(bit_stream) stream;
     GPU_PTR(Words) pixels;
     uint32_t width, height;
     uint32_t row_units;
-    uint32_t first_unit; /* of this dispatch */
-    float factors[64];   /* in zigzag order: 1 over the quantiser's step */
+    uint32_t first_block; /* of this dispatch */
+    uint32_t zigzag[64];  /* each coefficient's place in its block */
+    float factors[2][64]; /* for luma and chroma, in that order: 1 over the quantiser's step */
 };
-GPU_SIZE(jpeg_transform_args, 328)
+GPU_SIZE(jpeg_transform_args, 840)
 
 struct jpeg_args {
     GPU_STRUCT(bit_stream) stream;
