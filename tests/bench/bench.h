@@ -19,6 +19,7 @@ struct bench {
     struct size size;
     double ms; /* that each measurement lasts */
     unsigned clients;
+    bool runs_commands;        /* each request of a row goes through the command line too */
     char folder[PATH_MAX / 2]; /* private, and removed at the end */
     char tokens[USER_COUNT][TOKEN_SIZE];
 };

@@ -81,7 +81,7 @@ static bool receive_reply(struct client *client, struct error *err)
 
 bool client_get(struct client *client, const char *target, struct error *err)
 {
-    char request[2048];
+    char request[2 * HEAD_LIMIT];
     int size = snprintf(request, sizeof request,
                         "GET %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s\r\n",
                         target, client->token, client->extra_headers);

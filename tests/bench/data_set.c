@@ -1,11 +1,12 @@
 /* Four clients, each fetching arrays of small views with their colour, depth and alpha. */
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 
 #include "renderer/base/clock.h"
 #include "tests/bench/scenarios.h"
 
-enum { CLIENTS = 4, REQUESTS_EACH = 2, MOST_FRAMES = 200 };
+enum { CLIENTS = 4, REQUESTS_EACH = 2, TRIALS = 3, FEWEST_FRAMES = 2, MOST_FRAMES = 200 };
 
 struct fetcher {
     const struct subject *subject;
@@ -58,15 +59,19 @@ static bool time_views(const struct subject *subject, const char *dtype, unsigne
     return fetched;
 }
 
-/* A short trial warms up, and says how many frames fill the time. */
+/* Each trial says how many frames fill the time. The first compiles shaders, and the second makes
+ * the daemon's buffers. */
 static bool measure(const struct subject *subject, const char *dtype, double *ms_each,
                     struct error *err)
 {
-    if (!time_views(subject, dtype, 2, ms_each, err))
-        return false;
-    double fitting = 8 * subject->bench->ms / (*ms_each * CLIENTS * REQUESTS_EACH);
-    unsigned frames = fitting > MOST_FRAMES ? MOST_FRAMES : (unsigned)fitting;
-    return frames <= 2 || time_views(subject, dtype, frames, ms_each, err);
+    unsigned frames = FEWEST_FRAMES;
+    for (unsigned trial = 0; trial < TRIALS; trial++) {
+        if (!time_views(subject, dtype, frames, ms_each, err))
+            return false;
+        double fitting = 4 * subject->bench->ms / (*ms_each * CLIENTS * REQUESTS_EACH);
+        frames = (unsigned)fmin(fmax(fitting, FEWEST_FRAMES), MOST_FRAMES);
+    }
+    return true;
 }
 
 bool scenario_data_set(struct subject *subject, struct error *err)

@@ -33,6 +33,7 @@ static void print_help(void)
            "  --size WxH       for rows with no size of their own (1920x1080)\n"
            "  --seconds S      the length of each measurement (0.4)\n"
            "  --clients N      for frames/s (16)\n"
+           "  --command-line   also time each row's request through relightd render\n"
            "  --program FILE   the relightd to run (the one beside this program)\n\n"
            "%s\nRows:\n",
            legend);
@@ -54,6 +55,9 @@ static bool set_option(struct bench *bench, int option, const char *text, struct
     switch (option) {
     case 'r':
         bench->rows = text;
+        return true;
+    case 'l':
+        bench->runs_commands = true;
         return true;
     case 'p':
         snprintf(bench->program, sizeof bench->program, "%s", text);
@@ -86,13 +90,10 @@ static bool set_option(struct bench *bench, int option, const char *text, struct
 static bool read_options(struct bench *bench, int argc, char **argv, struct error *err)
 {
     static const struct option options[] = {
-        {"rows", required_argument, NULL, 'r'},
-        {"size", required_argument, NULL, 's'},
-        {"seconds", required_argument, NULL, 't'},
-        {"clients", required_argument, NULL, 'c'},
-        {"program", required_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"rows", required_argument, NULL, 'r'},    {"size", required_argument, NULL, 's'},
+        {"seconds", required_argument, NULL, 't'}, {"clients", required_argument, NULL, 'c'},
+        {"command-line", no_argument, NULL, 'l'},  {"program", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
     char self[PATH_MAX] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)

@@ -21,10 +21,8 @@ bool scenario_write_overdraw(const struct bench *bench, struct error *err)
         return error_set_errno(err, "cannot write %s", path.text);
     unsigned seed = 1;
     for (int i = 0; i < SPLATS; i++) {
-        struct {
-            float centre[3], scale[3];
-            uint8_t color[4], rotation[4];
-        } splat = {.scale = {2, 2, 2}, .color = {[3] = 2}, .rotation = {255, 128, 128, 128}};
+        struct splat_row splat = {
+            .scale = {2, 2, 2}, .color = {[3] = 2}, .rotation = {255, 128, 128, 128}};
         for (int axis = 0; axis < 3; axis++) {
             splat.centre[axis] = (float)rand_r(&seed) / (float)RAND_MAX - 0.5F;
             splat.color[axis] = (uint8_t)rand_r(&seed);

@@ -90,50 +90,6 @@ bool scenario_map(struct subject *subject, struct error *err)
     return shown;
 }
 
-/* `extra` ends with NULL. */
-static bool time_render_command(const struct subject *subject, const char *output,
-                                const char *const extra[4], double *ms, struct error *err)
-{
-    char query[128];
-    struct size size = subject->bench->size;
-    snprintf(query, sizeof query, "width=%d&height=%d&%s", size.width, size.height,
-             subject->views[0].placement);
-    char builtin[64];
-    snprintf(builtin, sizeof builtin, "scene=%s", subject->id);
-    const char *arguments[] = {
-        "render", "--query", query,    "-o", output, subject->path ? subject->path : builtin,
-        extra[0], extra[1],  extra[2], NULL};
-    double start = clock_ms();
-    bool ran = command_run(subject->bench, arguments, err);
-    *ms = clock_ms() - start;
-    return ran;
-}
-
-bool scenario_command(struct subject *subject, struct error *err)
-{
-    double ms;
-    if (!time_render_command(subject, bench_path(subject->bench, "frame.png").text,
-                             (const char *[4]){NULL}, &ms, err))
-        return false;
-    printf("one frame from relightd render in %.0f ms\n", ms);
-    return true;
-}
-
-bool scenario_sweep(struct subject *subject, struct error *err)
-{
-    const char *const sweep[4] = {"mode=combined", "azimuth=0..360deg", "frames=240"};
-    double files_ms, stream_ms;
-    bool ran = time_render_command(subject, bench_path(subject->bench, "sweep/%04d.png").text,
-                                   sweep, &files_ms, err) &&
-               time_render_command(subject, "-", sweep, &stream_ms, err);
-    remove_tree(bench_path(subject->bench, "sweep").text);
-    if (ran)
-        printf("240 frames of a circling light from relightd render: %.0f ms to files, %.0f ms to "
-               "a pipe\n",
-               files_ms, stream_ms);
-    return ran;
-}
-
 /* One of the two users who load the daemon while the third drags a slider. */
 struct neighbour {
     const struct subject *subject;

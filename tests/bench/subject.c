@@ -9,6 +9,7 @@
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
+#include "shaders/layout/choices.h"
 
 /* A moving object's size, and how far it goes, against the scene's size. */
 #define OBJECT_SHARE 0.1
@@ -57,6 +58,7 @@ static double number_in(const json_t *object, const char *key)
 static void choose_views(struct subject *subject, const json_t *cameras)
 {
     size_t count = json_array_size(cameras);
+    subject->has_cameras = count > 0;
     subject->view_count = count > 0 ? (unsigned)min_u64(count, VIEW_LIMIT) : VIEW_LIMIT;
     for (unsigned i = 0; i < subject->view_count; i++) {
         struct view *view = &subject->views[i];
@@ -87,6 +89,12 @@ static double size_of(const json_t *scene)
     return v3_length(v3_sub(vector_in(box, "max"), vector_in(box, "min")));
 }
 
+static struct v3 centre_of(const json_t *scene)
+{
+    const json_t *box = json_object_get(scene, "subject");
+    return v3_scale(v3_add(vector_in(box, "max"), vector_in(box, "min")), 0.5);
+}
+
 static const char *object_id(const struct subject *subject)
 {
     return subject->path ? "object" : "ellipsoid";
@@ -109,9 +117,12 @@ static bool read_descriptions(struct subject *subject, struct client *client, st
 {
     json_t *scene = describe(subject->id, client, err);
     json_t *object = scene ? describe(object_id(subject), client, err) : NULL;
+    const char *materials = json_string_value(json_object_get(scene, "materials"));
     bool is_read = object != NULL;
     subject->splats = json_integer_value(json_object_get(scene, "splats"));
     subject->base = vector_in(scene, "base");
+    subject->is_capture = materials && strcmp(materials, "stored") != 0;
+    subject->up = v3_unit(v3_sub(centre_of(scene), subject->base));
     subject->size = size_of(scene);
     subject->object_size = size_of(object);
     choose_views(subject, json_object_get(scene, "cameras"));
@@ -149,32 +160,83 @@ struct size shot_size(const struct shot *shot, const struct bench *bench)
     return shot->size.width > 0 ? shot->size : bench->size;
 }
 
+/* From -0.5 to 0.5. */
+struct spot {
+    double u, v;
+};
+
+/* Multiples of two irrational numbers fill the square evenly and never meet again. */
+static struct spot next_spot(void)
+{
+    static atomic_uint serial;
+    double step = atomic_fetch_add(&serial, 1) + 1;
+    return (struct spot){fmod(step * M_SQRT2, 1) - 0.5, fmod(step * M_PI, 1) - 0.5};
+}
+
+static void print_place(FILE *out, const char *name, struct v3 place)
+{
+    fprintf(out, ",%%22%s%%22:[%.9g,%.9g,%.9g]", name, place.x, place.y, place.z);
+}
+
+static struct v3 next_place(const struct subject *subject, double reach)
+{
+    struct spot spot = next_spot();
+    return v3_add(subject->base, (struct v3){reach * spot.u, 0, reach * spot.v});
+}
+
+/* Together they cover as much ground as one would. */
+static void print_objects(FILE *out, const struct subject *subject, const char *object, int count)
+{
+    double size = OBJECT_SHARE * subject->size;
+    fputs("objects=[", out);
+    for (int i = 0; i < count; i++) {
+        fprintf(out, "%s%%7B%%22scene%%22:%%22%s%%22", i ? "," : "", object);
+        print_place(out, "position", next_place(subject, count > 1 ? 4 * size : size));
+        fprintf(out, ",%%22scale%%22:%g%%7D", size / sqrt(count) / subject->object_size);
+    }
+    fputs("]", out);
+}
+
+static void print_lamp(FILE *out, const struct subject *subject, const char *type)
+{
+    double size = subject->size;
+    fprintf(out, "lights=[%%7B%%22type%%22:%%22%s%%22,%%22size%%22:%g,%%22intensity%%22:%g", type,
+            size / 10, size * size);
+    print_place(out, "position", v3_add(next_place(subject, size), v3_scale(subject->up, size)));
+    print_place(out, "target", subject->base);
+    fputs("%7D]", out);
+}
+
+void subject_query(const struct subject *subject, const struct shot *shot, unsigned view,
+                   const char *object, char query[QUERY_SIZE])
+{
+    const struct view *from = &subject->views[view];
+    struct size size = shot_size(shot, subject->bench);
+    struct spot spot = next_spot();
+    FILE *out = fmemopen(query, QUERY_SIZE, "w");
+    if (!out)
+        abort();
+    fprintf(out, "width=%d&height=%d&%s&%s&", size.width, size.height, from->placement,
+            shot->parameters);
+    if (shot->motion == MOVE_CAMERA)
+        fprintf(out, "cx=%.5f&cy=%.5f", from->cx * size.width + spot.u,
+                from->cy * size.height + spot.v);
+    else if (shot->motion == MOVE_LIGHT)
+        fprintf(out, "azimuth=%.7f&elevation=%.7f", 2 * M_PI * spot.u, 0.6 + spot.v / 2);
+    else if (shot->motion == MOVE_MAP)
+        fprintf(out, "env_rotation=%.7f", 2 * M_PI * spot.u);
+    else if (shot->motion == MOVE_OBJECT || shot->motion == MOVE_CROWD)
+        print_objects(out, subject, object, shot->motion == MOVE_CROWD ? OBJECT_LIMIT : 1);
+    else
+        print_lamp(out, subject, shot->motion == MOVE_SPOT ? "spot" : "area");
+    fclose(out);
+}
+
 bool subject_render(const struct subject *subject, const struct shot *shot, unsigned view,
                     struct client *client, struct error *err)
 {
-    /* Multiples of two irrational numbers fill the unit square evenly and never meet again. */
-    static atomic_uint serial;
-    double step = atomic_fetch_add(&serial, 1) + 1;
-    double u = fmod(step * M_SQRT2, 1) - 0.5, v = fmod(step * M_PI, 1) - 0.5;
-
-    const struct view *from = &subject->views[view];
-    struct size size = shot_size(shot, subject->bench);
-    char moved[256], target[768];
-    if (shot->motion == MOVE_CAMERA)
-        snprintf(moved, sizeof moved, "cx=%.5f&cy=%.5f", from->cx * size.width + u,
-                 from->cy * size.height + v);
-    else if (shot->motion == MOVE_LIGHT)
-        snprintf(moved, sizeof moved, "azimuth=%.7f&elevation=%.7f", 2 * M_PI * u, 0.6 + v / 2);
-    else if (shot->motion == MOVE_OBJECT)
-        snprintf(moved, sizeof moved,
-                 "objects=[%%7B%%22scene%%22:%%22%s%%22,%%22position%%22:[%.9g,%.9g,%.9g],"
-                 "%%22scale%%22:%g%%7D]",
-                 object_id(subject), subject->base.x + OBJECT_SHARE * subject->size * u,
-                 subject->base.y, subject->base.z + OBJECT_SHARE * subject->size * v,
-                 OBJECT_SHARE * subject->size / subject->object_size);
-    else
-        snprintf(moved, sizeof moved, "env_rotation=%.7f", 2 * M_PI * u);
-    snprintf(target, sizeof target, "/v1/render?scene=%s&width=%d&height=%d&%s&%s&%s", subject->id,
-             size.width, size.height, from->placement, shot->parameters, moved);
+    char query[QUERY_SIZE], target[QUERY_SIZE + 64];
+    subject_query(subject, shot, view, object_id(subject), query);
+    snprintf(target, sizeof target, "/v1/render?scene=%s&%s", subject->id, query);
     return client_get(client, target, err);
 }

@@ -22,8 +22,9 @@ struct subject {
     double first_png_ms, host_peak_bytes, gpu_bytes;
     char device[128];
     long long splats;
-    struct v3 base;
+    struct v3 base, up;
     double size, object_size; /* the diagonals of the subjects' boxes */
+    bool has_cameras, is_capture;
     unsigned view_count;
     struct view views[VIEW_LIMIT];
 };
@@ -37,7 +38,8 @@ bool subject_connect(const struct subject *subject, enum user user, struct clien
 /* Sets `device` and `gpu_bytes`. */
 bool subject_read_metrics(struct subject *subject, struct client *client, struct error *err);
 
-enum motion { MOVE_CAMERA, MOVE_LIGHT, MOVE_MAP, MOVE_OBJECT };
+enum motion { MOVE_CAMERA, MOVE_LIGHT, MOVE_MAP, MOVE_OBJECT, MOVE_CROWD, MOVE_SPOT, MOVE_AREA };
+enum { QUERY_SIZE = 16 * 1024 };
 
 struct shot {
     const char *parameters;
@@ -47,6 +49,9 @@ struct shot {
 
 struct size shot_size(const struct shot *shot, const struct bench *bench);
 
-/* Whatever moves takes a value that no other request of this process has had. Thread safe. */
+/* All but the scene. Whatever moves takes a value that no other request of this process has had.
+ * `object` names the scene that is placed. These two are thread safe. */
+void subject_query(const struct subject *subject, const struct shot *shot, unsigned view,
+                   const char *object, char query[QUERY_SIZE]);
 bool subject_render(const struct subject *subject, const struct shot *shot, unsigned view,
                     struct client *client, struct error *err);
