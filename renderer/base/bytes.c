@@ -3,9 +3,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
+
+/* From here on the C library maps fresh memory for each allocation. */
+#define LEAST_MAPPED (32 * MIB)
 
 bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err)
 {
@@ -19,6 +23,16 @@ bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err)
         return error_out_of_memory(err);
     bytes->data = data;
     bytes->capacity = capacity;
+    return true;
+}
+
+bool bytes_reserve_large(struct bytes *bytes, size_t extra, struct error *err)
+{
+    if (!bytes_reserve(bytes, extra, err))
+        return false;
+    size_t into_page = (uintptr_t)bytes->data % (size_t)getpagesize();
+    if (bytes->capacity >= LEAST_MAPPED)
+        madvise(bytes->data - into_page, into_page + bytes->capacity, MADV_HUGEPAGE);
     return true;
 }
 

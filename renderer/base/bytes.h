@@ -14,6 +14,8 @@ struct bytes {
 
 /* Makes room for `extra` more bytes after `size`. */
 bool bytes_reserve(struct bytes *bytes, size_t extra, struct error *err);
+/* The same, on huge pages if it is large: faulting small ones in takes longer than filling them. */
+bool bytes_reserve_large(struct bytes *bytes, size_t extra, struct error *err);
 bool bytes_append(struct bytes *bytes, const void *data, size_t size, struct error *err);
 void bytes_free(struct bytes *bytes);
 

@@ -39,9 +39,10 @@ bool fetch_image(struct gpu_job *job, const struct encoding *encoding,
     const struct encoder *encoder = encoder_of(encoding->image.kind);
     struct encoder_sizes sizes = encoder->sizes(&encoding->image);
     /* The part that is not filled is never touched, and so takes no memory. */
-    struct fetch fetch = {job, encoding->readback, slab, malloc(sizes.readback)};
-    if (!fetch.to)
-        return error_out_of_memory(err);
+    struct bytes whole = {0};
+    if (!bytes_reserve_large(&whole, sizes.readback, err))
+        return false;
+    struct fetch fetch = {job, encoding->readback, slab, whole.data};
     struct encoding on_host = *encoding;
     on_host.readback = &(struct gpu_buffer){.size = sizes.readback, .mapped = fetch.to};
     struct bytes data;

@@ -22,7 +22,7 @@ static bool join_in_a_copy(const void *head, size_t head_size, const uint8_t *bo
                            size_t body_size, struct image_file *file, struct error *err)
 {
     struct bytes whole = {0};
-    bool joined = bytes_reserve(&whole, head_size + body_size, err) &&
+    bool joined = bytes_reserve_large(&whole, head_size + body_size, err) &&
                   bytes_append(&whole, head, head_size, err) &&
                   bytes_append(&whole, body, body_size, err);
     *file = image_file_take(&whole);

@@ -22,7 +22,8 @@ size_t image_take_headroom(struct image *image)
 bool image_copy_data(struct image *image, struct error *err)
 {
     struct bytes copy = {0};
-    bool copied = bytes_append(&copy, image->data.data, image->data.size, err);
+    bool copied = bytes_reserve_large(&copy, image->data.size, err) &&
+                  bytes_append(&copy, image->data.data, image->data.size, err);
     image->data = copy;
     image->headroom = 0;
     return copied;

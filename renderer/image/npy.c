@@ -115,7 +115,7 @@ bool encode_npy(struct image *image, const struct frame_params *params, const ch
         return image_file_join(header, sizeof header, image, image_take_headroom(image), file, err);
 
     struct bytes whole = {0};
-    if (!bytes_reserve(&whole, sizeof header + size, err))
+    if (!bytes_reserve_large(&whole, sizeof header + size, err))
         return false;
     memcpy(whole.data, header, sizeof header);
     npy_write_data(image, params->dtype, whole.data + sizeof header);

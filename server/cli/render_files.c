@@ -11,7 +11,6 @@
 
 struct batch_reader {
     struct batch *batch;
-    struct bytes piece;
     struct production_report *report;
 };
 
@@ -19,10 +18,9 @@ static bool read_batch(void *context, struct image_file *piece, struct error *er
 {
     struct batch_reader *reader = context;
     struct production_report report;
-    if (!batch_next(reader->batch, &reader->piece, &report, err))
+    if (!batch_next(reader->batch, piece, &report, err))
         return false;
     production_report_add(reader->report, &report);
-    *piece = (struct image_file){.data = reader->piece.data, .size = reader->piece.size};
     return true;
 }
 
@@ -33,7 +31,6 @@ static bool write_batch(const struct production *production, bool is_stacked, co
     bool ok =
         reader.batch && output_write_pieces(path, (struct output_source){read_batch, &reader}, err);
     batch_destroy(reader.batch);
-    bytes_free(&reader.piece);
     return ok;
 }
 

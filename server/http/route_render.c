@@ -80,7 +80,7 @@ static size_t known_size(const struct exchange *exchange, uint64_t hash)
     return slot >> 32 == hash >> 32 ? slot & UINT32_MAX : 0;
 }
 
-static bool make_piece(struct exchange *exchange, void *context, struct bytes *piece,
+static bool make_piece(struct exchange *exchange, void *context, struct image_file *piece,
                        struct error *err)
 {
     struct rendering *rendering = context;

@@ -11,7 +11,7 @@
 struct stream {
     struct exchange *exchange;
     struct stream_source source;
-    struct bytes piece;
+    struct image_file piece;
     size_t sent; /* of the piece */
 };
 
@@ -48,17 +48,11 @@ static ssize_t read_piece(void *context, uint64_t position, char *buffer, size_t
     return (ssize_t)size;
 }
 
-static void stream_free(struct stream *stream)
-{
-    bytes_free(&stream->piece);
-    free(stream);
-}
-
 static void end_stream(void *context)
 {
     struct stream *stream = context;
     stream->source.release(stream->source.context);
-    stream_free(stream);
+    free(stream);
 }
 
 bool reply_stream(struct exchange *exchange, struct stream_source source, struct error *err)
@@ -73,7 +67,7 @@ bool reply_stream(struct exchange *exchange, struct stream_source source, struct
                                                        min_u64(source.size, BLOCK_SIZE), read_piece,
                                                        stream, end_stream),
                      err)) {
-        stream_free(stream);
+        free(stream);
         return false;
     }
     reply_describe(exchange, source.media_type, source.size);

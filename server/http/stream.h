@@ -4,13 +4,15 @@
  */
 #pragma once
 
+#include "renderer/image/file.h"
 #include "server/http/exchange.h"
 
 struct stream_source {
     const char *media_type;
     uint64_t size; /* of all the pieces, so that a client can tell a reply that stopped short */
-    /* Replaces the content of `piece` with at least one more byte. It may block. */
-    bool (*next)(struct exchange *exchange, void *context, struct bytes *piece, struct error *err);
+    /* Gives at least one more byte, which must last until the next call. It may block. */
+    bool (*next)(struct exchange *exchange, void *context, struct image_file *piece,
+                 struct error *err);
     void (*release)(void *context); /* may be called after the exchange has ended */
     void *context;
 };

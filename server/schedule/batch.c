@@ -32,7 +32,9 @@ struct batch {
     struct layer_order layers; /* its mode, and those of the arrays that are drawn along with it */
     uint64_t done;             /* bytes of its numbers */
     int step_frames;           /* how many to draw at a go */
-    struct bytes *piece;
+    struct bytes piece; /* but for those of a kept array, which are given from where they lie */
+    /* Of each kept array's numbers, summed as its frames are made. */
+    atomic_uint_least32_t kept_crcs[BATCH_ARRAY_LIMIT];
 };
 
 bool batch_suits(const struct frame_request *request)
@@ -64,6 +66,8 @@ struct batch *batch_create(const struct production *production, bool is_stacked,
     }
     for (size_t i = 0; i < batch->arrays.count; i++) {
         snprintf(batch->members[i].name, ZIP_NAME_SIZE, "%s.npy", batch->arrays.items[i].name);
+        const struct bytes *kept = &batch->arrays.items[i].kept;
+        batch->kept_crcs[i] = zip_crc_share(kept->data, kept->size, 0);
         batch->members[i].size = NPY_HEADER_SIZE + data_size(batch, i);
     }
     batch->size = batch->is_archive ? zip_archive_size(batch->members, batch->arrays.count)
@@ -73,8 +77,10 @@ struct batch *batch_create(const struct production *production, bool is_stacked,
 
 void batch_destroy(struct batch *batch)
 {
-    if (batch)
-        batch_arrays_free(&batch->arrays);
+    if (!batch)
+        return;
+    batch_arrays_free(&batch->arrays);
+    bytes_free(&batch->piece);
     free(batch);
 }
 
@@ -85,7 +91,7 @@ uint64_t batch_size(const struct batch *batch)
 
 static void account_for_memory(const struct batch *batch)
 {
-    uint64_t size = batch->piece->capacity;
+    uint64_t size = batch->piece.capacity;
     for (size_t i = 0; i < batch->arrays.count; i++)
         size += batch->arrays.items[i].kept.capacity;
     ticket_hold(batch->production.ticket, QUOTA_REPLY_BYTES, size);
@@ -110,7 +116,7 @@ static bool choose_modes(struct batch *batch, struct error *err)
         uint64_t size = data_size(batch, i);
         if (arrays[i].splatting != arrays[batch->current].splatting || !may_keep(batch, kept, size))
             break;
-        if (!bytes_reserve(&arrays[i].kept, size, err))
+        if (!bytes_reserve_large(&arrays[i].kept, size, err))
             return false;
         arrays[i].kept.size = size;
         account_for_memory(batch);
@@ -118,11 +124,6 @@ static bool choose_modes(struct batch *batch, struct error *err)
         layers->modes[layers->count++] = arrays[i].mode;
     }
     return true;
-}
-
-static bool write_data(struct batch *batch, const void *data, size_t size, struct error *err)
-{
-    return zip_add_data(&batch->members[batch->current], data, size, batch->piece, err);
 }
 
 static bool begin_array(struct batch *batch, struct error *err)
@@ -135,8 +136,9 @@ static bool begin_array(struct batch *batch, struct error *err)
     npy_write_header(&shape, header);
     batch->has_begun = true;
     return (!batch->is_archive ||
-            zip_start_member(&batch->members[batch->current], batch->piece, err)) &&
-           write_data(batch, header, sizeof header, err) &&
+            zip_start_member(&batch->members[batch->current], &batch->piece, err)) &&
+           zip_add_data(&batch->members[batch->current], header, sizeof header, &batch->piece,
+                        err) &&
            (array->kept.size > 0 || choose_modes(batch, err));
 }
 
@@ -147,55 +149,63 @@ static bool end_array(struct batch *batch, struct error *err)
     batch->has_begun = false;
     batch->done = 0;
     return !batch->is_archive ||
-           (zip_end_member(&batch->members[ended], batch->piece, err) &&
+           (zip_end_member(&batch->members[ended], &batch->piece, err) &&
             (batch->current < batch->arrays.count ||
-             zip_end_archive(batch->members, batch->arrays.count, batch->piece, err)));
+             zip_end_archive(batch->members, batch->arrays.count, &batch->piece, err)));
 }
 
 /* Some frames of the current array, which are written straight to their places. */
 struct step {
-    const struct batch *batch;
+    struct batch *batch;
     int first, count;
     uint8_t *place; /* in the piece */
     atomic_uint_least32_t crc;
 };
 
+/* A stretch of an array's frames. */
+struct stretch {
+    uint8_t *data;
+    int count;
+    atomic_uint_least32_t *crc;
+};
+
 static bool put_frame(const struct batch *batch, const struct batch_array *array,
-                      const struct image *image, uint8_t *frames, int frame, struct error *err)
+                      const struct image *image, struct stretch stretch, int frame,
+                      struct error *err)
 {
     int dtype = batch->production.sequence->request->params.dtype;
     struct npy_shape shape = npy_shape_of(image, dtype);
     size_t size = npy_data_size(&array->shape);
     if (npy_data_size(&shape) != size)
         return error_set(err, ERROR_INVALID, "the frames of %s differ in shape", array->name);
-    npy_write_data(image, dtype, frames + frame * size);
+    uint8_t *place = stretch.data + frame * size;
+    npy_write_data(image, dtype, place);
+    if (batch->is_archive)
+        *stretch.crc ^= zip_crc_share(place, size, (stretch.count - 1 - frame) * size);
     return true;
 }
 
 static bool take_frame(void *context, int frame, const struct image *images, struct error *err)
 {
     struct step *step = context;
-    const struct batch *batch = step->batch;
+    struct batch *batch = step->batch;
     const struct batch_array *arrays = batch->arrays.items + batch->current;
-    if (!put_frame(batch, arrays, images, step->place, frame, err))
-        return false;
-    size_t size = npy_data_size(&arrays->shape);
-    if (batch->is_archive)
-        step->crc ^=
-            zip_crc_share(step->place + frame * size, size, (step->count - 1 - frame) * size);
-    for (unsigned i = 1; i < batch->layers.count; i++)
-        if (!put_frame(batch, &arrays[i], &images[i], arrays[i].kept.data, step->first + frame,
-                       err))
-            return false;
-    return true;
+    bool taken = put_frame(batch, arrays, images,
+                           (struct stretch){step->place, step->count, &step->crc}, frame, err);
+    for (unsigned i = 1; taken && i < batch->layers.count; i++) {
+        struct stretch whole = {arrays[i].kept.data, batch->production.sequence->count,
+                                &batch->kept_crcs[batch->current + i]};
+        taken = put_frame(batch, &arrays[i], &images[i], whole, step->first + frame, err);
+    }
+    return taken;
 }
 
 static bool draw_step(struct batch *batch, int first, int count, struct production_report *report,
                       struct error *err)
 {
-    struct bytes *piece = batch->piece;
+    struct bytes *piece = &batch->piece;
     size_t size = count * npy_data_size(&batch->arrays.items[batch->current].shape);
-    if (!bytes_reserve(piece, size, err))
+    if (!bytes_reserve_large(piece, size, err))
         return false;
     struct step step = {batch, first, count, .place = piece->data + piece->size};
     struct sequence part = sequence_part(batch->production.sequence, first, count);
@@ -217,7 +227,7 @@ static bool draw_frames(struct batch *batch, struct production_report *report, s
     const struct sequence *sequence = batch->production.sequence;
     uint64_t frame_size = npy_data_size(&batch->arrays.items[batch->current].shape);
     int first = (int)(batch->done / frame_size);
-    uint64_t room = divide_up(PIECE_SIZE - min_u64(batch->piece->size, PIECE_SIZE - 1), frame_size);
+    uint64_t room = divide_up(PIECE_SIZE - min_u64(batch->piece.size, PIECE_SIZE - 1), frame_size);
     int count = (int)min_u64(min_u64(sequence->count - first, batch->step_frames), room);
     double start = clock_ms();
     if (!draw_step(batch, first, count, report, err))
@@ -228,33 +238,51 @@ static bool draw_frames(struct batch *batch, struct production_report *report, s
     return true;
 }
 
-static bool copy_kept(struct batch *batch, struct error *err)
+static bool has_ended(const struct batch *batch)
+{
+    return batch->current == batch->arrays.count;
+}
+
+static bool has_kept_to_give(const struct batch *batch)
+{
+    return batch->has_begun && batch->done < batch->arrays.items[batch->current].kept.size;
+}
+
+static struct image_file give_kept(struct batch *batch)
 {
     const struct bytes *kept = &batch->arrays.items[batch->current].kept;
-    size_t start = batch->done, size = min_u64(kept->size - start, PIECE_SIZE);
-    batch->done += size;
-    return write_data(batch, kept->data + start, size, err);
+    if (batch->done == 0)
+        zip_count_data(&batch->members[batch->current], batch->kept_crcs[batch->current],
+                       kept->size);
+    struct image_file piece = {.data = kept->data + batch->done,
+                               .size = min_u64(kept->size - batch->done, PIECE_SIZE)};
+    batch->done += piece.size;
+    return piece;
 }
 
 static bool advance(struct batch *batch, struct production_report *report, struct error *err)
 {
-    bool is_kept = batch->arrays.items[batch->current].kept.size > 0;
-    return (batch->has_begun || begin_array(batch, err)) &&
-           (is_kept ? copy_kept(batch, err) : draw_frames(batch, report, err)) &&
-           (batch->done < data_size(batch, batch->current) || end_array(batch, err));
+    if (!batch->has_begun)
+        return begin_array(batch, err) &&
+               (has_kept_to_give(batch) || draw_frames(batch, report, err));
+    return batch->done < data_size(batch, batch->current) ? draw_frames(batch, report, err)
+                                                          : end_array(batch, err);
 }
 
-bool batch_next(struct batch *batch, struct bytes *piece, struct production_report *report,
+bool batch_next(struct batch *batch, struct image_file *piece, struct production_report *report,
                 struct error *err)
 {
     *report = (struct production_report){0};
-    batch->piece = piece;
-    piece->size = 0;
+    struct bytes *made = &batch->piece;
+    made->size = 0;
     double end = clock_ms() + PIECE_MS;
-    while (batch->current < batch->arrays.count &&
-           (piece->size == 0 || (piece->size < PIECE_SIZE && clock_ms() < end)))
+    while (!has_ended(batch) && !has_kept_to_give(batch) &&
+           (made->size == 0 || (made->size < PIECE_SIZE && clock_ms() < end)))
         if (!advance(batch, report, err))
             return false;
+    *piece = made->size == 0 && has_kept_to_give(batch)
+                 ? give_kept(batch)
+                 : (struct image_file){.data = made->data, .size = made->size};
     account_for_memory(batch);
     batch->written += piece->size;
     if (batch->production.progress) {

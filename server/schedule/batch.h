@@ -16,7 +16,7 @@ void batch_destroy(struct batch *batch);
 /* Of the whole file. */
 uint64_t batch_size(const struct batch *batch);
 
-/* Replaces what `piece` holds with the next bytes; with none, at the end. The report is of this
- * piece alone. */
-bool batch_next(struct batch *batch, struct bytes *piece, struct production_report *report,
+/* Gives the next bytes, which stay the batch's and last until the next call; none, at the end. The
+ * report is of this piece alone. */
+bool batch_next(struct batch *batch, struct image_file *piece, struct production_report *report,
                 struct error *err);
