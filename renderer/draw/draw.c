@@ -147,8 +147,9 @@ static bool record_output(struct draw *draw, unsigned index, struct error *err)
     const struct encoder *encoder = encoder_of(output->image.kind);
     if (!output->is_its_layer) {
         job_set_phase(&draw->job, PHASE_SHADE);
+        uint64_t start = encoding->pixels == encoding->readback ? encoding->image.headroom : 0;
         if (!shade_record(&draw->job, &bound, encoder->pixel_kind,
-                          encoding->pixels->address + encoding->image.headroom, err))
+                          encoding->pixels->address + start, err))
             return false;
     }
     if (!encoder->record)

@@ -8,7 +8,7 @@
 struct encoder_sizes {
     uint64_t pixels, scratch; /* device memory */
     uint64_t readback;        /* host memory */
-    uint64_t headroom;        /* of that, before pixels that are written straight to it */
+    uint64_t headroom;        /* of that, before the data, for its file's header */
     uint64_t tail;            /* of that, at its end, which `collect` always reads */
 };
 

@@ -31,18 +31,21 @@ int image_format_of_path(const char *path)
 /* On a CPU device the libraries are faster than the shaders, but for an 8-bit PNG. */
 enum image_kind image_kind_needed(const struct frame_params *params, bool on_cpu)
 {
-    /* The PNG shaders count in 32 bits. This takes in 7680x4320. */
-    enum { DEFLATED16_PIXEL_LIMIT = 8192 * 4096 };
+    /* The PNG shaders count in 32 bits, and a larger EXR would take too much of the device's
+     * memory. This takes in 7680x4320. */
+    enum { DEEP_PIXEL_LIMIT = 8192 * 4096 };
+    bool is_fast = params->compression == COMPRESSION_FAST;
+    bool takes_deep_pixels =
+        is_fast && !on_cpu && params->width * params->height <= DEEP_PIXEL_LIMIT;
     if (params->format == FORMAT_JPEG)
         return on_cpu ? IMAGE_RGBA8 : IMAGE_JPEG_SCAN;
+    if (params->format == FORMAT_EXR)
+        return takes_deep_pixels ? IMAGE_EXR_ROWS : IMAGE_FLOAT;
     if (params->format != FORMAT_PNG)
         return params_ask_for_floats(params) ? IMAGE_FLOAT : IMAGE_RGBA8;
-    bool is_fast = params->compression == COMPRESSION_FAST;
-    if (params->bits != 16)
-        return is_fast ? IMAGE_DEFLATED : IMAGE_RGBA8;
-    return is_fast && !on_cpu && params->width * params->height <= DEFLATED16_PIXEL_LIMIT
-               ? IMAGE_DEFLATED16
-               : IMAGE_RGBA16;
+    if (params->bits == 16)
+        return takes_deep_pixels ? IMAGE_DEFLATED16 : IMAGE_RGBA16;
+    return is_fast ? IMAGE_DEFLATED : IMAGE_RGBA8;
 }
 
 bool image_encode(struct image *image, const struct frame_params *params, const char *query,

@@ -118,8 +118,9 @@ static size_t framing_size(const struct exr_picture *picture, const char *query)
     return HEADER_ROOM + (query ? strlen(query) : 0) + (size_t)picture->height * LINE_OVERHEAD;
 }
 
+/* Without `has_rows` it stops before the table of the rows' offsets. */
 static bool write_file(const struct exr_picture *picture, const struct frame_params *params,
-                       const char *query, struct bytes *written, struct error *err)
+                       const char *query, bool has_rows, struct bytes *written, struct error *err)
 {
     exr_context_initializer_t options = EXR_DEFAULT_CONTEXT_INITIALIZER;
     options.user_data = written;
@@ -132,12 +133,35 @@ static bool write_file(const struct exr_picture *picture, const struct frame_par
     if (!result)
         result = write_header(context, picture, small ? EXR_COMPRESSION_ZIP : EXR_COMPRESSION_NONE,
                               query);
-    if (!result)
+    if (!result && has_rows)
         result = write_rows(context, picture);
     exr_result_t finished = exr_finish(&context);
     return !(result || finished) ||
            error_set(err, ERROR_MEMORY, "cannot write an EXR: %s",
                      exr_get_default_error_message(result ? result : finished));
+}
+
+/* All that comes before stored rows, each of `row_size` bytes with its prefix. */
+static bool write_head(const struct exr_picture *picture, const struct frame_params *params,
+                       const char *query, size_t row_size, struct bytes *head, struct error *err)
+{
+    bool is_written = write_file(picture, params, query, false, head, err);
+    uint64_t offset = head->size + picture->height * sizeof offset;
+    for (uint32_t row = 0; is_written && row < picture->height; row++, offset += row_size)
+        is_written = bytes_append(head, &offset, sizeof offset, err);
+    return is_written;
+}
+
+static bool frame_rows(const struct exr_picture *picture, struct image *image,
+                       const struct frame_params *params, const char *query,
+                       struct image_file *file, struct error *err)
+{
+    struct bytes head = {0};
+    bool framed =
+        write_head(picture, params, query, image->data.size / image->height, &head, err) &&
+        image_file_join(head.data, head.size, image, image_take_headroom(image), file, err);
+    bytes_free(&head);
+    return framed;
 }
 
 bool exr_encode_layers(const struct exr_picture *picture, const struct frame_params *params,
@@ -147,8 +171,8 @@ bool exr_encode_layers(const struct exr_picture *picture, const struct frame_par
     for (size_t i = 0; i < picture->layer_count; i++)
         size += sizeof(float) * picture->layers[i].channels * picture->width * picture->height;
     struct bytes written = {0};
-    bool is_written =
-        bytes_reserve(&written, size, err) && write_file(picture, params, query, &written, err);
+    bool is_written = bytes_reserve_large(&written, size, err) &&
+                      write_file(picture, params, query, true, &written, err);
     if (is_written)
         *file = image_file_take(&written);
     bytes_free(&written);
@@ -163,11 +187,13 @@ bool encode_exr(struct image *image, const struct frame_params *params, const ch
         .height = image->height,
         .layer_count = 1,
         .layers = {{.channels = image->channels, .floats = image->data.data}}};
+    if (image->kind == IMAGE_EXR_ROWS)
+        return frame_rows(&picture, image, params, query, file, err);
     if (image->headroom < framing_size(&picture, query))
         return exr_encode_layers(&picture, params, query, file, err);
     /* Each row is read before it is written, so with this start the file never overtakes them. */
     image_take_headroom(image);
     image->data.size = 0;
-    return write_file(&picture, params, query, &image->data, err) &&
+    return write_file(&picture, params, query, true, &image->data, err) &&
            image_file_join("", 0, image, 0, file, err);
 }

@@ -10,6 +10,7 @@ enum image_kind {
     IMAGE_DEFLATED, /* 8-bit PNG rows that the GPU has filtered and compressed */
     IMAGE_DEFLATED16,
     IMAGE_JPEG_SCAN, /* from the GPU, before zeros are stuffed into it */
+    IMAGE_EXR_ROWS,  /* as shaders/layout/exr.h has them */
 };
 
 static inline bool image_kind_is_deflated(enum image_kind kind)
@@ -18,9 +19,9 @@ static inline bool image_kind_is_deflated(enum image_kind kind)
 }
 
 /* Whether the GPU has done all but frame it. */
-static inline bool image_kind_is_compressed(enum image_kind kind)
+static inline bool image_kind_is_encoded(enum image_kind kind)
 {
-    return image_kind_is_deflated(kind) || kind == IMAGE_JPEG_SCAN;
+    return image_kind_is_deflated(kind) || kind == IMAGE_JPEG_SCAN || kind == IMAGE_EXR_ROWS;
 }
 
 /* Memory that belongs to someone else, until `end` is called with `handle`. */

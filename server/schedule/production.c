@@ -28,8 +28,8 @@ static struct frame_turns describe_turns(const struct production *production,
         .ticket = production->ticket,
         .memory_budget = device->memory_budget,
         .is_of_sweep = frame_request_is_sweep(production->sequence->request),
-        .needs_encoder = production->ticket &&
-                         !image_kind_is_compressed(image_kind_needed(params, device->is_cpu)),
+        .needs_encoder =
+            production->ticket && !image_kind_is_encoded(image_kind_needed(params, device->is_cpu)),
         .is_slow_to_encode = pixels_of(frame) > quick_pixels};
 }
 

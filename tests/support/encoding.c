@@ -52,6 +52,7 @@ struct image_file encoding_run(const struct image *image, const struct frame_par
                            .quality = params->quality};
     const struct encoder *encoder = encoder_of(result.kind);
     struct encoder_sizes sizes = encoder->sizes(&result);
+    result.headroom = sizes.headroom;
     struct gpu_buffer *pixels = littered_buffer(image->data.size, litter);
     struct gpu_buffer *scratch = littered_buffer(sizes.scratch, litter);
     struct gpu_buffer *output = littered_buffer(sizes.readback, litter);
@@ -64,7 +65,7 @@ struct image_file encoding_run(const struct image *image, const struct frame_par
     struct image_file file;
     cr_assert(encoder->record(&job, &encoding, &err) && job_finish(&job, &err), "%s", err.message);
     /* A fetch leaves this part behind. */
-    uint64_t filled = encoder->filled(output->mapped);
+    uint64_t filled = encoder->filled ? encoder->filled(output->mapped) : sizes.readback;
     cr_assert_leq(filled, sizes.readback - sizes.tail);
     memset((uint8_t *)output->mapped + filled, ~litter, sizes.readback - sizes.tail - filled);
     cr_assert(encoder->collect(&encoding, &result.data, &err) && image_copy_data(&result, &err) &&
