@@ -1,7 +1,9 @@
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/bytes.h"
+#include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 #include "renderer/gpu/buffer.h"
 #include "renderer/gpu/pipelines.h"
@@ -12,6 +14,7 @@ enum {
     /* Submissions take milliseconds on a GPU; a CPU device may really need minutes. */
     GPU_DEADLINE_SECONDS = 30,
     CPU_DEADLINE_SECONDS = 1800,
+    WATCH_MS = 2, /* most frames take less */
 };
 
 struct command_kind {
@@ -317,6 +320,21 @@ bool gpu_commands_are_empty(const struct gpu_commands *commands)
     return !commands->last && !has_failed(commands);
 }
 
+/* A thread that sleeps wakes late, and on a cold core. So where a card has nothing else of ours to
+ * do, the fence is first watched. */
+static VkResult wait_for_fence(struct gpu *gpu, VkFence fence)
+{
+    gpu->awaited++;
+    double end = clock_ms() + (gpu->info.is_cpu ? 0 : WATCH_MS);
+    while (gpu->awaited == 1 && clock_ms() < end &&
+           vkGetFenceStatus(gpu->device, fence) == VK_NOT_READY)
+        sched_yield();
+    uint64_t seconds = gpu->info.is_cpu ? CPU_DEADLINE_SECONDS : GPU_DEADLINE_SECONDS;
+    VkResult result = vkWaitForFences(gpu->device, 1, &fence, VK_TRUE, seconds * 1000000000);
+    gpu->awaited--;
+    return result;
+}
+
 static VkResult submit_and_wait(struct gpu_commands *commands)
 {
     struct gpu *gpu = commands->gpu;
@@ -332,8 +350,7 @@ static VkResult submit_and_wait(struct gpu_commands *commands)
     pthread_mutex_unlock(&commands->queue->lock);
     if (result != VK_SUCCESS)
         return result;
-    uint64_t seconds = gpu->info.is_cpu ? CPU_DEADLINE_SECONDS : GPU_DEADLINE_SECONDS;
-    result = vkWaitForFences(gpu->device, 1, &commands->fence, VK_TRUE, seconds * 1000000000);
+    result = wait_for_fence(gpu, commands->fence);
     return result == VK_SUCCESS ? vkResetFences(gpu->device, 1, &commands->fence) : result;
 }
 

@@ -38,6 +38,7 @@ struct gpu {
     bool (*reclaim)(void *context);
     void *reclaim_context;
     atomic_uint_fast64_t memory_used;
+    atomic_uint awaited; /* submissions */
     atomic_bool lost;
     atomic_bool hung; /* work may still be running, so nothing that it uses can be freed */
 };
