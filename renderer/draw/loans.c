@@ -12,8 +12,8 @@ enum {
      * rests until this many bytes of later images have passed through, or there is no more room. */
     REST_BYTES = 8 << 20,
     MOST_RESTING = 12,
-    BYTE_LIMIT = 256 << 20,      /* of all the buffers, lent or back */
-    SMALLEST_IMAGE = 128 * 1024, /* below it, a copy takes microseconds */
+    BYTE_LIMIT = 256 << 20,     /* of all the buffers, lent or back */
+    SMALLEST_IMAGE = 64 * 1024, /* below it, a copy takes microseconds */
 };
 
 struct slot {

@@ -102,16 +102,17 @@ static bool transform(struct gpu_job *job, const struct encoding *encoding,
 }
 
 /* Codes count up, and double with each further bit (T.81, annex C). They are sent highest bit
- * first. */
+ * first, so they are kept reversed: doubling then changes nothing, and a carry runs downwards. */
 static void fill_codes(const uint8_t *huffman, uint32_t *codes)
 {
     const uint8_t *symbol = huffman + JPEG_LONGEST_CODE;
-    for (uint32_t size = 1, code = 0; size <= JPEG_LONGEST_CODE; size++, code *= 2)
-        for (unsigned i = 0; i < huffman[size - 1]; i++, code++) {
-            uint32_t reversed = 0;
-            for (uint32_t bit = 0; bit < size; bit++)
-                reversed = reversed << 1 | (code >> bit & 1);
+    for (uint32_t size = 1, reversed = 0; size <= JPEG_LONGEST_CODE; size++)
+        for (unsigned i = 0; i < huffman[size - 1]; i++) {
             codes[*symbol++] = reversed | size << CODE_SIZE_SHIFT;
+            uint32_t bit = 1U << (size - 1);
+            for (; reversed & bit; bit >>= 1)
+                reversed ^= bit;
+            reversed |= bit;
         }
 }
 

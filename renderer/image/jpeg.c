@@ -19,6 +19,7 @@ enum {
     START_OF_SCAN = 0xffda,
     QUANTISER_TABLE = 0xffdb,
     AC_CLASS = 0x10,
+    STRETCH = 4096, /* of a scan, for which room is made at once */
 };
 
 static void free_compressed(void *data)
@@ -92,12 +93,18 @@ const struct jpeg_header *jpeg_header_of(int quality, struct error *err)
 /* A zero follows each 0xff, so that it cannot be taken for a marker. */
 static bool append_scan(struct bytes *file, const struct bytes *scan, struct error *err)
 {
-    for (const uint8_t *next = scan->data, *end = next + scan->size; next < end;) {
-        const uint8_t *found = memchr(next, 0xff, end - next), *after = found ? found + 1 : end;
-        if (!bytes_append(file, next, after - next, err) ||
-            (found && !bytes_append(file, "", 1, err)))
+    for (size_t done = 0; done < scan->size;) {
+        size_t most = min_u64(scan->size - done, STRETCH);
+        if (!bytes_reserve(file, 2 * most, err))
             return false;
-        next = after;
+        const uint8_t *next = scan->data + done, *end = next + most;
+        uint8_t *to = file->data + file->size;
+        for (uint8_t *after; (after = memccpy(to, next, 0xff, end - next)); to = after + 1) {
+            next += after - to;
+            *after = 0;
+        }
+        file->size = to - file->data + (end - next);
+        done += most;
     }
     return true;
 }
@@ -105,7 +112,8 @@ static bool append_scan(struct bytes *file, const struct bytes *scan, struct err
 static bool frame_scan(const struct image *image, struct bytes *file, struct error *err)
 {
     const struct jpeg_header *header = jpeg_header_of(image->quality, err);
-    size_t likely_size = sizeof header->bytes + image->data.size + image->data.size / 16;
+    size_t likely_size =
+        sizeof header->bytes + 2 * STRETCH + image->data.size + image->data.size / 16;
     if (!header || !bytes_reserve(file, likely_size, err) ||
         !bytes_append(file, header->bytes, header->size, err))
         return false;
