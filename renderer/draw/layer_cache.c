@@ -10,7 +10,9 @@
 
 enum {
     COUNT_LIMIT = 256, /* passed only while more are leased */
+    /* Of each size. Allocating a large layer takes several times as long as drawing it. */
     PROBATION_LIMIT = 4,
+    PROBATION_BYTES = 256 << 20,
     /* Hashes of layers drawn lately. One that comes again was pushed out too soon. */
     GHOSTS = 4096,
 };
@@ -131,8 +133,8 @@ static struct cached_layer *find_reusable(struct layer_cache *cache, uint64_t si
         on_probation++;
         oldest = is_worth_less(layer, oldest) ? layer : oldest;
     }
-    bool is_full =
-        on_probation >= PROBATION_LIMIT || cache->counts.bytes + size > cache->byte_limit;
+    bool is_full = on_probation >= PROBATION_LIMIT || on_probation * size >= PROBATION_BYTES ||
+                   cache->counts.bytes + size > cache->byte_limit;
     return is_full ? oldest : NULL;
 }
 
