@@ -7,6 +7,7 @@
 #include "renderer/image/encoders.h"
 
 enum { PREFIX_SIZE = 10 };
+enum { RUN = 16 }; /* loops of a fixed length become vector instructions */
 
 struct npy_shape npy_shape_of(const struct image *image, int dtype)
 {
@@ -47,25 +48,41 @@ void npy_write_header(const struct npy_shape *shape, char header[NPY_HEADER_SIZE
     header[NPY_HEADER_SIZE - 1] = '\n';
 }
 
-/* As numpy converts: to the nearest, ties to even, and to infinity past the largest. */
-static uint16_t half_from_float(float value)
+/* As numpy converts: to the nearest, ties to even, and to infinity past the largest. It has no
+ * branch, so that it can be vectorised. */
+static inline uint16_t half_from_float(float value)
 {
-    uint32_t bits;
+    enum {
+        LEAST_NORMAL = 113 << 23,
+        TOO_LARGE = 143 << 23,
+        INFINITE = 255 << 23,
+        HALF = 126 << 23
+    };
+    /* In this sum a subnormal's bits are the lowest, and already rounded. */
+    float sum = fabsf(value) + 0.5F;
+    uint32_t bits, sum_bits;
     memcpy(&bits, &value, sizeof bits);
-    uint32_t sign = bits >> 16 & 0x8000, size = bits & INT32_MAX;
-    if (!(fabsf(value) < 0x1p16F))
-        return sign | (isnan(value) ? 0x7e00 : 0x7c00);
-    if (fabsf(value) < 0x1p-14F)
-        return sign | (uint32_t)(fabsf(value) * 0x1p24F + 0x1p23F - 0x1p23F);
-    return sign | (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    memcpy(&sum_bits, &sum, sizeof sum_bits);
+    int32_t size = (int32_t)(bits & INT32_MAX);
+    uint32_t normal = (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    uint32_t is_small = -(uint32_t)(size < LEAST_NORMAL);
+    uint32_t finite = (is_small & (sum_bits - HALF)) | (~is_small & normal);
+    uint32_t is_large = -(uint32_t)(size >= TOO_LARGE);
+    uint32_t special = size > INFINITE ? 0x7e00 : 0x7c00;
+    return (bits >> 16 & 0x8000) | (is_large & special) | (~is_large & finite);
 }
 
 static void pack_halves(const float *from, size_t count, uint8_t *to)
 {
-    for (size_t i = 0; i < count; i++) {
-        uint16_t half = half_from_float(from[i]);
-        memcpy(to + i * sizeof half, &half, sizeof half);
+    uint16_t halves[RUN];
+    for (; count >= RUN; count -= RUN, from += RUN, to += sizeof halves) {
+        for (size_t i = 0; i < RUN; i++)
+            halves[i] = half_from_float(from[i]);
+        memcpy(to, halves, sizeof halves);
     }
+    for (size_t i = 0; i < count; i++)
+        halves[i] = half_from_float(from[i]);
+    memcpy(to, halves, count * sizeof *halves);
 }
 
 /* Each pixel is written whole, and the next one covers its fourth byte. */
@@ -77,10 +94,8 @@ static void pack_colors(const uint8_t *from, size_t count, uint8_t *to)
     memcpy(to + 3 * (count - 1), from + 4 * (count - 1), 3);
 }
 
-/* Runs of a fixed length become vector instructions. */
 static void pack_greys(const uint32_t *restrict from, size_t count, uint8_t *restrict to)
 {
-    enum { RUN = 16 };
     for (; count >= RUN; count -= RUN, from += RUN, to += RUN)
         for (size_t i = 0; i < RUN; i++)
             to[i] = (uint8_t)from[i];
