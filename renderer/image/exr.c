@@ -2,13 +2,17 @@
 
 #include <openexr.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "renderer/base/numbers.h"
+#include "renderer/base/parallel.h"
 #include "renderer/image/encoders.h"
+#include "shaders/layout/exr.h"
 
 /* The low bits of floats are noise, on which a harder search gains little. */
 enum { ZIP_LEVEL = 1 };
+enum { BAND_SIZE = 8 << 20 }; /* of stored rows: enough to be worth a thread */
 enum { PART = 0, HEADER_ROOM = 4096, LINE_OVERHEAD = 16, CHANNEL_NAME_SIZE = 32 };
 
 /* The library writes the table of offsets last, into a gap that it has left. */
@@ -164,6 +168,85 @@ static bool frame_rows(const struct exr_picture *picture, struct image *image,
     return framed;
 }
 
+struct channel {
+    char name[CHANNEL_NAME_SIZE];
+    const uint32_t *first;
+    unsigned stride;
+};
+
+/* Stored rows, written side by side. The library would write them in turn, and copy each twice. */
+struct row_writer {
+    const struct exr_picture *picture;
+    struct channel channels[4 * MODE_LIMIT];
+    size_t channel_count, row_size;
+    uint8_t *rows;
+};
+
+static int compare_channels(const void *a, const void *b)
+{
+    return strcmp(((const struct channel *)a)->name, ((const struct channel *)b)->name);
+}
+
+static void list_channels(struct row_writer *writer)
+{
+    const struct exr_picture *picture = writer->picture;
+    for (size_t i = 0; i < picture->layer_count; i++) {
+        const struct exr_layer *layer = &picture->layers[i];
+        for (unsigned c = 0; c < layer->channels; c++) {
+            struct channel *channel = &writer->channels[writer->channel_count++];
+            *channel = (struct channel){.first = (const uint32_t *)layer->floats + c,
+                                        .stride = layer->channels};
+            name_channel(layer, c, channel->name);
+        }
+    }
+    qsort(writer->channels, writer->channel_count, sizeof *writer->channels, compare_channels);
+    writer->row_size =
+        (EXR_ROW_PREFIX_WORDS + writer->channel_count * picture->width) * sizeof(float);
+}
+
+static void store_row(const struct row_writer *writer, size_t row)
+{
+    size_t width = writer->picture->width;
+    uint8_t *to = writer->rows + row * writer->row_size;
+    const uint32_t prefix[EXR_ROW_PREFIX_WORDS] = {row, writer->row_size - sizeof prefix};
+    to = mempcpy(to, prefix, sizeof prefix);
+    for (size_t i = 0; i < writer->channel_count; i++) {
+        size_t stride = writer->channels[i].stride;
+        const uint32_t *from = writer->channels[i].first + row * width * stride;
+        for (size_t x = 0; x < width; x++, from += stride, to += sizeof *from)
+            memcpy(to, from, sizeof *from);
+    }
+}
+
+static size_t band_rows(const struct row_writer *writer)
+{
+    return divide_up(BAND_SIZE, writer->row_size);
+}
+
+static bool store_band(void *context, size_t band, unsigned worker, struct error *err)
+{
+    (void)worker, (void)err;
+    const struct row_writer *writer = context;
+    size_t end = min_u64((band + 1) * band_rows(writer), writer->picture->height);
+    for (size_t row = band * band_rows(writer); row < end; row++)
+        store_row(writer, row);
+    return true;
+}
+
+static bool store_file(const struct exr_picture *picture, const struct frame_params *params,
+                       const char *query, struct bytes *written, struct error *err)
+{
+    struct row_writer writer = {.picture = picture};
+    list_channels(&writer);
+    size_t size = picture->height * writer.row_size;
+    if (!write_head(picture, params, query, writer.row_size, written, err) ||
+        !bytes_reserve(written, size, err))
+        return false;
+    writer.rows = written->data + written->size;
+    written->size += size;
+    return parallel_for(divide_up(picture->height, band_rows(&writer)), store_band, &writer, err);
+}
+
 bool exr_encode_layers(const struct exr_picture *picture, const struct frame_params *params,
                        const char *query, struct image_file *file, struct error *err)
 {
@@ -172,7 +255,9 @@ bool exr_encode_layers(const struct exr_picture *picture, const struct frame_par
         size += sizeof(float) * picture->layers[i].channels * picture->width * picture->height;
     struct bytes written = {0};
     bool is_written = bytes_reserve_large(&written, size, err) &&
-                      write_file(picture, params, query, true, &written, err);
+                      (params->compression == COMPRESSION_SMALL
+                           ? write_file(picture, params, query, true, &written, err)
+                           : store_file(picture, params, query, &written, err));
     if (is_written)
         *file = image_file_take(&written);
     bytes_free(&written);

@@ -6,7 +6,7 @@
 
 TestSuite(exr, .init = encoding_open, .fini = encoding_close, .timeout = 60);
 
-Test(exr, the_gpus_file_has_the_bytes_that_openexr_writes)
+Test(exr, the_gpus_file_has_the_bytes_of_the_hosts)
 {
     const uint32_t shapes[][2] = {{1, 1}, {19, 37}, {1, 8192}, {8192, 2}};
     const struct frame_params params = {.format = FORMAT_EXR};
