@@ -1,6 +1,8 @@
 /* The library's face. Every function is thread safe. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "renderer/draw/request.h"
 #include "renderer/env/map.h"
 #include "renderer/gpu/gpu.h"
@@ -17,6 +19,9 @@ void renderer_destroy(struct renderer *renderer);
 
 /* Builds the pipelines of ordinary frames ahead of the first request. Optional. */
 bool renderer_warm_up(struct renderer *renderer, struct error *err);
+/* Goes on to those of less usual frames, beside other draws, until `*stop` is set. */
+bool renderer_warm_up_further(struct renderer *renderer, const atomic_bool *stop,
+                              struct error *err);
 
 struct renderer_status {
     const struct gpu_info *device;

@@ -21,6 +21,7 @@ struct server {
     const struct server_config *config;
     struct service service;
     struct front *front;
+    struct job further_warm_up;
     int signal_fd;
     char token_path[PATH_MAX]; /* empty unless the token is a generated one */
 };
@@ -140,6 +141,15 @@ static bool warm_up(struct service *service, struct error *err)
     return renderer_warm_up(service->renderer, err);
 }
 
+static void warm_up_further(void *context)
+{
+    struct service *service = context;
+    struct error err;
+    if (!renderer_warm_up_further(service->renderer, &service->scheduler.gates[RESOURCE_GPU].closed,
+                                  &err))
+        log_message(LOG_LEVEL_WARNING, "cannot build shaders ahead: %s", err.message);
+}
+
 static bool open_device(struct server *server, struct error *err)
 {
     struct service *service = &server->service;
@@ -226,6 +236,10 @@ bool server_run(const struct server_config *config, struct error *err)
     bool served = check_config(config, err) && start(server, err);
     if (served) {
         announce(server);
+        /* A CPU device has no cores to spare for it. */
+        server->further_warm_up = (struct job){.run = warm_up_further, .context = &server->service};
+        if (!renderer_device(server->service.renderer)->is_cpu)
+            workers_post(&server->service.workers, &server->further_warm_up);
         loop_run(&server->service, server->front, server->signal_fd);
         if (server->service.state == SERVICE_DEVICE_LOST)
             served =
