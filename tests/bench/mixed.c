@@ -99,9 +99,12 @@ bool scenario_pause(struct subject *subject, struct error *err)
         usleep((useconds_t)(1000 * pause_ms));
     ran = ran && draw_some(subject, &client, &after, err);
     if (ran)
-        printf("relit frames take %.2f ms; after %.0f ms of rest, %.2f and at worst %.2f\n",
-               tally_median(&before, "request"), pause_ms, tally_median(&after, "request"),
-               tally_percentile(&after, "request", 1));
+        printf(
+            "relit frames take %.2f ms, splatting %.2f; after %.0f ms of rest %.2f and %.2f, and "
+            "at worst %.2f\n",
+            tally_median(&before, "request"), tally_median(&before, "splat"), pause_ms,
+            tally_median(&after, "request"), tally_median(&after, "splat"),
+            tally_percentile(&after, "request", 1));
     tally_free(&before);
     tally_free(&after);
     client_close(&client);
