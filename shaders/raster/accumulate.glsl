@@ -22,8 +22,14 @@ const bool DEPTH_PLANES = FOR_SHADOWS && !SURFELS;
 const uint DEPTH_CHANNEL = 6;
 const uint FRONT_CHANNEL = LAYER == LAYER_SURFACE ? CHANNELS - 1 : CHANNELS;
 const uint SUMMED_CHANNELS = FOR_SHADOWS ? CHANNELS : FRONT_CHANNEL;
-const uint GEOMETRY_VECTORS = SURFELS ? 4 : 2;
-const uint VECTORS = GEOMETRY_VECTORS + (LAYER == LAYER_SURFACE ? (CHANNELS + 3) / 4 : 1);
+
+// In a packet, a splat is one number of its ellipse and then a value for each channel, four to a
+// vector. The rest of its shape follows.
+const uint SHAPE = LAYER != LAYER_SURFACE ? 1 : HAS_MATERIALS ? 3 : 2;
+// On a card, the lane that loads a splat works out its part of each row, which leaves the lanes that
+// blend it less to read and to do.
+const bool ROWS_AHEAD = !ON_CPU && !SURFELS;
+const uint VECTORS = SHAPE + (SURFELS ? 4 : !ROWS_AHEAD ? 2 : DEPTH_PLANES ? 1 : 0);
 
 // Alpha is worked out 2^126 / 255 times too small, so that exp2's underflow to zero is the cut at
 // 1/255 and costs no instruction. Transmittance is held OPEN times too large. That is a power of
@@ -31,11 +37,13 @@ const uint VECTORS = GEOMETRY_VECTORS + (LAYER == LAYER_SURFACE ? (CHANNELS + 3)
 const float ALPHA_BIAS = -126.0 - LOG2_LEAST_ALPHA;
 const float OPEN = 3.32306998946228968e35;
 const float WEIGHT_SCALE = 256.0 / 255.0;
-const float GREATEST_ALPHA = 0.99 / (OPEN * WEIGHT_SCALE);
+const float GREATEST_POWER = log2(0.99) + ALPHA_BIAS;
 // A block is finished when all its samples are this dark. In display values that is one level.
 const float FINISHED = LAYER == LAYER_CAPTURED || FOR_SHADOWS ? OPEN / 255.0 : 1e-3 * OPEN;
 
 shared vec4 packets[gl_WorkGroupSize.x / LANES][VECTORS][PACKET_SPLATS];
+// The padding keeps the rows on different banks.
+shared vec2 packet_rows[gl_WorkGroupSize.x / LANES][ROWS_AHEAD ? BLOCK_SIDE : 1][PACKET_SPLATS + 2 * CLUSTERS];
 // On a CPU device a shuffle is one instruction and a load some dozens, so each lane keeps a splat.
 vec4 held[VECTORS];
 
@@ -57,6 +65,23 @@ uvec2 sample_in_block(uint i)
     return uvec2(first % BLOCK_SIDE + i % BLOCK_SIDE, first / BLOCK_SIDE + i / BLOCK_SIDE);
 }
 
+// Along a row, a Gaussian's power is y - (x + a column)^2.
+vec2 gaussian_row(vec4 v[7], float row)
+{
+    vec4 shape = v[SHAPE + 1];
+    float along_y = fma(shape.y, row, v[SHAPE].w);
+    return vec2(fma(shape.x, row, v[SHAPE].z), min(fma(-along_y, along_y, shape.z), shape.w));
+}
+
+// Alpha stops at 0.99. That is done for a whole row of the block, by keeping its y below this, and so
+// the rest of a row that would pass it is up to 1% fainter. `first` is x in the first row.
+float row_limit(Ellipse e, float first)
+{
+    const float HALF = 0.5 * (BLOCK_SIDE - 1);
+    float least = max(fma(-HALF, e.a + abs(e.b), abs(fma(HALF, e.a + e.b, first))), 0.0);
+    return fma(least, least, GREATEST_POWER);
+}
+
 void load_splat(uint slot, uint id, vec2 origin, bool is_real)
 {
     Record r = load_record(id);
@@ -64,53 +89,60 @@ void load_splat(uint slot, uint id, vec2 origin, bool is_real)
     vec2 d = origin - e.centre;
     float peak = is_real ? e.peak + ALPHA_BIAS : -1000.0;
     vec4 v[7];
+    v[0] = vec4(e.a, unpack_color(r.payload));
     if (SURFELS) {
         Surfel s = load_surfel(id);
         d = origin - s.centre;
-        v[0] = vec4(d.x * s.across + d.y * s.down + vec3(0.0, 0.0, s.area), peak);
-        v[1] = vec4(s.across, s.area * s.depth);
-        v[2] = vec4(s.down, s.depth);
-        v[3] = vec4(d - s.filter_offset, 0.0, 0.0);
+        v[SHAPE] = vec4(d.x * s.across + d.y * s.down + vec3(0.0, 0.0, s.area), peak);
+        v[SHAPE + 1] = vec4(s.across, s.area * s.depth);
+        v[SHAPE + 2] = vec4(s.down, s.depth);
+        v[SHAPE + 3] = vec4(d - s.filter_offset, 0.0, 0.0);
     } else {
-        v[0] = vec4(e.a * d.x + e.b * d.y, e.c * d.y, e.a, e.b);
-        v[1] = vec4(e.c, peak, 0.0, 0.0);
+        v[SHAPE] = vec4(0.0, 0.0, fma(e.a, d.x, e.b * d.y), e.c * d.y);
+        v[SHAPE + 1] = vec4(e.b, e.c, peak, row_limit(e, v[SHAPE].z));
     }
     if (LAYER == LAYER_SURFACE) {
         Extras extras = load_extras(id);
         if (DEPTH_PLANES) {
-            v[1].zw = extras.slope * sample_width(extras.depth);
-            extras.depth += dot(v[1].zw, d);
+            v[SHAPE].xy = extras.slope * sample_width(extras.depth);
+            extras.depth += dot(v[SHAPE].xy, d);
         }
-        v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), extras.normal.x);
-        v[GEOMETRY_VECTORS + 1] = vec4(extras.normal.yz, extras.depth, extras.material.x);
-        v[GEOMETRY_VECTORS + 2] = vec4(extras.material.yzw, 0.0);
-    } else {
-        v[GEOMETRY_VECTORS] = vec4(unpack_color(r.payload), 0.0);
+        v[1] = vec4(extras.normal, extras.depth);
+        if (HAS_MATERIALS)
+            v[2] = extras.material;
     }
     [[unroll]] for (uint i = 0; i < VECTORS; i++)
         if (ON_CPU)
             held[i] = v[i];
         else
             packets[gl_SubgroupID][i][slot] = v[i];
+    [[unroll]] for (uint row = 0; row < (ROWS_AHEAD ? BLOCK_SIDE : 0); row++)
+        packet_rows[gl_SubgroupID][row][slot] = gaussian_row(v, row);
 }
 
-float gaussian_power(vec4 v[7], vec2 at)
+float channel_value(vec4 v[7], uint channel)
 {
-    float along_y = fma(v[1].x, at.y, v[0].y);
-    float along_x = fma(v[0].z, at.x, fma(v[0].w, at.y, v[0].x));
-    return fma(-along_x, along_x, fma(-along_y, along_y, v[1].y));
+    return v[(channel + 1) / 4][(channel + 1) % 4];
+}
+
+float gaussian_power(vec4 v[7], uint slot, uvec2 at)
+{
+    vec2 row = ROWS_AHEAD ? packet_rows[gl_SubgroupID][at.y][slot] : gaussian_row(v, at.y);
+    float along_x = fma(v[0].x, at.x, row.x);
+    return fma(-along_x, along_x, row.y);
 }
 
 float surfel_power(vec4 v[7], vec2 at, out float depth)
 {
-    vec3 q = v[0].xyz + at.y * v[2].xyz + at.x * v[1].xyz;
-    vec2 hit = q.xy / q.z, from_filter = v[3].xy + at;
+    vec4 first = v[SHAPE], across = v[SHAPE + 1], down = v[SHAPE + 2];
+    vec3 q = first.xyz + at.y * down.xyz + at.x * across.xyz;
+    vec2 hit = q.xy / q.z, from_filter = v[SHAPE + 3].xy + at;
     float on_surfel = dot(hit, hit), on_screen = dot(from_filter, from_filter) / SURFEL_FILTER_VARIANCE;
-    float hit_depth = v[1].w / q.z;
+    float hit_depth = across.w / q.z;
     bool hit_wins = on_surfel <= on_screen;
-    depth = on_surfel <= max(on_screen, 9.0) ? hit_depth : v[2].w;
+    depth = on_surfel <= max(on_screen, 9.0) ? hit_depth : down.w;
     return q.z != 0.0 && hit_depth >= args.view.near
-               ? v[0].w - 0.5 * LOG2_E * (hit_wins ? on_surfel : on_screen)
+               ? min(first.w - 0.5 * LOG2_E * (hit_wins ? on_surfel : on_screen), GREATEST_POWER)
                : -1000.0;
 }
 
@@ -149,18 +181,18 @@ void blend_splat(uint slot, bool finds_front)
         else
             v[i] = packets[gl_SubgroupID][i][slot];
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
-        vec2 at = vec2(sample_in_block(i));
+        uvec2 at = sample_in_block(i);
         float depth;
-        float power = SURFELS ? surfel_power(v, at, depth) : gaussian_power(v, at);
-        precise float weight = min(exp2(power), GREATEST_ALPHA) * transmittance[i];
+        float power = SURFELS ? surfel_power(v, at, depth) : gaussian_power(v, slot, at);
+        precise float weight = exp2(power) * transmittance[i];
         float behind = fma(weight, -OPEN * WEIGHT_SCALE, transmittance[i]);
         if (DEPTH_PLANES)
-            depth = fma(v[1].z, at.x, fma(v[1].w, at.y, v[GEOMETRY_VECTORS + DEPTH_CHANNEL / 4][DEPTH_CHANNEL % 4]));
+            depth = fma(v[SHAPE].x, at.x, fma(v[SHAPE].y, at.y, channel_value(v, DEPTH_CHANNEL)));
         if (LAYER == LAYER_NUMBERS)
-            tally(i, v[GEOMETRY_VECTORS].x, weight);
+            tally(i, channel_value(v, 0), weight);
         [[unroll]] for (uint c = 0; c < (LAYER == LAYER_NUMBERS ? 0 : CHANNELS); c++) {
             uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
-            float value = (SURFELS || DEPTH_PLANES) && from == DEPTH_CHANNEL ? depth : v[GEOMETRY_VECTORS + from / 4][from % 4];
+            float value = (SURFELS || DEPTH_PLANES) && from == DEPTH_CHANNEL ? depth : channel_value(v, from);
             if (c == FRONT_CHANNEL && FOR_SHADOWS)
                 sums[i][c] = fma(fourfold(transmittance[i] * (1.0 / OPEN)) - fourfold(behind * (1.0 / OPEN)), value, sums[i][c]);
             else if (c == FRONT_CHANNEL)
