@@ -33,19 +33,6 @@ work_count work_for(uint count)
         work.groups_z = 1;                                            \
     }
 
-// Counts `k` through the items that a thread holds in an array. A GPU goes on to the array's `size`,
-// unrolled, which keeps it in registers; a CPU device would run the idle passes, and compile slowly.
-#define FOR_HELD(needed, size, body)                            \
-    if (ON_CPU) {                                               \
-        [[dont_unroll]] for (uint k = 0; k < (needed); k++) {   \
-            body;                                               \
-        }                                                       \
-    } else {                                                    \
-        [[unroll]] for (uint k = 0; k < (size); k++) {          \
-            body;                                               \
-        }                                                       \
-    }
-
 // Tiles are numbered within the region, as x:8, y:8.
 uvec2 unpack_tile(uint word)
 {

@@ -2,7 +2,8 @@
 #extension GL_GOOGLE_include_directive : require
 // One workgroup gives each tile its place among the entries, and orders the tiles longest list
 // first, so that no slow one starts last. If a list would overflow, all are left empty. It leaves
-// projection's counters at zero for the next region.
+// projection's counters at zero for the next region. Its code runs once, from a cold cache, so its
+// loops are not unrolled.
 
 #include "shaders/lib/prelude.glsl"
 
@@ -14,7 +15,6 @@ layout(local_size_x_id = 3) in;
 #include "shaders/lib/scan.glsl"
 
 const uint THREADS = gl_WorkGroupSize.x;
-const uint SHARE_LIMIT = REGION_TILE_LIMIT / THREADS;
 // Two to a doubling. The first classes are too long to sort, and the last holds the empty tiles.
 const uint SIZE_CLASSES = 32;
 const uint LONG_CLASSES = 12;
@@ -22,6 +22,7 @@ const uint LONG_CLASSES = 12;
 const uint TOO_MANY = 1u << 30;
 
 shared uint class_starts[SIZE_CLASSES];
+shared uint class_cursors[SIZE_CLASSES]; // these first count its tiles
 shared uint longest_list;
 shared uint coarse_total;
 
@@ -39,11 +40,11 @@ void sum_classes()
     uint before = 0;
     [[unroll]] for (uint first = 0; first < SIZE_CLASSES; first += LANES) {
         uint index = first + gl_SubgroupInvocationID;
-        uint count = index < SIZE_CLASSES ? class_starts[index] : 0;
+        uint count = index < SIZE_CLASSES ? class_cursors[index] : 0;
         uint start = before + subgroup_sum_through(count) - count;
         before += subgroupAdd(count);
         if (index < SIZE_CLASSES)
-            class_starts[index] = start;
+            class_starts[index] = class_cursors[index] = start;
     }
 }
 
@@ -64,10 +65,10 @@ void announce(uint thread, uint batch_count, uint entry_count, bool fits)
     }
 }
 
-void place_tile(uint tile, uint count, uint arrival, uint first_entry, bool fits)
+void place_tile(uint tile, uint count, uint first_entry, bool fits)
 {
     uint row = tile / args.region.tiles_wide, size = size_class(count);
-    uint place = class_starts[size] + arrival;
+    uint place = atomicAdd(class_cursors[size], 1);
     uvec4 list = uvec4(pack_tile(uvec2(tile - row * args.region.tiles_wide, row)), first_entry, fits ? count : 0, 0);
     args.tiles.at[place] = list;
     if (size >= LONG_CLASSES && count > 0)
@@ -76,26 +77,25 @@ void place_tile(uint tile, uint count, uint arrival, uint first_entry, bool fits
     args.tile_counts.at[tile] = 0;
 }
 
-#define FOR_EACH_TILE(body) FOR_HELD(share, SHARE_LIMIT, if (k < mine) { body; })
-
 void main()
 {
     uint thread = thread_index(), tile_count = args.region.tiles_wide * args.region.tiles_high;
     uint share = (tile_count + THREADS - 1) / THREADS;
-    uint begin = min(thread * share, tile_count), mine = min(share, tile_count - begin);
-    uint counts[SHARE_LIMIT], arrivals[SHARE_LIMIT];
+    uint begin = min(thread * share, tile_count), end = min(begin + share, tile_count);
     uint batch_count = args.control.it.batches_taken;
-    FOR_EACH_TILE(counts[k] = args.tile_counts.at[begin + k]);
     if (thread < SIZE_CLASSES)
-        class_starts[thread] = 0;
+        class_cursors[thread] = 0;
     if (thread == 0)
         longest_list = coarse_total = 0;
     barrier();
 
     uint sum = 0, longest = 0;
-    FOR_EACH_TILE(arrivals[k] = atomicAdd(class_starts[size_class(counts[k])], 1);
-                  sum = min(sum + counts[k], TOO_MANY);
-                  longest = max(longest, counts[k]));
+    [[dont_unroll]] for (uint tile = begin; tile < end; tile++) {
+        uint count = args.tile_counts.at[tile];
+        atomicAdd(class_cursors[size_class(count)], 1);
+        sum = min(sum + count, TOO_MANY);
+        longest = max(longest, count);
+    }
     atomicMax(longest_list, longest);
     atomicAdd(coarse_total, sum / THREADS);
     uint total;
@@ -108,6 +108,9 @@ void main()
 
     bool fits = total <= args.entry_limit && batch_count <= args.batch_limit;
     announce(thread, batch_count, total, fits);
-    FOR_EACH_TILE(place_tile(begin + k, counts[k], arrivals[k], first_entry, fits);
-                  first_entry += counts[k]);
+    [[dont_unroll]] for (uint tile = begin; tile < end; tile++) {
+        uint count = args.tile_counts.at[tile];
+        place_tile(tile, count, first_entry, fits);
+        first_entry += count;
+    }
 }

@@ -58,19 +58,17 @@ float key_position(KeyRange range, uvec2 key)
     return position;
 }
 
-// Turns `size` counts in shared memory into their starts, with the total after them. Holds a
-// barrier, and needs one before and after.
-#define COUNTS_TO_STARTS(counts, size)                                                          \
-    {                                                                                           \
-        /* An odd share keeps neighbouring threads on different banks. */                       \
-        uint share = (size) / THREADS + 1 | 1;                                                  \
-        uint begin = thread_index() * share, end = min(begin + share, (size) + 1), sum = 0, total; \
-        [[dont_unroll]] for (uint i = begin; i < end; i++)                                      \
-            sum += counts[i];                                                                   \
-        uint start = workgroup_sum_before(sum, total);                                          \
-        [[dont_unroll]] for (uint i = begin; i < end; i++) {                                    \
-            uint count = counts[i];                                                             \
-            counts[i] = start;                                                                  \
-            start += count;                                                                     \
-        }                                                                                       \
+// Each thread has `share` neighbouring counts in shared memory, and runs `body` for each with its
+// `bin`, and the `start` and `end` of that. Holds a barrier, and needs one before.
+#define FOR_EACH_BIN(counts, share, body)                                          \
+    {                                                                              \
+        uint sizes[share], sum = 0, total;                                         \
+        [[unroll]] for (uint i = 0; i < (share); i++)                              \
+            sum += sizes[i] = counts[thread_index() * (share) + i];                \
+        uint end = workgroup_sum_before(sum, total);                               \
+        [[unroll]] for (uint i = 0; i < (share); i++) {                            \
+            uint bin = thread_index() * (share) + i, start = end;                  \
+            end += sizes[i];                                                       \
+            body;                                                                  \
+        }                                                                          \
     }

@@ -18,49 +18,71 @@ layout(local_size_x_id = 3) in;
 #include "shaders/raster/segment.glsl"
 
 const uint KEYS = SORT_CAPACITY / THREADS;
-const uint COARSE_BINS = THREADS - 1;
-// A bin may hold every key. Several to a loop pass keeps that within lavapipe's budget.
-const uint RANK_STRIDE = ON_CPU ? 4 : 1;
+// Keys that one pass of ranking looks at. A bin may hold them all, within lavapipe's budget.
+const uint RANK_STRIDE = 4;
 
-shared uint coarse[COARSE_BINS + 1];
-shared uint fine[SORT_CAPACITY + 1];
-shared uint64_t dealt[SORT_CAPACITY];
+// These first count the keys of each bin, and then hold its span.
+shared uint coarse[THREADS];
+shared uint fine[SORT_CAPACITY];
+shared uint64_t dealt[SORT_CAPACITY + RANK_STRIDE];
+
+// Counts `k` through the items that a thread holds in an array. A GPU goes on to the array's `size`,
+// unrolled, which keeps it in registers; a CPU device would run the idle passes, and compile slowly.
+#define FOR_HELD(needed, size, body)                            \
+    if (ON_CPU) {                                               \
+        [[dont_unroll]] for (uint k = 0; k < (needed); k++) {   \
+            body;                                               \
+        }                                                       \
+    } else {                                                    \
+        [[unroll]] for (uint k = 0; k < (size); k++) {          \
+            body;                                               \
+        }                                                       \
+    }
 
 #define FOR_EACH_KEY(body) \
     FOR_HELD((s.count + THREADS - 1) / THREADS, KEYS, uint index = k * THREADS + thread; if (index < s.count) { body; })
+
+uint pack_span(uint start, uint end)
+{
+    return start | (end - start) << 16;
+}
+
+// Gives the start and the size.
+uvec2 unpack_span(uint word)
+{
+    return uvec2(word & 0xffff, word >> 16);
+}
 
 // Never falls as the key rises.
 uint fine_bin(float position)
 {
     uint bin = uint(position);
-    uint start = coarse[bin], size = coarse[bin + 1] - start;
-    precise float within = (position - float(bin)) * float(size);
-    return start + min(uint(within), size - 1);
+    uvec2 span = unpack_span(coarse[bin]);
+    precise float within = (position - float(bin)) * float(span.y);
+    return span.x + min(uint(within), span.y - 1);
 }
 
-uint rank_of(uint64_t key, uint bin)
+// It may look past the bin's end, where all keys are greater.
+uint rank_of(uint64_t key, uvec2 span)
 {
-    uint start = fine[bin], end = fine[bin + 1];
-    uint rank = start;
-    [[dont_unroll]] for (uint other = start; other < end; other += RANK_STRIDE)
+    uint rank = span.x;
+    [[dont_unroll]] for (uint other = span.x; other < span.x + span.y; other += RANK_STRIDE)
         [[unroll]] for (uint i = 0; i < RANK_STRIDE; i++)
-            if (i == 0 || other + i < end)
-                rank += dealt[other + i] < key ? 1 : 0;
+            rank += dealt[other + i] < key ? 1 : 0;
     return rank;
 }
 
-// Takes the sorted ids from `fine`. As a loop of its own it needs few registers, and so enough
-// workgroups run side by side to hide the wait for records.
+// Takes the keys as they were dealt, so that neighbouring lanes read and write side by side.
 void write_entries(Segment s, uint thread)
 {
     vec2 corner = vec2(tile_corner(unpack_tile(s.tile)));
-    Ellipse next = load_record(fine[min(thread, s.count - 1)]).ellipse;
     [[dont_unroll]] for (uint index = thread; index < s.count; index += THREADS) {
-        Ellipse e = next;
-        if (index + THREADS < s.count)
-            next = load_record(fine[index + THREADS]).ellipse;
+        uint64_t key = dealt[index];
+        uint id = uint(key);
+        Ellipse e = load_record(id).ellipse;
+        uint rank = rank_of(key, unpack_span(fine[index]));
         uint blocks = cells_reached(e, corner, 0.25 * args.region.tile_side, 0.0);
-        args.entries.at[s.first + index] = packUint2x32(uvec2(fine[index], blocks));
+        args.entries.at[s.first + rank] = packUint2x32(uvec2(id, blocks));
     }
 }
 
@@ -74,34 +96,34 @@ void main()
     uvec2 keys[KEYS];
     Pairs own = Pairs(uint64_t(keys_of(s)) + 8 * uint64_t(s.first + thread));
     FOR_EACH_KEY(keys[k] = unpackUint2x32(own.at[k * THREADS]));
-    FOR_EACH_KEY(fine[index + 1] = 0);
+    [[unroll]] for (uint i = 0; i < KEYS; i++)
+        fine[thread * KEYS + i] = 0;
     coarse[thread] = 0;
-    fine[0] = 0;
+    if (thread < RANK_STRIDE)
+        dealt[s.count + thread] = ~0ul;
     reset_key_bounds(thread);
     barrier();
 
     uvec2 low = uvec2(~0u), high = uvec2(0);
     FOR_EACH_KEY(low = min(low, keys[k]); high = max(high, keys[k]));
-    KeyRange range = key_range(low, high, COARSE_BINS);
+    KeyRange range = key_range(low, high, THREADS);
     float positions[KEYS];
     FOR_EACH_KEY(positions[k] = key_position(range, keys[k]); atomicAdd(coarse[uint(positions[k])], 1));
     barrier();
-    uint total;
-    coarse[thread] = workgroup_sum_before(coarse[thread], total);
+    FOR_EACH_BIN(coarse, 1, coarse[bin] = pack_span(start, end));
     barrier();
 
-    uint places[KEYS]; // bin:16, arrival in it:16
-    FOR_EACH_KEY(uint bin = fine_bin(positions[k]);
-                 places[k] = bin | atomicAdd(fine[bin], 1) << 16);
+    uint bins[KEYS], arrivals[KEYS], spans[KEYS];
+    FOR_EACH_KEY(bins[k] = fine_bin(positions[k]); arrivals[k] = atomicAdd(fine[bins[k]], 1));
     barrier();
-    COUNTS_TO_STARTS(fine, s.count);
+    FOR_EACH_BIN(fine, KEYS, fine[bin] = pack_span(start, end));
     barrier();
-    FOR_EACH_KEY(dealt[fine[places[k] & 0xffff] + (places[k] >> 16)] = packUint2x32(keys[k]));
+    FOR_EACH_KEY(spans[k] = fine[bins[k]]);
     barrier();
-
-    FOR_EACH_KEY(places[k] = rank_of(packUint2x32(keys[k]), places[k] & 0xffff));
-    barrier();
-    FOR_EACH_KEY(fine[places[k]] = keys[k].x);
+    // From here on, `fine` holds the span of the bin that each dealt key is in.
+    FOR_EACH_KEY(uint place = unpack_span(spans[k]).x + arrivals[k];
+                 dealt[place] = packUint2x32(keys[k]);
+                 fine[place] = spans[k]);
     barrier();
     write_entries(s, thread);
 }

@@ -14,14 +14,15 @@ layout(local_size_x_id = 3) in;
 #include "shaders/lib/scan.glsl"
 #include "shaders/raster/segment.glsl"
 
-// A round narrows the range by this much, and keys have 57 bits.
+// A round narrows the range by this much, and keys have 57 bits. One more may go by on a list that
+// would make more parts than this.
 const uint BINS = ON_CPU ? 512 : 2048;
 // Loads in flight for each thread. It also divides what loops take from lavapipe's budget.
 const uint UNROLL = ON_CPU ? 8 : 4;
 
-shared uint bin_starts[BINS + 1];
-shared uint bin_parts[BINS + 1];   // counting only parts that hold a bin
+shared uint bins[BINS]; // first the count of its keys, then its part
 shared uint part_starts[BINS + 1];
+shared uint part_cursors[BINS];
 
 #define FOR_EACH_KEY(body)                                                       \
     for (uint next = thread; next < s.count; next += UNROLL * THREADS) {         \
@@ -35,12 +36,15 @@ shared uint part_starts[BINS + 1];
             }                                                                    \
     }
 
-// Bins that start within one SORT_PART_STEP make a part, but one that would overfill it stands alone.
-// This number rises from each part to the next.
-uint part_of(uint bin)
+// Each step of the segment has two parts. The bins that start within it make the first, but one that
+// would overfill that stands alone as the second. The bin that ends a step marks its cuts.
+uint enter_bin(uint start, uint end, uint doublings)
 {
-    uint step = bin_starts[bin] / SORT_PART_STEP;
-    return 2 * step + (bin_starts[bin + 1] > step * SORT_PART_STEP + SORT_CAPACITY ? 1 : 0);
+    uint first = (start >> doublings) / SORT_PART_STEP, last = (end >> doublings) / SORT_PART_STEP;
+    bool is_alone = end > (first * SORT_PART_STEP + SORT_CAPACITY) << doublings;
+    for (uint part = 2 * first + 1; part <= 2 * last; part++)
+        part_starts[part] = part_cursors[part] = part == 2 * first + 1 && is_alone ? start : end;
+    return 2 * first + (is_alone ? 1 : 0);
 }
 
 void hand_on(Segment whole, uint start, uint end)
@@ -63,31 +67,27 @@ void main()
     Segment s = segment_from(args.segments.at[own_item_of(args.control.it.splits[args.round].count)]);
     Pairs keys = keys_of(s), parted = s.in_spare != 0 ? args.entries : args.spare_entries;
     uint thread = thread_index();
-    for (uint i = thread; i <= BINS; i += THREADS)
-        bin_starts[i] = 0;
+    uint doublings = findMSB(s.count / (SORT_PART_STEP * BINS / 2)) + 1; // of the step
+    uint parts = (s.count >> doublings) / SORT_PART_STEP * 2 + 1;
+    [[unroll]] for (uint i = 0; i < BINS / THREADS; i++)
+        bins[i * THREADS + thread] = 0;
+    if (thread == 0) {
+        part_starts[0] = part_cursors[0] = 0;
+        part_starts[parts] = s.count;
+    }
     reset_key_bounds(thread);
     barrier();
 
     uvec2 low = uvec2(~0u), high = uvec2(0);
     FOR_EACH_KEY(low = min(low, key); high = max(high, key));
     KeyRange range = key_range(low, high, BINS);
-    FOR_EACH_KEY(atomicAdd(bin_starts[uint(key_position(range, key))], 1));
+    FOR_EACH_KEY(atomicAdd(bins[uint(key_position(range, key))], 1));
     barrier();
-    COUNTS_TO_STARTS(bin_starts, BINS);
+    FOR_EACH_BIN(bins, BINS / THREADS, if (end > start) bins[bin] = enter_bin(start, end, doublings));
     barrier();
 
-    for (uint bin = thread; bin <= BINS; bin += THREADS)
-        bin_parts[bin] = bin + 1 == BINS || bin < BINS && part_of(bin) != part_of(min(bin + 1, BINS - 1)) ? 1 : 0;
-    barrier();
-    COUNTS_TO_STARTS(bin_parts, BINS);
-    barrier();
-    for (uint bin = thread; bin <= BINS; bin += THREADS)
-        if (bin == 0 || bin_parts[bin] != bin_parts[bin - 1])
-            part_starts[bin_parts[bin]] = bin_starts[bin];
-    barrier();
-    for (uint part = thread; part < bin_parts[BINS]; part += THREADS)
+    for (uint part = thread; part < parts; part += THREADS)
         hand_on(s, part_starts[part], part_starts[part + 1]);
-    barrier();
     // One cursor for each part, not each bin, so that neighbouring lanes write side by side.
-    FOR_EACH_KEY(parted.at[s.first + atomicAdd(part_starts[bin_parts[uint(key_position(range, key))]], 1)] = loaded[u]);
+    FOR_EACH_KEY(parted.at[s.first + atomicAdd(part_cursors[bins[uint(key_position(range, key))]], 1)] = loaded[u]);
 }

@@ -72,7 +72,8 @@ Test(crowds, opaque_splats_that_each_fill_a_large_screen)
 
 Test(crowds, a_large_scene_in_a_few_pixels)
 {
-    struct cloud cloud = cloud_random(150000, 0.01, 4);
+    /* On a CPU device, that is more parts than one round of splitting can make. */
+    struct cloud cloud = cloud_random(210000, 0.01, 4);
     struct rig_scene scene = rig_upload(&cloud);
     rig_expect_reference(&scene, &cloud, LEAST_PSNR, "width=13&height=9");
     rig_expect_reference(&scene, &cloud, 45, "width=1&height=1");
