@@ -12,6 +12,13 @@ layout(local_size_x = CHUNK_SPLATS) in;
 
 #include "shaders/raster/window.glsl"
 
+// NVIDIA's compiler merges the lanes' additions of a constant, and then waits for each result in turn.
+// For a mask with a tile left, this is a 1 that it cannot see through.
+uint hidden_one(uint mask)
+{
+    return ON_CPU ? 1 : mask >> findMSB(mask);
+}
+
 void main()
 {
     if (IS_PAST(args.control.it.batches.count))
@@ -33,17 +40,21 @@ void main()
     uint64_t key = packUint2x32(coarse.xy);
     uint mask = coarse.z >> 16, slot;
     if (in_window(coarse.z, window, slot)) {
-        while (mask != 0)
-            args.entries.at[atomicAdd(window_counts[slot + take_tile(mask, WINDOW_SIDE)], 1)] = key;
+        while (mask != 0) {
+            uint one = hidden_one(mask);
+            args.entries.at[atomicAdd(window_counts[slot + take_tile(mask, WINDOW_SIDE)], one)] = key;
+        }
     } else {
         // Several atomics are on their way at once: a large splat would else wait for each in turn.
-        const uint AT_ONCE = ON_CPU ? 1 : 4;
+        const uint AT_ONCE = ON_CPU ? 1 : 8;
         uint first = tile_number(unpack_tile(coarse.z));
         while (mask != 0) {
             uint count = bitCount(mask), entries[AT_ONCE];
             [[unroll]] for (uint i = 0; i < AT_ONCE; i++)
-                if (i < count)
-                    entries[i] = atomicAdd(args.tile_cursors.at[first + take_tile(mask, args.region.tiles_wide)], 1);
+                if (i < count) {
+                    uint one = hidden_one(mask);
+                    entries[i] = atomicAdd(args.tile_cursors.at[first + take_tile(mask, args.region.tiles_wide)], one);
+                }
             [[unroll]] for (uint i = 0; i < AT_ONCE; i++)
                 if (i < count)
                     args.entries.at[entries[i]] = key;
