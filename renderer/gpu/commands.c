@@ -49,6 +49,7 @@ struct gpu_commands {
 
     const struct command_kind *last;
     uint32_t args_block, args_used; /* the block in hand, and its bytes */
+    bool counts_are_ready;
     bool time_passes;
     struct error fault;
     struct bytes timings; /* of struct gpu_timing: one for each timestamp but the first */
@@ -281,10 +282,19 @@ void gpu_dispatch(struct gpu_commands *commands, const struct gpu_pass *pass, co
 void gpu_dispatch_indirect(struct gpu_commands *commands, const struct gpu_pass *pass,
                            const void *args, const struct gpu_buffer *counts, uint64_t offset)
 {
-    if (!bind_pass(commands, &indirect_dispatch, pass, args))
+    const struct command_kind *kind =
+        commands->counts_are_ready ? &direct_dispatch : &indirect_dispatch;
+    commands->counts_are_ready = false;
+    if (!bind_pass(commands, kind, pass, args))
         return;
+    commands->last = &indirect_dispatch;
     vkCmdDispatchIndirect(commands->handle, buffer_handle(counts), offset);
     mark_pass(commands, pass);
+}
+
+void gpu_counts_are_ready(struct gpu_commands *commands)
+{
+    commands->counts_are_ready = true;
 }
 
 void gpu_overlap_next(struct gpu_commands *commands)

@@ -95,6 +95,9 @@ void gpu_dispatch(struct gpu_commands *commands, const struct gpu_pass *pass, co
 /* Takes three group counts from `counts` at byte `offset`. */
 void gpu_dispatch_indirect(struct gpu_commands *commands, const struct gpu_pass *pass,
                            const void *args, const struct gpu_buffer *counts, uint64_t offset);
+/* The next indirect dispatch takes counts that were written before the last one. Waiting for newer
+ * ones would take a card two microseconds more. */
+void gpu_counts_are_ready(struct gpu_commands *commands);
 /* Lets the next command, which must be of the same kind, run beside the last one. */
 void gpu_overlap_next(struct gpu_commands *commands);
 void gpu_fill(struct gpu_commands *commands, const struct gpu_buffer *buffer, uint64_t offset,

@@ -8,8 +8,8 @@
 
 enum {
     REGION_SIDE_LIMIT = 256,
-    /* A GPU projects this many chunks at once, so culling fewer saves less than its dispatch. */
-    FEW_CHUNKS = 512,
+    /* A GPU reads this many chunks in about the time that a dispatch to cull them would take. */
+    FEW_CHUNKS = 4096,
     REPORT_SLOTS = 32,
     /* A region with more entries is split. That bounds its memory, and the time of its projection.
      */
@@ -201,6 +201,7 @@ static void record_all_passes(struct region_draw *draw, struct gpu_commands *com
     }
     raster_record_plan(draw, commands);
     raster_record_bin(draw, commands, 0, ALL_COUNTED);
+    gpu_counts_are_ready(commands);
     record_ordering(draw, commands);
     if (is_cpu)
         raster_record_clear(draw, commands, 0, tiles);
