@@ -142,6 +142,8 @@ static bool record_output(struct draw *draw, unsigned index, struct error *err)
 {
     struct bound_plan bound = draw->bound;
     bound.plan = draw->order.outputs[index].plan;
+    if (bound.plan->mode->is_captured && draw->bound.plan->layers[0].with_captured)
+        bound.layers[0] = splat_layer_captured_part(&draw->bound, 0);
     const struct plan_output *output = &bound.plan->output;
     const struct encoding *encoding = &draw->encodings[index];
     const struct encoder *encoder = encoder_of(output->image.kind);

@@ -23,7 +23,7 @@ struct draw_output {
 };
 
 /* One job: the first plan's layers, and then each plan's image. The rest differ from the first only
- * in shading. */
+ * in shading, or show the captured layer that its G-buffer carries. */
 struct draw_order {
     struct draw_output outputs[OUTPUT_LIMIT];
     unsigned output_count;

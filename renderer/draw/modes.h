@@ -3,7 +3,7 @@
 
 #include "renderer/draw/draw.h"
 
-/* Gives an image for each plan, or none at all. Adds to `timing`. */
+/* Gives an image for each plan, or none at all. Adds to `timing`, and may change the plans. */
 bool draw_modes(const struct runner *runner, const struct draw_request *request,
-                const struct frame_plan *plans, unsigned count, struct image *images,
+                struct frame_plan *plans, unsigned count, struct image *images,
                 struct job_timing *timing, struct error *err);

@@ -130,6 +130,7 @@ static void describe_instance(const struct bound_plan *bound, const struct plan_
         .antialias = antialias,
         .dilation = antialias ? header->antialias_variance : STANDARD_DILATION,
         .is_staged = frame_plan_has_objects(bound->plan),
+        .with_captured = layer->with_captured,
         .staging = describe_staging(bound, owner),
     };
     projection->for_shadows = layer->kind == LAYER_SURFACE && bound->plan->scene_receives;

@@ -15,6 +15,7 @@ struct raster_target {
     const struct lighting *lighting; /* for LAYER_SHADED */
     const struct display *display;   /* if set, a colour layer comes out as IMAGE_RGBA8 */
     uint64_t layer;
+    uint64_t captured; /* where the view is `with_captured` */
 };
 
 struct raster *raster_create(struct gpu *gpu, struct error *err);

@@ -27,6 +27,7 @@ static struct sizes sizes_for(const struct gpu *gpu, const struct projection *vi
     uint64_t vector_for_each_splat = (uint64_t)view->layer_chunks * CHUNK_SPLATS * VECTOR_BYTES;
     uint64_t entry_bytes = ((uint64_t)room.entries + ENTRY_OVERREAD) * ENTRY_BYTES;
     uint64_t carried_tiles = gpu_info(gpu)->is_cpu ? room.entries / BLEND_ROUND_ENTRIES + 1 : 0;
+    uint64_t carry_bytes = carried_tiles * TILE_SIDE * TILE_SIDE * CARRY_FLOATS * sizeof(float);
     return (struct sizes){{
         [RASTER_CONTROL] = sizeof(struct raster_control),
         [RASTER_TILE_COUNTS] = REGION_TILE_LIMIT * sizeof(uint32_t),
@@ -43,7 +44,8 @@ static struct sizes sizes_for(const struct gpu *gpu, const struct projection *vi
         [RASTER_EVEN_PARTS] = part_list_bytes(room),
         [RASTER_ODD_PARTS] = part_list_bytes(room),
         [RASTER_SHORT_PARTS] = part_list_bytes(room),
-        [RASTER_CARRY] = carried_tiles * TILE_SIDE * TILE_SIDE * CARRY_FLOATS * sizeof(float),
+        [RASTER_CARRY] = carry_bytes,
+        [RASTER_CAPTURED_CARRY] = view->with_captured ? carry_bytes : 0,
     }};
 }
 

@@ -22,6 +22,7 @@ enum raster_buffer {
     RASTER_ODD_PARTS,
     RASTER_SHORT_PARTS,
     RASTER_CARRY,
+    RASTER_CAPTURED_CARRY,
     RASTER_BUFFER_COUNT,
 };
 

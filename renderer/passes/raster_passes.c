@@ -121,10 +121,10 @@ static void record_projection(const struct region_draw *draw, struct gpu_command
     };
     if (args.view.layer_kind == LAYER_SHADED)
         args.lighting = *draw->target->lighting;
-    uint32_t variant = layer_variant(view, view->surfels) |
-                       (args.lighting.features ? RASTER_FULL_LIGHTING : 0) |
-                       (args.lighting.features & FEATURE_SHADOWS ? RASTER_SHADOWS : 0) |
-                       lens_variant(args.view.lens.kind);
+    uint32_t variant =
+        layer_variant(view, view->surfels) | (args.lighting.features ? RASTER_FULL_LIGHTING : 0) |
+        (args.lighting.features & FEATURE_SHADOWS ? RASTER_SHADOWS : 0) |
+        (view->with_captured ? RASTER_CAPTURED_COLOR : 0) | lens_variant(args.view.lens.kind);
     dispatch_items(draw, commands, &passes_of(draw)->project[variant], &args, count,
                    offsetof(struct raster_control, chunks));
 }
@@ -245,35 +245,62 @@ static struct blend_args describe_blending(const struct region_draw *draw, uint3
     return args;
 }
 
-static uint32_t blend_variant(const struct raster_target *target)
+static uint32_t blend_variant(const struct region_draw *draw, const struct projection *view)
 {
-    const struct projection *view = &target->view;
     bool has_materials =
         view->layer_kind == LAYER_SURFACE && (view->material_plane || view->is_staged);
     return layer_variant(view, view->layer_has_surfels) | (has_materials ? RASTER_MATERIALS : 0) |
            (view->tile_side == FINE_TILE_SIDE ? RASTER_FINE : 0) |
-           (view->for_shadows ? RASTER_FOR_SHADOWS : 0) | (target->display ? RASTER_DISPLAY : 0);
+           (view->for_shadows ? RASTER_FOR_SHADOWS : 0) |
+           (draw->target->display ? RASTER_DISPLAY : 0);
+}
+
+typedef void blend_dispatcher(const struct region_draw *draw, struct gpu_commands *commands,
+                              const struct blend_args *args, uint32_t count);
+
+/* For the layer, and beside it for the captured one that it carries. */
+static void dispatch_for_layers(const struct region_draw *draw, struct gpu_commands *commands,
+                                blend_dispatcher *dispatch, uint32_t first, uint32_t count)
+{
+    struct blend_args args = describe_blending(draw, first);
+    dispatch(draw, commands, &args, count);
+    if (!args.view.with_captured)
+        return;
+    args.view.layer_kind = LAYER_CAPTURED;
+    args.layer = draw->target->captured;
+    args.carry = address_of(draw, RASTER_CAPTURED_CARRY);
+    gpu_overlap_next(commands);
+    dispatch(draw, commands, &args, count);
+}
+
+static void dispatch_clear(const struct region_draw *draw, struct gpu_commands *commands,
+                           const struct blend_args *args, uint32_t count)
+{
+    gpu_dispatch(commands, &passes_of(draw)->clear[blend_variant(draw, &args->view)], args, count,
+                 1);
+}
+
+static void dispatch_blend(const struct region_draw *draw, struct gpu_commands *commands,
+                           const struct blend_args *args, uint32_t count)
+{
+    const struct gpu_pass *pass = &passes_of(draw)->blend[blend_variant(draw, &args->view)];
+    if (count == ALL_COUNTED)
+        dispatch_items(draw, commands, pass, args, count,
+                       offsetof(struct raster_control, drawn_blocks));
+    else if (draw->device->is_cpu)
+        gpu_dispatch(commands, pass, args, count, TILE_BLOCKS);
+    else
+        gpu_dispatch(commands, pass, args, TILE_BLOCKS / pass->subgroups, count);
 }
 
 void raster_record_clear(void *context, struct gpu_commands *commands, uint32_t first,
                          uint32_t count)
 {
-    const struct region_draw *draw = context;
-    struct blend_args args = describe_blending(draw, first);
-    gpu_dispatch(commands, &passes_of(draw)->clear[blend_variant(draw->target)], &args, count, 1);
+    dispatch_for_layers(context, commands, dispatch_clear, first, count);
 }
 
 void raster_record_blend(void *context, struct gpu_commands *commands, uint32_t first,
                          uint32_t count)
 {
-    const struct region_draw *draw = context;
-    const struct gpu_pass *pass = &passes_of(draw)->blend[blend_variant(draw->target)];
-    struct blend_args args = describe_blending(draw, first);
-    if (count == ALL_COUNTED)
-        dispatch_items(draw, commands, pass, &args, count,
-                       offsetof(struct raster_control, drawn_blocks));
-    else if (draw->device->is_cpu)
-        gpu_dispatch(commands, pass, &args, count, TILE_BLOCKS);
-    else
-        gpu_dispatch(commands, pass, &args, TILE_BLOCKS / pass->subgroups, count);
+    dispatch_for_layers(context, commands, dispatch_blend, first, count);
 }

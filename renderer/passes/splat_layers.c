@@ -1,15 +1,27 @@
 #include "renderer/passes/splat_layers.h"
 
+#include "renderer/base/numbers.h"
 #include "renderer/passes/lighting.h"
 #include "renderer/passes/projection.h"
 #include "renderer/passes/raster.h"
 #include "renderer/passes/shade.h"
 
+static uint64_t size_of_kind(unsigned kind, const struct frame_camera *camera)
+{
+    uint64_t words = kind == LAYER_SURFACE ? 6 : 4;
+    return round_up(words * WORD * camera->width * camera->height, sizeof(GPU_VEC4));
+}
+
 static uint64_t layer_size(const struct bound_plan *bound, unsigned index)
 {
     const struct plan_layer *layer = &bound->plan->layers[index];
-    uint64_t words = layer->kind == LAYER_SURFACE ? 6 : 4;
-    return words * sizeof(uint32_t) * layer->camera.width * layer->camera.height;
+    return size_of_kind(layer->kind, &layer->camera) +
+           (layer->with_captured ? size_of_kind(LAYER_CAPTURED, &layer->camera) : 0);
+}
+
+uint64_t splat_layer_captured_part(const struct bound_plan *bound, unsigned index)
+{
+    return bound->layers[index] + size_of_kind(LAYER_SURFACE, &bound->plan->layers[index].camera);
 }
 
 static uint64_t working_memory(const struct gpu *gpu, const struct bound_plan *bound,
@@ -46,6 +58,8 @@ static bool record_layer(struct gpu_job *job, const struct bound_plan *bound, un
                                    .objects = views + 1,
                                    .object_count = plan->instance_count - 1,
                                    .layer = bound->layers[index]};
+    if (plan->layers[index].with_captured)
+        target.captured = splat_layer_captured_part(bound, index);
     struct lighting lighting;
     struct display display;
     if (plan->layers[index].kind == LAYER_SHADED) {

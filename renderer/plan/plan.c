@@ -88,10 +88,34 @@ void frame_plan_make(const struct frame *frame, const struct plan_sources *sourc
     plan_output(plan, add_camera_layer(plan), sources->on_cpu);
 }
 
+/* A plan with a captured map gains layers once that is fitted. */
+static bool only_shades(const struct frame_plan *plan, unsigned kind)
+{
+    return plan->layer_count == 1 && plan->layers[0].kind == kind && !plan->map_is_captured;
+}
+
+bool frame_plan_only_shades_captured(const struct frame_plan *plan)
+{
+    return only_shades(plan, LAYER_CAPTURED) && !plan->output.is_its_layer;
+}
+
+/* A G-buffer leaves out the splats that are culled for facing away, and a captured picture does
+ * not. */
+bool frame_plan_can_carry_captured(const struct frame_plan *plan)
+{
+    bool can = only_shades(plan, LAYER_SURFACE) && !plan->mode->is_lit &&
+               !plan->mode->is_estimated && !plan->scene_receives;
+    for (unsigned i = 0; can && i < plan->instance_count; i++)
+        can = plan->instances[i].info->header.facing != FACING_CULLED;
+    return can;
+}
+
 int frame_plan_splatting(const struct frame_plan *plan)
 {
     /* What a mode can change in a G-buffer, a bit each. */
     enum { SHADOWS = 1, SEEN_COLORS = 2, HIGHLIGHTS = 4, OBJECT_MATERIALS = 8, SURFACES = 16 };
+    if (frame_plan_only_shades_captured(plan))
+        return 1; /* as for the G-buffers that can carry it */
     if (plan->layers[plan->output.layer].kind != LAYER_SURFACE)
         return 1 + SURFACES + plan->frame->params.mode;
     int traits = (plan->scene_receives ? SHADOWS : 0) | (plan->takes_light_out ? SEEN_COLORS : 0) |
@@ -101,16 +125,9 @@ int frame_plan_splatting(const struct frame_plan *plan)
     return 1 + traits;
 }
 
-/* A plan with a captured map gains layers once that is fitted. */
-static bool only_shades_a_surface(const struct frame_plan *plan)
-{
-    return plan->layer_count == 1 && plan->layers[0].kind == LAYER_SURFACE &&
-           !plan->map_is_captured;
-}
-
 bool frame_plans_differ_only_in_shading(const struct frame_plan *a, const struct frame_plan *b)
 {
-    bool are_alike = only_shades_a_surface(a) && only_shades_a_surface(b);
+    bool are_alike = only_shades(a, LAYER_SURFACE) && only_shades(b, LAYER_SURFACE);
     for (unsigned i = 0; are_alike && i < a->instance_count; i++)
         are_alike =
             memcmp(a->instances[i].needs, b->instances[i].needs, sizeof a->instances[i].needs) == 0;

@@ -71,6 +71,7 @@ struct plan_layer {
     unsigned kind;              /* LAYER_* */
     uint32_t inputs;            /* a bit for each earlier layer that it reads */
     struct frame_camera camera; /* of splats, at its size in samples */
+    bool with_captured;         /* of LAYER_SURFACE */
     unsigned light;             /* of LAYER_SHADOW */
     bool is_of_objects;         /* likewise: the main scene casts none of it */
 };
@@ -140,6 +141,10 @@ static inline bool frame_plan_layer_is_pixels(const struct frame_plan *plan, uns
 int frame_plan_splatting(const struct frame_plan *plan);
 /* Whether both do nothing but shade the same G-buffer. */
 bool frame_plans_differ_only_in_shading(const struct frame_plan *a, const struct frame_plan *b);
+/* Whether the plan can have `with_captured` set on its one layer, which then holds that of a plan
+ * for which the second is true. */
+bool frame_plan_can_carry_captured(const struct frame_plan *plan);
+bool frame_plan_only_shades_captured(const struct frame_plan *plan);
 
 /* The index of the first layer of that kind, or NO_LAYER. */
 static inline int frame_plan_find_layer(const struct frame_plan *plan, unsigned kind)

@@ -12,7 +12,8 @@
  * splat that takes transmittance below FRONT_LEVEL, or where none does, 0.
  * For shadows, a splat's depth follows its plane, and the second depth is the mean as it would be
  * if every splat were drawn four times: near the front of a thick surface, and with no steps.
- * With objects, the last word is bytes: roughness, metallic, specular, and the objects' share. */
+ * With objects, the last word is bytes: roughness, metallic, specular, and the objects' share.
+ * `with_captured`, the base colours are the captured ones, and a LAYER_CAPTURED follows. */
 #define LAYER_SURFACE 2
 #define FRONT_LEVEL 0.5
 

@@ -39,15 +39,16 @@
 /* Pass variants: the LAYER_* kind, and these flags. */
 #define RASTER_LAYER_MASK 3
 #define RASTER_SURFELS 4
-#define RASTER_MATERIALS 8      /* blend: roughness and metallic differ between splats */
-#define RASTER_SHADOWS 8        /* project: the lighting has FEATURE_SHADOWS */
-#define RASTER_DISPLAY 16       /* blend: write finished pixels in place of the layer */
-#define RASTER_FULL_LIGHTING 32 /* project: there are lamps or a map */
-#define RASTER_FINE 32          /* blend: tiles are FINE_TILE_SIDE */
-#define RASTER_ORTHOGRAPHIC 64  /* project: the lens; else a pinhole */
-#define RASTER_FOR_SHADOWS 64   /* blend: as the projection says */
-#define RASTER_WARPED 128       /* project: the lens is neither of those */
-#define RASTER_STAGED 256       /* the layer has objects */
+#define RASTER_MATERIALS 8       /* blend: roughness and metallic differ between splats */
+#define RASTER_SHADOWS 8         /* project: the lighting has FEATURE_SHADOWS */
+#define RASTER_DISPLAY 16        /* blend: write finished pixels in place of the layer */
+#define RASTER_CAPTURED_COLOR 16 /* project: as the projection says */
+#define RASTER_FULL_LIGHTING 32  /* project: there are lamps or a map */
+#define RASTER_FINE 32           /* blend: tiles are FINE_TILE_SIDE */
+#define RASTER_ORTHOGRAPHIC 64   /* project: the lens; else a pinhole */
+#define RASTER_FOR_SHADOWS 64    /* blend: as the projection says */
+#define RASTER_WARPED 128        /* project: the lens is neither of those */
+#define RASTER_STAGED 256        /* the layer has objects */
 #define RASTER_VARIANTS 512
 
 #define SPLAT_FACING_TURNED 0
@@ -138,13 +139,15 @@ struct projection {
     uint32_t width, height;
     uint32_t layer_kind;
     uint32_t surfels;
-    uint32_t for_shadows;       /* see LAYER_SURFACE */
-    uint32_t color_kind;        /* COLOR_* */
+    uint32_t for_shadows;   /* see LAYER_SURFACE */
+    uint32_t color_kind;    /* COLOR_* */
+    uint32_t with_captured; /* see LAYER_SURFACE */
+    uint32_t padding;
     uint32_t layer_has_surfels; /* so that other splats too are stored as surfels */
     uint32_t layer_chunks;      /* of all its scenes */
     GPU_STRUCT(staging) staging;
 };
-GPU_SIZE(projection, 408)
+GPU_SIZE(projection, 416)
 
 /* The part of the layer in hand. */
 struct raster_region {

@@ -57,14 +57,15 @@ vec2 slope_in_layer(Seen s, Ellipse e)
 
 uvec2 payload_of(Seen s, Ellipse e, Surface surface)
 {
-    if (LAYER == LAYER_CAPTURED)
+    if (LAYER == LAYER_SURFACE)
+        store_extras(s.id, Extras(surface.normal, s.position.z, slope_in_layer(s, e),
+                                  vec4(surface.roughness, surface.metallic, surface.specular, surface.of_objects)));
+    if (LAYER == LAYER_CAPTURED || (VARIANT & RASTER_CAPTURED_COLOR) != 0)
         return pack_color(color_in_layer(s));
     if (LAYER == LAYER_NUMBERS)
         return pack_color(vec3(1 + args.view.staging.owner));
     if (LAYER == LAYER_SHADED)
         return pack_color(shade_surface(surface));
-    store_extras(s.id, Extras(surface.normal, s.position.z, slope_in_layer(s, e),
-                              vec4(surface.roughness, surface.metallic, surface.specular, surface.of_objects)));
     return pack_color(surface.base_color);
 }
 

@@ -60,3 +60,9 @@ Test(frame_plan, a_captures_estimated_materials_share_the_splatting_of_its_lit_m
     cr_expect_neq(splatting_of("mode=shadow"), splatting_of("mode=combined"));
     cr_expect_neq(splatting_of("mode=captured"), splatting_of("mode=object"));
 }
+
+Test(frame_plan, captured_colours_share_the_splatting_of_the_geometry)
+{
+    cr_expect_eq(splatting_of("mode=captured&format=npy"), splatting_of("mode=depth&format=npy"));
+    cr_expect_neq(splatting_of("mode=captured&format=npy"), splatting_of("mode=combined"));
+}
