@@ -10,8 +10,7 @@
  * unorm16 coverage | world normal (octahedral, snorm16 x 2) | unorm16 roughness, metallic.
  * Then a float for each: view depth, 0 where nothing is drawn. Then another: the depth of the
  * splat that takes transmittance below FRONT_LEVEL, or where none does, 0.
- * For shadows, a splat's depth follows its plane, and the second depth is the mean as it would be
- * if every splat were drawn four times: near the front of a thick surface, and with no steps.
+ * For shadows, a splat's depth follows its plane, and the second float is a packed DepthPair.
  * With objects, the last word is bytes: roughness, metallic, specular, and the objects' share.
  * `with_captured`, the base colours are the captured ones, and a LAYER_CAPTURED follows. */
 #define LAYER_SURFACE 2

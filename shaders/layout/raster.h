@@ -30,7 +30,7 @@
 /* lavapipe gives a shader run 65,535 loop passes in all, then leaves its loops without any error.
  * So on a CPU device one round of blending takes this much of a tile's list. */
 #define BLEND_ROUND_ENTRIES 16384
-#define CARRY_FLOATS 13 /* that a sample hands from one round to the next */
+#define CARRY_FLOATS 14 /* that a sample hands from one round to the next */
 
 #define ENTRY_OVERREAD 256 /* entries past the last that blending may load */
 

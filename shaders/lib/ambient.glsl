@@ -15,22 +15,24 @@ struct Ambient {
     vec3 diffuse_sky, specular_sky;       // the shares of the map that reach each lobe
     vec3 diffuse_bounce, specular_bounce; // the mean radiance of surfaces over each
     Captured captured; // with FEATURE_CAPTURED
+    float support; // 1 on an open surface, and 0 in the air or shut in
 };
 
 // Times `weight`.
 Ambient in_the_open(vec3 normal, float weight)
 {
-    return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight));
+    return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight), 1.0);
 }
 
-// For a point in the air, as the blend of two surfaces or a faint splat is: some patch nearby.
-Patch stray_patch(vec3 position, vec3 normal, out float weight)
+// Some patch in or near one of the eight bricks round a point. The more open, the more it weighs.
+Patch patch_nearby(vec3 position, vec3 normal, vec3 v, uint corner, out float weight)
 {
-    ivec3 voxel = ivec3(floor(clamp(position, -2.0, 1e4)));
-    uint word = TRANSPORT.grid.at[grid_index(voxel >> 2)];
+    vec3 place = clamp(position / float(BRICK_SIDE) - 0.5, -2.0, 1e4);
+    uint word = TRANSPORT.grid.at[grid_index(ivec3(floor(place)) + corner_place(corner))];
     uint cell = TRANSPORT.bricks.at[word >> 8].w >> 8;
-    Patch p = patch_facing((word & 0xff) < BRICK_DISTANCE_LIMIT ? cell : NOWHERE, normal);
-    weight = p.lift > 0.0 ? 1e-5 : 0.0;
+    Patch p = patch_facing((word & 0xff) < BRICK_DISTANCE_LIMIT ? cell : NOWHERE, normal + v);
+    float trust = share_facing(p, v) * (0.01 + min(8.0 * p.openness * p.openness, 1.0));
+    weight = p.lift > 0.0 ? corner_weight(place, corner) * trust : 0.0;
     return p;
 }
 
@@ -60,20 +62,18 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
     float total = 1e-8, weight;
     Ambient sum = in_the_open(normal, total);
     FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, has_feature(FEATURE_CAPTURED), weight); add_patch(sum, total, p, weight, position); })
-    // What the eye sees is not shut in. Such a point shows through a thin spot, which lies on the way.
-    for (float way = 2.5; total < SHUT_IN_WEIGHT && way < 6.0; way += 2.5) {
-        Patch p = patch_facing(cell_at(ivec3(floor(clamp(position + way * v, -2.0, 1e4)))), normal + v);
-        add_patch(sum, total, p, p.lift > 0.0 ? min(p.openness * p.openness * 8.0, 1.0) * 2.0 * (SHUT_IN_WEIGHT - total) : 0.0, position);
-    }
-    float inside = max(share_in_range(position), of_objects);
-    if (total < 1e-3 && inside > 0.0) {
-        Patch p = stray_patch(position, normal + v, weight);
-        add_patch(sum, total, p, weight * inside * (1.0 - 1e3 * total), position);
+    float inside = max(share_in_range(position), of_objects), lacking = SHUT_IN_WEIGHT - total;
+    float support = smoothstep(0.0, has_feature(FEATURE_CAPTURED) ? 3.0 : 0.3, total);
+    // What the eye sees is not shut in: such a point shows through a thin spot, which lies on the way.
+    // A point in the air, as a faint splat is, has no patch of its own either.
+    for (uint corner = 0; corner < 8 && lacking * inside > 0.0; corner++) {
+        Patch p = patch_nearby(position + 3.0 * v, normal, v, corner, weight);
+        add_patch(sum, total, p, 2.0 * lacking * inside * weight, position);
     }
     float share = inside / total;
     return Ambient(normalize(sum.normal), sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
                    sum.specular_sky * share + (1.0 - inside), sum.diffuse_bounce * share, sum.specular_bounce * share,
-                   mean_captured(sum.captured, total, inside));
+                   mean_captured(sum.captured, total, inside), mix(1.0, support, inside));
 }
 
 vec3 radiance_at(vec3 position, vec3 normal)

@@ -16,9 +16,15 @@ float ggx_distribution(float alpha2, float sine2, float disc2)
     return 2.0 * alpha2 / (PI * root * (spread > 0.0 ? root + spread : overlap / (root - spread)));
 }
 
+// Twice the cosine over the masking term, which has a value at the horizon too.
+float smith_divisor(float alpha2, float cosine)
+{
+    return cosine + sqrt(alpha2 + (1.0 - alpha2) * cosine * cosine);
+}
+
 float smith_masking(float alpha2, float cosine)
 {
-    return 2.0 * cosine / (cosine + sqrt(alpha2 + (1.0 - alpha2) * cosine * cosine));
+    return 2.0 * cosine / smith_divisor(alpha2, cosine);
 }
 
 // The Fresnel term is mix(F0, 1, this).
@@ -46,9 +52,8 @@ void reflect_light(inout Reflected sum, vec3 n, vec3 v, vec3 l, float radius, fl
     vec3 h = (l + v) * inversesqrt(max(dot(l + v, l + v), 1e-20));
     vec3 off_peak = cross(n, h);
     float disc2 = 0.25 * radius * radius / max(dot(v, h), 0.25);
-    float coat = ggx_distribution(alpha2, dot(off_peak, off_peak), disc2) *
-                 smith_masking(alpha2, n_dot_l) * smith_masking(alpha2, n_dot_v) /
-                 max(4.0 * n_dot_l * n_dot_v, 1e-6);
+    float coat = ggx_distribution(alpha2, dot(off_peak, off_peak), disc2) /
+                 (smith_divisor(alpha2, n_dot_l) * smith_divisor(alpha2, n_dot_v));
     float weight = schlick_weight(dot(v, h));
     vec3 arriving = irradiance * n_dot_l;
     sum.diffuse += arriving * ((1.0 - weight) / PI);

@@ -131,8 +131,10 @@ Surface with_final_material(Surface s, inout Captured captured)
 }
 
 // The linear value of any mode that needs a normal or a material, for a surface in the world.
-vec3 shade_surface(Surface s)
+// `support` is the Ambient's.
+vec3 shade_surface(Surface s, out float support)
 {
+    support = 1.0;
     uint mode = args.lighting.mode;
     if (mode == MODE_NORMALS)
         return 0.5 * s.normal + 0.5;
@@ -142,6 +144,7 @@ vec3 shade_surface(Surface s)
     Ambient ambient = in_the_open(s.normal, 1.0);
     if (scene_receives_shadows())
         ambient = ambient_at(s.position, s.normal, v, s.of_objects);
+    support = ambient.support;
     s = with_final_material(s, ambient.captured);
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
@@ -159,6 +162,12 @@ vec3 shade_surface(Surface s)
         return sum.diffuse;
     add_ambient(sum, s, v, ambient);
     return radiance_in_mode(sum, s);
+}
+
+vec3 shade_surface(Surface s)
+{
+    float support;
+    return shade_surface(s, support);
 }
 
 #endif

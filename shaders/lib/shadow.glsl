@@ -5,7 +5,8 @@
 #include "shaders/lib/shadow_view.glsl"
 
 // The deviation of the narrowest filter.
-const float SHARP_WIDTH = 0.6;
+const float SHARP_WIDTH = 0.8;
+const uint BELL_SIDE = 5;
 const uint TAP_BATCH = 8;
 
 // A GPU hides the wait for memory only if several taps load at once, with no branch between them.
@@ -37,13 +38,33 @@ vec2 blocked_at(Receiver receiver, vec2 texel)
     return share * vec2(1.0, max(receiver.depth - caster, 0.0));
 }
 
-// Weighted by a quadratic B-spline, so that no texel shows in a magnified edge.
-vec2 sharp_tap(Receiver receiver, uint tap)
+// The narrowest filter is a bell that is wide enough to hide the steps of texels and voxels in a
+// magnified edge. This is its weight, one way, for the texel `step` from the receiver's.
+float bell(float place, float step)
 {
-    vec2 step = vec2(tap % 3, tap / 3) - 1.0;
-    vec2 within = fract(receiver.texel) - 0.5, reach = 0.5 + step * within;
-    vec2 weights = mix(0.5 * reach * reach, 0.75 - within * within, equal(step, vec2(0.0)));
-    return weights.x * weights.y * blocked_at(receiver, floor(receiver.texel) + step);
+    float offset = (step + 0.5 - fract(place)) * (2.0 / float(BELL_SIDE));
+    return (1.0 - offset * offset) * (1.0 - offset * offset);
+}
+
+// Times the row's weight, which follows.
+vec3 blocked_in_row(Receiver receiver, uint row)
+{
+    vec3 sum = vec3(0.0);
+    vec2 step;
+    [[unroll]] for (uint column = 0; column < BELL_SIDE; column++) {
+        step = vec2(column, row) - float(BELL_SIDE / 2);
+        sum += bell(receiver.texel.x, step.x) * vec3(blocked_at(receiver, floor(receiver.texel) + step), 1.0);
+    }
+    return bell(receiver.texel.y, step.y) * sum;
+}
+
+// The edge that the bell has smoothed is made steep again.
+vec2 blocked_nearby(Receiver receiver)
+{
+    vec3 sum = vec3(0.0);
+    FOR_EACH_TAP(row, BELL_SIDE, sum += blocked_in_row(receiver, row))
+    vec2 mean = sum.xy / sum.z;
+    return mean * mean.x * (3.0 - 2.0 * mean.x);
 }
 
 // The mean over a disc, in a sunflower's pattern. It is the same for every pixel, since noise would
@@ -79,8 +100,7 @@ float shadow_visibility(shadow_map map, bool is_lamp, vec3 position, vec3 normal
                                  clamp(texel, -1e6, 1e6), seen.depth, seen.normal.xy / (max(facing, 0.05) * seen.scale),
                                  min(4.0 * facing, 1.0), map.per_onset);
 
-    vec2 sharp = vec2(0.0);
-    FOR_EACH_TAP(i, 9, sharp += sharp_tap(receiver, i))
+    vec2 sharp = blocked_nearby(receiver);
     float farthest_gap = max(seen.depth - map.nearest, 0.0);
     float widest = penumbra(map, is_lamp, seen, is_lamp ? min(farthest_gap, 0.6 * seen.depth) : farthest_gap);
     if (widest <= SHARP_WIDTH)

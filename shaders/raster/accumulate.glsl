@@ -15,12 +15,13 @@ const uint PACKET_SPLATS = ON_CPU || LANES > 32 ? LANES : 32;
 const bool HAS_MATERIALS = (VARIANT & RASTER_MATERIALS) != 0;
 // LAYER_NUMBERS holds the weights of this many scenes, and then their numbers. It is never FINE.
 const uint TALLIES = 4;
-// Else colour; then normal and depth; then the material; last, a surface's front depth.
-const uint CHANNELS = LAYER == LAYER_NUMBERS ? 2 * TALLIES : LAYER != LAYER_SURFACE ? 3 : STAGED ? 12 : HAS_MATERIALS ? 10 : 8;
 const bool FOR_SHADOWS = (VARIANT & RASTER_FOR_SHADOWS) != 0;
 const bool DEPTH_PLANES = FOR_SHADOWS && !SURFELS;
+// Else colour; then normal and depth; then the material. A surface ends with its front depth, or for
+// shadows with its depth as it would be if every splat were drawn four times, and twice.
 const uint DEPTH_CHANNEL = 6;
-const uint FRONT_CHANNEL = LAYER == LAYER_SURFACE ? CHANNELS - 1 : CHANNELS;
+const uint FRONT_CHANNEL = LAYER == LAYER_NUMBERS ? 2 * TALLIES : LAYER != LAYER_SURFACE ? 3 : STAGED ? 11 : HAS_MATERIALS ? 9 : 7;
+const uint CHANNELS = FRONT_CHANNEL + (LAYER != LAYER_SURFACE ? 0 : FOR_SHADOWS ? 2 : 1);
 const uint SUMMED_CHANNELS = FOR_SHADOWS ? CHANNELS : FRONT_CHANNEL;
 
 // In a packet, a splat is one number of its ellipse and then a value for each channel, four to a
@@ -146,10 +147,10 @@ float surfel_power(vec4 v[7], vec2 at, out float depth)
                : -1000.0;
 }
 
-// What transmittance would be if every splat were drawn four times.
-float fourfold(float share)
+// What a transmittance comes to where every splat is drawn as often as the channel has it.
+float in_channel(uint channel, float share)
 {
-    return share * share * (share * share);
+    return channel < FRONT_CHANNEL ? share : channel > FRONT_CHANNEL ? share * share : share * share * (share * share);
 }
 
 // A scene that has no tally yet takes over the lightest, if it outweighs that.
@@ -191,10 +192,10 @@ void blend_splat(uint slot, bool finds_front)
         if (LAYER == LAYER_NUMBERS)
             tally(i, channel_value(v, 0), weight);
         [[unroll]] for (uint c = 0; c < (LAYER == LAYER_NUMBERS ? 0 : CHANNELS); c++) {
-            uint from = c == FRONT_CHANNEL ? DEPTH_CHANNEL : c;
+            uint from = c >= FRONT_CHANNEL ? DEPTH_CHANNEL : c;
             float value = (SURFELS || DEPTH_PLANES) && from == DEPTH_CHANNEL ? depth : channel_value(v, from);
-            if (c == FRONT_CHANNEL && FOR_SHADOWS)
-                sums[i][c] = fma(fourfold(transmittance[i] * (1.0 / OPEN)) - fourfold(behind * (1.0 / OPEN)), value, sums[i][c]);
+            if (c >= FRONT_CHANNEL && FOR_SHADOWS)
+                sums[i][c] = fma(in_channel(c, transmittance[i] * (1.0 / OPEN)) - in_channel(c, behind * (1.0 / OPEN)), value, sums[i][c]);
             else if (c == FRONT_CHANNEL)
                 sums[i][c] = finds_front && transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];
             else
@@ -240,7 +241,7 @@ bool join_clusters()
         passes = passes || before >= FRONT_LEVEL && earlier_transmittance[i] < FRONT_LEVEL;
         transmittance[i] = in_front * OPEN;
         [[unroll]] for (uint c = 0; c < SUMMED_CHANNELS; c++)
-            earlier_sums[i][c] = fma(c == FRONT_CHANNEL ? fourfold(in_front) : in_front, sums[i][c], earlier_sums[i][c]);
+            earlier_sums[i][c] = fma(in_channel(c, in_front), sums[i][c], earlier_sums[i][c]);
     }
     return subgroupAny(passes);
 }
@@ -266,10 +267,11 @@ void end_block()
 void close_block()
 {
     [[unroll]] for (uint i = 0; i < SAMPLES; i++) {
-        precise float scale = 1.0 / (1.0 - transmittance[i] * (1.0 / OPEN));
-        transmittance[i] = 0.0;
-        [[unroll]] for (uint c = 0; c < FRONT_CHANNEL; c++)
+        [[unroll]] for (uint c = 0; c < SUMMED_CHANNELS; c++) {
+            precise float scale = 1.0 / (1.0 - in_channel(c, transmittance[i] * (1.0 / OPEN)));
             sums[i][c] *= scale;
+        }
+        transmittance[i] = 0.0;
     }
 }
 

@@ -1,5 +1,6 @@
 // Writes finished samples in the forms of shaders/layout/layers.h, and the report for the host.
 
+#include "shaders/lib/depth_pair.glsl"
 #include "shaders/lib/material.glsl"
 #include "shaders/lib/octahedral.glsl"
 
@@ -8,7 +9,7 @@ const bool DISPLAYS = (VARIANT & RASTER_DISPLAY) != 0;
 // Reads as zero past the layer's own channels, which lets every branch below compile.
 float sum_of(uint i, uint channel)
 {
-    return channel < CHANNELS ? sums[i][channel % CHANNELS] * (channel != FRONT_CHANNEL ? WEIGHT_SCALE : 1.0) : 0.0;
+    return channel < CHANNELS ? sums[i][channel % CHANNELS] * (channel < FRONT_CHANNEL ? WEIGHT_SCALE : 1.0) : 0.0;
 }
 
 vec3 sums_from(uint i, uint channel)
@@ -22,6 +23,11 @@ struct Sample {
     vec2 depths;
 };
 
+float weighted_depth(uint i, uint channel, float coverage)
+{
+    return sum_of(i, channel) / max(1.0 - in_channel(channel, 1.0 - coverage), 1e-6);
+}
+
 Sample encode_surface(uint i, float coverage)
 {
     float scale = coverage > 0.0 ? 1.0 / coverage : 0.0;
@@ -30,7 +36,8 @@ Sample encode_surface(uint i, float coverage)
     float depth = sum_of(i, DEPTH_CHANNEL) * scale;
     float front = transmittance[i] < FRONT_LEVEL * OPEN ? sum_of(i, FRONT_CHANNEL) : 0.0;
     if (FOR_SHADOWS)
-        front = sum_of(i, FRONT_CHANNEL) / max(1.0 - fourfold(1.0 - coverage), 1e-6);
+        front = pack_depth_pair(depth_pair_from(depth, weighted_depth(i, FRONT_CHANNEL + 1, coverage),
+                                                weighted_depth(i, FRONT_CHANNEL, coverage), 1.0 - coverage));
     return Sample(uvec4(packHalf2x16(base.rg), packHalf2x16(vec2(base.b, 0.0)) | packUnorm2x16(vec2(0.0, coverage)),
                         pack_direction(sums_from(i, 3)), pack_material(material)),
                   vec2(depth, front));

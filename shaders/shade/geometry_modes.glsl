@@ -9,7 +9,7 @@ uvec2 middle_sample(uvec2 pixel)
 // As pixel_value() would give it.
 vec4 median_depth(uvec2 pixel)
 {
-    float depth = front_depth(Sample(middle_sample(pixel), 0.0));
+    float depth = second_depth(middle_sample(pixel));
     return vec4(vec3(depth), depth != 0.0);
 }
 

@@ -61,7 +61,7 @@ vec4 sample_value(uvec2 place)
     else if (GENERAL && mode == MODE_NORMAL_MAP)
         value = s.normal;
     else if (!GENERAL || mode != MODE_ALPHA)
-        value = lit_value(Sample(place, depth), s);
+        value = lit_value(place, depth, s);
     return vec4(value, 1.0) * coverage;
 }
 

@@ -23,11 +23,3 @@ vec3 point_on_ray(vec3 origin, vec3 ray, float depth)
 {
     return ANY_LENS ? origin + depth * ray : depth * ray;
 }
-
-// About how far a step of so many pixels goes at this depth.
-float stride_at(vec2 pixels, float depth)
-{
-    if (!ANY_LENS)
-        return depth * length(args.ray_from_pixel * vec3(pixels, 0.0));
-    return (args.camera.lens.kind == LENS_ORTHOGRAPHIC ? 1.0 : depth) * length(pixels / args.camera.focal);
-}
