@@ -76,8 +76,11 @@ static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays,
                        struct error *err)
 {
     uint64_t patches = 2 * (uint64_t)work->args.transport.cell_count;
-    uint64_t groups = round_up(patches, ITEM_GROUP_SIZE) * BEAM_GROUPS;
-    return transport_run_until(work, rays, groups, GROUP_BEAMS * RAY_COST, percent, err) &&
+    /* On a card each slice ends by waiting for its longest item, so items are kept short. */
+    uint32_t beams = gpu_info(work->build->job.gpu)->is_cpu ? GROUP_BEAMS : 1;
+    work->args.item_beams = beams;
+    uint64_t items = round_up(patches, ITEM_GROUP_SIZE) * (BEAMS / beams);
+    return transport_run_until(work, rays, items, beams * RAY_COST, percent, err) &&
            transport_run(work, &sum_openness, patches / 2, 60 * BEAMS, err) &&
            transport_run(work, &find_neighbours, patches, 4000, err);
 }
@@ -85,8 +88,8 @@ static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays,
 static bool trace_patches(struct transport_work *work, struct error *err)
 {
     const struct transport *layout = &work->args.transport;
-    struct gpu_buffer *first_masks = build_scratch(
-        work->build, GPU_MEMORY_DEVICE, 2 * (uint64_t)layout->cell_count * BEAM_GROUPS * WORD, err);
+    struct gpu_buffer *first_masks =
+        transport_zeros(work, 2 * (uint64_t)layout->cell_count * BEAM_GROUPS * WORD, err);
     if (!first_masks)
         return false;
     work->args.first_masks = first_masks->address;
@@ -155,7 +158,7 @@ bool transport_build_of(struct build *build, const struct transport_key *key,
     if (!patches)
         return false;
     lay_out(layout, patches->address);
-    gpu_fill(build->job.commands, patches, 0, layout->masks - patches->address, 0);
+    gpu_fill(build->job.commands, patches, 0, layout->openness - patches->address, 0);
     if (!make_clusters(&work, err) || !trace_patches(&work, err) || !find_floor(&work, err) ||
         !make_tables(&work, err))
         return false;

@@ -86,7 +86,9 @@ struct transport_build_args {
     GPU_VEC3 up;
     float spacing;          /* of a splat's points, in voxels */
     uint32_t has_a_capture; /* among its scenes: a surface that is thick and loose */
+    uint32_t item_beams;    /* that an item of `rays` takes; it divides GROUP_BEAMS */
+    uint32_t padding;
 };
-GPU_SIZE(transport_build_args, 464)
+GPU_SIZE(transport_build_args, 472)
 
 #endif

@@ -1,6 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Traces the rays of one group of one patch's beams. A workgroup's patches are neighbours that all
+// Traces the rays of some of one patch's beams. A workgroup's patches are neighbours that all
 // look the same way, so their rays keep together.
 #include "shaders/lib/prelude.glsl"
 
@@ -32,8 +32,10 @@ uint doubtful_beams(uint group, uint number)
 
 void main()
 {
-    uint team = item() / ITEM_GROUP_SIZE, group = team % BEAM_GROUPS;
-    uint number = team / BEAM_GROUPS * ITEM_GROUP_SIZE + item() % ITEM_GROUP_SIZE;
+    uint team = item() / ITEM_GROUP_SIZE, teams = BEAMS / args.item_beams, first_beam = team % teams * args.item_beams;
+    uint group = first_beam / GROUP_BEAMS;
+    uint own_rays = (~0u >> (32 - BEAM_RAYS * args.item_beams)) << (first_beam % GROUP_BEAMS * BEAM_RAYS);
+    uint number = team / teams * ITEM_GROUP_SIZE + item() % ITEM_GROUP_SIZE;
     if (!has_item() || number >= patch_count())
         return;
     Patch p = load_patch(number);
@@ -42,9 +44,9 @@ void main()
     // On any plane, neighbours start with different rays.
     uint first_rays = 0x11111111u << ((cell.x ^ cell.z) & 1 | ((cell.y ^ cell.z) & 1) << 1);
     uint at = group * patch_count() + number;
-    uint mask = VARIANT == RAYS_FIRST ? ~0u : args.first_masks.at[at];
+    uint old_mask = VARIANT == RAYS_FIRST ? 0 : args.first_masks.at[at], mask = VARIANT == RAYS_FIRST ? ~0u : old_mask;
     uvec4 links = VARIANT == RAYS_FIRST ? uvec4(0) : load4(TRANSPORT.links, at);
-    uint due = VARIANT == RAYS_FIRST ? first_rays : doubtful_beams(group, number) & ~first_rays;
+    uint due = own_rays & (VARIANT == RAYS_FIRST ? first_rays : doubtful_beams(group, number) & ~first_rays);
 
     for (due = p.lift > 0.0 ? due : 0; due != 0; due &= due - 1) {
         uint bit = findLSB(due), slot = bit / BEAM_RAYS;
@@ -55,11 +57,16 @@ void main()
         bool is_stopped = trace(patch_origin(p), direction, 1e9, hit);
         uint decided = VARIANT == RAYS_FIRST ? 15u << slot * BEAM_RAYS : 1u << bit;
         mask = is_stopped ? mask | decided : mask & ~decided;
-        if (is_stopped && beam_link(links, slot) == 0)
-            links |= uvec4(equal(uvec4(slot / 2), uvec4(0, 1, 2, 3))) * (cluster_hit(hit) << 16 * (slot & 1));
+        if (is_stopped && beam_link(links, slot) == 0) {
+            uint link = cluster_hit(hit) << 16 * (slot & 1);
+            links |= uvec4(equal(uvec4(slot / 2), uvec4(0, 1, 2, 3))) * link;
+            atomicOr(Words(TRANSPORT.links).at[4 * at + slot / 2], link);
+        }
     }
-    if (VARIANT == RAYS_FIRST)
-        args.first_masks.at[at] = mask;
-    TRANSPORT.masks.at[at] = mask;
-    TRANSPORT.links.at[at] = links;
+    // Other items have the rest of these words.
+    uint change = (mask ^ old_mask) & own_rays;
+    if (change != 0 && VARIANT == RAYS_FIRST)
+        atomicOr(args.first_masks.at[at], change);
+    if (change != 0)
+        atomicXor(TRANSPORT.masks.at[at], change);
 }
