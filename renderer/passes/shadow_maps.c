@@ -19,7 +19,7 @@ static const struct gpu_pass draw_for_sun = PASS(spirv_light_shadow, 0);
 static const struct gpu_pass draw_objects = PASS(spirv_light_shadow, FEATURE_OBJECTS);
 static const struct gpu_pass draw_for_lamp = PASS(spirv_light_shadow, FEATURE_LAMPS);
 
-enum { SIZE_STEP = 16, SIZE_LIMIT = 3072, RIM = 2 };
+enum { SIZE_STEP = 16, SIZE_LIMIT = 3072, RIM = BELL_SIDE + 1 };
 
 /* In voxels. The onset keeps a surfel that barely stands out from showing. A capture's surface is
  * rough and its depth vague, so its shadows are softer, and its texture hides a coarser filter. */

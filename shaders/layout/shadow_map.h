@@ -3,6 +3,10 @@
 
 #include "shaders/layout/shared.h"
 
+/* In texels: the narrowest filter. A map's rim is as wide and is empty, so it stands for all that
+ * lies beyond. */
+#define BELL_SIDE 5
+
 /* A distant light sees along parallel rays. A lamp sees through one or two faces, each a
  * stereographic projection of a little more than a hemisphere at most; the second looks back. */
 struct shadow_map {

@@ -24,15 +24,20 @@ Ambient in_the_open(vec3 normal, float weight)
     return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight), 1.0);
 }
 
-// Some patch in or near one of the eight bricks round a point. The more open, the more it weighs.
+// Some patch in or near one of four bricks round a point, with the weights of a simplex. The more
+// open it is, the more it weighs.
 Patch patch_nearby(vec3 position, vec3 normal, vec3 v, uint corner, out float weight)
 {
-    vec3 place = clamp(position / float(BRICK_SIDE) - 0.5, -2.0, 1e4);
-    uint word = TRANSPORT.grid.at[grid_index(ivec3(floor(place)) + corner_place(corner))];
+    vec3 place = clamp(position / float(BRICK_SIDE) - 0.5, -2.0, 1e4), within = fract(place);
+    vec3 is_after = step(within, within.yzx);
+    is_after.z = is_after.x == is_after.y ? 1.0 - is_after.x : is_after.z;
+    vec3 offset = step(is_after + 1.0 - is_after.zxy, vec3(float(corner) - 0.5));
+    vec3 passed = mix(vec3(1.0), within, offset), ahead = within * (1.0 - offset);
+    uint word = TRANSPORT.grid.at[grid_index(ivec3(floor(place) + offset))];
     uint cell = TRANSPORT.bricks.at[word >> 8].w >> 8;
     Patch p = patch_facing((word & 0xff) < BRICK_DISTANCE_LIMIT ? cell : NOWHERE, normal + v);
-    float trust = share_facing(p, v) * (0.01 + min(8.0 * p.openness * p.openness, 1.0));
-    weight = p.lift > 0.0 ? corner_weight(place, corner) * trust : 0.0;
+    float nearness = min(min(passed.x, passed.y), passed.z) - max(max(ahead.x, ahead.y), ahead.z);
+    weight = p.lift > 0.0 ? nearness * share_facing(p, v) * (0.01 + min(8.0 * p.openness * p.openness, 1.0)) : 0.0;
     return p;
 }
 
@@ -61,12 +66,15 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
     // With no patch near, a point is in the open.
     float total = 1e-8, weight;
     Ambient sum = in_the_open(normal, total);
-    FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, has_feature(FEATURE_CAPTURED), weight); add_patch(sum, total, p, weight, position); })
-    float inside = max(share_in_range(position), of_objects), lacking = SHUT_IN_WEIGHT - total;
+    float inside = max(share_in_range(position), of_objects);
+    if (inside > 0.0) {
+        FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, has_feature(FEATURE_CAPTURED), weight); add_patch(sum, total, p, weight, position); })
+    }
+    float lacking = SHUT_IN_WEIGHT - total;
     float support = smoothstep(0.0, has_feature(FEATURE_CAPTURED) ? 3.0 : 0.3, total);
     // What the eye sees is not shut in: such a point shows through a thin spot, which lies on the way.
     // A point in the air, as a faint splat is, has no patch of its own either.
-    for (uint corner = 0; corner < 8 && lacking * inside > 0.0; corner++) {
+    for (uint corner = 0; corner < 4 && lacking * inside > 0.0; corner++) {
         Patch p = patch_nearby(position + 3.0 * v, normal, v, corner, weight);
         add_patch(sum, total, p, 2.0 * lacking * inside * weight, position);
     }

@@ -4,13 +4,6 @@
 
 #include "shaders/lib/grid.glsl"
 
-// Trilinear.
-float corner_weight(vec3 place, uint corner)
-{
-    vec3 nearness = abs(vec3(1 - corner_place(corner)) - fract(place));
-    return nearness.x * nearness.y * nearness.z;
-}
-
 // Next to nothing for the far side of a wall, however open that is.
 float share_facing(Patch p, vec3 v)
 {
@@ -21,14 +14,16 @@ float share_facing(Patch p, vec3 v)
 Patch patch_round(vec3 position, vec3 normal, vec3 v, uint corner, bool is_capture, out float weight)
 {
     vec3 place = clamp(0.5 * position - 0.5, -2.0, 1e4);
-    Patch p = patch_facing(cell_at(2 * (ivec3(floor(place)) + corner_place(corner))), normal + v);
+    ivec3 offset = corner_place(corner);
+    vec3 nearness = abs(vec3(1 - offset) - fract(place));
+    Patch p = patch_facing(cell_at(2 * (ivec3(floor(place)) + offset)), normal + v);
     // A patch that lies well below the point belongs to another surface behind it.
     float below = max(dot(position - p.centre, p.normal) - p.lift, 0.0), turn = max(dot(p.normal, normal), 0.0);
     // Of the layers of a capture, the outer ones are what was seen.
     float outer = is_capture ? 1.0 + 30.0 * p.openness * p.openness : 1.0;
     // One that is shut in lies in a gap between two layers, unless all round are shut in too.
     float trust = (turn * turn * outer + 0.02 * share_facing(p, v)) * (0.005 + min(p.openness, 0.1)) * 10.0;
-    weight = p.lift > 0.0 ? corner_weight(place, corner) * trust / (1.0 + 4.0 * below * below) : 0.0;
+    weight = p.lift > 0.0 ? nearness.x * nearness.y * nearness.z * trust / (1.0 + 4.0 * below * below) : 0.0;
     return p;
 }
 

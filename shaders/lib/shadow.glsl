@@ -6,7 +6,6 @@
 
 // The deviation of the narrowest filter.
 const float SHARP_WIDTH = 0.8;
-const uint BELL_SIDE = 5;
 const uint TAP_BATCH = 8;
 
 // A GPU hides the wait for memory only if several taps load at once, with no branch between them.
@@ -19,7 +18,7 @@ const uint TAP_BATCH = 8;
 // compared with that plane, or a slope would shadow itself.
 struct Receiver {
     Floats depths; // of its face
-    float last;    // texel each way
+    uint size;
     vec2 texel;
     float depth;
     vec2 slope;
@@ -27,44 +26,51 @@ struct Receiver {
     float per_onset;
 };
 
-// The share of the light that is stopped above the receiver at a texel, and that times how far.
-// The map's rim is empty, and so stands for all that lies beyond.
-vec2 blocked_at(Receiver receiver, vec2 texel)
+// The share of the light that a caster stops, where the receiver's plane has risen by so much.
+float share_blocked(Receiver receiver, float rise, float caster)
 {
-    vec2 inside = clamp(texel, 0.0, receiver.last);
-    float caster = receiver.depths.at[uint(inside.y * (receiver.last + 1.0) + inside.x)];
-    float rise = dot(receiver.slope, texel + 0.5 - receiver.texel);
-    float share = clamp((receiver.depth + min(rise, receiver.trust * rise) - caster) * receiver.per_onset, 0.0, 1.0);
-    return share * vec2(1.0, max(receiver.depth - caster, 0.0));
+    return clamp((receiver.depth - caster + min(rise, receiver.trust * rise)) * receiver.per_onset, 0.0, 1.0);
 }
 
 // The narrowest filter is a bell that is wide enough to hide the steps of texels and voxels in a
-// magnified edge. This is its weight, one way, for the texel `step` from the receiver's.
-float bell(float place, float step)
+// magnified edge.
+float bell(float offset)
 {
-    float offset = (step + 0.5 - fract(place)) * (2.0 / float(BELL_SIDE));
-    return (1.0 - offset * offset) * (1.0 - offset * offset);
+    float dome = 1.0 - offset * offset * (4.0 / float(BELL_SIDE * BELL_SIDE));
+    return dome * dome;
 }
 
-// Times the row's weight, which follows.
-vec3 blocked_in_row(Receiver receiver, uint row)
+// `offset` leads from the receiver to the row's first texel. Gives the weighted sum of the shares,
+// and of the weights.
+vec2 blocked_in_row(Receiver receiver, uint first, vec2 offset, inout float nearest)
 {
-    vec3 sum = vec3(0.0);
-    vec2 step;
-    [[unroll]] for (uint column = 0; column < BELL_SIDE; column++) {
-        step = vec2(column, row) - float(BELL_SIDE / 2);
-        sum += bell(receiver.texel.x, step.x) * vec3(blocked_at(receiver, floor(receiver.texel) + step), 1.0);
+    Floats row = Floats(uint64_t(receiver.depths) + 4 * uint64_t(first));
+    vec2 sum = vec2(0.0);
+    [[unroll]] for (uint i = 0; i < BELL_SIDE; i++) {
+        float caster = row.at[i], rise = receiver.slope.x * (offset.x + float(i)) + receiver.slope.y * offset.y;
+        sum += bell(offset.x + float(i)) * vec2(share_blocked(receiver, rise, caster), 1.0);
+        nearest = min(nearest, caster);
     }
-    return bell(receiver.texel.y, step.y) * sum;
+    return bell(offset.y) * sum;
 }
 
-// The edge that the bell has smoothed is made steep again.
-vec2 blocked_nearby(Receiver receiver)
+// Both of these give the share of the light that is stopped, and that times how far above.
+vec2 blocked_in_bell(Receiver receiver)
 {
-    vec3 sum = vec3(0.0);
-    FOR_EACH_TAP(row, BELL_SIDE, sum += blocked_in_row(receiver, row))
-    vec2 mean = sum.xy / sum.z;
-    return mean * mean.x * (3.0 - 2.0 * mean.x);
+    vec2 corner = floor(receiver.texel) - float(BELL_SIDE / 2), offset = corner + 0.5 - receiver.texel, sum = vec2(0.0);
+    uvec2 first = uvec2(clamp(corner, 0.0, float(receiver.size - BELL_SIDE)));
+    float nearest = receiver.depth;
+    FOR_EACH_TAP(i, BELL_SIDE, sum += blocked_in_row(receiver, (first.y + i) * receiver.size + first.x, offset + vec2(0, i), nearest))
+    // The edge that the bell has smoothed is made steep again.
+    return smoothstep(0.0, 1.0, sum.x / sum.y) * vec2(1.0, receiver.depth - nearest);
+}
+
+vec2 blocked_at(Receiver receiver, vec2 place)
+{
+    vec2 texel = floor(place), inside = clamp(texel, 0.0, float(receiver.size - 1));
+    float caster = receiver.depths.at[uint(inside.y * float(receiver.size) + inside.x)];
+    float share = share_blocked(receiver, dot(receiver.slope, texel + (0.5 - receiver.texel)), caster);
+    return share * vec2(1.0, max(receiver.depth - caster, 0.0));
 }
 
 // The mean over a disc, in a sunflower's pattern. It is the same for every pixel, since noise would
@@ -75,7 +81,7 @@ vec2 blocked_in_disc(Receiver receiver, float deviation, uint taps)
     vec2 spoke = vec2(2.0 * deviation * inversesqrt(float(taps)), 0.0), sum = vec2(0.0);
     for (uint first = 0; first < taps; first += TAP_BATCH) {
         FOR_EACH_TAP(i, TAP_BATCH,
-                     sum += blocked_at(receiver, floor(receiver.texel + (spoke = GOLDEN_TURN * spoke) * sqrt(float(first + i) + 0.5))))
+                     sum += blocked_at(receiver, receiver.texel + (spoke = GOLDEN_TURN * spoke) * sqrt(float(first + i) + 0.5)))
     }
     return sum / float(taps);
 }
@@ -96,11 +102,11 @@ float shadow_visibility(shadow_map map, bool is_lamp, vec3 position, vec3 normal
     float facing = max(-seen.normal.z, 0.0);
     // Under a grazing light a texel is a long stretch of the surface, so the point rises by one.
     vec2 texel = seen.texel + seen.normal.xy * (1.0 - facing);
-    Receiver receiver = Receiver(Floats(uint64_t(map.depths) + 4 * face * map.size * map.size), float(map.size - 1),
+    Receiver receiver = Receiver(Floats(uint64_t(map.depths) + 4 * face * map.size * map.size), map.size,
                                  clamp(texel, -1e6, 1e6), seen.depth, seen.normal.xy / (max(facing, 0.05) * seen.scale),
                                  min(4.0 * facing, 1.0), map.per_onset);
 
-    vec2 sharp = blocked_nearby(receiver);
+    vec2 sharp = blocked_in_bell(receiver);
     float farthest_gap = max(seen.depth - map.nearest, 0.0);
     float widest = penumbra(map, is_lamp, seen, is_lamp ? min(farthest_gap, 0.6 * seen.depth) : farthest_gap);
     if (widest <= SHARP_WIDTH)

@@ -29,8 +29,8 @@ void draw(Disc disc, uint face)
     vec3 conic = vec3(c.y, c.x, -2.0 * c.z) / (c.x * c.y - c.z * c.z);
     vec2 slope = -n.xy * n.z / ((n.z * n.z + 1e-3) * seen.scale);
 
-    float last = float(args.map.size - 2);
-    vec2 low = max(ceil(seen.texel - 0.5 - sqrt(c.xy)), 1.0), high = min(floor(seen.texel - 0.5 + sqrt(c.xy)), last);
+    float last = float(args.map.size - 1 - BELL_SIDE);
+    vec2 low = max(ceil(seen.texel - 0.5 - sqrt(c.xy)), float(BELL_SIDE)), high = min(floor(seen.texel - 0.5 + sqrt(c.xy)), last);
     Words depths = Words(uint64_t(args.map.depths) + 4 * face * args.map.size * args.map.size);
     for (vec2 texel = low; low.x <= high.x && texel.y <= high.y;) {
         vec2 d = texel + 0.5 - seen.texel;
