@@ -98,7 +98,8 @@ static uint32_t choose_variant(const struct frame_plan *plan, const struct plan_
     if (plan->shows_ground || args->display.background == BACKGROUND_ENV)
         variant |= SHADE_BACKDROP | args->lighting.features;
     if (args->output_kind != OUTPUT_RGBA8 || args->samples > 1 || plan->mode->is_one_number ||
-        plan->mode->is_normal_map || args->display.tonemap != TONEMAP_REINHARD)
+        (layer->kind == LAYER_SURFACE && args->lighting.mode != MODE_COMBINED) ||
+        args->display.tonemap != TONEMAP_REINHARD)
         variant |= SHADE_GENERAL;
     if ((variant & (SHADE_SURFACE | SHADE_BACKDROP)) && args->camera.lens.kind != LENS_PINHOLE)
         variant |= SHADE_ANY_LENS;

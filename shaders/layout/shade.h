@@ -17,7 +17,7 @@
 /* Bits of the pass's variant, above the FEATURE_* bits. */
 #define SHADE_SURFACE 128   /* the layer is LAYER_SURFACE */
 #define SHADE_BACKDROP 256  /* a map or the ground shows behind the scene */
-#define SHADE_GENERAL 512   /* else a colour mode in 8 bits, one sample and Reinhard's curve */
+#define SHADE_GENERAL 512   /* else 8 bits, one sample, Reinhard, and of surfaces MODE_COMBINED */
 #define SHADE_ANY_LENS 1024 /* else a pinhole */
 #define SHADE_VARIANTS 2048
 

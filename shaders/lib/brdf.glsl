@@ -13,7 +13,8 @@ float ggx_distribution(float alpha2, float sine2, float disc2)
 {
     float spread = mix(alpha2, 1.0, sine2) - disc2, overlap = 4.0 * alpha2 * disc2;
     float root = sqrt(spread * spread + overlap);
-    return 2.0 * alpha2 / (PI * root * (spread > 0.0 ? root + spread : overlap / (root - spread)));
+    float sum = root + abs(spread);
+    return (2.0 / PI) * alpha2 * (spread > 0.0 ? 1.0 : sum) / (root * (spread > 0.0 ? sum : overlap));
 }
 
 // Twice the cosine over the masking term, which has a value at the horizon too.

@@ -14,6 +14,10 @@
 #include "shaders/lib/ambient.glsl"
 #include "shaders/lib/delight.glsl"
 
+#ifndef LIGHTING_MODE
+#define LIGHTING_MODE args.lighting.mode
+#endif
+
 // The way that the camera looks at a position, of any length. Orthographic lenses define their own.
 #ifndef LINE_OF_SIGHT
 #define LINE_OF_SIGHT(position) (position)
@@ -79,7 +83,7 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
         Reflected own = reflect_incident(i, light, seen, s.position, s.normal, v, s.roughness);
         float gloss = i == args.lighting.map_sun ? map_gloss(s) : 1.0;
         sum = Reflected(sum.diffuse + own.diffuse, sum.specular + gloss * own.specular, sum.grazing + gloss * own.grazing);
-        if (has_feature(FEATURE_SHADOWS) && args.lighting.mode == MODE_SHADOW)
+        if (has_feature(FEATURE_SHADOWS) && LIGHTING_MODE == MODE_SHADOW)
             sum.diffuse = vec3(seen);
     }
     return sum;
@@ -87,7 +91,7 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
 
 vec3 radiance_in_mode(Reflected sum, Surface s)
 {
-    uint mode = args.lighting.mode;
+    uint mode = LIGHTING_MODE;
     return (mode == MODE_SPECULAR ? vec3(0.0) : diffuse_radiance(sum, s)) +
            (mode == MODE_DIFFUSE ? vec3(0.0) : specular_radiance(sum, s));
 }
@@ -109,7 +113,7 @@ void add_ambient(inout Reflected sum, Surface s, vec3 v, Ambient ambient)
         sum.specular += map.specular * ambient.specular_sky * map_gloss(s);
         sum.grazing += map.grazing * ambient.specular_sky * map_gloss(s);
     }
-    if (args.lighting.mode == MODE_INDIRECT)
+    if (LIGHTING_MODE == MODE_INDIRECT)
         sum = NO_LIGHT;
     if (scene_receives_shadows()) {
         sum.diffuse += albedos.x * ambient.diffuse_bounce;
@@ -131,11 +135,11 @@ Surface with_final_material(Surface s, inout Captured captured)
 }
 
 // The linear value of any mode that needs a normal or a material, for a surface in the world.
-// `support` is the Ambient's.
-vec3 shade_surface(Surface s, out float support)
+// `foreign` is how far its normal is blended with another surface's; `support` is the Ambient's.
+vec3 shade_surface(Surface s, float foreign, out float support)
 {
     support = 1.0;
-    uint mode = args.lighting.mode;
+    uint mode = LIGHTING_MODE;
     if (mode == MODE_NORMALS)
         return 0.5 * s.normal + 0.5;
     vec3 v = lighting_direction(-normalize(LINE_OF_SIGHT(s.position)));
@@ -145,6 +149,8 @@ vec3 shade_surface(Surface s, out float support)
     if (scene_receives_shadows())
         ambient = ambient_at(s.position, s.normal, v, s.of_objects);
     support = ambient.support;
+    if (has_feature(FEATURE_SHADOWS))
+        s.normal = facing_eye(normalize(mix(s.normal, ambient.normal, foreign * support) + 1e-6 * v), v);
     s = with_final_material(s, ambient.captured);
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
@@ -167,7 +173,7 @@ vec3 shade_surface(Surface s, out float support)
 vec3 shade_surface(Surface s)
 {
     float support;
-    return shade_surface(s, support);
+    return shade_surface(s, 0.0, support);
 }
 
 #endif

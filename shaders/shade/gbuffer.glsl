@@ -41,12 +41,12 @@ vec3 lit_value(uvec2 place, float depth, Surface s)
     float apart = smoothstep(4.0, 12.0, pair.gap * args.lighting.scale);
     float front = pair.far_share * pair.far_share * (pair.far_share * pair.far_share);
     // Faint haze takes the light of what lies behind it, and what barely shows through takes the front's.
-    float far_weight = apart > 0.0 ? smoothstep(0.25, 0.95, pair.far_share) : 0.0;
+    float far_weight = apart > 0.0 ? smoothstep(0.3, 0.9, pair.far_share) : 0.0;
     vec4 sum = vec4(0.0);
     for (float end = floor(far_weight); end <= ceil(far_weight); end++) {
         s.position = position_at(place, depth + pair.gap * (mix(front, end, apart) - pair.far_share));
-        float support;
-        vec3 value = shade_surface(s, support);
+        float foreign = apart * smoothstep(0.05, 0.35, abs(end - pair.far_share)), support;
+        vec3 value = shade_surface(s, foreign, support);
         // The far one may lie inside a body, where trainers fake reflections.
         float weight = end == 0.0 ? (1.0 - far_weight) * (0.2 + 0.8 * support) : far_weight * (0.01 + support * support);
         sum += weight * vec4(value, 1.0);

@@ -8,7 +8,12 @@
 layout(local_size_x_id = 3) in;
 PASS_ARGS(shade_args);
 
+const bool SURFACE = (VARIANT & SHADE_SURFACE) != 0;
+const bool BACKDROP = (VARIANT & SHADE_BACKDROP) != 0;
+const bool GENERAL = (VARIANT & SHADE_GENERAL) != 0;
+
 #define LIGHTING_FEATURES VARIANT
+#define LIGHTING_MODE (GENERAL ? args.lighting.mode : MODE_COMBINED)
 #include "shaders/shade/rays.glsl"
 
 #include "shaders/lib/display.glsl"
@@ -16,10 +21,6 @@ PASS_ARGS(shade_args);
 #include "shaders/lib/octahedral.glsl"
 
 #include "shaders/lib/ground.glsl"
-
-const bool SURFACE = (VARIANT & SHADE_SURFACE) != 0;
-const bool BACKDROP = (VARIANT & SHADE_BACKDROP) != 0;
-const bool GENERAL = (VARIANT & SHADE_GENERAL) != 0;
 
 uint samples_per_side()
 {
@@ -30,6 +31,7 @@ display display_settings()
 {
     display d = args.display;
     d.tonemap = GENERAL ? d.tonemap : TONEMAP_REINHARD;
+    d.values = GENERAL || !SURFACE ? d.values : VALUES_RADIANCE;
     return d;
 }
 

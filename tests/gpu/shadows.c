@@ -185,7 +185,8 @@ Test(shadows, a_faint_splat_casts_only_where_others_add_to_it)
                                              .normal = {0, 1, 0}};
         }
         struct rig_scene scene = rig_upload(&cloud);
-        cr_expect_float_eq(in_shadow(&scene, "mode=shadow" SIDE_LIGHT), layers == 1, 0.05);
+        double share = in_shadow(&scene, "mode=shadow" SIDE_LIGHT);
+        cr_expect_float_eq(share, layers == 1, 0.05, "%g through %d", share, layers);
     }
 }
 
@@ -230,7 +231,6 @@ Test(shadows, a_thicket_under_every_light_at_sixteen_samples_is_the_mean_of_a_la
     const char *query = "format=npy&distance=3&env=studio&intensity=2&shadows=true";
     struct image small = rig_draw(&scene, "%s&width=32&height=16&samples=4", query);
     struct image large = rig_draw(&scene, "%s&width=128&height=64", query);
-    /* Outlines are traced farther at more samples, so single pixels may differ. */
     for (uint32_t y = 0; y < small.height; y++) {
         double found = 0, expected = 0;
         for (uint32_t x = 0; x < small.width; x++) {
@@ -257,4 +257,41 @@ Test(shadows, an_outline_is_no_brighter_than_the_surfaces_either_side_of_it)
             cr_assert_leq(picture_at(&lit, x, y, 0), 1.1 * sides, "at %u, %u", x, y);
         }
     }
+}
+
+Test(shadows, faint_haze_before_a_shadow_does_not_draw_it_into_the_light)
+{
+    struct cloud cloud = ball_and_floor(1.5, COARSE);
+    struct rig_scene clear = rig_upload(&cloud);
+    struct frame frame = rig_frame(&clear, VIEW);
+    struct v3 ray = camera_ray(&frame, SHADOW_X, SHADOW_Y);
+    struct v3 place = v3_add(v3_load(frame.camera.eye), v3_scale(ray, 6));
+    cloud.splats[ball_splats(COARSE)] = (struct splat){.position = {place.x, place.y, place.z},
+                                               .scale = {0.4F, 0.001F, 0.4F},
+                                               .rotation = {1},
+                                               .opacity = 0.08F,
+                                               .roughness = 0.5F,
+                                               .normal = {0, 1, 0}};
+    struct rig_scene hazy = rig_upload(&cloud);
+    cr_expect_lt(in_shadow(&hazy, "mode=shadow" SIDE_LIGHT), 0.01);
+}
+
+Test(shadows, a_magnified_edge_has_no_teeth)
+{
+    const struct shape items[] = {
+        {.half = {{0, 0, 2}, {2, 0, 0}}},
+        {.centre = {-1.5, 1, 0}, .half = {{0.3, 0, 0.9}, {0.45, 0, -0.15}}}};
+    struct cloud cloud = shapes_cloud((struct shapes){items, COUNT_OF(items)}, 0.04);
+    struct rig_scene scene = rig_upload(&cloud);
+    struct image share = rig_draw(&scene, "width=128&height=128&fov=0.12&distance=5&pitch=90deg&"
+                                          "target=0,0,0&format=npy&mode=shadow" SIDE_LIGHT);
+    double lit[128] = {0}, bends = 0;
+    for (uint32_t y = 0; y < share.height; y++)
+        for (uint32_t x = 0; x < share.width; x++)
+            lit[y] += picture_at(&share, x, y, 0);
+    enum { REACH = 4 };
+    for (uint32_t y = REACH; y < share.height - REACH; y++)
+        bends += fabs(lit[y] - (lit[y - REACH] + lit[y + REACH]) / 2) / (share.height - 2 * REACH);
+    cr_expect_float_eq(fabs(lit[127] - lit[0]), 127 / 3.0, 4, "%g", lit[127] - lit[0]);
+    cr_expect_lt(bends, 0.0, "%g pixels", bends);
 }
