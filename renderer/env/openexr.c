@@ -16,6 +16,7 @@ struct reading {
     int32_t chunk_width, chunk_height;
     size_t chunks_across;
     int channels[3]; /* which of the file's hold red, green and blue */
+    struct primaries primaries;
     struct env_map *map;
     struct bytes planes[PARALLEL_WORKER_LIMIT];
 };
@@ -95,6 +96,14 @@ static bool find_channels(struct reading *reading, struct error *err)
     return true;
 }
 
+static struct primaries find_primaries(exr_const_context_t file)
+{
+    exr_attr_chromaticities_t c = {0};
+    exr_attr_get_chromaticities(file, 0, "chromaticities", &c);
+    return primaries_of((const double[]){c.red_x, c.red_y, c.green_x, c.green_y, c.blue_x, c.blue_y,
+                                         c.white_x, c.white_y});
+}
+
 static bool find_chunks(struct reading *reading, struct error *err)
 {
     reading->chunk_width = (int32_t)reading->map->width;
@@ -148,7 +157,8 @@ static void place(const struct reading *reading, const exr_chunk_info_t *chunk, 
             float rgb[3];
             for (int i = 0; i < 3; i++)
                 rgb[i] = planes[reading->channels[i] * plane_size + y * chunk->width + x];
-            map->texels[(top + y) * map->width + left + x] = rgbe_encode(rgb);
+            map->texels[(top + y) * map->width + left + x] =
+                primaries_encode(&reading->primaries, rgb);
         }
     }
 }
@@ -196,12 +206,14 @@ static bool read_part(struct reading *reading, struct error *err)
     if (box_width(window) != box_width(&whole) || box_height(window) != box_height(&whole))
         return unreadable(err, "its pixels are cropped, or reach past its display window; save the "
                                "whole image");
+    reading->primaries = find_primaries(reading->file);
     reading->map = env_map_create(box_width(window), box_height(window), err);
     exr_compression_t compression = EXR_COMPRESSION_NONE;
     if (!reading->map || !check(exr_get_compression(reading->file, 0, &compression), err))
         return false;
     if (compression == EXR_COMPRESSION_DWAA || compression == EXR_COMPRESSION_DWAB)
-        return openexr_read_dwa(reading->fd, window->min.x, window->min.y, reading->map, err);
+        return openexr_read_dwa(reading->fd, window->min.x, window->min.y, &reading->primaries,
+                                reading->map, err);
     return find_chunks(reading, err) &&
            parallel_for(reading->chunks_across *
                             divide_up(reading->map->height, reading->chunk_height),

@@ -14,6 +14,7 @@ enum { BAND_ROWS = 256 }; /* a block of DWAB */
 struct reading {
     char path[32];
     int left, top;
+    const struct primaries *primaries;
     struct env_map *map;
 };
 
@@ -45,15 +46,18 @@ static bool read_band(void *context, size_t band, unsigned worker, struct error 
     if (file)
         ImfCloseInputFile(file);
     for (size_t i = 0; read && i < rows * map->width; i++)
-        map->texels[first * map->width + i] = rgbe_encode((const float[]){
-            ImfHalfToFloat(pixels[i].r), ImfHalfToFloat(pixels[i].g), ImfHalfToFloat(pixels[i].b)});
+        map->texels[first * map->width + i] =
+            primaries_encode(reading->primaries, (const float[]){ImfHalfToFloat(pixels[i].r),
+                                                                 ImfHalfToFloat(pixels[i].g),
+                                                                 ImfHalfToFloat(pixels[i].b)});
     free(pixels);
     return read || damaged(err, "its DWA blocks cannot be decoded");
 }
 
-bool openexr_read_dwa(int fd, int left, int top, struct env_map *map, struct error *err)
+bool openexr_read_dwa(int fd, int left, int top, const struct primaries *primaries,
+                      struct env_map *map, struct error *err)
 {
-    struct reading reading = {.left = left, .top = top, .map = map};
+    struct reading reading = {.left = left, .top = top, .primaries = primaries, .map = map};
     snprintf(reading.path, sizeof reading.path, "/proc/self/fd/%d", fd);
     return parallel_for(divide_up(map->height, BAND_ROWS), read_band, &reading, err);
 }

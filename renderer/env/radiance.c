@@ -15,9 +15,10 @@ struct window {
     const uint8_t *next, *end;
 };
 
-struct resolution {
+struct header {
     long long width, height;
     bool bottom_up, mirrored;
+    struct primaries primaries;
 };
 
 /* Afterwards `wanted` bytes follow `next`, or all that the file has left. */
@@ -63,24 +64,36 @@ static bool parse_axis(char **text, char axis, char sign, bool *has_sign, long l
     return *text != at + 2;
 }
 
-/* EXPOSURE lines are passed over, as renderers do: a map lights a scene as it does elsewhere. */
-static bool read_header(struct window *window, struct resolution *size, struct error *err)
+static struct primaries parse_primaries(char *text)
 {
-    char line[80];
+    double xy[8];
+    for (size_t i = 0; i < COUNT_OF(xy); i++)
+        xy[i] = strtod(text, &text);
+    return primaries_of(xy);
+}
+
+/* EXPOSURE and COLORCORR record what has been done to the pixels. Undoing it would make a map light
+ * a scene otherwise than it does in Blender. */
+static bool read_header(struct window *window, struct header *header, struct error *err)
+{
+    char line[256];
     if (!window_fill(window, WINDOW_SIZE, err))
         return false;
     do {
         if (!read_line(window, line, sizeof line, err))
             return false;
         if (strncmp(line, "FORMAT=", 7) == 0 && !strstr(line, "32-bit_rle_rgbe"))
-            return unreadable(err, "it has %s; only FORMAT=32-bit_rle_rgbe is read", line);
+            return unreadable(err, "it has %.80s; only FORMAT=32-bit_rle_rgbe is read", line);
+        if (strncmp(line, "PRIMARIES=", 10) == 0)
+            header->primaries = parse_primaries(line + 10);
     } while (line[0]);
     if (!read_line(window, line, sizeof line, err))
         return false;
     char *text = line;
-    if (!parse_axis(&text, 'Y', '+', &size->bottom_up, &size->height) ||
-        !parse_axis(&text, 'X', '-', &size->mirrored, &size->width))
-        return unreadable(err, "its size line is \"%s\", not of the form \"-Y 512 +X 1024\"", line);
+    if (!parse_axis(&text, 'Y', '+', &header->bottom_up, &header->height) ||
+        !parse_axis(&text, 'X', '-', &header->mirrored, &header->width))
+        return unreadable(err, "its size line is \"%.80s\", not of the form \"-Y 512 +X 1024\"",
+                          line);
     return true;
 }
 
@@ -163,16 +176,27 @@ static void mirror(uint32_t *row, size_t width)
     }
 }
 
+static void convert(const struct primaries *primaries, uint32_t *row, size_t width)
+{
+    for (size_t x = 0; x < width; x++) {
+        float rgb[3];
+        rgbe_decode(row[x], rgb);
+        row[x] = primaries_encode(primaries, rgb);
+    }
+}
+
 /* Pages of the map are touched only as rows arrive, so a false header costs no memory. */
-static bool read_rows(struct window *window, const struct resolution *size, struct env_map *map,
+static bool read_rows(struct window *window, const struct header *header, struct env_map *map,
                       struct error *err)
 {
     for (size_t y = 0; y < map->height; y++) {
-        uint32_t *row = map->texels + (size->bottom_up ? map->height - 1 - y : y) * map->width;
+        uint32_t *row = map->texels + (header->bottom_up ? map->height - 1 - y : y) * map->width;
         if (!read_row(window, row, map->width, err))
             return false;
-        if (size->mirrored)
+        if (header->mirrored)
             mirror(row, map->width);
+        if (header->primaries.differ)
+            convert(&header->primaries, row, map->width);
     }
     return true;
 }
@@ -180,11 +204,11 @@ static bool read_rows(struct window *window, const struct resolution *size, stru
 struct env_map *radiance_read(const struct source *source, struct error *err)
 {
     struct window window = {.source = source};
-    struct resolution size = {0};
+    struct header header = {0};
     struct env_map *map = NULL;
-    if (read_header(&window, &size, err))
-        map = env_map_create(size.width, size.height, err);
-    if (map && !read_rows(&window, &size, map, err)) {
+    if (read_header(&window, &header, err))
+        map = env_map_create(header.width, header.height, err);
+    if (map && !read_rows(&window, &header, map, err)) {
         env_map_destroy(map);
         map = NULL;
     }

@@ -37,13 +37,19 @@ static inline void rgbe_decode(uint32_t texel, float rgb[3])
         rgb[i] = (float)(texel >> 8 * i & 0xff) * unit;
 }
 
-/* Rounds to nearest. NaN and negatives become 0. Infinity, which is how half floats store a sun
- * that they cannot hold, becomes the largest half. */
+/* NaN and negatives become 0. Infinity, which is how half floats store a sun that they cannot
+ * hold, becomes the largest half. */
+static inline float radiance_clean(float value)
+{
+    return value > 1e30F ? 65504 : value > 0 ? value : 0;
+}
+
+/* Cleans, and rounds to nearest. */
 static inline uint32_t rgbe_encode(const float rgb[3])
 {
     float clean[3], largest = 1e-30F;
     for (int i = 0; i < 3; i++) {
-        clean[i] = rgb[i] > 1e30F ? 65504 : rgb[i] > 0 ? rgb[i] : 0;
+        clean[i] = radiance_clean(rgb[i]);
         largest = clean[i] > largest ? clean[i] : largest;
     }
     uint32_t bits = 0;

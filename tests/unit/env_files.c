@@ -82,6 +82,68 @@ Test(env_files, radiance_headers_may_have_comments_crlf_and_flipped_axes)
                   (uint32_t[]){0x64646464, 0x63636363, 0x62626262, 0x61616161}, 4);
 }
 
+/* The published matrices to linear sRGB. Those of ACES take its white to D65 by Bradford's. */
+static const double from_rec2020[3][3] = {
+    {1.6605, -0.5876, -0.0728}, {-0.1246, 1.1329, -0.0083}, {-0.0182, -0.1006, 1.1187}};
+static const double from_ap0[3][3] = {
+    {2.5217, -1.1341, -0.3876}, {-0.2765, 1.3727, -0.0962}, {-0.0154, -0.1530, 1.1684}};
+static const double from_ap1[3][3] = {
+    {1.7051, -0.6218, -0.0833}, {-0.1303, 1.1408, -0.0105}, {-0.0240, -0.1290, 1.1530}};
+
+static void expect_converted(uint32_t texel, const double matrix[3][3], const float stored[3])
+{
+    float found[3];
+    rgbe_decode(texel, found);
+    double step = fmaxf(fmaxf(found[0], found[1]), found[2]) / 250;
+    for (int i = 0; i < 3; i++) {
+        const double *row = matrix[i];
+        double expected = row[0] * stored[0] + row[1] * stored[1] + row[2] * stored[2];
+        cr_assert_float_eq(found[i], fmax(expected, 0), step, "%g is not %g", found[i], expected);
+    }
+}
+
+static const char *radiance_with(const char *lines)
+{
+    const char *text = scratch_text("#?RADIANCE\n%s\n\n-Y 1 +X 2\n\310\170\120\210aaaa", lines);
+    return scratch_write("map.hdr", text, strlen(text));
+}
+
+Test(env_files, a_radiance_files_last_primaries_are_taken_to_srgb)
+{
+    struct error err;
+    struct env_map *map =
+        read_path(radiance_with("PRIMARIES= 0.64 0.33 0.29 0.6 0.15 0.06 0.333 0.333\n"
+                                "PRIMARIES=0.7080000000 0.2920000000 0.1700000000 0.7970000000 "
+                                "0.1310000000 0.0460000000 0.3127000000 0.3290000000"),
+                  true, &err);
+    cr_assert_not_null(map, "%s", err.message);
+    expect_converted(map->texels[0], from_rec2020, (const float[]){200, 120, 80});
+    env_map_destroy(map);
+}
+
+Test(env_files, exposure_and_primaries_that_are_srgb_or_senseless_change_no_texel)
+{
+    static const char *const lines[] = {
+        "EXPOSURE=4\nEXPOSURE=2\nCOLORCORR=1 2 3",
+        "PRIMARIES=0 0 0 0 0 0 0 0",
+        "PRIMARIES=0.64 0.33 0.3 0.6 0.15 0.06 0.31271 0.32902",
+        "PRIMARIES=0.708 0.292 0.17 0.797 0.131 0.046",
+        "PRIMARIES=0.7 0.3 0.7 0.3 0.131 0.046 0.3127 0.329",
+        "PRIMARIES=nan 0.292 0.17 inf 0.131 0.046 0.3127 0.329",
+        "\tPRIMARIES=0.708 0.292 0.17 0.797 0.131 0.046 0.3127 0.329", /* of an earlier picture */
+    };
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        expect_texels(radiance_with(lines[i]), 2, (uint32_t[]){0x885078c8, 0x61616161}, 2);
+}
+
+Test(env_files, a_sun_past_the_largest_half_stays_bright_in_other_primaries)
+{
+    struct primaries rec2020 =
+        primaries_of((const double[]){0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329});
+    expect_converted(primaries_encode(&rec2020, (const float[]){INFINITY, INFINITY, NAN}),
+                     from_rec2020, (const float[]){65504, 65504, 0});
+}
+
 Test(env_files, a_radiance_file_larger_than_the_read_window_is_whole)
 {
     enum { WIDTH = 1000, HEIGHT = 700 };
@@ -144,6 +206,7 @@ struct exr_kind {
     exr_pixel_type_t type;
     const char *channels; /* a letter each */
     bool cropped;
+    const exr_attr_chromaticities_t *chromaticities;
 };
 
 static float exr_value(char channel, int x, int y)
@@ -209,6 +272,8 @@ static const char *write_exr(struct exr_kind kind)
                                 EXR_TILE_ROUND_DOWN);
     for (const char *name = kind.channels; *name; name++)
         exr_add_channel(file, 0, (char[2]){*name}, kind.type, EXR_PERCEPTUALLY_LINEAR, 1, 1);
+    if (kind.chromaticities)
+        exr_attr_set_chromaticities(file, 0, "chromaticities", kind.chromaticities);
     cr_assert_eq(exr_write_header(file), EXR_ERR_SUCCESS);
     if (kind.storage == EXR_STORAGE_DEEP_SCANLINE) {
         cr_assert(scratch_run("cat map.exr /dev/zero | head -c 4096 >deep.exr"));
@@ -241,6 +306,69 @@ Test(env_files, openexr_is_read_in_rows_and_tiles_of_halves_and_floats)
         }
         expect_texels(write_exr(kinds[k]), EXR_WIDTH, texels, COUNT_OF(texels));
     }
+}
+
+static const exr_attr_chromaticities_t ap0 = {0.7347F, 0.2653F, 0,        1,
+                                              0.0001F, -0.077F, 0.32168F, 0.33767F};
+static const exr_attr_chromaticities_t ap1 = {0.713F, 0.293F, 0.165F,   0.83F,
+                                              0.128F, 0.044F, 0.32168F, 0.33767F};
+
+Test(env_files, openexr_chromaticities_are_taken_to_srgb_and_its_white)
+{
+    for (int is_ap0 = 0; is_ap0 < 2; is_ap0++) {
+        struct exr_kind kind = {EXR_STORAGE_SCANLINE, EXR_COMPRESSION_ZIP, EXR_PIXEL_HALF,
+                                .channels = "RGB", .chromaticities = is_ap0 ? &ap0 : &ap1};
+        struct error err;
+        struct env_map *map = read_path(write_exr(kind), false, &err);
+        cr_assert_not_null(map, "%s", err.message);
+        for (int y = 0; y < EXR_HEIGHT; y++)
+            expect_converted(map->texels[y * EXR_WIDTH], is_ap0 ? from_ap0 : from_ap1,
+                             (const float[]){128, y, 7});
+        env_map_destroy(map);
+    }
+}
+
+/* The interface that writes DWA has no chromaticities, so a text of their length is made into them.
+ */
+Test(env_files, chromaticities_hold_for_dwa_too)
+{
+    enum { SIDE = 16 };
+    static const char text[] = "chromaticities\0string\0\50\0\0\0";
+    static const char attribute[] = "chromaticities\0chromaticities\0\40\0\0\0";
+    ImfRgba pixels[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++)
+        ImfFloatToHalfArray(4, (const float[]){200, 120, 80, 1}, (ImfHalf *)&pixels[i]);
+    ImfHeader *header = ImfNewHeader();
+    ImfHeaderSetDisplayWindow(header, 0, 0, SIDE - 1, SIDE - 1);
+    ImfHeaderSetDataWindow(header, 0, 0, SIDE - 1, SIDE - 1);
+    ImfHeaderSetCompression(header, EXR_COMPRESSION_DWAB);
+    ImfHeaderSetStringAttribute(header, "chromaticities", scratch_text("%40s", ""));
+    ImfOutputFile *file = ImfOpenOutputFile(scratch_path("map.exr"), header, IMF_WRITE_RGB);
+    cr_assert(file && ImfOutputSetFrameBuffer(file, pixels, 1, SIDE) &&
+              ImfOutputWritePixels(file, SIDE) && ImfCloseOutputFile(file));
+    ImfDeleteHeader(header);
+    struct error err;
+    struct env_map *plain = read_path(scratch_path("map.exr"), false, &err);
+
+    char bytes[4096];
+    int fd = open(scratch_path("map.exr"), O_RDONLY);
+    ssize_t size = read(fd, bytes, sizeof bytes);
+    close(fd);
+    char *place = memmem(bytes, size, text, sizeof text - 1);
+    cr_assert_not_null(place);
+    memcpy(mempcpy(place, attribute, sizeof attribute - 1), &ap1, sizeof ap1);
+    struct env_map *map = read_path(scratch_write("map.exr", bytes, size), false, &err);
+    cr_assert(plain && map, "%s", err.message);
+    float stored[3], found[3];
+    rgbe_decode(plain->texels[0], stored);
+    rgbe_decode(map->texels[0], found);
+    for (int i = 0; i < 3; i++) /* both are rounded */
+        cr_expect_float_eq(found[i],
+                           from_ap1[i][0] * stored[0] + from_ap1[i][1] * stored[1] +
+                               from_ap1[i][2] * stored[2],
+                           2.5);
+    env_map_destroy(plain);
+    env_map_destroy(map);
 }
 
 /* Smooth, so that the lossy compressions keep it, and higher than a block of any. */
