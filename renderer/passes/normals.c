@@ -2,6 +2,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/passes/fusion.h"
+#include "renderer/passes/items.h"
 #include "shaders/layout/normals.h"
 
 extern const struct spirv spirv_normals_tree, spirv_normals_neighbours, spirv_normals_diffuse,
@@ -31,51 +32,40 @@ enum { CLOUD_ROUNDS = 8, DISPATCH_CELL_LIMIT = 32768 };
 struct estimation {
     struct build *build;
     struct normals_args args;
-    const struct gpu_pass *pass;
-    uint32_t first_item;
 };
 
-static void record_items(void *context, struct gpu_commands *commands, uint32_t first,
-                         uint32_t count)
+/* A subgroup takes some splats of one cell. */
+static void record_estimates(void *context, struct gpu_commands *commands, uint32_t first,
+                             uint32_t count)
 {
     struct estimation *work = context;
-    work->args.first = work->first_item + first;
+    work->args.first = first;
     work->args.count = count;
-    if (work->pass == &estimate) {
-        unsigned lanes = gpu_info(work->build->job.gpu)->subgroup_lanes;
-        gpu_dispatch(commands, &estimate, &work->args, divide_up(CELL_SPLATS, lanes), count);
-        work->build->progress->done = work->args.cell_count + first;
-    } else {
-        gpu_dispatch(commands, work->pass, &work->args, divide_up(count, NORMALS_GROUP_SIZE), 1);
-    }
-}
-
-static bool run_pass(struct estimation *work, const struct gpu_pass *pass, uint32_t first,
-                     uint32_t count, double cost, struct error *err)
-{
-    work->pass = pass;
-    work->first_item = first;
-    struct gpu_work items = {count, cost, DISPATCH_CELL_LIMIT, record_items, work};
-    return job_record(&work->build->job, &items, err);
+    unsigned lanes = gpu_info(work->build->job.gpu)->subgroup_lanes;
+    gpu_dispatch(commands, &estimate, &work->args, divide_up(CELL_SPLATS, lanes), count);
+    work->build->progress->done = work->args.cell_count + first;
 }
 
 static bool run_passes(struct estimation *work, struct error *err)
 {
     struct normals_args *args = &work->args;
-    for (uint32_t level = args->leaf_count; level > 0; level /= 2)
-        if (!run_pass(work, &tree, level, level, TREE_COST, err))
+    struct gpu_job *job = &work->build->job;
+    for (args->level = args->leaf_count; args->level > 0; args->level /= 2)
+        if (!items_record(job, ITEMS(&tree, args), args->level, TREE_COST, err))
             return false;
-    if (!run_pass(work, &neighbours, 0, args->cell_count, NEIGHBOURS_COST, err))
+    if (!items_record(job, ITEMS(&neighbours, args), args->cell_count, NEIGHBOURS_COST, err))
         return false;
     for (int round = 0; round < CLOUD_ROUNDS; round++) {
         const struct gpu_pass *pass = round == 0 ? &first_clouds : &wider_clouds;
-        if (!run_pass(work, pass, 0, args->cell_count, CLOUD_COST, err))
+        if (!items_record(job, ITEMS(pass, args), args->cell_count, CLOUD_COST, err))
             return false;
         uint64_t written = args->wider_clouds;
         args->wider_clouds = args->clouds;
         args->clouds = written;
     }
-    return run_pass(work, &estimate, 0, args->cell_count, ESTIMATE_COST, err);
+    struct gpu_work cells = {args->cell_count, ESTIMATE_COST, DISPATCH_CELL_LIMIT, record_estimates,
+                             work};
+    return job_record(job, &cells, err);
 }
 
 /* Lays the working arrays out from `scratch`, and returns their end. */

@@ -9,7 +9,6 @@
 #define CHUNK_CELLS (CHUNK_SPLATS / CELL_SPLATS)
 #define CELL_NEIGHBOURS 12 /* itself included */
 #define NO_CELL 0xffffffffU
-#define NORMALS_GROUP_SIZE 64
 
 /* An empty box has low above high. */
 struct cell_box {
@@ -48,7 +47,7 @@ struct normals_args {
     uint32_t first;      /* the nodes or cells of this dispatch */
     uint32_t count;
     float fused_pixel; /* the width of a pixel of the depth maps, in scene space */
-    uint32_t padding;
+    uint32_t level;    /* the first node of the level that is being made */
 };
 GPU_SIZE(normals_args, 72)
 

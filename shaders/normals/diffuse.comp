@@ -8,9 +8,10 @@
 
 #include "shaders/layout/normals.h"
 
-layout(local_size_x = NORMALS_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(normals_args);
 
+#include "shaders/lib/item.glsl"
 #include "shaders/normals/spread.glsl"
 
 cloud cloud_of(uint cell)
@@ -23,9 +24,9 @@ cloud cloud_of(uint cell)
 
 void main()
 {
-    if (gl_GlobalInvocationID.x >= args.count)
+    if (!has_item())
         return;
-    uint cell = args.first + gl_GlobalInvocationID.x;
+    uint cell = item();
     vec3 origin = cloud_of(cell).centre, offsets = vec3(0.0);
     spread sum = NO_SPREAD, mean = NO_SPREAD;
     uint count = 0;

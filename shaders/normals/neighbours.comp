@@ -7,8 +7,10 @@
 
 #include "shaders/layout/normals.h"
 
-layout(local_size_x = NORMALS_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(normals_args);
+
+#include "shaders/lib/item.glsl"
 
 // Far more than a real scene takes. It keeps the time linear for any other, and the loop within
 // lavapipe's budget.
@@ -32,13 +34,13 @@ void insert(float distance, uint cell)
 
 void main()
 {
-    if (gl_GlobalInvocationID.x >= args.count)
+    if (!has_item())
         return;
     [[unroll]] for (uint i = 0; i < CELL_NEIGHBOURS; i++) {
         distances[i] = 1e38;
         cells[i] = NO_CELL;
     }
-    uint cell = args.first + gl_GlobalInvocationID.x;
+    uint cell = item();
     cell_box own = args.tree.at[args.leaf_count + cell];
     vec3 middle = 0.5 * own.low + 0.5 * own.high;
     insert(-1.0, cell);

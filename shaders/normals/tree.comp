@@ -7,8 +7,10 @@
 
 #include "shaders/layout/normals.h"
 
-layout(local_size_x = NORMALS_GROUP_SIZE) in;
+layout(local_size_x = ITEM_GROUP_SIZE) in;
 PASS_ARGS(normals_args);
+
+#include "shaders/lib/item.glsl"
 
 cell_box box_of_cell(uint cell)
 {
@@ -26,9 +28,9 @@ cell_box box_of_cell(uint cell)
 
 void main()
 {
-    if (gl_GlobalInvocationID.x >= args.count)
+    if (!has_item())
         return;
-    uint node = args.first + gl_GlobalInvocationID.x;
+    uint node = args.level + item();
     if (node >= args.leaf_count) {
         args.tree.at[node] = box_of_cell(node - args.leaf_count);
     } else {
