@@ -3,6 +3,7 @@
 
 #include "renderer/resources/derived.h"
 
+/* The least that will do. To be quicker it takes up to an eighth of the budget. */
 uint64_t fusion_scratch_size(const struct scene_info *info);
 
 /* The width of a map's pixel, in scene space. */

@@ -67,8 +67,9 @@ bool is_in_map(vec2 place)
     return all(greaterThanEqual(place, vec2(0.0))) && all(lessThan(place, vec2(args.side)));
 }
 
-uint pixel_index(uint view, vec2 place)
+// Maps count from the first view of the round.
+uint pixel_index(uint map, vec2 place)
 {
     uvec2 pixel = uvec2(clamp(place, 0.0, float(args.side - 1)));
-    return (view * args.side + pixel.y) * args.side + pixel.x;
+    return (map * args.side + pixel.y) * args.side + pixel.x;
 }

@@ -10,13 +10,13 @@ void main()
 {
     if (!has_item())
         return;
-    uint view = item() / args.splat_count, splat = item() % args.splat_count;
+    uint map = item() / args.splat_count, view = args.first_view + map, splat = item() % args.splat_count;
     Footprint f = footprint_of(load_blob(splat), view);
     vec2 chance = chance_of(splat, view);
     float points = min(f.area, POINT_LIMIT) * min(args.area_limit / min(float(args.area.at[0]) + 1.0, 2147483648.0), 1.0);
     for (float k = chance.x; k < points; k++) {
         vec3 point = point_of(f, k / points, chance.y + 0.381966 * k);
         if (is_in_map(point.xy))
-            atomicMax(args.nearness.at[pixel_index(view, point.xy)], floatBitsToUint(max(point.z, 1.0)));
+            atomicMax(args.nearness.at[pixel_index(map, point.xy)], floatBitsToUint(max(point.z, 1.0)));
     }
 }

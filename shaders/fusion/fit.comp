@@ -11,14 +11,14 @@ const float DEVIATION = 1.25;
 // probably of another surface.
 const float ROUGHNESS = 4.0, STEEPNESS = 2.0;
 
-vec4 fit(uint view, vec2 place, float own)
+vec4 fit(uint map, vec2 place, float own)
 {
     mat3 moments = mat3(1e-3);
     vec3 rises = vec3(0.0);
     for (int y = -REACH; y <= REACH; y++)
         [[unroll]] for (int x = -REACH; x <= REACH; x++) {
             vec3 terms = vec3(x, y, 1.0);
-            float rise = uintBitsToFloat(args.nearness.at[pixel_index(view, place + terms.xy)]) - own;
+            float rise = uintBitsToFloat(args.nearness.at[pixel_index(map, place + terms.xy)]) - own;
             float misfit = rise / (ROUGHNESS + STEEPNESS * length(terms.xy)), likeness = 1.0 / (1.0 + misfit * misfit);
             float weight = exp(-0.5 * dot(terms.xy, terms.xy) / (DEVIATION * DEVIATION)) * likeness * likeness * likeness;
             moments += outerProduct(weight * terms, terms);

@@ -130,3 +130,22 @@ Test(normals, the_same_scene_gives_the_same_normals)
     struct image a = rig_draw(&first, VIEW), b = rig_draw(&second, VIEW);
     cr_expect(!picture_is_flat(&a) && pictures_are_equal(&a, &b));
 }
+
+/* All 32 depth maps of this scene take 29 MiB. */
+Test(normals, a_budget_too_small_for_all_the_depth_maps_gives_the_same_normals)
+{
+    static const uint64_t budgets[] = {8 << 20, 64 << 20}; /* for one at a time, and for four */
+    static float expected[96][96][4];
+    struct cloud cloud = cloud_random(40000, 0.05, 3);
+    struct rig_scene scene = upload_as_capture(cloud);
+    struct image image = rig_draw(&scene, VIEW);
+    cr_assert_not(picture_is_flat(&image));
+    memcpy(expected, image.data.data, sizeof expected);
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        rig_close();
+        rig_open_within(budgets[i]);
+        scene = upload_as_capture(cloud);
+        image = rig_draw(&scene, VIEW);
+        cr_expect_arr_eq(image.data.data, expected, sizeof expected);
+    }
+}
