@@ -9,9 +9,6 @@
 /* How far a splat reaches in deviations, and at most as a share of the range. */
 #define SPLAT_REACH 2.2
 #define REACH_LIMIT 0.25
-/* In ranges of the widest scene. An object beyond it would leave the grid too coarse for the rest.
- */
-#define DISTANCE_LIMIT 16
 
 struct casting_scene casting_scene_alone(const struct gpu_scene *scene,
                                          const struct derived *const *derived,
@@ -57,14 +54,9 @@ struct caster_bounds casters_bounds(const struct casting_scene *scenes, unsigned
 {
     struct caster_bounds bounds = {{INFINITY, INFINITY, INFINITY},
                                    {-INFINITY, -INFINITY, -INFINITY}};
-    double widest = 0;
     for (const struct casting_scene *casting = scenes; casting < scenes + count; casting++)
-        widest = fmax(widest, casting->range * m3_longest_row(casting->shape));
-    for (const struct casting_scene *casting = scenes; casting < scenes + count; casting++) {
-        bool is_near = v3_length(casting->offset) <= DISTANCE_LIMIT * widest;
-        for (uint32_t i = 0; is_near && i < casting->scene->chunk_count; i++)
+        for (uint32_t i = 0; !casting->is_remote && i < casting->scene->chunk_count; i++)
             add_chunk(casting, &casting->scene->host_chunks[i], &bounds);
-    }
     double radius = scenes[0].scene->info.radius;
     if (bounds.low[0] > bounds.high[0])
         return (struct caster_bounds){{-radius, -radius, -radius}, {radius, radius, radius}};

@@ -14,6 +14,7 @@ struct casting_scene {
     struct v3 offset;
     double crop[6], range, headroom; /* as in struct transport_key */
     double delight;
+    uint64_t is_remote; /* as in struct instance */
 };
 
 /* From the main subject's centre, after its key's stretch. */

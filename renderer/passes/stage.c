@@ -21,18 +21,6 @@ static const struct gpu_pass move_patches = PASS(patches);
 
 enum { MATERIAL_BYTES = 2 * WORD };
 
-/* All that a crop keeps casts, though it may lie far from the subject. */
-static double range_of_object(const struct instance *instance)
-{
-    const struct scene_info *info = instance->info;
-    double farthest = 0;
-    for (int i = 0; instance->crop && i < 3; i++)
-        farthest = hypot(farthest,
-                         fmax(info->centre[i] - fmax(instance->crop[i], info->bounds_min[i]),
-                              fmin(instance->crop[3 + i], info->bounds_max[i]) - info->centre[i]));
-    return scene_casting_range(info, farthest);
-}
-
 static struct casting_scene casting_object(const struct bound_plan *bound, unsigned index)
 {
     const struct instance *instance = &bound->plan->instances[index];
@@ -43,7 +31,8 @@ static struct casting_scene casting_object(const struct bound_plan *bound, unsig
     struct casting_scene casting = casting_scene_alone(own->scene, own->derived, &instance->key);
     casting.shape = m3_scale(instance->shape, per_unit);
     casting.offset = v3_scale(instance->offset, per_unit);
-    casting.range = range_of_object(instance);
+    casting.range = instance->casting_range;
+    casting.is_remote = instance->is_remote;
     if (instance->crop)
         memcpy(casting.crop, instance->crop, sizeof casting.crop);
     if (materials) {

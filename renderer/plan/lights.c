@@ -45,6 +45,30 @@ static void ask_for_objects(struct frame_plan *plan, bool are_staged)
     }
 }
 
+/* All that a crop keeps casts, though it may lie far from the subject. */
+static double range_of_object(const struct instance *instance)
+{
+    const struct scene_info *info = instance->info;
+    double farthest = 0;
+    for (int i = 0; instance->crop && i < 3; i++)
+        farthest = hypot(farthest,
+                         fmax(info->centre[i] - fmax(instance->crop[i], info->bounds_min[i]),
+                              fmin(instance->crop[3 + i], info->bounds_max[i]) - info->centre[i]));
+    return scene_casting_range(info, farthest);
+}
+
+static void stage_objects(struct frame_plan *plan)
+{
+    struct instance *main = plan->instances, *end = main + plan->instance_count;
+    double widest = main->key.range * m3_longest_row(main->shape);
+    for (struct instance *object = main + 1; object < end; object++) {
+        object->casting_range = range_of_object(object);
+        widest = fmax(widest, object->casting_range * m3_longest_row(object->shape));
+    }
+    for (struct instance *object = main + 1; object < end; object++)
+        object->is_remote = v3_length(object->offset) > STAGE_DISTANCE_LIMIT * widest;
+}
+
 static void ask_for_derived(struct frame_plan *plan)
 {
     const struct frame_params *params = &plan->frame->params;
@@ -63,6 +87,8 @@ static void ask_for_derived(struct frame_plan *plan)
     needs[DERIVED_TRANSPORT] = needs[DERIVED_CAPTURED_LIGHT] || !is_staged;
     needs[DERIVED_STAGE] = is_staged;
     needs[DERIVED_STAGED_LIGHT] = is_staged && plan->takes_light_out;
+    if (is_staged)
+        stage_objects(plan);
 }
 
 static void add_light(struct frame_plan *plan, struct plan_light light, bool casts)

@@ -15,6 +15,10 @@ enum {
     NO_LAYER = -1,
 };
 
+/* In ranges of the widest scene. An object beyond it would leave the grid too coarse for the rest.
+ */
+#define STAGE_DISTANCE_LIMIT 16
+
 /* Data that is worked out from a scene once, and kept. Each kind may use those before it. */
 enum derived_kind {
     DERIVED_NORMALS,
@@ -54,6 +58,10 @@ struct instance {
     struct material_choice material;
     bool needs[DERIVED_KIND_COUNT];
     struct transport_key key; /* an object's is that of its scene by itself */
+    /* Of an object on a stage: how far from its centre its splats cast, in its own units, and
+     * whether it stands too far off to be in the grid. */
+    double casting_range;
+    bool is_remote;
 };
 
 /* The main light, a map's sun and a lamp alike. Vectors are in the world. */

@@ -15,6 +15,7 @@
 #include "server/cli/photos.h"
 #include "server/cli/studio.h"
 #include "server/cli/terminal.h"
+#include "server/schedule/remote_objects.h"
 
 /* Shrinking a photograph rounds its sides, and some trainers crop it by a few pixels. */
 #define SHAPE_TOLERANCE 0.02
@@ -260,6 +261,22 @@ static bool print_scores(const struct evaluation *evaluation, struct error *err)
     return is_whole || error_out_of_memory(err);
 }
 
+/* The views differ only in their cameras, so the first stands for all. */
+static void tell_notices(const struct evaluation *evaluation)
+{
+    const struct catalog_hold *hold = &evaluation->studio->hold;
+    char notice[NOTICE_SIZE] = "";
+    notice_add(notice, hold->notice);
+    struct frame_params params = *evaluation->params;
+    params.camera = index_of(evaluation, evaluation->scores);
+    struct frame frame;
+    struct error ignored;
+    if (frame_resolve(&params, hold->info, hold->cameras, &frame, &ignored))
+        remote_objects_of_frame(&hold->objects, hold->info, &frame, notice);
+    if (notice[0])
+        terminal_say("%s", notice);
+}
+
 bool command_eval(const struct options *options, struct error *err)
 {
     struct render_plan plan = {0};
@@ -276,8 +293,8 @@ bool command_eval(const struct options *options, struct error *err)
               complete_request(&plan.request, err) && studio_open(&studio, options, &plan, err) &&
               choose_views(&evaluation, err) && find_photos(&evaluation, err) &&
               score_all(&evaluation, err) && print_scores(&evaluation, err);
-    if (ok && studio.hold.notice[0])
-        terminal_say("%s", studio.hold.notice);
+    if (ok)
+        tell_notices(&evaluation);
     for (size_t i = 0; i < evaluation.count; i++)
         free(evaluation.scores[i].photo);
     free(evaluation.scores);

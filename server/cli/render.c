@@ -8,6 +8,7 @@
 #include "server/cli/studio.h"
 #include "server/cli/terminal.h"
 #include "server/schedule/batch.h"
+#include "server/schedule/remote_objects.h"
 
 /* ffmpeg would run on from this sweep's last frame into those of a longer, earlier one. */
 static void mention_stale_frames(const struct frame_request *request, const char *output)
@@ -41,8 +42,11 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
     bool ok = (plan->frame_by_frame ? render_frame_files : render_one_file)(&production, output,
                                                                             &report, err);
     progress_bar_finish(&bar);
-    if (ok && hold->notice[0])
-        terminal_say("%s", hold->notice);
+    char notice[NOTICE_SIZE] = "";
+    notice_add(notice, hold->notice);
+    remote_objects_of_sequence(&hold->objects, sequence, notice);
+    if (ok && notice[0])
+        terminal_say("%s", notice);
     if (ok)
         mention_stale_frames(&plan->request, output);
     return ok;

@@ -13,6 +13,7 @@
 #include "server/http/timing.h"
 #include "server/schedule/batch.h"
 #include "server/schedule/layered_exr.h"
+#include "server/schedule/remote_objects.h"
 #include "server/text.h"
 #include "server/version.h"
 
@@ -198,6 +199,7 @@ static bool answer(struct exchange *exchange, struct rendering *rendering, struc
     reply_etag(exchange, &etag);
     char notice[NOTICE_SIZE] = "";
     notice_add(notice, hold->notice);
+    remote_objects_of_sequence(&hold->objects, &rendering->sequence, notice);
     text_make_ascii(notice);
     text_make_printable(notice);
     if (notice[0])

@@ -81,3 +81,14 @@ Test(objects, each_key_of_a_batch_draws_its_own_and_eval_draws_them_too)
              "relightd eval room objects=@o.json --photos photos | jq -e '.psnr == null'\n"
              "relightd eval room --photos photos | jq -e '.psnr != null and .psnr < 30'");
 }
+
+Test(objects, render_and_eval_tell_of_one_too_far_off_to_cast)
+{
+    write_scene_folder("room");
+    succeeds("echo '[{\"scene\": \"room\", \"position\": [1000, 0, 0]}]' >o.json\n"
+             "staged='room objects=@o.json mode=shadow'\n"
+             "relightd render $staged camera=all -o 'photos/{name}.png' 2>said\n"
+             "grep -F 'objects[0] casts no shadow' said\n"
+             "relightd eval $staged --photos photos 2>said\n"
+             "grep -F 'objects[0] casts no shadow' said");
+}

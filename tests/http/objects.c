@@ -95,6 +95,34 @@ Test(objects, their_notices_come_with_the_frame)
     daemon_stop(&server);
 }
 
+static bool is_told_remote(const char *path)
+{
+    cr_assert_eq(SEND(.method = "HEAD", .path = request_quoted(path))->status, 200, "%s", path);
+    const char *notice = http_header(server.http, "Relightd-Notice");
+    return notice && strstr(notice, "objects[1] casts no shadow");
+}
+
+#define URN_AT(x) "[{'scene':'runs/vase.splat'},{'scene':'runs/urn.splat','position':[" #x ",0,0]}]"
+
+Test(objects, one_too_far_off_to_cast_gets_a_notice_wherever_shadows_are_drawn)
+{
+    write_scenes();
+    served_backdate();
+    START(scratch_path("runs"));
+    cr_expect(is_told_remote(ROOM "&mode=combined&objects=" URN_AT(1000)));
+    cr_expect(is_told_remote(ROOM "&ground=true&objects=" URN_AT(1000)));
+    cr_expect(is_told_remote(ROOM "&format=npz&layers=depth,shadow&objects=" URN_AT(1000)));
+    cr_expect(is_told_remote(ROOM "&mode=combined&keys=[{},{'objects':" URN_AT(1000) "},{}]"));
+    cr_expect(is_told_remote(
+        ROOM "&mode=combined&frames=3000&shadow_range=100..1&objects=" URN_AT(1000)));
+
+    cr_expect_not(is_told_remote(ROOM "&mode=combined&objects=" URN_AT(3)));
+    cr_expect_not(is_told_remote(ROOM "&mode=combined&shadow_range=100&objects=" URN_AT(1000)));
+    cr_expect_not(is_told_remote(ROOM "&mode=combined&shadows=false&objects=" URN_AT(1000)));
+    cr_expect_not(is_told_remote(ROOM "&mode=captured&objects=" URN_AT(1000)));
+    daemon_stop(&server);
+}
+
 /* Sized for the CPU device: two of these scenes and their frame fit, and eight alone do not. */
 #define TIGHT "--gpu-memory=20M", "--device=cpu"
 enum { LARGE_SCENES = 8, LARGE_SPLATS = 75000 };
