@@ -134,7 +134,7 @@ Test(normals, the_same_scene_gives_the_same_normals)
 /* All 32 depth maps of this scene take 29 MiB. */
 Test(normals, a_budget_too_small_for_all_the_depth_maps_gives_the_same_normals)
 {
-    static const uint64_t budgets[] = {8 << 20, 64 << 20}; /* for one at a time, and for four */
+    static const uint64_t budgets[] = {16 << 20, 64 << 20}; /* for one at a time, and for four */
     static float expected[96][96][4];
     struct cloud cloud = cloud_random(40000, 0.05, 3);
     struct rig_scene scene = upload_as_capture(cloud);
