@@ -14,10 +14,11 @@ struct env_map *env_map_create(int64_t width, int64_t height, struct error *err)
                   width, height, ENV_WIDTH_LIMIT, ENV_HEIGHT_LIMIT);
         return NULL;
     }
-    if (width >= PICTURE_WIDTH && 3 * width <= 4 * height) {
+    bool is_six_faces = width == 6 * height || 2 * width == 3 * height;
+    if (width >= PICTURE_WIDTH && (3 * width <= 4 * height || is_six_faces)) {
         error_set(err, ERROR_UNREADABLE,
                   "the map is %" PRId64 "x%" PRId64
-                  ", the shape of a light probe or a cube's cross; "
+                  ", the shape of a light probe or a cube's cross or strip; "
                   "convert it to an equirectangular one, twice as wide as it is high",
                   width, height);
         return NULL;

@@ -168,6 +168,8 @@ Test(env_files, a_bad_radiance_file_is_told_its_fault)
     expect_refusal(FILE_OF(HEADER "-Y 8193 +X 8\n"), false, "16384x8192");
     expect_refusal(FILE_OF(HEADER "-Y 1000 +X 1000\n"), false, "light probe or a cube's cross");
     expect_refusal(FILE_OF(HEADER "-Y 768 +X 1024\n"), false, "light probe or a cube's cross");
+    expect_refusal(FILE_OF(HEADER "-Y 256 +X 1536\n"), false, "or strip");
+    expect_refusal(FILE_OF(HEADER "-Y 512 +X 768\n"), false, "or strip");
     expect_refusal(FILE_OF(HEADER "-Y 0 +X 8\n"), false, "1x1");
     expect_refusal(FILE_OF(HEADER "-Y 8192 +X 16384\nabcd"), false, "incomplete");
     expect_refusal(FILE_OF(HEADER "-Y 1 +X 8\n\2\2\0\10\211a"), false, "damaged");

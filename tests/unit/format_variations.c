@@ -114,6 +114,17 @@ Test(variations, anchors_that_need_a_network_are_named)
     bytes_free(&file);
 }
 
+Test(variations, splats_of_different_times_are_refused)
+{
+    static const char *const layouts[] = {PLAIN " trbf_center=0.5 trbf_scale=-1",
+                                          PLAIN " t=0.5 t_scale=-1", PLAIN " t=0.5 scale_t=-1"};
+    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
+        struct bytes file = write_ply(&splats, &(struct ply_recipe){.properties = layouts[i]});
+        assert_refused(&file, "a.ply", "animated");
+        bytes_free(&file);
+    }
+}
+
 Test(variations, a_file_that_was_given_its_size_before_its_rows_is_incomplete)
 {
     uint64_t random = 1;

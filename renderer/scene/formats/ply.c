@@ -128,6 +128,11 @@ static bool check_is_splats(const struct ply_header *ply, const struct ply_eleme
     if (ply_column(vertex, "f_anchor_feat_0") >= 0)
         return unreadable(err, "this is a Scaffold-GS anchor file, whose splats need its neural "
                                "networks; have the trainer export plain splats");
+    /* Each splat lasts for a while only, so all of them together are a smear. */
+    if (ply_column(vertex, "trbf_center") >= 0 || ply_column(vertex, "t_scale") >= 0 ||
+        ply_column(vertex, "scale_t") >= 0)
+        return unreadable(err, "this is an animated PLY, whose splats belong to different times; "
+                               "have the trainer export one frame");
     if (ply_column(vertex, "scale_0") >= 0 || ply_column(vertex, "rot_0") >= 0 ||
         (ply_column(vertex, "scale") >= 0 && ply_column(vertex, "opacity") >= 0))
         return true;
