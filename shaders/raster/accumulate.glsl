@@ -18,8 +18,8 @@ const uint TALLIES = 4;
 const bool FOR_SHADOWS = (VARIANT & RASTER_FOR_SHADOWS) != 0;
 const bool DEPTH_PLANES = FOR_SHADOWS && !SURFELS;
 // Else colour; then normal and depth; then the material. A surface ends with its front depth, or for
-// shadows with its depth as it would be if every splat were drawn four times, and twice.
-const uint DEPTH_CHANNEL = 6;
+// shadows with two more means of its depth: see times_drawn.
+const uint NORMAL_CHANNEL = 3, DEPTH_CHANNEL = 6;
 const uint FRONT_CHANNEL = LAYER == LAYER_NUMBERS ? 2 * TALLIES : LAYER != LAYER_SURFACE ? 3 : STAGED ? 11 : HAS_MATERIALS ? 9 : 7;
 const uint CHANNELS = FRONT_CHANNEL + (LAYER != LAYER_SURFACE ? 0 : FOR_SHADOWS ? 2 : 1);
 const uint SUMMED_CHANNELS = FOR_SHADOWS ? CHANNELS : FRONT_CHANNEL;
@@ -147,10 +147,19 @@ float surfel_power(vec4 v[7], vec2 at, out float depth)
                : -1000.0;
 }
 
-// What a transmittance comes to where every splat is drawn as often as the channel has it.
+// A channel may be blended as if every splat were drawn several times, which favours the front. That
+// keeps out of a capture's normal what its trainer has let show through a surface.
+uint times_drawn(uint channel)
+{
+    bool is_capture = !HAS_MATERIALS || STAGED && args.view.material_plane == 0;
+    bool is_front_normal = channel >= NORMAL_CHANNEL && channel < DEPTH_CHANNEL && is_capture;
+    return !FOR_SHADOWS ? 1 : is_front_normal || channel == FRONT_CHANNEL ? 4 : channel > FRONT_CHANNEL ? 2 : 1;
+}
+
+// What a transmittance comes to there.
 float in_channel(uint channel, float share)
 {
-    return channel < FRONT_CHANNEL ? share : channel > FRONT_CHANNEL ? share * share : share * share * (share * share);
+    return times_drawn(channel) == 1 ? share : times_drawn(channel) == 2 ? share * share : share * share * (share * share);
 }
 
 // A scene that has no tally yet takes over the lightest, if it outweighs that.
@@ -194,7 +203,7 @@ void blend_splat(uint slot, bool finds_front)
         [[unroll]] for (uint c = 0; c < (LAYER == LAYER_NUMBERS ? 0 : CHANNELS); c++) {
             uint from = c >= FRONT_CHANNEL ? DEPTH_CHANNEL : c;
             float value = (SURFELS || DEPTH_PLANES) && from == DEPTH_CHANNEL ? depth : channel_value(v, from);
-            if (c >= FRONT_CHANNEL && FOR_SHADOWS)
+            if (times_drawn(c) > 1)
                 sums[i][c] = fma(in_channel(c, transmittance[i] * (1.0 / OPEN)) - in_channel(c, behind * (1.0 / OPEN)), value, sums[i][c]);
             else if (c == FRONT_CHANNEL)
                 sums[i][c] = finds_front && transmittance[i] >= FRONT_LEVEL * OPEN ? value : sums[i][c];

@@ -39,7 +39,7 @@ Sample encode_surface(uint i, float coverage)
         front = pack_depth_pair(depth_pair_from(depth, weighted_depth(i, FRONT_CHANNEL + 1, coverage),
                                                 weighted_depth(i, FRONT_CHANNEL, coverage), 1.0 - coverage));
     return Sample(uvec4(packHalf2x16(base.rg), packHalf2x16(vec2(base.b, 0.0)) | packUnorm2x16(vec2(0.0, coverage)),
-                        pack_direction(sums_from(i, 3)), pack_material(material)),
+                        pack_direction(sums_from(i, NORMAL_CHANNEL)), pack_material(material)),
                   vec2(depth, front));
 }
 

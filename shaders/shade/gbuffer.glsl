@@ -45,7 +45,7 @@ vec3 lit_value(uvec2 place, float depth, Surface s)
     vec4 sum = vec4(0.0);
     for (float end = floor(far_weight); end <= ceil(far_weight); end++) {
         s.position = position_at(place, depth + pair.gap * (mix(front, end, apart) - pair.far_share));
-        float foreign = apart * smoothstep(0.05, 0.35, abs(end - pair.far_share)), support;
+        float foreign = apart * smoothstep(0.05, 0.35, abs(end - (has_feature(FEATURE_CAPTURED) ? front : pair.far_share))), support;
         vec3 value = shade_surface(s, foreign, support);
         // The far one may lie inside a body, where trainers fake reflections.
         float weight = end == 0.0 ? (1.0 - far_weight) * (0.2 + 0.8 * support) : far_weight * (0.01 + support * support);
