@@ -1,20 +1,21 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Applies the Paeth filter, finds the runs of zeros, and counts symbols and the checksum's sums.
+// Applies the Paeth filter, finds the runs of one byte, and counts symbols and the checksum's sums.
 #include "shaders/lib/prelude.glsl"
 #include "shaders/deflate/span.glsl"
 
 // A few symbols make up most of a frame. Copies of the counts keep a GPU's lanes from queueing.
 const uint COPIES = ON_CPU ? 1 : 16;
-const uint CHANNEL_MASK = 0xffffffffu >> (32 - 8 * CHANNELS);
 const bool ROWS_ALIGNED = (VARIANT & DEFLATE_ROWS_ALIGNED) != 0;
 const bool WIDE = (VARIANT & DEFLATE_16_BITS) != 0;
 
 ARRAY_VIEW(PixelQuads, u64vec2, 16);
 
 shared uint counts[DEFLATE_COUNTS * COPIES];
-shared uint64_t section_zeros[SECTION_SPANS];
+shared uint section_repeats[SECTION_SPANS];
+shared uint section_end_bytes[SECTION_SPANS]; // a span's first, and above it its last
 shared uint section_runs[SECTION_SPANS];
+shared uint literal_ends[SECTION_SPANS];      // in bytes, if a run follows a span's last literal
 shared uint broken_spans[SECTION_SPANS / 32]; // bit set: those that are not all one run
 
 void count(uint symbol, uint amount)
@@ -89,16 +90,23 @@ void count_literal(uint residual, uint pixel)
     placed_sum += pixel * CHANNELS * sum + bytes.g + 2 * bytes.b + 3 * bytes.a;
 }
 
-// Stores the residuals and counts the pixels that are not zero, which are always literals. Returns
-// the masks of the pixels that are zero, and of those whose last byte is.
-uvec2 filter_span(uint span, uint y, uint x, uint pixels)
+// Masks of pixels. A span's first byte is taken to repeat the one before, until that is known.
+struct span_marks {
+    uint zeros;
+    uint repeats;      // each byte repeats the one before
+    uint head_repeats; // the first does
+    uint end_bytes;
+};
+
+// Stores the residuals, and counts the pixels that are not zero as literals.
+span_marks filter_span(uint span, uint y, uint x, uint pixels)
 {
     uint y_above = max(y, 1) - 1, has_above = y > 0 ? ~0u : 0;
     uvec2 on_left = load_left(y, x), on_corner = load_left(y_above, x) & has_above;
     ivec4 left[2] = {channels_of(on_left.x), channels_of(on_left.y)};
     ivec4 corner[2] = {channels_of(on_corner.x), channels_of(on_corner.y)};
-    uvec2 zeros = uvec2(0);
-    uint first = 0;
+    uvec3 masks = uvec3(0);
+    uint first = 0, first_byte = 0, last_byte = 0;
     do {
         uvec4 quad = load_quad(y, x + first);
         uvec4 quad_above = load_quad(y_above, x + first) & has_above;
@@ -107,7 +115,11 @@ uvec2 filter_span(uint span, uint y, uint x, uint pixels)
             ivec4 pixel = channels_of(quad[i]), above = channels_of(quad_above[i]);
             uint part = WIDE ? i % 2 : 0;
             uint residual = first + i < pixels ? paeth_residual(pixel, left[part], above, corner[part]) : 0;
-            zeros |= uvec2(residual == 0, residual >> (8 * CHANNELS - 8) == 0) << (first + i);
+            if (i == 0 && first == 0)
+                first_byte = last_byte = residual & 255u;
+            uint changes = (residual ^ (residual << 8 | last_byte)) & CHANNEL_MASK;
+            masks |= uvec3(residual == 0, changes == 0, (changes & 255u) == 0) << (first + i);
+            last_byte = residual >> (8 * CHANNELS - 8);
             if (residual != 0)
                 count_literal(residual, first + i);
             residuals[i] = residual;
@@ -117,7 +129,7 @@ uvec2 filter_span(uint span, uint y, uint x, uint pixels)
         Words4(args.stream.slots).at[slot_word(span, FIRST_RESIDUAL + first) / 4] = residuals;
         first += 4;
     } while (first < pixels);
-    return zeros;
+    return span_marks(masks.x, masks.y, masks.z, first_byte | last_byte << 8);
 }
 
 // Adler-32's second sum weighs each byte by the number of bytes from it to the end.
@@ -132,24 +144,26 @@ void count_checksum(uint y, uint x)
     count(DEFLATE_WEIGHTED_SUM, weighted % ADLER_MODULUS);
 }
 
-// The pixels that a match at distance 1 can stand for: zeros that follow a zero byte.
-uint repeats(uvec2 zeros, uvec2 zeros_before)
+// Clears the bit of a span's first pixel, unless its first byte repeats the last of the span before.
+uint joined(uint mask, uint local, bool follows)
 {
-    return zeros.x & (zeros.y << 1 | zeros_before.y >> 31);
+    uint byte_before = section_end_bytes[max(local, 1) - 1] >> 8;
+    return follows && (section_end_bytes[local] & 255u) == byte_before ? mask : mask & ~1u;
 }
 
-// Keeps the runs of four pixels or more. Shorter ones cost more as matches than as literals.
-uint long_runs(uvec2 zeros_before, uvec2 zeros, uvec2 zeros_after)
+// Keeps the runs of three pixels or more. Shorter ones cost more as matches than as literals.
+uint long_runs(bool follows, bool continues)
 {
-    uint64_t window = repeats(zeros_before, uvec2(0)) >> 29 |
-                      uint64_t(repeats(zeros, zeros_before)) << 3 |
-                      uint64_t(repeats(zeros_after, zeros)) << 35;
-    uint64_t starts = window & window >> 1 & window >> 2 & window >> 3;
-    return uint((starts | starts << 1 | starts << 2 | starts << 3) >> 3);
+    uint local = gl_LocalInvocationIndex, next = min(local + 1, SECTION_SPANS - 1);
+    uint64_t window = (follows ? section_repeats[max(local, 1) - 1] >> 30 : 0) |
+                      uint64_t(joined(section_repeats[local], local, follows)) << 2 |
+                      uint64_t(continues ? joined(section_repeats[next], next, true) : 0) << 34;
+    uint64_t starts = window & window >> 1 & window >> 2;
+    return uint((starts | starts << 1 | starts << 2) >> 2);
 }
 
-// The length of the run that ends where this span starts. The first span of a row or a section is
-// always broken, since its first pixel repeats nothing.
+// The bytes of a run that lie before this span. The first span of a row or a section is always
+// broken, since its first pixel repeats nothing.
 uint run_before()
 {
     uint local = gl_LocalInvocationIndex, word = local / 32;
@@ -158,31 +172,63 @@ uint run_before()
     while (broken == 0)
         broken = broken_spans[--word];
     uint last_broken = 32 * word + uint(findMSB(broken));
-    return DEFLATE_SPAN_PIXELS * (local - last_broken) - 1 -
-           uint(findMSB(~section_runs[last_broken]));
+    return CHANNELS * DEFLATE_SPAN_PIXELS * (local - last_broken) - literal_ends[last_broken];
 }
 
-span_plan plan_tokens(uint valid, uint runs, uint runs_after)
+// A span that a run passes through codes only longest matches, which are by far the cheapest, and
+// leaves enough for one more. Where the run ends, the next pixel may add bytes to it.
+void open_span(inout span_plan plan, uint pixels, bool continues)
 {
-    uint carried = (runs & 1) != 0 ? run_before() % LONGEST_RUN : 0;
-    uint leading_run = runs & ~(runs + 1);
-    uint cut = LONGEST_RUN - 1 - carried;
-    uint run_ends = runs & ~(runs >> 1 | runs_after << 31);
-    run_ends |= cut < DEFLATE_SPAN_PIXELS ? leading_run & 1u << cut : 0;
-    uint literals = valid & ~runs;
-    return span_plan(literals | run_ends, literals, carried);
+    uint before = run_before(), least = min(before, SHORTEST_MATCH);
+    plan.carried = least + (before - least) % LONGEST_MATCH;
+    uint run = plan.carried + CHANNELS * min(uint(findLSB(plan.literals)), pixels);
+    bool passes = plan.literals == 0 && continues;
+    if (passes ? run >= LONGEST_MATCH + SHORTEST_MATCH : run + CHANNELS - 1 > LONGEST_MATCH)
+        plan.opening = min(run - SHORTEST_MATCH, LONGEST_MATCH);
 }
 
-void count_matches(span_plan plan)
+void count_match(uint length)
 {
-    for (uint ends = plan.tokens & ~plan.literals; ends != 0; ends &= ends - 1) {
-        int end = findLSB(ends);
-        int before = findMSB(plan.tokens & ((1u << end) - 1));
-        uvec2 lengths = run_matches(uint(end - before) + (before < 0 ? plan.carried : 0));
-        count(match_symbol(lengths.x), 1);
-        if (lengths.y != 0)
-            count(match_symbol(lengths.y), 1);
+    if (length != 0)
+        count(match_symbol(length), 1);
+}
+
+// Takes back the literals that the runs took from the pixels beside them. Returns the byte at which
+// the span's last run starts.
+uint count_run_edges(uint span, span_plan plan, uint after_runs)
+{
+    uint coded = plan.opening - plan.carried;
+    for (uint edges = after_runs | plan.cut_at_tail; edges != 0; edges &= edges - 1) {
+        uint pixel = findLSB(edges), residual = load_residual(span, pixel);
+        uvec2 kept = literal_bytes(residual, plan, pixel);
+        count(residual & 255u, -kept.x);
+        count(residual >> (8 * CHANNELS - 8), kept.y - CHANNELS);
+        count_match((after_runs >> pixel & 1) != 0 ? pixel * CHANNELS + kept.x - coded : 0);
+        coded = pixel * CHANNELS + kept.y;
     }
+    return coded;
+}
+
+void plan_span(uint span, span_marks marks, uint valid, bool follows, bool continues)
+{
+    uint local = gl_LocalInvocationIndex, runs = section_runs[local], pixels = bitCount(valid);
+    uint run_left = follows ? section_runs[max(local, 1) - 1] >> 31 : 0;
+    uint run_right = continues ? section_runs[min(local + 1, SECTION_SPANS - 1)] << 31 : 0;
+    uint literals = valid & ~runs, after_runs = literals & (runs << 1 | run_left);
+    span_plan plan = span_plan(literals, after_runs & joined(marks.head_repeats, local, follows),
+                               literals & (runs >> 1 | run_right), 0, 0, 0);
+    if ((run_left | runs & 1) != 0)
+        open_span(plan, pixels, continues);
+    uint last_run = count_run_edges(span, plan, after_runs);
+    bool ends_in_run = runs > literals;
+    plan.closing = ends_in_run && !continues ? pixels * CHANNELS - last_run : 0;
+    args.stream.plans.at[span] = pack_plan(plan);
+
+    count_match(plan.opening);
+    count_match(plan.closing);
+    count(0, uint(bitCount(marks.zeros & literals)) * CHANNELS);
+    for (uint counted = runs & ~marks.zeros; counted != 0; counted &= counted - 1)
+        count(load_residual(span, findLSB(counted)) & 255u, -CHANNELS);
 }
 
 void add_to_frame_counts()
@@ -215,27 +261,27 @@ void main()
         broken_spans[local] = 0;
     barrier();
 
-    uvec2 zeros = uvec2(0);
+    span_marks marks = span_marks(0, 0, 0, 0);
     if (present) {
-        zeros = filter_span(span, y, x, pixels) & valid;
+        marks = filter_span(span, y, x, pixels);
         count_checksum(y, x);
         if (x == 0)
             count(PAETH_FILTER, 1);
     }
-    section_zeros[local] = packUint2x32(zeros);
+    section_repeats[local] = marks.repeats & valid;
+    section_end_bytes[local] = marks.end_bytes;
     barrier();
 
-    uint runs = long_runs(follows ? unpackUint2x32(section_zeros[local - 1]) : uvec2(0), zeros,
-                          continues ? unpackUint2x32(section_zeros[local + 1]) : uvec2(0));
+    uint runs = long_runs(follows, continues);
     section_runs[local] = runs;
-    if (runs != ~0u)
+    if (runs != ~0u) {
+        uint last = findMSB(~runs);
+        literal_ends[local] = last * CHANNELS + literal_bytes(load_residual(span, last), false, true).y;
         atomicOr(broken_spans[local / 32], 1u << local % 32);
+    }
     barrier();
 
-    span_plan plan = plan_tokens(valid, runs, continues ? section_runs[local + 1] : 0);
-    args.stream.plans.at[span] = uvec4(plan.tokens, plan.literals, plan.carried, 0);
-    count(0, uint(bitCount(zeros.x & plan.literals)) * CHANNELS);
-    count_matches(plan);
+    plan_span(span, marks, valid, follows, continues);
     barrier();
 
     add_to_frame_counts();

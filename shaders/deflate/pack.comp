@@ -1,47 +1,50 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Turns each span's tokens into bits in its own slot, and finds where in the section they go.
+// Turns each span's literals and runs into bits in its own slot, and finds where in the section they go.
 #include "shaders/lib/prelude.glsl"
 #include "shaders/deflate/span.glsl"
 #include "shaders/stream/pack.glsl"
 
-uint residual_of_first(uint tokens)
+void put_match(uint length)
 {
-    uint pixel = uint(findLSB(tokens)) % DEFLATE_SPAN_PIXELS;
-    return args.stream.slots.at[slot_word(span, FIRST_RESIDUAL + pixel)];
+    if (length != 0)
+        put(args.codes.at[DEFLATE_MATCH_CODES + length], 0);
 }
 
-void put_tokens(span_plan plan)
+// And the matches between them.
+void put_literals(span_plan plan)
 {
-    uint tokens = plan.tokens, next_residual = residual_of_first(tokens);
-    int before = -1 - int(plan.carried);
+    uint pixels = plan.literals, next_residual = load_residual(span, findLSB(pixels));
+    uint coded = plan.opening - plan.carried; // bytes from the span's start, so it may wrap round
     do {
-        int pixel = findLSB(tokens);
-        tokens &= tokens - 1;
-        // Reading one token ahead hides the wait for memory.
+        uint pixel = findLSB(pixels);
+        pixels &= pixels - 1;
+        // Reading one pixel ahead hides the wait for memory.
         uint residual = next_residual;
-        next_residual = residual_of_first(tokens);
+        next_residual = load_residual(span, findLSB(pixels));
 
-        bool literal = (plan.literals >> pixel & 1) != 0;
-        uvec4 bytes = uvec4(residual, residual >> 8, residual >> 16, residual >> 24) & 255u;
-        uvec2 matches = run_matches(uint(pixel - before));
-        uvec4 at = literal ? bytes : DEFLATE_MATCH_CODES + uvec4(matches.x, 0, matches.y, 0);
+        uvec4 at = uvec4(residual, residual >> 8, residual >> 16, residual >> 24) & 255u;
         uvec4 codes = uvec4(args.codes.at[at.x], args.codes.at[at.y], args.codes.at[at.z],
                             CHANNELS == 4 ? args.codes.at[at.w] : 0);
+        uvec2 kept = literal_bytes(residual, plan, pixel);
+        codes = mix(uvec4(0), codes, lessThan(uvec4(0, 1, 2, 3) - kept.x, uvec4(kept.y - kept.x)));
+        put_match(pixel * CHANNELS + kept.x - coded);
         put(codes.x, codes.y);
         put(codes.z, codes.w);
-        before = pixel;
-    } while (tokens != 0);
+        coded = pixel * CHANNELS + kept.y;
+    } while (pixels != 0);
 }
 
 void main()
 {
     begin_span();
-    uvec4 plan = args.stream.plans.at[span];
+    span_plan plan = unpack_plan(args.stream.plans.at[span]);
     if (span < args.stream.span_count && span % args.row_spans == 0)
         put(args.codes.at[PAETH_FILTER], 0);
-    if (plan.x != 0)
-        put_tokens(span_plan(plan.x, plan.y, plan.z));
+    put_match(plan.opening);
+    if (plan.literals != 0)
+        put_literals(plan);
+    put_match(plan.closing);
     if (span + 1 == args.stream.span_count)
         put(args.codes.at[DEFLATE_END_CODE], 0);
     end_span();

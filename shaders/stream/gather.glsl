@@ -19,7 +19,7 @@ uint word_from(uint bit)
     uint span = find_span(bit);
     uint offset = bit - extent_start(args.stream.extents.at[span]);
     uint word = 0, filled = 0;
-    // Only a PNG has empty spans, inside a run, but never more than five in a row.
+    // Only a PNG has empty spans, inside a run, but never more than two in a row.
     do {
         uint left = extent_size(args.stream.extents.at[span]) - offset;
         uint taken = min(left, 32 - max(filled, offset % 32));

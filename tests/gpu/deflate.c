@@ -12,6 +12,7 @@
 #include "tests/support/encoding.h"
 #include "tests/support/fixture.h"
 #include "tests/support/patterns.h"
+#include "tests/support/rig.h"
 #include "tests/support/scratch.h"
 
 TestSuite(deflate, .init = encoding_open, .fini = encoding_close, .timeout = 300);
@@ -94,7 +95,7 @@ Test(deflate, libpng_reads_back_16_bits_at_random_sizes)
     }
 }
 
-/* Flat rows of each width end in a run of each length, before and after the longest token. */
+/* Flat rows of each width end in a run of each length, before and after the longest match. */
 Test(deflate, runs_of_every_length_survive)
 {
     for (uint32_t width = 1; width <= 360; width++) {
@@ -182,7 +183,7 @@ Test(deflate, a_query_of_any_length_is_kept)
     bytes_free(&image.data);
 }
 
-static void expect_size_near_libpng(struct image *image, double factor)
+static void expect_size_near_libpng(const struct image *image, double factor)
 {
     struct image_file ours = encode_on_gpu(image, NULL, 0);
     assert_png_holds(&ours, image);
@@ -192,13 +193,28 @@ static void expect_size_near_libpng(struct image *image, double factor)
                   ours.size, theirs.size);
     image_file_free(&ours);
     image_file_free(&theirs);
-    bytes_free(&image->data);
 }
 
 Test(deflate, a_smooth_picture_is_within_a_quarter_of_libpng)
 {
     struct image image = pattern_image(PATTERN_BALL, 960, 540, 3, 1);
     expect_size_near_libpng(&image, 1.25);
+    bytes_free(&image.data);
+}
+
+/* Lit from behind, it is nearly all short runs. These lights are the worst that a search found. */
+Test(deflate, the_back_lit_ellipsoid_is_within_a_quarter_of_libpng)
+{
+    const char *const queries[] = {"azimuth=140deg&elevation=-40deg",
+                                   "azimuth=200deg&elevation=25deg",
+                                   "azimuth=120deg&elevation=50deg"};
+    rig_open();
+    struct rig_scene scene = rig_builtin(SCENE_ELLIPSOID);
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        struct image image = rig_draw(&scene, "width=1920&height=1080&%s", queries[i]);
+        expect_size_near_libpng(&image, 1.25);
+    }
+    rig_close();
 }
 
 Test(deflate, pictures_of_real_scenes_are_within_a_tenth_of_libpng)
@@ -210,5 +226,6 @@ Test(deflate, pictures_of_real_scenes_are_within_a_tenth_of_libpng)
         struct image image;
         cr_assert(png_decode_file(path, &image, NULL, &err), "%s", err.message);
         expect_size_near_libpng(&image, 1.1);
+        bytes_free(&image.data);
     }
 }

@@ -12,7 +12,8 @@ struct painter {
     enum pattern pattern;
     struct image image;
     unsigned seed;
-    unsigned zeros_left;
+    unsigned run_left;
+    int run_byte;
 };
 
 static int paeth_guess(const uint8_t *sample, uint32_t x, uint32_t y, size_t row_size)
@@ -32,12 +33,13 @@ static int next_residual(struct painter *painter, uint32_t x, uint32_t y, unsign
         return 64 + (int)(4 * x + channel);
     if (painter->pattern != PATTERN_RUNS)
         return __builtin_ctz(random | 1 << 24);
-    if (painter->zeros_left > 0) {
-        painter->zeros_left--;
-        return 0;
+    if (painter->run_left > 0) {
+        painter->run_left--;
+        return painter->run_byte;
     }
-    painter->zeros_left = rand_r(&painter->seed) % (1 << random % 12);
-    return 1 + random % 255;
+    painter->run_left = rand_r(&painter->seed) % (1 << random % 12);
+    painter->run_byte = rand_r(&painter->seed) % 2 ? 0 : random % 3;
+    return random % 5 ? 1 + random % 255 : painter->run_byte;
 }
 
 static int ball_sample(const struct image *image, uint32_t x, uint32_t y, unsigned channel)

@@ -8,7 +8,7 @@ enum pattern {
     PATTERN_NOISE,
     PATTERN_BALL, /* smooth shading on a flat ground */
     /* The rest are defined by what is left of them after the Paeth filter. */
-    PATTERN_RUNS,      /* zeros in runs of every length */
+    PATTERN_RUNS,      /* one byte in runs of every length */
     PATTERN_SKEWED,    /* each value half as common as the one before */
     PATTERN_RARE_SPAN, /* skewed, with the rarest values side by side */
     PATTERN_COUNT,
