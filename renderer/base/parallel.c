@@ -55,7 +55,7 @@ bool parallel_for(size_t count, parallel_body *body, void *context, struct error
                         .failed_index = count,
                         .err = err};
     pthread_t threads[PARALLEL_WORKER_LIMIT];
-    size_t wanted = min_u64(count, parallel_worker_count());
+    size_t wanted = count > 1 ? min_u64(count, parallel_worker_count()) : 1;
     size_t started = 0;
     /* A thread that cannot start only leaves more for the others. */
     while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, &loop) == 0)

@@ -41,8 +41,10 @@ enum image_kind image_kind_needed(const struct frame_params *params, bool on_cpu
         return on_cpu ? IMAGE_RGBA8 : IMAGE_JPEG_SCAN;
     if (params->format == FORMAT_EXR)
         return takes_deep_pixels ? IMAGE_EXR_ROWS : IMAGE_FLOAT;
+    if (params->format != FORMAT_PNG && params->dtype == DTYPE_FLOAT16)
+        return IMAGE_HALVES;
     if (params->format != FORMAT_PNG)
-        return params_ask_for_floats(params) ? IMAGE_FLOAT : IMAGE_RGBA8;
+        return params_ask_for_floats(params) ? IMAGE_FLOAT : IMAGE_BYTES;
     if (params->bits == 16)
         return takes_deep_pixels ? IMAGE_DEFLATED16 : IMAGE_RGBA16;
     return is_fast ? IMAGE_DEFLATED : IMAGE_RGBA8;

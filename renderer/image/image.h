@@ -11,6 +11,8 @@ enum image_kind {
     IMAGE_DEFLATED16,
     IMAGE_JPEG_SCAN, /* from the GPU, before zeros are stuffed into it */
     IMAGE_EXR_ROWS,  /* as shaders/layout/exr.h has them */
+    IMAGE_HALVES,    /* `channels` 16-bit floats a pixel */
+    IMAGE_BYTES,     /* `channels` bytes a pixel */
 };
 
 static inline bool image_kind_is_deflated(enum image_kind kind)
@@ -39,6 +41,11 @@ struct image {
     size_t headroom;   /* bytes before borrowed data that may be written too */
     int quality;       /* of an IMAGE_JPEG_SCAN */
 };
+
+static inline uint64_t image_sample_count(const struct image *image)
+{
+    return (uint64_t)image->width * image->height * image->channels;
+}
 
 /* Frees the data, or ends its loan. */
 void image_free(struct image *image);

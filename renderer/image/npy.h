@@ -15,12 +15,10 @@ struct npy_shape {
 struct image;
 
 /* Of the file that encode_npy makes of it. A lone channel gets no axis. */
-struct npy_shape npy_shape_of(const struct image *image, int dtype);
+struct npy_shape npy_shape_of(const struct image *image);
 /* `count` of them, along a new first axis. */
 struct npy_shape npy_shape_stack(struct npy_shape shape, uint32_t count);
 /* In bytes, without the header. */
 uint64_t npy_data_size(const struct npy_shape *shape);
 
 void npy_write_header(const struct npy_shape *shape, char header[NPY_HEADER_SIZE]);
-/* What follows the header. `to` need not be aligned. */
-void npy_write_data(const struct image *image, int dtype, uint8_t *to);

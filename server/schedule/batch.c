@@ -5,9 +5,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
+#include "renderer/base/parallel.h"
 #include "renderer/image/zip_stream.h"
 #include "server/schedule/batch_arrays.h"
 #include "server/schedule/layers.h"
@@ -19,6 +21,7 @@
 /* A piece ends at either, so that a client, and any proxy, hears from a slow device too. */
 #define PIECE_SIZE (16 * MIB)
 #define PIECE_MS 200.0
+#define BAND_SIZE (4 * MIB) /* of a frame: enough to be worth a thread */
 
 struct batch {
     struct production production;
@@ -169,20 +172,35 @@ struct stretch {
     atomic_uint_least32_t *crc;
 };
 
+/* A frame on its way into a stretch. */
+struct transfer {
+    const struct bytes *from;
+    struct stretch to;
+    int frame;
+    bool sums_crc;
+};
+
+static bool put_band(void *context, size_t band, unsigned worker, struct error *err)
+{
+    (void)worker, (void)err;
+    const struct transfer *transfer = context;
+    size_t frame_size = transfer->from->size, start = band * BAND_SIZE;
+    size_t size = min_u64(BAND_SIZE, frame_size - start), at = transfer->frame * frame_size + start;
+    const uint8_t *from = transfer->from->data + start;
+    memcpy(transfer->to.data + at, from, size);
+    if (transfer->sums_crc)
+        *transfer->to.crc ^= zip_crc_share(from, size, transfer->to.count * frame_size - at - size);
+    return true;
+}
+
 static bool put_frame(const struct batch *batch, const struct batch_array *array,
                       const struct image *image, struct stretch stretch, int frame,
                       struct error *err)
 {
-    int dtype = batch->production.sequence->request->params.dtype;
-    struct npy_shape shape = npy_shape_of(image, dtype);
-    size_t size = npy_data_size(&array->shape);
-    if (npy_data_size(&shape) != size)
+    if (image->data.size != npy_data_size(&array->shape))
         return error_set(err, ERROR_INVALID, "the frames of %s differ in shape", array->name);
-    uint8_t *place = stretch.data + frame * size;
-    npy_write_data(image, dtype, place);
-    if (batch->is_archive)
-        *stretch.crc ^= zip_crc_share(place, size, (stretch.count - 1 - frame) * size);
-    return true;
+    struct transfer transfer = {&image->data, stretch, frame, batch->is_archive};
+    return parallel_for(divide_up(image->data.size, BAND_SIZE), put_band, &transfer, err);
 }
 
 static bool take_frame(void *context, int frame, const struct image *images, struct error *err)

@@ -30,7 +30,7 @@ static bool add_layer(const struct sequence *sequence, const struct frame_params
         (struct batch_array){.name = param_table[PARAM_MODE].words[mode],
                              .mode = mode,
                              .splatting = frame_plan_splatting(&plan),
-                             .shape = npy_shape_of(&plan.output.image, params->dtype)};
+                             .shape = npy_shape_of(&plan.output.image)};
     return true;
 }
 

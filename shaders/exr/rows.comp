@@ -1,12 +1,13 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Each word of the file pulls in its own value, so that host memory gets only whole cache lines.
+// Turns float pixels into the rows of an OpenEXR file.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/layout/exr.h"
+#include "shaders/layout/words.h"
 
-layout(local_size_x = EXR_GROUP_WORDS) in;
-PASS_ARGS(exr_args);
+layout(local_size_x = GROUP_WORDS) in;
+PASS_ARGS(words_args);
 
 void main()
 {

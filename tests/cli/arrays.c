@@ -37,6 +37,17 @@ Test(arrays, each_array_of_a_batch_equals_its_single_request)
         "assert np.array_equal(np.load('1.npz')['depth'], floats['depth'][1])\n");
 }
 
+/* numpy checks each CRC as it reads. */
+Test(arrays, frames_that_several_threads_copy_arrive_whole)
+{
+    python_succeeds(
+        "render = 'relightd render garden width=701 height=500 '\n"
+        "run(render + 'camera=all layers=captured,normal_map -o a.npz')\n"
+        "for name in ('captured', 'normal_map'):\n"
+        "    run(render + 'camera=1 mode=%s -o one.npy' % name)\n"
+        "    assert np.array_equal(np.load('a.npz')[name][1], np.load('one.npy')), name\n");
+}
+
 Test(arrays, an_exr_has_each_layer_under_its_name)
 {
     python_succeeds(
