@@ -20,7 +20,7 @@ bool frame_turns_take_encoder(struct frame_turns *turns, struct error *err)
 {
     if (!turns->needs_encoder || turns->has_encoder)
         return true;
-    turns->encoder = (struct turn){.heavy = turns->is_of_sweep || turns->is_slow_to_encode};
+    turns->encoder = (struct turn){.heavy = turns->is_of_heavy_sweep || turns->is_slow_to_encode};
     turns->has_encoder = enter(turns, RESOURCE_ENCODER, &turns->encoder, err);
     return turns->has_encoder;
 }
@@ -36,7 +36,7 @@ void frame_turns_leave_encoder(struct frame_turns *turns, double encode_ms)
 static bool enter_gpu(void *context, struct job_outline job, struct error *err)
 {
     struct frame_turns *turns = context;
-    turns->gpu = (struct turn){.heavy = turns->is_of_sweep,
+    turns->gpu = (struct turn){.heavy = turns->is_of_heavy_sweep,
                                .memory = (double)job.memory / (double)turns->memory_budget};
     return (!job.ends_frame || frame_turns_take_encoder(turns, err)) &&
            enter(turns, RESOURCE_GPU, &turns->gpu, err);

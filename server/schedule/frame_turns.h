@@ -8,7 +8,7 @@
 struct frame_turns {
     struct ticket *ticket;
     uint64_t memory_budget;
-    bool is_of_sweep;
+    bool is_of_heavy_sweep;
     bool needs_encoder, is_slow_to_encode;
 
     double waited_ms;

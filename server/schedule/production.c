@@ -8,14 +8,23 @@
 
 enum {
     SHARED_PIPELINE_DEPTH = 3,     /* frames of one sweep in hand at once, in the daemon */
+    LIGHT_PIPELINE_DEPTH = 4,      /* the same, of light frames */
     PIPELINE_PIXELS = 64 << 20,    /* and their pixels together, anywhere */
     QUICK_ENCODE_PIXELS = 1 << 16, /* any encoder is quick on so few */
     QUICK_JPEG_PIXELS = 1920 * 1080,
+    LIGHT_FRAME_PIXELS = 512 * 512,
 };
 
 static uint64_t pixels_of(const struct frame *frame)
 {
     return (uint64_t)frame->camera.width * (uint64_t)frame->camera.height;
+}
+
+/* Such a frame leaves a card idle for much of its turn, while it is submitted and awaited, so a
+ * sweep of them needs more slots. One that proves long still yields, and is then heavy. */
+static bool is_light(const struct production *production, const struct frame *frame)
+{
+    return !renderer_device(production->renderer)->is_cpu && pixels_of(frame) <= LIGHT_FRAME_PIXELS;
 }
 
 static struct frame_turns describe_turns(const struct production *production,
@@ -27,7 +36,8 @@ static struct frame_turns describe_turns(const struct production *production,
     return (struct frame_turns){
         .ticket = production->ticket,
         .memory_budget = device->memory_budget,
-        .is_of_sweep = frame_request_is_sweep(production->sequence->request),
+        .is_of_heavy_sweep =
+            frame_request_is_sweep(production->sequence->request) && !is_light(production, frame),
         .needs_encoder =
             production->ticket && !image_kind_is_encoded(image_kind_needed(params, device->is_cpu)),
         .is_slow_to_encode = pixels_of(frame) > quick_pixels};
@@ -77,13 +87,16 @@ void production_report_add(struct production_report *sum, const struct productio
 size_t production_depth(const struct production *production, unsigned images, struct error *err)
 {
     int count = production->sequence->count;
-    uint64_t depth = production->ticket ? SHARED_PIPELINE_DEPTH : PARALLEL_WORKER_LIMIT;
+    uint64_t depth = PARALLEL_WORKER_LIMIT;
     const int ends[] = {0, count - 1};
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         struct frame_params params;
         struct frame frame;
         if (!sequence_frame(production->sequence, ends[i], &params, &frame, err))
             return 0;
+        if (production->ticket)
+            depth = min_u64(depth, is_light(production, &frame) ? LIGHT_PIPELINE_DEPTH
+                                                                : SHARED_PIPELINE_DEPTH);
         depth = min_u64(depth, divide_up(PIPELINE_PIXELS, pixels_of(&frame) * images));
     }
     return min_u64(depth, (uint64_t)count);
