@@ -103,6 +103,16 @@ double daemon_cpu_ms(const struct daemon *daemon)
     return (double)used.tv_sec * 1e3 + (double)used.tv_nsec * 1e-6;
 }
 
+void daemon_await_quiet(const struct daemon *daemon)
+{
+    enum { WINDOW_MS = 250, QUIET_CPU_MS = 25, PATIENCE_MS = 30000 };
+    double end = clock_ms() + PATIENCE_MS, before;
+    do {
+        before = daemon_cpu_ms(daemon);
+        usleep(WINDOW_MS * 1000);
+    } while (daemon_cpu_ms(daemon) - before > QUIET_CPU_MS && clock_ms() < end);
+}
+
 double daemon_peak_memory_bytes(const struct daemon *daemon)
 {
     char text[256];

@@ -22,4 +22,7 @@ bool daemon_start(const struct bench *bench, const char *const *arguments, struc
 void daemon_stop(struct daemon *daemon);
 
 double daemon_cpu_ms(const struct daemon *daemon);
+/* On a card the daemon goes on building shaders once it is ready. Waits up to 30 s for it to
+ * use under a tenth of a core. */
+void daemon_await_quiet(const struct daemon *daemon);
 double daemon_peak_memory_bytes(const struct daemon *daemon);

@@ -223,10 +223,12 @@ bool rows_run(struct subject *subject, enum row_group group)
 {
     struct error err = {0};
     bool started = start(subject, group, &err), all_ran = started;
-    if (started)
+    if (started) {
         print_heading(subject);
-    else
+        daemon_await_quiet(&subject->daemon); /* the start has been timed by now */
+    } else {
         printf("\n%s: FAILED: %s\n", subject->path ? subject->path : subject->id, err.message);
+    }
     for (const struct row *row = rows; started && row < rows + COUNT_OF(rows); row++) {
         if (row->group != group || !bench_wants(subject->bench, row->name) ||
             run_row(subject, row, &err))
