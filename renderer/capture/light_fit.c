@@ -11,6 +11,9 @@ enum { LEAST_SAMPLES = 200, DESCENT_STEPS = 70 };
 /* Of a pair across a shadow's edge, and of one far apart, which is often of two paints. */
 #define EDGE_WEIGHT 6
 #define FAR_WEIGHT 0.25F
+/* Errors of shape flatten any fit, as noise in a regressor does. These give some contrast back. */
+#define FILL_GAIN 0.55F
+#define SUN_GAIN 1.1F
 
 float fitted_sky_along(const struct fitted_light *light, struct v3 direction)
 {
@@ -36,7 +39,7 @@ static void describe_sky(const struct light_model *model, struct fitted_light *l
 {
     for (unsigned k = 0; k < SKY_LOBES; k++)
         light->sky[k] = expf(model->logs[LOG_SKY + k]);
-    light->fill = expf(model->logs[LOG_FILL]);
+    light->fill = FILL_GAIN * expf(model->logs[LOG_FILL]);
     for (int c = 0; c < 3; c++)
         light->tint[c] = expf(model->logs[LOG_TINT + c]);
 }
@@ -98,7 +101,7 @@ static bool fit_with_sun(struct evidence *evidence, const struct sun_match *sun,
                                    .sun_share = share};
     describe_sky(&model, light);
     for (int c = 0; c < 3; c++)
-        light->sun[c] = expf(model.logs[LOG_SUN + c]);
+        light->sun[c] = SUN_GAIN * expf(model.logs[LOG_SUN + c]);
     return true;
 }
 

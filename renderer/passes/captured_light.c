@@ -29,7 +29,7 @@ static const struct gpu_pass spread_albedos = PASS(spread, 0);
 enum {
     SAMPLE_BYTES = LIGHT_SAMPLES * sizeof(struct light_sample),
     SUNLIT_BYTES = LIGHT_SAMPLES * WORD,
-    SPREAD_ROUNDS = 3,
+    SPREAD_ROUNDS = 8,
     BYTES_PER_PATCH = 64,
     PATCHES_PER_BRICK = 10,
 };

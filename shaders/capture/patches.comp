@@ -7,7 +7,7 @@
 
 const uint SUN_RAYS = 4;
 // How much the sRGB brightness of a matte surface varies with the view, and that of a glossy one.
-const vec2 VARIATIONS = vec2(0.02, 0.08);
+const vec2 VARIATIONS = vec2(0.015, 0.04);
 
 float sun_visibility(Patch p)
 {

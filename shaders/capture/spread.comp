@@ -1,6 +1,6 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-// Carries base colours one step farther into the doubtful patches at the edge of a shadow.
+// Carries base colours one step farther, most of all into the doubtful patches at the edge of a shadow.
 #include "shaders/lib/prelude.glsl"
 
 #include "shaders/capture/common.glsl"

@@ -9,7 +9,7 @@
 /* A base colour is no brighter than this, however little light is thought to have reached it. */
 #define GREATEST_ALBEDO 1.0
 /* The range of estimated roughness. */
-#define GLOSSY_ROUGHNESS 0.35
+#define GLOSSY_ROUGHNESS 0.3
 #define MATTE_ROUGHNESS 0.65
 
 struct captured_light {

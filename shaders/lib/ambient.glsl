@@ -11,6 +11,7 @@
 
 struct Ambient {
     vec3 normal; // of the surface, with no finer detail than a cell
+    float bend;  // the spread of its patches' normals, in radians
     float lift;  // from the point to just above that surface
     vec3 diffuse_sky, specular_sky;       // the shares of the map that reach each lobe
     vec3 diffuse_bounce, specular_bounce; // the mean radiance of surfaces over each
@@ -21,7 +22,7 @@ struct Ambient {
 // Times `weight`.
 Ambient in_the_open(vec3 normal, float weight)
 {
-    return Ambient(weight * normal, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight), 1.0);
+    return Ambient(weight * normal, 0.0, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight), 1.0);
 }
 
 // Some patch in or near one of four bricks round a point, with the weights of a simplex. The more
@@ -78,8 +79,8 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
         Patch p = patch_nearby(position + 3.0 * v, normal, v, corner, weight);
         add_patch(sum, total, p, 2.0 * lacking * inside * weight, position);
     }
-    float share = inside / total;
-    return Ambient(normalize(sum.normal), sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
+    float share = inside / total, bend = sqrt(max(1.0 - dot(sum.normal / total, sum.normal / total), 0.0));
+    return Ambient(normalize(sum.normal), bend, sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
                    sum.specular_sky * share + (1.0 - inside), sum.diffuse_bounce * share, sum.specular_bounce * share,
                    mean_captured(sum.captured, total, inside), mix(1.0, support, inside));
 }

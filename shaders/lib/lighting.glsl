@@ -123,12 +123,15 @@ void add_ambient(inout Reflected sum, Surface s, vec3 v, Ambient ambient)
 }
 
 // From the material that splatting gave to the one that is lit.
-Surface with_final_material(Surface s, inout Captured captured)
+Surface with_final_material(Surface s, inout Ambient ambient)
 {
     Surface objects = s;
     if (has_feature(FEATURE_CAPTURED)) {
         objects.base_color = srgb_decode(s.base_color);
-        s = without_captured_light(s, captured, keeps_highlights());
+        float bend = ambient.bend + distance(s.normal, ambient.normal);
+        // A lit surface keeps half, for the crevices that are too fine to trace: they are dark under any light.
+        float evening = keeps_highlights() ? 0.0 : LIGHTING_MODE == MODE_BASE_COLOR ? 1.0 : 0.5;
+        s = without_captured_light(s, ambient.captured, keeps_highlights(), bend, evening);
     }
     s = with_overrides(s, args.lighting.overrides);
     return has_feature(FEATURE_OBJECTS) ? with_objects(s, objects) : s;
@@ -151,7 +154,7 @@ vec3 shade_surface(Surface s, float foreign, out float support)
     support = ambient.support;
     if (has_feature(FEATURE_SHADOWS))
         s.normal = facing_eye(normalize(mix(s.normal, ambient.normal, foreign * min(8.0 * support, 1.0)) + 1e-6 * v), v);
-    s = with_final_material(s, ambient.captured);
+    s = with_final_material(s, ambient);
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
     if (mode == MODE_ROUGHNESS)

@@ -33,6 +33,6 @@ void main()
     vec3 color = splat_color(c.planes, c.index, min(args.casters.sh_degree, 2),
                              -normalize(normal * args.casters.to_grid), HEMISPHERE_GAINS);
     Surface s = Surface(c.centre, normal, args.casters.linear_color != 0 ? srgb_encode(color) : color, 0.0, 0.0, 1.0, 1.0);
-    s = without_captured_light(s, here, false);
+    s = without_captured_light(s, here, false, 0.0, 0.0);
     args.materials.at[item()] = pack_estimated_material(Material(s.base_color, s.roughness, 0.0, s.specular));
 }
