@@ -1,143 +1,26 @@
-// What is the user's own on the server: uploads, their default views, and being signed in.
-import { forgetToken, idPath, put, request, statusOf, token } from "./api.js";
-import { catalog, look } from "./catalog.js";
-import { byId, element, setText } from "./dom.js";
-import { ask, report, say } from "./notices.js";
-import { objectScenes } from "./objects.js";
-import { compared } from "./stage.js";
-import { onChange, open, parseSwitch, query, set, text, view } from "./view.js";
+// Signing in and out.
+import { forgetToken, offerToken, token, wasRefused } from "./api.js";
+import { byId, setText } from "./dom.js";
+import { ask } from "./notices.js";
 
-const scenesOnShow = () => [text("scene"), compared()[1], ...objectScenes()];
+const tokenInput = /** @type {HTMLInputElement} */ (byId("token"));
 
-/** @param {File} file @param {boolean} exists */
-async function upload(file, exists = false) {
-	const topic = `upload ${file.name}`;
-	if (!catalog.uploads)
-		return say(topic, "This server takes no uploads. Start it with --data DIR.", "error");
-	const kind = /\.(hdr|exr)$/i.test(file.name) ? "environments" : "scenes";
-	const id = `${catalog.uploads}/${file.name}`;
-	const replace = exists || catalog[kind].includes(id);
-	say(topic);
-	if (replace && !(await ask("replace", `You have already uploaded ${file.name}.`))) return;
-	const progress = element("progress", { value: 0, ariaLabel: "Upload" });
-	const transfer = new AbortController();
-	const cancel = element("button", { onclick: () => transfer.abort() }, "Cancel");
-	const notice = say(topic, `Uploading ${file.name}`);
-	// Unlike others it cannot be dismissed, or its button would go with it.
-	if (notice) Object.assign(notice, { onclick: null }).append(progress, cancel);
-	try {
-		await put(`v1/${kind}/${idPath(id)}`, file, replace, {
-			onProgress: (value) => Object.assign(progress, { value }),
-			signal: transfer.signal,
-		});
-	} catch (error) {
-		if (transfer.signal.aborted) return say(topic, `Cancelled ${file.name}.`, "done");
-		// The file has appeared since the list was read.
-		if (statusOf(error) === 412) await upload(file, true);
-		else report(topic, error);
-		return;
-	}
-	say(topic, `Uploaded ${file.name}.`, "done");
-	if (kind === "environments") set({ env: id });
-	else if (!id.endsWith(".view.json") && !scenesOnShow().includes(id)) open(id);
-	look();
+export async function askForToken() {
+	const hint = wasRefused ? "The last one was refused." : "It is in the link that relightd prints.";
+	await ask("sign-in", hint);
+	if (tokenInput.value) offerToken(tokenInput.value);
+	tokenInput.value = "";
 }
 
-/** @param {string} id */
-export const isOwn = (id) => Boolean(catalog.uploads) && id.startsWith(`${catalog.uploads}/`);
-
-/** Asks first. Resolves to whether it has gone. @param {"scenes" | "environments"} kind @param {string} id */
-export async function removeUpload(kind, id) {
-	if (!(await ask("remove", `${id} will be deleted from the server.`))) return false;
-	try {
-		await request(`v1/${kind}/${idPath(id)}`, undefined, "DELETE");
-	} catch (error) {
-		report(id, error);
-		return false;
-	}
-	say(id, `Removed ${id}.`, "done");
-	catalog[kind] = catalog[kind].filter((other) => other !== id);
-	if (id === text("env")) set({ env: null });
-	if (id === compared()[1]) set({ compare: null, split: null });
-	if (id === text("scene")) open(catalog.scenes[0]);
-	return true;
+/** @param {string} user */
+export function showUser(user) {
+	byId("account").hidden = !token() || !user;
+	setText(byId("user"), user);
 }
 
-let queue = Promise.resolve();
-
-/** @param {FileList | null | undefined} files */
-function enqueue(files) {
-	for (const file of files ?? []) queue = queue.then(async () => void (await upload(file)));
-}
-
-const chooser = /** @type {HTMLInputElement} */ (byId("file"));
-byId("upload").onclick = () => chooser.click();
-chooser.onchange = () => {
-	enqueue(chooser.files);
-	chooser.value = "";
-};
-
-for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
-	addEventListener(type, (event) => {
-		if (!event.dataTransfer?.types.includes("Files")) return;
-		event.preventDefault();
-		byId("drop").hidden = type !== "dragover";
-		if (type === "drop") enqueue(event.dataTransfer.files);
-	});
-
-/** A value of a query as a JSON body has it. @param {string} name @param {string} value */
-function typed(name, value) {
-	const { type } = view.schemas[name];
-	if (value.startsWith("[")) return JSON.parse(value);
-	if (type === "boolean") return parseSwitch(value);
-	const numbers = value.split(",").map(Number);
-	if (type === "string" || numbers.some(Number.isNaN)) return value;
-	return type.includes("array") ? numbers : numbers[0];
-}
-
-/** What is given, and what still holds of the default before it. */
-function wholeView() {
-	const held = (view.scene?.view?.parameters ?? []).filter(
-		(name) =>
-			!view.schemas[name]["x-conflicts"]?.some((/** @type {string} */ rival) =>
-				view.given.has(rival),
-			),
-	);
-	const pairs = query({
-		...Object.fromEntries(held.map((name) => [name, text(name)])),
-		scene: null,
-	});
-	return Object.fromEntries([...pairs].map(([name, value]) => [name, typed(name, value)]));
-}
-
-/** @param {(path: string) => Promise<unknown>} change @param {string} words */
-async function changeDefault(change, words) {
-	const id = `${text("scene").replace(/\.[^.]*$/, "")}.view.json`;
-	const name = view.scene?.view?.name;
-	try {
-		await change(`v1/scenes/${idPath(name ? `${catalog.uploads}/${name}` : id)}`);
-		say("default", words, "done");
-		look();
-	} catch (error) {
-		report("default", error);
-	}
-}
-
-byId("save-default").onclick = () =>
-	changeDefault(
-		(path) => put(path, new Blob([JSON.stringify(wholeView())]), true),
-		"The scene now opens like this.",
-	);
-byId("forget-default").onclick = () =>
-	changeDefault((path) => request(path, undefined, "DELETE"), "The default view is forgotten.");
+// A link pasted into this tab may bring the token.
+addEventListener("hashchange", () => tokenInput.closest("dialog")?.close());
 byId("sign-out").onclick = () => {
 	forgetToken();
 	location.reload();
 };
-
-onChange(() => {
-	byId("account").hidden = !token() || !catalog.user;
-	setText(byId("user"), catalog.user);
-	byId("default").hidden = !view.scene || !isOwn(text("scene"));
-	byId("forget-default").hidden = !view.scene?.view;
-});

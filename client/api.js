@@ -29,7 +29,11 @@ function judgeToken(sent, status) {
 
 /** A refusal, in the server's words. */
 export class Problem extends Error {
-	/** @param {number} status @param {string} body @param {string | null} [retryAfter] */
+	/**
+	 * @param {number} status
+	 * @param {string} body
+	 * @param {string | null} [retryAfter]
+	 */
 	constructor(status, body, retryAfter) {
 		super(`The server answered with status ${status}.`);
 		this.status = status;
@@ -45,7 +49,10 @@ export class Problem extends Error {
 	}
 }
 
-/** The status behind a failure; 0 if the daemon was not reached. @param {unknown} error */
+/**
+ * The status behind a failure; 0 if the daemon was not reached.
+ * @param {unknown} error
+ */
 export const statusOf = (error) =>
 	error instanceof Problem && error.status !== 502 && error.status !== 504 ? error.status : 0;
 
@@ -58,7 +65,11 @@ export const readable = (query) => `${query}`.replace(/%2C|%2F|%3A/g, decodeURIC
 /** @param {URLSearchParams} query */
 export const renderPath = (query) => `v1/render?${readable(query)}`;
 
-/** @param {string} path @param {AbortSignal} [signal] @returns {Promise<Response>} */
+/**
+ * @param {string} path
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Response>}
+ */
 export async function request(path, signal, method = "GET") {
 	const sent = token();
 	const reply = await fetch(path, {
@@ -78,7 +89,9 @@ export const json = async (path, signal) => (await request(`v1/${path}`, signal)
 
 /**
  * Uses XMLHttpRequest because fetch reports no upload progress.
- * @param {string} path @param {Blob} file @param {boolean} replace
+ * @param {string} path
+ * @param {Blob} file
+ * @param {boolean} replace
  * @param {{onProgress?: (share: number) => void, signal?: AbortSignal}} [options]
  */
 export function put(path, file, replace, { onProgress, signal } = {}) {

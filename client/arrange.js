@@ -1,25 +1,25 @@
 // The tool that adds objects, and drags, turns and sizes them on the ground.
 import { idPath, json } from "./api.js";
-import {
-	add,
-	angles,
-	axes,
-	clamp,
-	fromUpright,
-	round,
-	subject,
-	toUpright,
-	wrap,
-} from "./camera.js";
-import { byId, element, setPressed, setText } from "./dom.js";
+import { fromUpright, toUpright } from "./camera.js";
+import { byId, element, removable, setChildren, setPressed, setText } from "./dom.js";
 import { floor, freeSpot } from "./floor.js";
-import { rounded } from "./lights.js";
 import { report, say } from "./notices.js";
 import { addObject, changeObject, described, objects, removeObjects, stanceOf } from "./objects.js";
-import { pick } from "./pickers.js";
+import { pick } from "./picker.js";
 import { sceneName } from "./share.js";
 import { stage } from "./stage.js";
-import { handle, pathThrough, putHandle, tool, unprepared, useTool } from "./tools.js";
+import { rounded, subject } from "./subject.js";
+import {
+	handle,
+	hideHandles,
+	onGrab,
+	pathThrough,
+	putHandle,
+	tool,
+	unprepared,
+	useTool,
+} from "./tools.js";
+import { add, angles, axes, clamp, round, wrap } from "./vectors.js";
 import { changed, onChange, view } from "./view.js";
 
 /** A new object's radius, as a share of the stage's shorter side. */
@@ -29,7 +29,6 @@ const LEAST_REACH = 44;
 const RING_PIECES = 48;
 
 let chosen = 0;
-let shownChips = "";
 let isDragging = false;
 /** Where the pointer holds the ring, which it need not keep to. @type {number[] | null} */
 let grip = null;
@@ -49,7 +48,10 @@ function validScale(scale) {
 	return +clamp(scale, minimum, maximum).toPrecision(4);
 }
 
-/** It shows the viewer the side that its own first view does. @param {string} id */
+/**
+ * It shows the viewer the side that its own first view does.
+ * @param {string} id
+ */
 async function addScene(id) {
 	const main = view.scene?.id;
 	say("objects", `Loading ${id}…`);
@@ -127,25 +129,19 @@ const turner = objectHandle("Turn object", turn, "↻");
 const sizer = objectHandle("Size object", resize, "↕\uFE0E");
 
 /** @param {number} index */
-function mover(index) {
-	const node = objectHandle(`Move object ${index + 1}`, move);
-	for (const type of ["pointerdown", "focus"]) node.addEventListener(type, () => select(index));
-	return node;
-}
+const mover = (index) =>
+	onGrab(objectHandle(`Move object ${index + 1}`, move), () => select(index));
 
 /** @param {string} id @param {number} index */
 function chip(id, index) {
 	const name = element("button", { title: id, onclick: () => select(index) }, sceneName(id));
-	const remove = element("button", { ariaLabel: `Remove object ${index + 1}` }, "×");
-	remove.onclick = () => removeObjects((_, i) => i === index);
-	return element("span", { className: "pair" }, name, remove);
+	return removable(name, `object ${index + 1}`, () => removeObjects((_, i) => i === index));
 }
 
 /** @param {import("./objects.js").Placed[]} all */
 function showChips(all) {
 	const ids = all.map(({ scene }) => `${scene}`);
-	if (JSON.stringify(ids) !== shownChips) byId("objects").replaceChildren(...ids.map(chip));
-	shownChips = JSON.stringify(ids);
+	setChildren(byId("objects"), ids, chip);
 	for (const [i, pair] of [...byId("objects").children].entries())
 		setPressed(pair.children[0], i === chosen);
 	byId("add-object").hidden = all.length >= view.schemas.objects?.maxItems;
@@ -159,7 +155,7 @@ function showHandles(all) {
 		putHandle(node, all[i] && floor().place(stanceOf(all[i]).position));
 	const hasRing = movers[chosen]?.hidden === false;
 	byId("ring").toggleAttribute("hidden", !hasRing);
-	if (!hasRing) return [turner, sizer].forEach((node) => void putHandle(node));
+	if (!hasRing) return hideHandles([turner, sizer]);
 	const { position, onRing, place, height } = layout();
 	const [x, y] = place(position);
 	// A tall object's handle stays in reach.

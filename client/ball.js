@@ -1,7 +1,8 @@
 // The ball, on which the selected light is seen and dragged.
-import { angles, axes, blend, dot, orbit } from "./camera.js";
+import { orbit } from "./camera.js";
 import { byId, onDrag } from "./dom.js";
 import { aim, selected, setAim, turnLight } from "./lights.js";
+import { angles, axes, blend, dot } from "./vectors.js";
 import { onChange } from "./view.js";
 
 // The ball's face is the half of the sky on the viewer's side; the ring round it leads behind the
@@ -34,10 +35,7 @@ onChange(() => {
 	const side = Math.hypot(x, y) || 1e-6;
 	const quarters = Math.atan2(side, z) / QUARTER;
 	const radius = quarters < 1 ? quarters * FACE : FACE + (quarters - 1) * (1 - FACE);
-	for (const [name, value] of Object.entries({
-		x: (x * radius) / side,
-		y: (-y * radius) / side,
-		z,
-	}))
+	const mark = { x: (x * radius) / side, y: (-y * radius) / side, z };
+	for (const [name, value] of Object.entries(mark))
 		ball.style.setProperty(`--${name}`, `${value || 0}`);
 });

@@ -1,4 +1,16 @@
 // The orbit camera's geometry, which mirrors the server's.
+import {
+	add,
+	angles,
+	axes,
+	blend,
+	clamp,
+	dot,
+	PITCH_LIMIT,
+	round,
+	vectorOf,
+	wrap,
+} from "./vectors.js";
 import { anyGiven, number, PLACING, query, set, text, vector, view } from "./view.js";
 
 /**
@@ -7,56 +19,8 @@ import { anyGiven, number, PLACING, query, set, text, vector, view } from "./vie
  *   fov: number}} Orbit
  */
 
-const PITCH_LIMIT = 1.5707;
 /** Less than a pixel at the side of a wide window. */
 const LEAST_ROLL = 0.001;
-
-/** @param {number[]} a @param {number[]} b */
-export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-
-/** The sum of three vectors, each times its weight. @param {number[][]} rows @param {number[]} w */
-export const blend = (rows, w) => rows.reduce((sum, row, i) => add(sum, row, w[i]), [0, 0, 0]);
-
-/** @param {number[]} a @param {number[]} b */
-export const add = (a, b, times = 1) => a.map((value, i) => value + b[i] * times);
-
-/** @param {number} value @param {number} low @param {number} high */
-export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-
-/** The same angle, from -pi to pi. @param {number} angle */
-export const wrap = (angle) => Math.atan2(Math.sin(angle), Math.cos(angle));
-
-/** Rounds to what matters in a range of the given size, for short links. @param {number} value */
-export const round = (value, size = 1) =>
-	+value.toFixed(clamp(4 - Math.floor(Math.log10(size)), 0, 20));
-
-/** The yaw and pitch, or azimuth and elevation, of an upright direction. @param {number[]} d */
-export const angles = ([x, y, z]) => [
-	Math.atan2(x, z),
-	clamp(Math.atan2(y, Math.hypot(x, z)), -PITCH_LIMIT, PITCH_LIMIT),
-];
-
-/**
- * Right, up and backwards, in the upright frame.
- * @param {{yaw: number, pitch: number, roll?: number}} orbit
- */
-export function axes({ yaw, pitch, roll = 0 }) {
-	const [sy, cy, sp, cp] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
-	const level = [
-		[cy, 0, -sy],
-		[-sy * sp, cp, -cy * sp],
-		[sy * cp, sp, cy * cp],
-	];
-	const [sr, cr] = [Math.sin(roll), Math.cos(roll)];
-	return [blend(level, [cr, sr, 0]), blend(level, [-sr, cr, 0]), level[2]];
-}
-
-/** A direction may be numbers, or a word such as `-x`. @param {string | number[]} direction */
-export function vectorOf(direction) {
-	const word = `${direction}`.toLowerCase();
-	if (word.includes(",")) return word.split(",").map(Number);
-	return [..."xyz"].map((axis) => +word.endsWith(axis) * (word[0] === "-" ? -1 : 1));
-}
 
 /** The rows of the shortest rotation that takes `up` to +Y; for -y, a half turn about X. */
 function upright() {
@@ -71,20 +35,31 @@ function upright() {
 	];
 }
 
-/** Takes an offset along the camera's axes to the file's. @param {Orbit} from @param {number[]} offset */
+/**
+ * Takes an offset along the camera's axes to the file's.
+ * @param {Orbit} from
+ * @param {number[]} offset
+ */
 export const toWorld = (from, offset) => fromUpright(blend(axes(from), offset));
 
 /** @param {Orbit} from */
 export const eyeOf = (from) => add(from.target, toWorld(from, [0, 0, from.distance]));
 
-/** To the file's coordinates. @param {number[]} direction */
+/**
+ * To the file's coordinates.
+ * @param {number[]} direction
+ */
 export const fromUpright = (direction) => blend(upright(), direction);
+
+export const upward = () => upright()[1];
 
 /** @param {number[]} direction in the file's coordinates */
 export const toUpright = (direction) => upright().map((row) => dot(row, direction));
 
 /**
- * @param {number[]} eye @param {number[]} target @param {{fov: number, roll: number}} lens
+ * @param {number[]} eye
+ * @param {number[]} target
+ * @param {{fov: number, roll: number}} lens
  * @returns {Orbit}
  */
 export function lookAt(eye, target, { fov, roll }) {
@@ -107,7 +82,10 @@ export function chosenCamera() {
 	);
 }
 
-/** The orbit in force, or else the one that has the chosen camera or pose. @returns {Orbit} */
+/**
+ * The orbit in force, or else the one that has the chosen camera or pose.
+ * @returns {Orbit}
+ */
 export function orbit() {
 	const camera = chosenCamera();
 	const [yaw, pitch, distance] = ["yaw", "pitch", "distance"].map(number);
@@ -130,7 +108,10 @@ export function orbit() {
 	return { ...level, roll: Math.atan2(dot(right, levelUp), dot(right, levelRight)) };
 }
 
-/** Right, down and forward, in the file's coordinates. @param {Orbit} from */
+/**
+ * Right, down and forward, in the file's coordinates.
+ * @param {Orbit} from
+ */
 export const waysOf = (from) =>
 	[
 		[1, 0, 0],
@@ -138,7 +119,10 @@ export const waysOf = (from) =>
 		[0, 0, -1],
 	].map((axis) => toWorld(from, axis));
 
-/** Camera to world by rows, in OpenCV's axes. @param {Orbit} from */
+/**
+ * Camera to world by rows, in OpenCV's axes.
+ * @param {Orbit} from
+ */
 function poseOf(from) {
 	const [right, down, forward] = waysOf(from).map((way) => way.map((value) => round(value, 0.01)));
 	const eye = eyeOf(from).map((value) => round(value, from.distance / 100));
@@ -152,7 +136,11 @@ function borrowedLens() {
 	return { lens: camera.lens, ...(camera.distortion && { distortion: camera.distortion }) };
 }
 
-/** The parameters that put the camera there. @param {Orbit} to @returns {import("./view.js").Changes} */
+/**
+ * The parameters that put the camera there.
+ * @param {Orbit} to
+ * @returns {import("./view.js").Changes}
+ */
 function placeOf(to) {
 	const place =
 		Math.abs(to.roll) < LEAST_ROLL
@@ -186,21 +174,6 @@ export function heldView() {
 	return { ...placeOf(from), ...(!keepsFov() && { fov: round(from.fov) }) };
 }
 
-/** The middle of what a scene's first view frames, and the distance to its corners. */
-export function subject(scene = view.scene) {
-	const { min, max } = scene?.subject ?? { min: [-1, -1, -1], max: [1, 1, 1] };
-	const diagonal = add(max, min, -1);
-	return { min, max, centre: add(min, diagonal, 0.5), radius: Math.hypot(...diagonal) / 2 || 1 };
-}
-
-/** The middle of the subject's bottom, or of the top of its floor. @param {"base" | "floor"} level */
-export function middleOf(level) {
-	const up = fromUpright([0, 1, 0]);
-	const axis = up.map(Math.abs).indexOf(Math.max(...up.map(Math.abs)));
-	const word = (up[axis] < 0 ? "-" : "") + "xyz"[axis];
-	return (anyGiven("up") ? view.scene?.[`${level}s`][word] : view.scene?.[level]) ?? [0, 0, 0];
-}
-
 export function flip() {
 	const from = orbit();
 	const up = text("up");
@@ -214,7 +187,8 @@ export function flip() {
 
 /**
  * A camera's intrinsics at another size, where the request leaves them open.
- * @param {import("./view.js").Camera} camera @param {number[]} size
+ * @param {import("./view.js").Camera} camera
+ * @param {number[]} size
  */
 export function intrinsicsOf(camera, [width, height]) {
 	if (camera.lens === "equirect") return {};
@@ -228,7 +202,8 @@ export function intrinsicsOf(camera, [width, height]) {
 
 /**
  * A request that shows another scene through this view's camera, whatever cameras it has itself.
- * @param {string} scene @param {number[]} size of the picture
+ * @param {string} scene
+ * @param {number[]} size of the picture
  */
 export function sameCamera(scene, size) {
 	const camera = chosenCamera();

@@ -1,14 +1,15 @@
 // Watches the server's scenes and maps, and notices a lost link or token.
-import { idPath, json, offerToken, statusOf, wasRefused } from "./api.js";
+import { askForToken, showUser } from "./account.js";
+import { idPath, json, statusOf } from "./api.js";
 import { buildControls } from "./controls.js";
 import { byId, setOptions } from "./dom.js";
 import { buildLampControls } from "./lights.js";
-import { ask, report, say, sayOnce, wordsOf } from "./notices.js";
+import { report, say, sayOnce, wordsOf } from "./notices.js";
 import { described, objectScenes, removeObjects } from "./objects.js";
 import { showingProgress } from "./progress.js";
-import { compared, fullSize, sized, stage } from "./stage.js";
+import { compared, compareWith, fullSize, sized, stage } from "./stage.js";
 import { refresh, shownAt } from "./stream.js";
-import { changed, dropUnknownNames, isCapture, onChange, set, text, view } from "./view.js";
+import { changed, dropUnknownNames, onChange, set, text, view } from "./view.js";
 
 const WATCH_MS = 1000;
 const SILENCE_MS = 10_000;
@@ -22,14 +23,15 @@ export const catalog = {
 	environments: [],
 	/** The start of this user's upload ids; empty if uploads are off. */
 	uploads: "",
-	user: "",
 };
 
-const tokenInput = /** @type {HTMLInputElement} */ (byId("token"));
 let looking = new AbortController();
 /** What was last seen of each file on show. @type {Map<string, unknown>} */
 const versions = new Map();
-let [timer, watched, failed] = [0, "", false];
+let timer = 0;
+/** The files that the view names. */
+let watched = "";
+let failed = false;
 
 /** @param {{id: string}[]} list */
 const idsOf = (list) => list.map(({ id }) => id);
@@ -52,7 +54,7 @@ async function readLists() {
 	catalog.starting = idsOf(list.starting);
 	catalog.environments = idsOf(maps.environments);
 	catalog.uploads = list.uploads;
-	catalog.user = list.user;
+	showUser(list.user);
 	if (!view.schemas.mode) await readSchemas(signal);
 	const folders = idsOf(list.unreadable).join(", ");
 	sayOnce("unreadable", folders && `The server cannot read ${folders}.`);
@@ -78,7 +80,11 @@ const firstScene = () =>
 		? catalog.starting[0]
 		: catalog.scenes[0];
 
-/** @param {string} id @param {AbortSignal} signal @param {string | null} [cameraFile] */
+/**
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @param {string | null} [cameraFile]
+ */
 function readScene(id, signal, cameraFile) {
 	// A scene's default framing depends on the picture's shape.
 	const query = sized(
@@ -88,7 +94,10 @@ function readScene(id, signal, cameraFile) {
 	return json(`scenes/${idPath(id)}?${query}`, signal);
 }
 
-/** The comparison ends if its scene has gone. @param {AbortSignal} signal */
+/**
+ * The comparison ends if its scene has gone.
+ * @param {AbortSignal} signal
+ */
 async function readCompared(signal) {
 	const [name, id] = compared();
 	if (name !== "scene") return [];
@@ -97,12 +106,16 @@ async function readCompared(signal) {
 	} catch (error) {
 		if (statusOf(error) !== 404 || signal.aborted) throw error;
 		report("compare", error);
-		set({ compare: null, split: null });
+		compareWith(null);
 		return [];
 	}
 }
 
-/** An object leaves the view if its scene has gone. Frames tell any other fault. @param {string} id @param {AbortSignal} signal */
+/**
+ * An object leaves the view if its scene has gone. Frames tell any other fault.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ */
 async function readObject(id, signal) {
 	try {
 		const scene = await readScene(id, signal);
@@ -124,7 +137,8 @@ let describedMap = "";
 /**
  * Notes its sun, and gives its version. The list lags behind the folders, so a map that it lacks
  * may be new or may have gone.
- * @param {{id: string, modified?: number}[]} listed @param {AbortSignal} signal
+ * @param {{id: string, modified?: number}[]} listed
+ * @param {AbortSignal} signal
  */
 async function readMap(listed, signal) {
 	const id = text("env");
@@ -139,7 +153,11 @@ async function readMap(listed, signal) {
 	return map ? date : version;
 }
 
-/** Returns whether it differs from what was last seen. @param {string} key @param {string} version */
+/**
+ * Returns whether it differs from what was last seen.
+ * @param {string} key
+ * @param {string} version
+ */
 function noteVersion(key, version) {
 	const differs = (versions.get(key) ?? version) !== version;
 	versions.set(key, version);
@@ -185,12 +203,7 @@ export async function look() {
 		failed = true;
 		if (statusOf(error) === 401) {
 			say("catalog");
-			await ask(
-				"sign-in",
-				wasRefused ? "The last one was refused." : "It is in the link that relightd prints.",
-			);
-			if (tokenInput.value) offerToken(tokenInput.value);
-			tokenInput.value = "";
+			await askForToken();
 			return void look();
 		}
 		if (statusOf(error) === 404 && catalog.starting.includes(text("scene")))
@@ -207,14 +220,8 @@ function watch() {
 	else look();
 }
 
-// A link pasted into this tab may bring the token.
-addEventListener("hashchange", () => tokenInput.closest("dialog")?.close());
-byId("as-captured").onclick = () => set({ mode: "captured" });
-
 onChange(() => {
 	const id = view.given.get("scene") ?? "";
-	byId("captured").hidden = !isCapture() || text("mode") !== "captured";
-	byId("estimated").hidden = !isCapture() || text("mode") === "captured";
 	stage.classList.toggle("stale", !view.scene);
 	const named = ["scene", "compare", "env", "camera_file"].map((name) => view.given.get(name));
 	const files = `${named} ${objectScenes()}`;

@@ -1,6 +1,7 @@
 // Builds a labelled control for each parameter from the server's description of it.
-import { isPlaced, orbit, setOrbit, wrap } from "./camera.js";
+import { isPlaced, orbit, setOrbit } from "./camera.js";
 import { byId, element, setOptions, title } from "./dom.js";
+import { wrap } from "./vectors.js";
 import { OWN, onChange, PLACING, parseNumber, parseSwitch, set, step, text, view } from "./view.js";
 
 /**
@@ -13,7 +14,10 @@ import { OWN, onChange, PLACING, parseNumber, parseSwitch, set, step, text, view
 
 const DEGREES = 180 / Math.PI;
 
-/** People also type a vector with spaces, or in brackets. @param {string} words */
+/**
+ * People also type a vector with spaces, or in brackets.
+ * @param {string} words
+ */
 const withCommas = (words) =>
 	/^[[(]?[-+.,\de\s]+[\])]?$/.test(words) && /[\s[(]/.test(words)
 		? `${words.match(/[-+.\de]+/g) ?? words}`
@@ -80,7 +84,10 @@ function control(field) {
 	return { inputs: [input], show };
 }
 
-/** It follows the view from then on. @param {Field} field */
+/**
+ * It follows the view from then on.
+ * @param {Field} field
+ */
 export function fieldRow(field) {
 	const { inputs, show } = control(field);
 	const [first] = inputs;
@@ -115,7 +122,10 @@ const CAPTIONS = {
 };
 const OF_THE_ORBIT = ["yaw", "pitch", "distance"];
 
-/** With a camera chosen, the orbit's controls show where it stands. @param {string} name */
+/**
+ * With a camera chosen, the orbit's controls show where it stands.
+ * @param {string} name
+ */
 function shownValue(name) {
 	const follows = isPlaced() && (OF_THE_ORBIT.includes(name) || name === "fov");
 	return follows ? `${orbit()[/** @type {"yaw"} */ (name)]}` : text(name);
@@ -130,7 +140,10 @@ function write(name, value) {
 	else set({ [name]: value });
 }
 
-/** The folded section of a group. @param {string} group */
+/**
+ * The folded section of a group.
+ * @param {string} group
+ */
 function fold(group) {
 	const id = `fold-${group}`;
 	if (!byId(id))

@@ -1,12 +1,12 @@
 // The crop box, with a handle on each face.
-import { add, clamp, round, subject } from "./camera.js";
 import { byId } from "./dom.js";
 import { motion } from "./motion.js";
 import { projection } from "./projection.js";
-import { handle, pathThrough, putHandle, tool, unprepared } from "./tools.js";
+import { rounded, subject } from "./subject.js";
+import { handle, hideHandles, pathThrough, putHandle, tool, unprepared } from "./tools.js";
+import { AXES, add, clamp } from "./vectors.js";
 import { onChange, set, vector, view } from "./view.js";
 
-const AXES = [0, 1, 2];
 /** Edges are drawn in pieces, since a lens may bend them, or they may pass behind the camera. */
 const PIECES = 12;
 /** As shares of the subject's radius. */
@@ -27,54 +27,47 @@ function placing() {
 	return (/** @type {number[]} */ point) => place(moved(point));
 }
 
-/** @param {number[]} sides @param {number[]} shares of the way along each axis */
-const within = (sides, shares) => AXES.map((i) => sides[i] + (sides[i + 3] - sides[i]) * shares[i]);
+/** @param {number[]} sides @param {(axis: number) => number} shareOf the way along each axis */
+const within = (sides, shareOf) =>
+	AXES.map((i) => sides[i] + (sides[i + 3] - sides[i]) * shareOf(i));
 
 /** @param {number[]} sides @param {number} face an index into them */
-const middleOf = (sides, face) =>
-	within(
-		sides,
-		AXES.map((i) => (i === face % 3 ? Math.floor(face / 3) : 0.5)),
-	);
+const faceMiddle = (sides, face) =>
+	within(sides, (i) => (i === face % 3 ? Math.floor(face / 3) : 0.5));
 
-/** Moves a face along its axis, by as much of the pointer's way as lies along it. @param {number} face @param {number} dx @param {number} dy */
+/**
+ * Moves a face along its axis, by as much of the pointer's way as lies along it.
+ * @param {number} face
+ * @param {number} dx
+ * @param {number} dy
+ */
 function moveFace(face, dx, dy) {
 	const [sides, place, { radius }] = [box(), placing(), subject()];
-	const middle = middleOf(sides, face);
+	const middle = faceMiddle(sides, face);
 	const nudge = THINNEST * radius;
-	const [x, y] = add(
-		place(
-			add(
-				middle,
-				AXES.map((i) => +(i === face % 3)),
-				nudge,
-			),
-		),
-		place(middle),
-		-1,
-	);
+	const normal = AXES.map((i) => Number(i === face % 3));
+	const [x, y] = add(place(add(middle, normal, nudge)), place(middle), -1);
 	// A face that is seen head-on would fly off.
 	const way = (nudge * (dx * x + dy * y)) / Math.max(x * x + y * y, 0.25);
 	if (!Number.isFinite(way)) return;
 	const [low, high] =
 		face < 3 ? [-Infinity, sides[face + 3] - nudge] : [sides[face - 3] + nudge, Infinity];
 	sides[face] = clamp(sides[face] + way, low, high);
-	set({ crop: sides.map((value) => round(value, radius)) });
+	set({ crop: rounded(sides) });
 }
 
-/** As an SVG path. @param {number[]} sides @param {(point: number[]) => number[]} place */
+/**
+ * As an SVG path.
+ * @param {number[]} sides
+ * @param {(point: number[]) => number[]} place
+ */
 function outline(sides, place) {
 	let path = "";
 	for (const axis of AXES)
 		for (let edge = 0; edge < 4; edge++) {
 			const places = Array.from({ length: PIECES + 1 }, (_, piece) => {
 				const shares = [piece / PIECES, edge & 1, edge >> 1];
-				return place(
-					within(
-						sides,
-						AXES.map((i) => shares[(i + 3 - axis) % 3]),
-					),
-				);
+				return place(within(sides, (i) => shares[(i + 3 - axis) % 3]));
 			});
 			path += pathThrough(places);
 		}
@@ -90,9 +83,9 @@ byId("uncrop").onclick = () => set({ crop: null });
 onChange(() => {
 	const isInUse = tool === "crop";
 	byId("edges").toggleAttribute("hidden", !isInUse);
-	if (!isInUse) return handles.forEach((node) => void putHandle(node));
+	if (!isInUse) return hideHandles(handles);
 	view.preview = unprepared();
 	const [sides, place] = [box(), placing()];
 	byId("edges").setAttribute("d", outline(sides, place));
-	for (const [face, node] of handles.entries()) putHandle(node, place(middleOf(sides, face)));
+	for (const [face, node] of handles.entries()) putHandle(node, place(faceMiddle(sides, face)));
 }, "first");

@@ -14,10 +14,17 @@ export function element(tag, properties, ...children) {
 	return /** @type {HTMLElementTagNameMap[T]} */ (node);
 }
 
-/** Turns `base_color` into "Base color". @param {string} name */
+/**
+ * Turns `base_color` into "Base color".
+ * @param {string} name
+ */
 export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-/** Leaves equal words alone, since the page paints without a GPU. @param {Node} node @param {string} words */
+/**
+ * Leaves equal words alone, since the page paints without a GPU.
+ * @param {Node} node
+ * @param {string} words
+ */
 export function setText(node, words) {
 	if (node.textContent !== words) node.textContent = words;
 }
@@ -25,23 +32,55 @@ export function setText(node, words) {
 /** @param {Element} button @param {boolean} pressed */
 export const setPressed = (button, pressed) => button.setAttribute("aria-pressed", `${pressed}`);
 
-/** Which way an arrow key points, with y down. @param {KeyboardEvent} event */
+/** @param {Element} button */
+export const isPressed = (button) => button.matches("[aria-pressed=true]");
+
+/**
+ * Which way an arrow key points, with y down.
+ * @param {KeyboardEvent} event
+ */
 export const arrowOf = ({ key }) => [
 	+(key === "ArrowRight") - +(key === "ArrowLeft"),
 	+(key === "ArrowDown") - +(key === "ArrowUp"),
 ];
 
-const listed = new Map();
+/** @type {Map<Element, string>} */
+const filledWith = new Map();
 
 /**
- * Leaves an unchanged list alone, since rewriting it would close it in the user's hand.
- * @param {HTMLElement} list @param {string[]} values @param {(value: string) => string} [label]
+ * Leaves a node alone while what it shows is the same, since new children would lose the focus, or
+ * close a list in the user's hand.
+ * @template T
+ * @param {Element} node
+ * @param {T[]} items
+ * @param {(item: T, index: number) => Node} childOf
+ */
+export function setChildren(node, items, childOf) {
+	const key = JSON.stringify(items);
+	if (filledWith.get(node) === key) return;
+	filledWith.set(node, key);
+	node.replaceChildren(...items.map(childOf));
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {string[]} values
+ * @param {(value: string) => string} [label]
  */
 export function setOptions(list, values, label = String) {
-	const key = JSON.stringify([values, values.map(label)]);
-	if (listed.get(list) === key) return;
-	listed.set(list, key);
-	list.replaceChildren(...values.map((value) => new Option(label(value), value)));
+	const pairs = values.map((value) => [label(value), value]);
+	setChildren(list, pairs, ([words, value]) => new Option(words, value));
+}
+
+/**
+ * A button with a cross beside it.
+ * @param {HTMLElement} button
+ * @param {string} what
+ * @param {() => void} remove
+ */
+export function removable(button, what, remove) {
+	const cross = element("button", { ariaLabel: `Remove ${what}`, onclick: remove }, "×");
+	return element("span", { className: "pair" }, button, cross);
 }
 
 /** @param {HTMLElement} node @param {(event: PointerEvent) => void} follow */

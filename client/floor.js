@@ -1,11 +1,15 @@
 // Between the stage and level planes of the scene, in the file's coordinates.
-import { add, dot, fromUpright, orbit, subject } from "./camera.js";
+import { orbit, upward } from "./camera.js";
 import { motion } from "./motion.js";
-import { ground, objects, stanceOf } from "./objects.js";
+import { objects, stanceOf } from "./objects.js";
 import { projection, surfaceAt } from "./projection.js";
 import { stage } from "./stage.js";
+import { ground, subject } from "./subject.js";
+import { add, dot } from "./vectors.js";
 
-/** The sine of the flattest angle at which a plane is pointed at. Beyond it, things would fly off. */
+/**
+ * The sine of the flattest angle at which a plane is pointed at. Beyond it, things would fly off.
+ */
 const GRAZING = 0.03;
 /** Where to look for a free spot, as shares of the stage: beside the subject first. */
 const SPOTS = [
@@ -27,19 +31,26 @@ export function floor() {
 	const { place: project, point: lift, ways, eye } = projection();
 	const { moved, unmoved } = motion();
 	const { radius } = subject();
-	const up = fromUpright([0, 1, 0]);
+	const up = upward();
 
 	/** @param {number[]} point */
 	const place = (point) => project(moved(point));
 
-	/** The way that leads one pixel to the right. @param {number[]} point */
+	/**
+	 * The way that leads one pixel to the right.
+	 * @param {number[]} point
+	 */
 	function pixelAt(point) {
 		const nudged = unmoved(add(moved(point), ways[0], radius / 1000));
 		const pixels = Math.hypot(...add(place(nudged), place(point), -1));
 		return add(nudged, point, -1).map((value) => value / pixels);
 	}
 
-	/** The point at a place that is level with another, if any. @param {number[]} at @param {number[]} other */
+	/**
+	 * The point at a place that is level with another, if any.
+	 * @param {number[]} at
+	 * @param {number[]} other
+	 */
 	function levelWith([x, y], other) {
 		const [near, far] = [0, radius].map((depth) => unmoved(lift(x, y, depth)));
 		const way = add(far, near, -1);
@@ -48,7 +59,12 @@ export function floor() {
 		return isSeen ? add(near, way, steps) : null;
 	}
 
-	/** Keeps to its level, and stays under the pointer where it can. @param {number[]} point @param {number} dx @param {number} dy */
+	/**
+	 * Keeps to its level, and stays under the pointer where it can.
+	 * @param {number[]} point
+	 * @param {number} dx
+	 * @param {number} dy
+	 */
 	function slide(point, dx, dy) {
 		const right = pixelAt(point);
 		return (

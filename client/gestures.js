@@ -1,8 +1,10 @@
 // Moving the camera by mouse, touch and keyboard.
-import { add, clamp, eyeOf, lookAt, orbit, setOrbit, toWorld } from "./camera.js";
+import { eyeOf, lookAt, orbit, setOrbit, toWorld } from "./camera.js";
 import { arrowOf, byId, onDrag } from "./dom.js";
 import { report, say } from "./notices.js";
 import { surfaceAt } from "./projection.js";
+import { stage } from "./stage.js";
+import { add, clamp } from "./vectors.js";
 import { number } from "./view.js";
 
 const TURN_PER_PIXEL = 0.006;
@@ -11,11 +13,13 @@ const PIVOT_MS = 250;
 /** Gestures take a wider lens for a pinhole with this field of view. */
 const FOV_LIMIT = 2.5;
 
-const stage = byId("stage");
 /** @type {Map<number, PointerEvent>} */
 const pointers = new Map();
 
-/** In CSS pixels. @param {number} fov */
+/**
+ * In CSS pixels.
+ * @param {number} fov
+ */
 const focalLength = (fov) => stage.clientHeight / 2 / Math.tan(Math.min(fov, FOV_LIMIT) / 2);
 
 /** @param {number} dx @param {number} dy */
@@ -57,7 +61,10 @@ function drag(event) {
 	else (event.buttons > 1 || event.shiftKey ? slide : turn)(dx, dy);
 }
 
-/** Turns to the surface under the pointer. @param {MouseEvent} event */
+/**
+ * Turns to the surface under the pointer.
+ * @param {MouseEvent} event
+ */
 async function pivot(event) {
 	const from = orbit();
 	const point = await surfaceAt(event);

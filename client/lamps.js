@@ -1,5 +1,5 @@
 // Adding lamps, and placing and moving them on the picture.
-import { add, axes, blend, fromUpright, orbit, round, subject, wrap } from "./camera.js";
+import { fromUpright, orbit } from "./camera.js";
 import { byId } from "./dom.js";
 import {
 	addLamp,
@@ -7,7 +7,6 @@ import {
 	colorOf,
 	lamps,
 	nameOf,
-	rounded,
 	select,
 	selected,
 	selectedLamp,
@@ -15,7 +14,9 @@ import {
 import { report, say } from "./notices.js";
 import { projection, surfaceAt } from "./projection.js";
 import { stage } from "./stage.js";
-import { handle, putHandle, tool, useTool } from "./tools.js";
+import { rounded, subject } from "./subject.js";
+import { handle, onGrab, putHandle, tool, useTool } from "./tools.js";
+import { add, axes, blend, round, wrap } from "./vectors.js";
 import { onChange, view } from "./view.js";
 
 /** What a new lamp gives to the point that it shines at. */
@@ -31,14 +32,22 @@ const adder = /** @type {HTMLSelectElement} */ (byId("add-light"));
 const handles = [];
 let pressed = { x: 0, y: 0 };
 
-/** @param {string} type @param {number[]} point @param {number[]} way a unit vector to the lamp @param {number} distance */
+/**
+ * @param {string} type
+ * @param {number[]} point
+ * @param {number[]} way a unit vector to the lamp
+ * @param {number} distance
+ */
 const shiningAt = (type, point, way, distance) => ({
 	position: rounded(add(point, way, distance)),
 	...(type !== "point" && { target: rounded(point), direction: undefined }),
 	intensity: +(IRRADIANCE * distance ** 2).toPrecision(3),
 });
 
-/** Each new one stands on another side of the viewer. @param {string} type */
+/**
+ * Each new one stands on another side of the viewer.
+ * @param {string} type
+ */
 function addLight(type) {
 	const { centre, radius } = subject();
 	const from = { yaw: wrap(orbit().yaw + 0.9 + 2.4 * lamps().length), pitch: 0.5 };
@@ -57,7 +66,10 @@ function addLight(type) {
 	useTool("place");
 }
 
-/** The lamp stands on the way to the eye, the one way that is known to be clear. @param {MouseEvent} event */
+/**
+ * The lamp stands on the way to the eye, the one way that is known to be clear.
+ * @param {MouseEvent} event
+ */
 async function placeAt(event) {
 	const point = await surfaceAt(event);
 	if (!point) return void say("place", "Nothing is there. Click on the scene itself.", "done");
@@ -65,18 +77,16 @@ async function placeAt(event) {
 	const toEye = add(projection().eye, point, -1);
 	const depth = Math.hypot(...toEye);
 	const distance = Math.min(STAND_OFF * subject().radius, depth / 2);
-	changeLamp(
-		shiningAt(
-			selectedLamp().type,
-			point,
-			toEye.map((value) => value / depth),
-			distance,
-		),
-	);
+	const way = toEye.map((value) => value / depth);
+	changeLamp(shiningAt(selectedLamp().type, point, way, distance));
 	useTool("");
 }
 
-/** Across the view, so that it stays under the pointer. @param {number} dx @param {number} dy */
+/**
+ * Across the view, so that it stays under the pointer.
+ * @param {number} dx
+ * @param {number} dy
+ */
 function moveSelected(dx, dy) {
 	const { place, ways } = projection();
 	const { position } = selectedLamp();
@@ -90,8 +100,7 @@ function moveSelected(dx, dy) {
 function lampHandle(index) {
 	const node = handle("", moveSelected);
 	node.classList.add("lamp");
-	for (const type of ["pointerdown", "focus"]) node.addEventListener(type, () => select(index));
-	return node;
+	return onGrab(node, () => select(index));
 }
 
 adder.onchange = () => {

@@ -1,21 +1,15 @@
 // The lights of the view: which there are, which is selected, and its controls.
-import {
-	add,
-	angles,
-	axes,
-	fromUpright,
-	round,
-	subject,
-	toUpright,
-	vectorOf,
-	wrap,
-} from "./camera.js";
+import { fromUpright, toUpright } from "./camera.js";
 import { fieldRow } from "./controls.js";
-import { byId, element, setPressed } from "./dom.js";
+import { byId, element, setChildren, setPressed } from "./dom.js";
+import { rounded, subject } from "./subject.js";
+import { add, angles, axes, round, vectorOf, wrap } from "./vectors.js";
 import {
 	anySet,
 	changed,
+	isCapture,
 	list,
+	listChange,
 	number,
 	onChange,
 	parseNumber,
@@ -35,7 +29,6 @@ const MAP_GRIP = { azimuth: -0.6, elevation: 0.5 };
 
 /** @type {Choice | null} */
 let chosen = null;
-let shownChips = "";
 
 /** @returns {Lamp[]} */
 export const lamps = () => list("lights");
@@ -43,14 +36,20 @@ export const lamps = () => list("lights");
 /** @param {Lamp} lamp @param {number} index */
 export const nameOf = (lamp, index) => `${NAMES[lamp.type] ?? "Light"} ${index + 1}`;
 
-/** As CSS has it. @param {string} [color] */
+/**
+ * As CSS has it.
+ * @param {string} [color]
+ */
 export const colorOf = (color) => `#${`${color ?? "ffffff"}`.slice(-6)}`;
 
 const mapId = () => (startsFromOwnLight() ? "captured" : text("env"));
 const isMainOn = () => !startsFromOwnLight() && number("intensity") !== 0;
 export const isMapAlone = () => Boolean(mapId()) && !isMainOn();
 
-/** Until the user chooses, it is what lights the scene. @returns {Choice} */
+/**
+ * Until the user chooses, it is what lights the scene.
+ * @returns {Choice}
+ */
 export function selected() {
 	if (chosen === "main" || (chosen === "map" && mapId())) return chosen;
 	if (typeof chosen === "number" && lamps()[chosen]) return chosen;
@@ -63,15 +62,20 @@ export function select(choice) {
 	changed();
 }
 
-/** Empty while the main light or the map is selected. @returns {Lamp} */
+/**
+ * Empty while the main light or the map is selected.
+ * @returns {Lamp}
+ */
 export const selectedLamp = () => lamps()[Number(selected())] ?? {};
 
-/** Left alone, the server would switch the main light off for a lamp. @param {Lamp[]} all */
+/**
+ * Left alone, the server would switch the main light off for a lamp.
+ * @param {Lamp[]} all
+ */
 function setLamps(all) {
-	const isHeld = view.scene?.view?.parameters.includes("lights");
 	set({
 		...(isMainOn() && !anySet("intensity") && { intensity: number("intensity") }),
-		lights: all.length || isHeld ? all : null,
+		...listChange("lights", all),
 	});
 }
 
@@ -81,14 +85,18 @@ export function addLamp(lamp) {
 	setLamps([...lamps(), lamp]);
 }
 
-/** Undefined takes a member away. @param {Lamp} changes */
+/**
+ * Undefined takes a member away.
+ * @param {Lamp} changes
+ */
 export const changeLamp = (changes) =>
 	setLamps(lamps().map((lamp, i) => (i === selected() ? { ...lamp, ...changes } : lamp)));
 
-/** @param {number[]} point */
-export const rounded = (point) => point.map((value) => round(value, subject().radius));
-
-/** What a lamp shines at. @param {Lamp} lamp @returns {number[]} */
+/**
+ * What a lamp shines at.
+ * @param {Lamp} lamp
+ * @returns {number[]}
+ */
 const focusOf = (lamp) => lamp.target ?? subject().centre;
 
 /** Where the selected light comes from. */
@@ -106,7 +114,10 @@ export function aim() {
 	return { yaw, pitch };
 }
 
-/** A lamp keeps its distance. @param {{yaw: number, pitch: number}} to */
+/**
+ * A lamp keeps its distance.
+ * @param {{yaw: number, pitch: number}} to
+ */
 export function setAim(to) {
 	const place = { azimuth: round(wrap(to.yaw)), elevation: round(to.pitch) };
 	const lamp = selectedLamp();
@@ -116,7 +127,10 @@ export function setAim(to) {
 	changeLamp({ position: rounded(add(focusOf(lamp), fromUpright(axes(to)[2]), distance)) });
 }
 
-/** Round the up axis, which is the one way that a map can move. @param {number} angle */
+/**
+ * Round the up axis, which is the one way that a map can move.
+ * @param {number} angle
+ */
 export function turnLight(angle) {
 	const { yaw, pitch } = aim();
 	if (selected() === "map") set({ env_rotation: round(wrap(number("env_rotation") + angle)) });
@@ -133,7 +147,8 @@ function removeSelected() {
 }
 
 /**
- * @param {string} name of a lamp's member @param {string} caption
+ * @param {string} name of a lamp's member
+ * @param {string} caption
  * @param {() => number} [most] the end of its slider
  */
 function lampRow(name, caption, most) {
@@ -182,25 +197,23 @@ function chips() {
 
 function showChips() {
 	const all = chips();
-	const key = JSON.stringify(all);
-	if (key !== shownChips)
-		byId("chips").replaceChildren(
-			...all.map(({ choice, name, color }) => {
-				const chip = element("button", { onclick: () => select(choice) }, name);
-				chip.style.setProperty("--color", color);
-				return chip;
-			}),
-		);
-	shownChips = key;
+	setChildren(byId("chips"), all, ({ choice, name, color }) => {
+		const chip = element("button", { onclick: () => select(choice) }, name);
+		chip.style.setProperty("--color", color);
+		return chip;
+	});
 	for (const [i, { choice }] of all.entries())
 		setPressed(byId("chips").children[i], choice === selected());
 }
 
 byId("remove-light").onclick = removeSelected;
+byId("as-captured").onclick = () => set({ mode: "captured" });
 
 onChange(() => {
 	if (!view.scene) chosen = null;
 	showChips();
+	byId("captured").hidden = !isCapture() || text("mode") !== "captured";
+	byId("estimated").hidden = !isCapture() || text("mode") === "captured";
 	const kind = typeof selected() === "number" ? "lamp" : selected();
 	for (const each of ["main", "map", "lamp"]) byId(`of-${each}`).hidden = each !== kind;
 	byId("of-lamp").dataset.type = selectedLamp().type ?? "";

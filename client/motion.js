@@ -1,12 +1,12 @@
 // How `time` and `scale` move the scene's points, which mirrors the server.
-import { add, blend, dot, fromUpright, middleOf, subject } from "./camera.js";
+import { upward } from "./camera.js";
+import { middleOf, subject } from "./subject.js";
+import { AXES, add, blend, dot } from "./vectors.js";
 import { number, text, vector } from "./view.js";
-
-const AXES = [0, 1, 2];
 
 /** @param {number[]} arm @param {number} angle about the up axis */
 export function turned(arm, angle) {
-	const up = fromUpright([0, 1, 0]);
+	const up = upward();
 	const across = AXES.map(
 		(i) => up[(i + 1) % 3] * arm[(i + 2) % 3] - up[(i + 2) % 3] * arm[(i + 1) % 3],
 	);
@@ -14,7 +14,9 @@ export function turned(arm, angle) {
 	return blend([arm, across, up], [cosine, Math.sin(angle), dot(up, arm) * (1 - cosine)]);
 }
 
-/** A stretch about the centre, and then a turn about the base. The ellipsoid's own splats also deform. */
+/**
+ * A stretch about the centre, and then a turn about the base. The ellipsoid's own splats also deform.
+ */
 export function motion(isOfSplats = false) {
 	const [{ centre }, foot] = [subject(), middleOf("base")];
 	const phase = 2 * Math.PI * number("time");
@@ -31,7 +33,10 @@ export function motion(isOfSplats = false) {
 	return {
 		/** @param {number[]} point in the file's coordinates */
 		moved: (point) => add(pivot, turned(stretched(add(point, foot, -1)), phase)),
-		/** Back to those. @param {number[]} point */
+		/**
+		 * Back to those.
+		 * @param {number[]} point
+		 */
 		unmoved: (point) => add(foot, stretched(turned(add(point, pivot, -1), -phase), -1)),
 	};
 }

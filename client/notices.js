@@ -7,7 +7,8 @@ const notices = new Map();
 
 /**
  * No text clears the topic. A "done" notice fades by itself.
- * @param {string} topic @param {"busy" | "done" | "error"} [kind]
+ * @param {string} topic
+ * @param {"busy" | "done" | "error"} [kind]
  */
 export function say(topic, text = "", kind = "busy") {
 	const old = notices.get(topic);
@@ -22,8 +23,10 @@ export function say(topic, text = "", kind = "busy") {
 	return notice;
 }
 
-/** For what every poll finds anew: once dismissed, it stays away until its words change.
- * @type {typeof say} */
+/**
+ * For what every poll finds anew: once dismissed, it stays away until its words change.
+ * @type {typeof say}
+ */
 export function sayOnce(topic, text = "", kind = "busy") {
 	return notices.get(topic)?.textContent === text ? undefined : say(topic, text, kind);
 }
@@ -35,7 +38,11 @@ export const wordsOf = (error) =>
 /** @param {string} topic @param {unknown} error */
 export const report = (topic, error) => void say(topic, wordsOf(error), "error");
 
-/** Resolves to whether the user agreed. @param {string} id of a dialog @param {string} text */
+/**
+ * Resolves to whether the user agreed.
+ * @param {string} id of a dialog
+ * @param {string} text
+ */
 export function ask(id, text) {
 	const dialog = /** @type {HTMLDialogElement} */ (byId(id));
 	dialog.getElementsByTagName("p")[0].textContent = text;

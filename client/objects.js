@@ -1,24 +1,35 @@
 // The objects of the view: which there are, and what is known of their scenes.
-import { add, angles, blend, dot, fromUpright, middleOf, subject, toUpright } from "./camera.js";
+import { toUpright } from "./camera.js";
 import { turned } from "./motion.js";
-import { list, parseNumber, set, vector, view } from "./view.js";
+import { ground } from "./subject.js";
+import { add, angles, blend, numbersOf } from "./vectors.js";
+import { list, listChange, parseNumber, set, view } from "./view.js";
 
 /** @typedef {Record<string, any>} Placed One of the parameter `objects`. */
 
-/** By id, as the catalogue's watch last found them. @type {Map<string, import("./view.js").Scene>} */
+/**
+ * By id, as the catalogue's watch last found them.
+ * @type {Map<string, import("./view.js").Scene>}
+ */
 export const described = new Map();
 
 /** @returns {Placed[]} */
 export const objects = () => list("objects");
 
-/** Each once. @returns {string[]} */
+/**
+ * Each once.
+ * @returns {string[]}
+ */
 export const objectScenes = () =>
 	[...new Set(objects().map(({ scene }) => scene))].filter((id) => id && typeof id === "string");
 
 /** @param {Placed[]} all */
 const scenesOf = (all) => JSON.stringify(all.map((object) => object?.scene));
 
-/** A path needs the same scenes in all its keys, so they follow. @param {(all: Placed[]) => Placed[]} edit */
+/**
+ * A path needs the same scenes in all its keys, so they follow.
+ * @param {(all: Placed[]) => Placed[]} edit
+ */
 function editEverywhere(edit) {
 	const before = objects();
 	const keys = list("keys").map((key) =>
@@ -26,9 +37,7 @@ function editEverywhere(edit) {
 			? { ...key, objects: edit(key.objects) }
 			: key,
 	);
-	const after = edit(before);
-	const isHeld = view.scene?.view?.parameters.includes("objects");
-	set({ objects: after.length || isHeld ? after : null, ...(keys.length && { keys }) });
+	set({ ...listChange("objects", edit(before)), ...(keys.length && { keys }) });
 }
 
 /** @param {Placed} object */
@@ -38,27 +47,20 @@ export const addObject = (object) => editEverywhere((all) => [...all, object]);
 export const removeObjects = (goes) =>
 	editEverywhere((all) => all.filter((object, index) => !goes(object, index)));
 
-/** The main scene's floor, or if `crop` cuts that away, the bottom of what is left. */
-export function ground() {
-	const [crop, foot, up] = [vector("crop"), middleOf("floor"), fromUpright([0, 1, 0])];
-	if (crop.length !== 6 || foot.every((x, i) => x >= crop[i] && x <= crop[i + 3])) return foot;
-	const { min, max } = subject();
-	const low = min.map((x, i) => Math.max(x, crop[i]));
-	const sides = max.map((x, i) => Math.min(x, crop[i + 3]) - low[i]);
-	return add(add(low, sides, 0.5), up, -dot(up.map(Math.abs), sides) / 2);
-}
-
-/** @param {unknown} value an array, or text with commas */
-const numbersOf = (value) => `${value}`.split(",").map(Number);
-
-/** What its matrix makes of its file's axes and origin, and the middle of its base. @param {Placed} object */
+/**
+ * What its matrix makes of its file's axes and origin, and the middle of its base.
+ * @param {Placed} object
+ */
 function partsOf({ matrix, scene }) {
 	const numbers = numbersOf(matrix);
 	const [x, y, z, origin] = [0, 1, 2, 3].map((i) => [numbers[i], numbers[4 + i], numbers[8 + i]]);
 	return { sides: [x, y, z], origin, base: described.get(scene)?.base ?? [0, 0, 0] };
 }
 
-/** Where it stands in the main scene, and how it is turned and sized. @param {Placed} object */
+/**
+ * Where it stands in the main scene, and how it is turned and sized.
+ * @param {Placed} object
+ */
 export function stanceOf(object) {
 	if (!object.matrix) {
 		const position = numbersOf(object.position ?? ground());
@@ -72,7 +74,11 @@ export function stanceOf(object) {
 	return { position: add(origin, blend(sides, base)), yaw, scale };
 }
 
-/** It turns and grows about its foot, and keeps any tilt or shear. @param {Placed} object @param {Placed} changes */
+/**
+ * It turns and grows about its foot, and keeps any tilt or shear.
+ * @param {Placed} object
+ * @param {Placed} changes
+ */
 function changedMatrix(object, changes) {
 	const before = stanceOf(object);
 	const { position, yaw, scale } = { ...before, ...changes };

@@ -57,7 +57,11 @@ export const SHARP = { format: "png", scale: 1, quality: BEST, interval: 0, over
 /** @param {number} quality */
 const bytesAt = (quality) => QUALITIES.get(quality) ?? 1;
 
-/** The ways to send a picture, the best first. @param {number} pixels @param {boolean} opaque */
+/**
+ * The ways to send a picture, the best first.
+ * @param {number} pixels
+ * @param {boolean} opaque
+ */
 export function choicesFor(pixels, opaque) {
 	const fair = Math.min(1, Math.sqrt(FAIR_PIXELS / pixels));
 	const scales = [...new Set([...SCALES, fair])].sort((a, b) => b - a);
@@ -83,7 +87,8 @@ export class Pace {
 	splats = { ms: 0, areKept: false };
 
 	/**
-	 * @param {Plan} plan @param {number} pixels
+	 * @param {Plan} plan
+	 * @param {number} pixels
 	 * @param {{render: number, splat: number, roundTrip: number, carry: number}} ms
 	 */
 	record({ format, quality }, pixels, ms) {
@@ -98,8 +103,10 @@ export class Pace {
 	}
 
 	/**
-	 * @param {number} pixels of one picture at full size @param {number} pictures in a frame
-	 * @param {boolean} opaque JPEG has no alpha @returns {Plan}
+	 * @param {number} pixels of one picture at full size
+	 * @param {number} pictures in a frame
+	 * @param {boolean} opaque JPEG has no alpha
+	 * @returns {Plan}
 	 */
 	plan(pixels, pictures, opaque) {
 		const { png, jpeg } = this.carry;
@@ -109,7 +116,11 @@ export class Pace {
 		const choices = choicesFor(pixels, opaque);
 		const reduced = opaque ? jpeg.value || png.value / 6 : png.value;
 		const { last } = this;
-		/** The time from frame to frame that keeps to both shares. @param {number} carry @param {number} scale */
+		/**
+		 * The time from frame to frame that keeps to both shares.
+		 * @param {number} carry
+		 * @param {number} scale
+		 */
 		const period = (carry, scale, share = LINK_SHARE) =>
 			Math.max(carry / share, this.render.value / SERVER_SHARE) * (pixels * pictures * scale ** 2);
 		const fitting = choices.find(({ scale, quality, share }) => {

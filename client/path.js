@@ -1,6 +1,6 @@
 // The tool that collects views, and flies through them.
 import { heldView } from "./camera.js";
-import { byId, element, setPressed, setText } from "./dom.js";
+import { byId, element, isPressed, removable, setChildren, setPressed, setText } from "./dom.js";
 import { heldObjects } from "./objects.js";
 import { saveFilm } from "./share.js";
 import { tool } from "./tools.js";
@@ -11,7 +11,6 @@ const FRAMES_A_SECOND = 30;
 const FRAMES_A_LEG = 45;
 
 const playButton = byId("play-path");
-let shownCount = -1;
 
 /** @param {object[]} keys */
 const setKeys = (keys) => set({ keys: keys.length ? keys : null });
@@ -28,11 +27,7 @@ function film() {
 async function playPath() {
 	const [path, start, given] = [film(), performance.now(), `${view.given}`];
 	setPressed(playButton, true);
-	while (
-		playButton.matches("[aria-pressed=true]") &&
-		tool === "path" &&
-		`${view.given}` === given
-	) {
+	while (isPressed(playButton) && tool === "path" && `${view.given}` === given) {
 		const frame = Math.floor(((performance.now() - start) * FRAMES_A_SECOND) / 1000);
 		if (frame >= path.frames) break;
 		view.preview = { ...path, frame };
@@ -48,21 +43,17 @@ async function playPath() {
 function keyButtons(index) {
 	const go = element("button", { ariaLabel: `View ${index + 1}` }, `${index + 1}`);
 	go.onclick = () => step(list("keys")[index]);
-	const remove = element("button", { ariaLabel: `Remove view ${index + 1}` }, "×");
-	remove.onclick = () => setKeys(list("keys").filter((_, i) => i !== index));
-	return element("span", { className: "pair" }, go, remove);
+	const remove = () => setKeys(list("keys").filter((_, i) => i !== index));
+	return removable(go, `view ${index + 1}`, remove);
 }
 
 byId("add-key").onclick = () => setKeys([...list("keys"), { ...heldView(), ...heldObjects() }]);
-playButton.onclick = () =>
-	playButton.matches("[aria-pressed=true]") ? setPressed(playButton, false) : playPath();
+playButton.onclick = () => (isPressed(playButton) ? setPressed(playButton, false) : playPath());
 byId("save-path").onclick = () => saveFilm("-path", film());
 
 onChange(() => {
 	const keys = list("keys");
-	if (keys.length === shownCount) return;
-	shownCount = keys.length;
-	byId("keys").replaceChildren(...keys.map((_, index) => keyButtons(index)));
+	setChildren(byId("keys"), [...keys.keys()], keyButtons);
 	setText(byId("path-hint"), ["Frame the first view.", "Now the next."][keys.length] ?? "");
 	for (const id of ["play-path", "save-path"])
 		byId(id).toggleAttribute("disabled", keys.length < 2);

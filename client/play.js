@@ -1,7 +1,8 @@
 // What plays: the circling light, time and the presets.
-import { flip, round } from "./camera.js";
-import { byId, setPressed } from "./dom.js";
+import { flip } from "./camera.js";
+import { byId, isPressed, setPressed } from "./dom.js";
 import { aim, turnLight } from "./lights.js";
+import { round } from "./vectors.js";
 import { number, onChange, open, set, text, view } from "./view.js";
 
 const TURN_MS = 8000;
@@ -36,7 +37,10 @@ const PRESETS = {
 /** @type {Set<string>} */
 const playing = new Set();
 
-/** Stops when the user takes the parameter in hand. @param {string} name */
+/**
+ * Stops when the user takes the parameter in hand.
+ * @param {string} name
+ */
 async function play(name) {
 	if (playing.has(name)) return;
 	playing.add(name);
@@ -45,7 +49,7 @@ async function play(name) {
 	const { place, advance } = MOTIONS[name];
 	let [last, written] = [performance.now(), place()];
 	let isLit = false;
-	while (button.matches("[aria-pressed=true]") && Object.is(place(), written)) {
+	while (isPressed(button) && Object.is(place(), written)) {
 		// Moving the light would relight what the user has just asked to see as captured.
 		if (name === "light" && isLit && text("mode") === "captured") break;
 		isLit = true;

@@ -63,7 +63,8 @@ async function watch() {
 }
 
 /**
- * @template T @param {Promise<T>} reply to a request for the scene on show
+ * @template T
+ * @param {Promise<T>} reply to a request for the scene on show
  * @param {boolean} prepares whether it is known to start a preparation
  */
 export async function showingProgress(reply, prepares = false) {

@@ -1,7 +1,8 @@
 // Between points of the scene and places on the stage, in CSS pixels. Distortion is left out.
 import { renderPath, request } from "./api.js";
-import { add, blend, chosenCamera, dot, eyeOf, intrinsicsOf, orbit, waysOf } from "./camera.js";
+import { chosenCamera, eyeOf, intrinsicsOf, orbit, waysOf } from "./camera.js";
 import { fullSize, stage } from "./stage.js";
+import { add, blend, dot } from "./vectors.js";
 import { anySet, number, query, text, view } from "./view.js";
 
 /**
@@ -69,18 +70,28 @@ export function projection() {
 		/** Right, down and forward. */
 		ways,
 		parameters: { lens, fx, fy, cx, cy },
-		/** NaN for what is behind the camera. @param {number[]} point */
+		/**
+		 * NaN for what is behind the camera.
+		 * @param {number[]} point
+		 */
 		place(point) {
 			const [u, v] = LENSES[lens].project(ways.map((way) => dot(way, add(point, eye, -1))));
 			return [cx + fx * u, cy + fy * v];
 		},
-		/** @param {number} x @param {number} y @param {number} depth */
+		/**
+		 * @param {number} x
+		 * @param {number} y
+		 * @param {number} depth
+		 */
 		point: (x, y, depth) =>
 			add(eye, blend(ways, LENSES[lens].lift((x - cx) / fx, (y - cy) / fy, depth))),
 	};
 }
 
-/** The point of the surface at a place, if any, from a frame of one pixel. @param {{x: number, y: number}} place */
+/**
+ * The point of the surface at a place, if any, from a frame of one pixel.
+ * @param {{x: number, y: number}} place
+ */
 export async function surfaceAt({ x, y }) {
 	const { parameters, point } = projection();
 	const pixel = query({

@@ -1,11 +1,11 @@
 // Copying links and saving pictures.
 import { renderPath, request, token } from "./api.js";
-import { round, wrap } from "./camera.js";
 import { byId, element } from "./dom.js";
 import { isMapAlone } from "./lights.js";
 import { report, say } from "./notices.js";
 import { showingProgress } from "./progress.js";
 import { fullSize, sideLimit, sized } from "./stage.js";
+import { round, wrap } from "./vectors.js";
 import { link, number, ownLight, query, text } from "./view.js";
 
 const LARGE_SIDE = 3840;
@@ -31,11 +31,18 @@ export function sceneName(id = text("scene")) {
 	return path.slice(path.lastIndexOf("/") + 1);
 }
 
-/** The shape on screen, with this longer side. @param {number} side */
+/**
+ * The shape on screen, with this longer side.
+ * @param {number} side
+ */
 const withLongerSide = (side) =>
 	fullSize().map((each) => Math.max(1, Math.round((each * side) / Math.max(...fullSize()))));
 
-/** @param {string} suffix @param {number[]} size @param {import("./view.js").Changes} [changes] */
+/**
+ * @param {string} suffix
+ * @param {number[]} size
+ * @param {import("./view.js").Changes} [changes]
+ */
 async function save(suffix, size, changes) {
 	const download = `${sceneName()}${suffix}.png`;
 	say(download, `Rendering ${download}…`);
@@ -50,7 +57,11 @@ async function save(suffix, size, changes) {
 	}
 }
 
-/** An animated PNG. @param {string} suffix @param {import("./view.js").Changes} changes */
+/**
+ * An animated PNG.
+ * @param {string} suffix
+ * @param {import("./view.js").Changes} changes
+ */
 export const saveFilm = (suffix, changes) =>
 	save(suffix, withLongerSide(Math.min(FILM_SIDE, Math.max(...fullSize()))), changes);
 

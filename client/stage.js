@@ -1,6 +1,7 @@
 // The picture, the split view and the readout.
-import { clamp, round, sameCamera } from "./camera.js";
+import { sameCamera } from "./camera.js";
 import { arrowOf, byId, onDrag } from "./dom.js";
+import { clamp, round } from "./vectors.js";
 import { number, onChange, query, set, text, view } from "./view.js";
 
 /** The most pixels a side that the server draws, at the samples in force. */
@@ -24,7 +25,11 @@ export function fullSize() {
 	return sides.map((side) => Math.max(1, Math.round(side * ratio)));
 }
 
-/** A copy at another size. Intrinsics are in pixels, and follow. @param {URLSearchParams} picture @param {number[]} size */
+/**
+ * A copy at another size. Intrinsics are in pixels, and follow.
+ * @param {URLSearchParams} picture
+ * @param {number[]} size
+ */
 export function sized(picture, [width, height]) {
 	const result = new URLSearchParams([...picture, ["width", `${width}`], ["height", `${height}`]]);
 	const scale = height / fullSize()[1];
@@ -40,6 +45,9 @@ export const compared = () =>
 		?.match(/^(mode|scene):(.+)/s)
 		?.slice(1) ?? [];
 
+/** @param {string | null} other `mode:MODE` or `scene:ID` */
+export const compareWith = (other) => set({ compare: other, split: null });
+
 export const transparent = () => text("background").toLowerCase() === "transparent";
 
 /** The requests for what is on the stage, less their size. */
@@ -54,7 +62,8 @@ export function pictures() {
 
 /**
  * @param {{path: string, bitmap: ImageBitmap, blob: Blob}[]} images
- * @param {number} serverMs @param {boolean} moving
+ * @param {number} serverMs
+ * @param {boolean} moving
  */
 export function show(images, serverMs, moving) {
 	const { width, height } = images[0].bitmap;

@@ -22,9 +22,17 @@ const flying = new Set();
 let lastSent = null;
 /** Names the picture that is wanted; empty while there is none to ask for. */
 let wanted = "";
-let [changedAt, nextAt, sentCount, shownOrder, timer] = [0, 0, 0, 0, 0];
+let changedAt = 0;
+/** When the link is free for the next frame in motion. */
+let nextAt = 0;
+let sentCount = 0;
+let shownOrder = 0;
+let timer = 0;
 export let shownAt = 0;
-/** Of the request that prepares this scene, once it has been made. @type {AbortController | null} */
+/**
+ * Of the request that prepares this scene, once it has been made.
+ * @type {AbortController | null}
+ */
 let preparing = null;
 
 /** @param {Response} reply @param {string[]} stages */
@@ -126,6 +134,10 @@ function prepare() {
 	showingProgress(request(renderPath(pixel), preparing.signal), true).catch(() => {});
 }
 
+/**
+ * Sends the next request once it is due.
+ * @param {boolean} isFresh whether the view has just changed
+ */
 function pump(isFresh = false) {
 	clearTimeout(timer);
 	const moving = lastSent?.key !== wanted;

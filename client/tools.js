@@ -22,7 +22,8 @@ export function useTool(name) {
 
 /**
  * A button over the picture that is moved by the pointer or the arrow keys.
- * @param {string} label @param {(dx: number, dy: number) => void} move
+ * @param {string} label
+ * @param {(dx: number, dy: number) => void} move
  */
 export function handle(label, move) {
 	const node = element("button", { className: "handle", ariaLabel: label, title: label });
@@ -40,13 +41,34 @@ export function handle(label, move) {
 	return node;
 }
 
-/** Hides it if it has no place. @param {HTMLElement} node @param {number[]} [place] */
+/**
+ * @param {HTMLElement} node
+ * @param {() => void} select called when the pointer or the focus takes it
+ */
+export function onGrab(node, select) {
+	for (const type of ["pointerdown", "focus"]) node.addEventListener(type, select);
+	return node;
+}
+
+/**
+ * Hides it if it has no place.
+ * @param {HTMLElement} node
+ * @param {number[]} [place]
+ */
 export function putHandle(node, place) {
 	node.hidden = !place?.every(Number.isFinite);
 	if (place) node.style.translate = `${place[0]}px ${place[1]}px`;
 }
 
-/** As an SVG path, with a gap where a place is NaN. @param {number[][]} places */
+/** @param {HTMLElement[]} nodes */
+export function hideHandles(nodes) {
+	for (const node of nodes) node.hidden = true;
+}
+
+/**
+ * As an SVG path, with a gap where a place is NaN.
+ * @param {number[][]} places
+ */
 export function pathThrough(places) {
 	const isSeen = (/** @type {number} */ i) => places[i]?.every(Number.isFinite);
 	return places
@@ -54,7 +76,10 @@ export function pathThrough(places) {
 		.join("");
 }
 
-/** A preview for while the scene's shape changes: each shape would have its light prepared anew. @returns {import("./view.js").Changes} */
+/**
+ * A preview for while the scene's shape changes: each shape would have its light prepared anew.
+ * @returns {import("./view.js").Changes}
+ */
 export function unprepared() {
 	if (text("env") === "captured") return { mode: "captured", env: null, ground: false };
 	return isLit() ? { shadows: false, ground: false } : {};

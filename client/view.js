@@ -1,6 +1,7 @@
 // The view: the parameters that the user has set, mirrored in the address bar.
 import { offerToken, readable } from "./api.js";
 import { say } from "./notices.js";
+import { numbersOf } from "./vectors.js";
 
 /**
  * @typedef {{name: string, pose: number[], fov: number, width: number, height: number,
@@ -26,14 +27,26 @@ export const view = {
 	scene: null,
 	/** Of the map that `env` names, if it has one. @type {Sun | null} */
 	mapSun: null,
-	/** What a tool lays over the view on the stage. It is in no link or saved file. @type {Changes} */
+	/**
+	 * What a tool lays over the view on the stage. It is in no link or saved file.
+	 * @type {Changes}
+	 */
 	preview: {},
 };
 
 // The page chooses these for each request.
-export const OWN = "width height format quality bits compression frames frame layers dtype".split(
-	" ",
-);
+export const OWN = [
+	"width",
+	"height",
+	"format",
+	"quality",
+	"bits",
+	"compression",
+	"frames",
+	"frame",
+	"layers",
+	"dtype",
+];
 
 /** The address holds these, but no single frame is asked for with them. */
 const BESIDE_THE_FRAME = { compare: null, split: null, keys: null };
@@ -42,6 +55,8 @@ const OF_JSON = ["lights", "objects", "keys"];
 const LIT_MODES = ["combined", "diffuse", "specular", "indirect"];
 /** The default background is too dark to show a shadow. */
 const FLOOR_COLOR = "9a9da4";
+/** What a capture is shown on before it is relit. */
+const CAPTURE_COLOR = "000000";
 
 /** Each of these places the camera by itself, in place of the orbit. */
 export const PLACING = ["camera", "camera_name", "pose"];
@@ -54,7 +69,11 @@ let addressTimer = 0;
 /** Since when the address has been behind the view; 0 if it is not. */
 let behindSince = 0;
 
-/** One that sets `view.preview` must come first. @param {() => void} listener @param {"first"} [order] */
+/**
+ * One that sets `view.preview` must come first.
+ * @param {() => void} listener
+ * @param {"first"} [order]
+ */
 export const onChange = (listener, order) => listeners[order ? "unshift" : "push"](listener);
 
 export function changed() {
@@ -101,27 +120,39 @@ export function readAddress() {
 /** @param {string[]} names */
 export const anyGiven = (...names) => names.some((name) => view.given.has(name));
 
-/** Given, or held by the scene's own view. @param {string[]} names */
-export const anySet = (...names) =>
-	anyGiven(...names) || names.some((name) => view.scene?.view?.parameters.includes(name));
+/**
+ * By the scene's own view.
+ * @param {string} name
+ */
+const isHeld = (name) => view.scene?.view?.parameters.includes(name);
+
+/**
+ * Given or held.
+ * @param {string[]} names
+ */
+export const anySet = (...names) => anyGiven(...names) || names.some(isHeld);
 
 /** @param {string} name @returns {string[]} */
-const rivalsOf = (name) => view.schemas[name]?.["x-conflicts"] ?? [];
+export const rivalsOf = (name) => view.schemas[name]?.["x-conflicts"] ?? [];
 
 function hasObjectMaterial() {
 	const members = anyGiven("objects") ? list("objects").flatMap(Object.keys) : [];
 	return members.some((name) => view.schemas.objects.items.properties[name]?.["x-relights"]);
 }
 
-/** The value in force, as text; empty if there is none. @param {string} name @returns {string} */
+/**
+ * The value in force, as text; empty if there is none.
+ * @param {string} name
+ * @returns {string}
+ */
 export function text(name) {
 	const { given, scene } = view;
 	if (given.has(name)) return `${given.get(name)}`;
 	const rule = view.schemas[name]?.["x-default-rule"];
 	// A view that shows a capture as it was gives way to a light, like the plain default.
-	const isHeld = anySet(name) && scene?.defaults[name] !== "captured";
+	const isPinned = anySet(name) && scene?.defaults[name] !== "captured";
 	const follows = rule && (anyGiven(...rule.with) || (name === "mode" && hasObjectMaterial()));
-	if (follows && !isHeld && !anySet(...rule.unless)) return rule.value;
+	if (follows && !isPinned && !anySet(...rule.unless)) return rule.value;
 	// A camera that the scene's view pins gives way to an orbit.
 	if (PLACING.includes(name) && anyGiven(...rivalsOf(name))) return "";
 	return `${scene?.defaults[name] ?? ""}`;
@@ -134,11 +165,16 @@ export const isLit = () => LIT_MODES.includes(text("mode"));
 
 export const isCapture = () => view.scene?.materials === "estimated";
 
-/** Whether the first touch of the light takes up the capture's own. Compared scenes share a light. */
+/**
+ * Whether the first touch of the light takes up the capture's own. Compared scenes share a light.
+ */
 export const startsFromOwnLight = () =>
 	isCapture() && !isLit() && !text("compare").startsWith("scene:") && !anySet(...LIGHTING);
 
-/** What takes it up. The photographs have been through a tone curve already. @returns {Changes} */
+/**
+ * What takes it up. The photographs have been through a tone curve already.
+ * @returns {Changes}
+ */
 export const ownLight = () =>
 	startsFromOwnLight()
 		? { env: "captured", tonemap: anySet("tonemap") ? text("tonemap") : "none" }
@@ -147,7 +183,11 @@ export const ownLight = () =>
 /** @param {string} words */
 export const parseSwitch = (words) => /true|1/i.test(words);
 
-/** The value of a parameter that is a JSON array. @param {string} name @returns {any[]} */
+/**
+ * The value of a parameter that is a JSON array.
+ * @param {string} name
+ * @returns {any[]}
+ */
 export function list(name) {
 	try {
 		return JSON.parse(text(name)).filter((/** @type {unknown} */ item) => item instanceof Object);
@@ -156,7 +196,10 @@ export function list(name) {
 	}
 }
 
-/** An angle comes back in radians. @param {string} words */
+/**
+ * An angle comes back in radians.
+ * @param {string} words
+ */
 export const parseNumber = (words) =>
 	Number.parseFloat(words) * (/deg$/i.test(words) ? Math.PI / 180 : 1);
 
@@ -164,9 +207,12 @@ export const parseNumber = (words) =>
 export const number = (name) => parseNumber(text(name));
 
 /** @param {string} name */
-export const vector = (name) => text(name).split(",").map(Number);
+export const vector = (name) => numbersOf(text(name));
 
-/** Null returns a parameter to its default. @param {Changes} changes */
+/**
+ * Null returns a parameter to its default.
+ * @param {Changes} changes
+ */
 export function set(changes) {
 	const { given } = view;
 	const lightsIt = Object.entries(changes).some(([name, value]) =>
@@ -195,7 +241,19 @@ export function set(changes) {
 	changed();
 }
 
-/** As `set`, in a step that Back undoes. @param {Changes} changes */
+/**
+ * An empty list is given only to overrule the scene's own.
+ * @param {string} name
+ * @param {object[]} items
+ */
+export const listChange = (name, items) => ({
+	[name]: items.length || isHeld(name) ? items : null,
+});
+
+/**
+ * As `set`, in a step that Back undoes.
+ * @param {Changes} changes
+ */
 export function step(changes, start = view.given) {
 	writeAddress();
 	view.given = start;
@@ -203,15 +261,30 @@ export function step(changes, start = view.given) {
 	history.pushState(null, "", link());
 }
 
-/** Starts afresh. @param {string} scene @param {Changes} changes */
+/**
+ * Starts afresh.
+ * @param {string} scene
+ * @param {Changes} changes
+ */
 export const open = (scene, changes = {}) => step(changes, new URLSearchParams({ scene }));
 
-/** The request for this view. @param {Changes} changes */
+/**
+ * The background where the server's default will not do.
+ * @param {Changes[string]} env
+ */
+function backdrop(env) {
+	if (parseSwitch(text("ground")) && isLit()) return FLOOR_COLOR;
+	return env === "captured" ? CAPTURE_COLOR : null;
+}
+
+/**
+ * The request for this view.
+ * @param {Changes} changes
+ */
 export function query(changes = {}) {
-	const needsFloor = parseSwitch(text("ground")) && isLit() && !anySet("background");
 	const base = {
 		...Object.fromEntries(view.given),
-		...(needsFloor && { background: FLOOR_COLOR }),
+		...(!anySet("background") && { background: backdrop(changes.env ?? text("env")) }),
 		...BESIDE_THE_FRAME,
 	};
 	const pairs = Object.entries({ ...base, ...changes }).filter(([, value]) => value !== null);
