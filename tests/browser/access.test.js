@@ -4,20 +4,11 @@ import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, startDaemon } from "./daemon.js";
+import { findProgram } from "./browsers.js";
+import { startDaemon, TOKEN } from "./daemon.js";
+import { scratchFolder } from "./fixtures.js";
 import { startLink } from "./link.js";
-import {
-	button,
-	control,
-	drag,
-	findProgram,
-	notice,
-	openPage,
-	settled,
-	showsExactly,
-	TOKEN,
-	until,
-} from "./page.js";
+import { button, control, drag, notice, openPage, settled, showsExactly, until } from "./page.js";
 import { startSuite } from "./suite.js";
 
 const folder = scratchFolder();

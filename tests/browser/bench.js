@@ -1,9 +1,10 @@
 // Drags the light or the camera over a throttled link, and prints the frame rate and the lag behind the hand.
 import { parseArgs } from "node:util";
 import { choicesFor } from "../../client/pace.js";
+import { launchBrowser } from "./browsers.js";
 import { startDaemon } from "./daemon.js";
 import { startLink } from "./link.js";
-import { addressed, centreOf, launchBrowser, settled } from "./page.js";
+import { addressed, centreOf, settled } from "./page.js";
 import { startReplay } from "./replay.js";
 
 const USAGE = `npm run bench -- [--megabits 20] [--round-trip 40] [--window 1280x720] [--seconds 8]

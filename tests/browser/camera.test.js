@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { camerasJson, scratchFolder, spherePly } from "./daemon.js";
+import { valuesOf } from "./daemon.js";
+import { camerasJson, scratchFolder, spherePly } from "./fixtures.js";
 import {
 	addressed,
-	ask,
 	assertNear,
 	button,
 	control,
@@ -14,6 +14,7 @@ import {
 	PICTURE,
 	settled,
 	showsExactly,
+	touchScreen,
 	until,
 	WINDOW,
 } from "./page.js";
@@ -80,10 +81,7 @@ const START = "scene=ball&yaw=0&pitch=0&distance=4&target=0,0,0&fov=0.8";
 
 const sum = (values) => values.reduce((a, b) => a + b);
 
-async function coverageOf(query) {
-	const file = await (await ask(daemon, `v1/render?${query}&mode=alpha&format=npy`)).arrayBuffer();
-	return new Float32Array(file.slice(-4 * query.get("width") * query.get("height")));
-}
+const coverageOf = (query) => valuesOf(daemon, query, "alpha");
 
 /** Where the server draws the middle of the sphere, in pixels. */
 async function sphereCentre(query) {
@@ -134,6 +132,14 @@ test("in a tall window, the first drag starts from the picture on show", async (
 	assertNear(sum(after) / sum(before), 1, 0.01);
 });
 
+test("a newcomer is invited to drag, until they have", async (t) => {
+	const page = await open(t, START);
+	const invitation = page.locator("#invitation");
+	assert.ok(await invitation.isVisible());
+	await drag(page, [200, 100], [10, 0]);
+	assert.ok(!(await invitation.isVisible()));
+});
+
 test("the wheel zooms", async (t) => {
 	const page = await open(t, START);
 	await page.mouse.move(200, 150);
@@ -156,12 +162,8 @@ test("a right-drag carries the scene with the pointer, whichever way is up", asy
 
 test("two fingers pinch to zoom", async (t) => {
 	const page = await open(t, START, { hasTouch: true });
-	const session = await page.context().newCDPSession(page);
-	const touch = (type, ...xs) =>
-		session.send("Input.dispatchTouchEvent", {
-			type,
-			touchPoints: xs.map((x, id) => ({ x, y: 150, id })),
-		});
+	const send = await touchScreen(page);
+	const touch = (type, ...xs) => send(type, ...xs.map((x, id) => ({ x, y: 150, id })));
 	await touch("touchStart", 160, 240);
 	await touch("touchMove", 140, 260);
 	await touch("touchMove", 120, 280);

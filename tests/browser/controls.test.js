@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly } from "./daemon.js";
+import { ask } from "./daemon.js";
+import { scratchFolder, spherePly } from "./fixtures.js";
 import {
 	addressed,
-	ask,
 	assertNear,
 	button,
 	centreOf,
@@ -17,6 +17,7 @@ import {
 	settled,
 	shown,
 	showsExactly,
+	touchScreen,
 	until,
 } from "./page.js";
 import { startSuite } from "./suite.js";
@@ -27,7 +28,7 @@ const { daemon, open } = await startSuite(capture);
 
 test("every parameter that the server describes has a labelled control", async (t) => {
 	const page = await open(t);
-	const api = await (await ask(daemon, `v1/openapi.json`)).json();
+	const api = await (await ask(daemon, "v1/openapi.json")).json();
 	const own = /^(scene|width|height|format|quality|bits|compression|layers|dtype|keys|frames?)$/;
 	const names = api.paths["/v1/render"].get.parameters
 		.filter((parameter) => parameter.in === "query" && !own.test(parameter.name))
@@ -163,7 +164,7 @@ test("each preset changes the picture and says what to look at", async (t) => {
 
 test("a bad value is answered in the server's words, once, and the page carries on", async (t) => {
 	const page = await open(t);
-	const { detail } = await (await ask(daemon, `v1/render?intensity=99`)).json();
+	const { detail } = await (await ask(daemon, "v1/render?intensity=99")).json();
 	await control(page, "Intensity value").fill("99");
 	await page.keyboard.press("Enter");
 	assert.equal(await notice(page, "intensity").textContent(), detail);
@@ -192,10 +193,13 @@ test("a dismissed refusal is told again at the next drag, and spoils nothing", a
 	assert.doesNotMatch(query.get("target"), /NaN/);
 });
 
-test("while the light circles the address follows, and a capture can be shown as it was", async (t) => {
+test("while the light circles a reload keeps it, and a capture can be shown as it was", async (t) => {
 	const page = await open(t, "scene=capture.ply&mode=captured&shadows=false&intensity=3");
 	await button(page, "Circle").click();
 	await until(() => page.url().includes("azimuth="));
+	await page.reload();
+	assert.ok((await settled(page)).has("azimuth"));
+	await button(page, "Circle").click();
 	await button(page, "Show as captured").click();
 	assert.equal((await settled(page)).get("mode"), "captured");
 	assert.equal(await button(page, "Circle").getAttribute("aria-pressed"), "false");
@@ -220,9 +224,7 @@ test("on a phone a slider lets the panel scroll, and nothing is small or in the 
 	const [x, y] = await centreOf(control(page, "Roughness"));
 	const scrolled = () => page.locator("#controls").evaluate((node) => node.scrollTop);
 	const before = await scrolled();
-	const session = await page.context().newCDPSession(page);
-	const touch = (type, ...touchPoints) =>
-		session.send("Input.dispatchTouchEvent", { type, touchPoints });
+	const touch = await touchScreen(page);
 	await touch("touchStart", { x, y });
 	for (const rise of [20, 40, 60]) await touch("touchMove", { x, y: y - rise });
 	await touch("touchEnd");

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { camerasJson, flatHdr, scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import { ask, startDaemon, upload } from "./daemon.js";
+import { camerasJson, flatHdr, scratchFolder, spherePly, writeWhole } from "./fixtures.js";
 import {
-	ask,
 	button,
 	choose,
 	colorAt,
@@ -67,7 +67,7 @@ test("a file that was uploaded elsewhere a moment ago is not replaced unasked", 
 	const page = await open(t);
 	const path = "v1/scenes/uploads/lab/race.ply";
 	const uploadFirst = async (route) => {
-		await ask(daemon, path, { method: "PUT", body: spherePly({ count: 70 }) });
+		await upload(daemon, "race.ply", spherePly({ count: 70 }));
 		await route.continue();
 	};
 	await page.route(daemon.url + path, uploadFirst, { times: 1 });
@@ -110,8 +110,7 @@ test("a scene that changes on disk refreshes in place, and a new one joins the o
 	const page = await open(t, "scene=runs/live.ply");
 	await drag(page, [200, 100], [60, 20]);
 	const query = await settled(page);
-	writeFileSync(join(folder, "next"), spherePly({ count: 300, tint: 1 }));
-	renameSync(join(folder, "next"), join(runs, "live.ply"));
+	writeWhole(join(runs, "live.ply"), spherePly({ count: 300, tint: 1 }));
 	await splatsShown(page, 300);
 	assert.equal(`${await settled(page)}`, `${query}`);
 	assert.ok(await showsExactly(page, daemon, query));
@@ -122,7 +121,7 @@ test("a scene that changes on disk refreshes in place, and a new one joins the o
 
 test("each of several uploads has its result, and one over the scene on show keeps the view", async (t) => {
 	const scene = "uploads/lab/kept.ply";
-	await ask(daemon, `v1/scenes/${scene}`, { method: "PUT", body: spherePly({ count: 50 }) });
+	await upload(daemon, "kept.ply", spherePly({ count: 50 }));
 	const page = await open(t, `scene=${scene}&yaw=1&env=sky`);
 	const query = `${await settled(page)}`;
 	await page.locator("#file").setInputFiles([
@@ -181,12 +180,9 @@ test("a map that goes before it was ever listed is noticed too", async (t) => {
 
 test("a run is awaited, and then the page says which checkpoint it shows and why", async (t) => {
 	const run = join(folder, "garden");
-	const save = (iteration, bytes) => {
-		mkdirSync(join(run, `point_cloud/iteration_${iteration}`), { recursive: true });
-		writeFileSync(join(run, `point_cloud/iteration_${iteration}/point_cloud.ply`), bytes);
-	};
-	mkdirSync(run);
-	writeFileSync(join(run, "input.ply"), "ply\n");
+	const save = (iteration, bytes) =>
+		writeWhole(join(run, `point_cloud/iteration_${iteration}/point_cloud.ply`), bytes);
+	writeWhole(join(run, "input.ply"), "ply\n");
 	writeFileSync(join(run, "cameras.json"), camerasJson(4));
 	const own = await startDaemon("--no-auth", run);
 	t.after(own.stop);

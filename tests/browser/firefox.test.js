@@ -4,7 +4,9 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly, startDaemon } from "./daemon.js";
+import { FIREFOX, launchFirefox } from "./browsers.js";
+import { makeTokenFile, startDaemon, TOKEN } from "./daemon.js";
+import { scratchFolder, spherePly } from "./fixtures.js";
 import {
 	addressed,
 	assertNear,
@@ -13,15 +15,12 @@ import {
 	choose,
 	control,
 	drag,
-	FIREFOX,
-	launchFirefox,
 	notice,
 	openPage,
 	pick,
 	playPathUntil,
 	settled,
 	showsExactly,
-	TOKEN,
 	until,
 } from "./page.js";
 
@@ -34,15 +33,9 @@ function reasonToSkip() {
 
 test("in Firefox", { skip: reasonToSkip() }, async (t) => {
 	const folder = scratchFolder();
-	writeFileSync(join(folder, "tokens"), `lab ${TOKEN}\n`, { mode: 0o600 });
 	writeFileSync(join(folder, "scan.ply"), spherePly());
 	const browser = await launchFirefox();
-	const daemon = await startDaemon(
-		"--token-file",
-		join(folder, "tokens"),
-		"--data",
-		scratchFolder(),
-	);
+	const daemon = await startDaemon("--token-file", makeTokenFile(), "--data", scratchFolder());
 	const page = await openPage(t, browser, `${daemon.url}#token=${TOKEN}&scene=ellipsoid`, {
 		permissions: [],
 	});

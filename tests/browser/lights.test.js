@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly } from "./daemon.js";
+import { ask } from "./daemon.js";
+import { scratchFolder, spherePly } from "./fixtures.js";
 import {
 	addressed,
-	ask,
 	assertNear,
 	button,
 	centreOf,
@@ -143,8 +143,9 @@ test("a capture is prepared once the hand nears the light, and its view does not
 
 test("touching the light on a capture starts from its own, and the picture does not jump", async (t) => {
 	const page = await open(t, BALL);
+	// The first is of the background.
 	const colors = async () =>
-		(await Promise.all([0.35, 0.5, 0.65].map((x) => colorAt(page, x, 0.45)))).flat();
+		(await Promise.all([0.02, 0.35, 0.5, 0.65].map((x) => colorAt(page, x, 0.45)))).flat();
 	const captured = await colors();
 	assert.equal(await button(page, "Captured").getAttribute("aria-pressed"), "true");
 	await drag(page, await centreOf(page.locator("#ball")), [1, 0]);

@@ -1,17 +1,18 @@
 import assert from "node:assert/strict";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly } from "./daemon.js";
+import { ask, valuesOf } from "./daemon.js";
+import { scratchFolder, spherePly, writeWhole } from "./fixtures.js";
 import {
 	addressed,
-	ask,
 	assertNear,
 	button,
 	centreOf,
 	choose,
 	colorAt,
 	drag,
+	linkedKeys,
 	notice,
 	PICTURE,
 	settled,
@@ -21,13 +22,7 @@ import {
 import { startSuite } from "./suite.js";
 
 const folder = join(scratchFolder(), "runs");
-mkdirSync(folder);
-
-function write(name, content) {
-	writeFileSync(join(folder, ".part"), content);
-	renameSync(join(folder, ".part"), join(folder, name));
-}
-
+const write = (name, content) => writeWhole(join(folder, name), content);
 for (const name of ["room", "pot", "vase"]) write(`${name}.ply`, spherePly());
 for (const name of ["pot", "vase"]) write(`${name}.view.json`, '{"up": "z"}');
 const { daemon, open } = await startSuite(folder);
@@ -39,12 +34,8 @@ const objectsOf = (query) => JSON.parse(query.get("objects"));
 
 /** The box round the pixels that show the first object, on the stage. */
 async function boxOfObject(page) {
-	const query = await settled(page);
-	query.set("mode", "object");
-	query.set("format", "npy");
-	const file = await (await ask(daemon, `v1/render?${query}`)).arrayBuffer();
-	const { width, height } = PICTURE;
-	const pixels = [...new Float32Array(file.slice(-4 * width * height)).entries()];
+	const { width } = PICTURE;
+	const pixels = [...(await valuesOf(daemon, await settled(page), "object")).entries()];
 	const own = pixels.filter(([, value]) => value === 2).map(([i]) => i);
 	const [xs, ys] = [own.map((i) => i % width), own.map((i) => Math.floor(i / width))];
 	const [left, right, top, bottom] = [xs, ys].flatMap((all) => [
@@ -137,14 +128,11 @@ test("shadows wait only while an object is held", async (t) => {
 	await page.mouse.move(x + 10, y);
 	assert.equal((await settled(page)).get("shadows"), "false");
 	await page.mouse.up();
-	assert.deepEqual(
-		[...(await settled(page)).keys()].filter((name) => name === "shadows"),
-		[],
-	);
+	assert.ok(!(await settled(page)).has("shadows"));
 });
 
 test("an object's own material shows as a lit mode", async (t) => {
-	const page = await open(t, `${staged({ ...POT, metallic: 1 })}`);
+	const page = await open(t, staged({ ...POT, metallic: 1 }));
 	assert.ok(await button(page, "Show as captured").isVisible());
 });
 
@@ -155,7 +143,7 @@ test("keys keep where objects stood, and gain and lose them together", async (t)
 	};
 	const keysWith = (scenes) =>
 		until(() => {
-			const keys = JSON.parse(new URLSearchParams(page.url().split("#")[1]).get("keys"));
+			const keys = linkedKeys(page);
 			const isSo = (key) => `${key.objects.map(({ scene }) => scene)}` === scenes;
 			return keys?.length === 2 && keys.every(isSo) && keys;
 		});

@@ -1,9 +1,8 @@
-// Chromium with no GPU, and what tests ask of the page.
+// What tests do on the page, and ask of it.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium, firefox } from "playwright-core";
+import { rendered } from "./daemon.js";
 
 // Generous, because sanitizer builds draw on the CPU. Nothing waits this long unless it fails.
 const PATIENCE_MS = 60_000;
@@ -11,32 +10,6 @@ const PATIENCE_MS = 60_000;
 export const WINDOW = { width: 736, height: 300 };
 // What the open panel leaves of the window.
 export const PICTURE = { width: 400, height: 300 };
-
-export const TOKEN = "0123456789abcdef0123456789abcdef";
-
-/** A request made beside the page. */
-export const ask = (daemon, path, options = {}) =>
-	fetch(daemon.url + path, { ...options, headers: { Authorization: `Bearer ${TOKEN}` } });
-
-export function findProgram(names, ...moreFolders) {
-	const folders = [...process.env.PATH.split(delimiter), ...moreFolders];
-	const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
-	return paths.find(existsSync);
-}
-
-/** With no browser named or on PATH, Playwright looks for the one that it installed. */
-export function launchBrowser() {
-	const names = ["chromium", "google-chrome", "google-chrome-stable"];
-	return chromium.launch({
-		executablePath: process.env.CHROMIUM ?? findProgram(names),
-		args: ["--disable-gpu", "--disable-3d-apis", "--disable-quic"],
-	});
-}
-
-/** The stock browser, driven over WebDriver BiDi. Undefined if there is none. */
-export const FIREFOX = process.env.FIREFOX ?? findProgram(["firefox-esr"]);
-export const launchFirefox = () =>
-	firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX });
 
 /**
  * Opens the page as a new visitor. `page.asked` collects the queries of its frame requests.
@@ -102,9 +75,7 @@ export async function addressed(page) {
 
 /** Whether a canvas has the very pixels of a direct request. */
 export async function showsExactly(page, daemon, query, index = 0) {
-	const reply = await ask(daemon, `v1/render?${new URLSearchParams(query)}`);
-	const file = Buffer.from(await reply.arrayBuffer());
-	assert.equal(reply.headers.get("Content-Type"), "image/png", `${file}`);
+	const file = await rendered(daemon, query);
 	const compare = async (canvas, base64) => {
 		const pixels = (image) => {
 			const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
@@ -123,6 +94,12 @@ export async function drag(page, [x, y], [dx, dy], { steps = 4, button = "left" 
 	await page.mouse.down({ button });
 	await page.mouse.move(x + dx, y + dy, { steps });
 	await page.mouse.up({ button });
+}
+
+/** Returns a function that sends one touch event. */
+export async function touchScreen(page) {
+	const session = await page.context().newCDPSession(page);
+	return (type, ...touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
 }
 
 export async function centreOf(locator) {
@@ -145,6 +122,19 @@ export const playPathUntil = (page, check) =>
 		await page.locator("#play-path[aria-pressed=false]").waitFor();
 		return check();
 	});
+
+/** Presses a button, and returns the file that it saves. */
+export async function saved(page, name) {
+	const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+	return { name: download.suggestedFilename(), png: readFileSync(await download.path()) };
+}
+
+/** Of an animated PNG. */
+export const frameCount = (png) => png.readUInt32BE(png.indexOf("acTL") + 4);
+
+/** The path's keys, as the address bar has them now. */
+export const linkedKeys = (page) =>
+	JSON.parse(new URLSearchParams(new URL(page.url()).hash.slice(1)).get("keys"));
 
 /** Chooses in the picker that is open. */
 export async function choose(page, id) {

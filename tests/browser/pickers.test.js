@@ -1,16 +1,15 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly } from "./daemon.js";
+import { ask, rendered, upload } from "./daemon.js";
+import { flatHdr, scratchFolder, spherePly, writeWhole } from "./fixtures.js";
 import {
-	ask,
 	button,
+	choose,
 	control,
 	drag,
 	notice,
 	PICTURE,
-	pick,
 	settled,
 	showsExactly,
 	until,
@@ -19,17 +18,12 @@ import { startSuite } from "./suite.js";
 
 const LONG = `${"a_long_name_".repeat(8)}lr_0.007.ply`;
 const [runs, data] = [scratchFolder(), scratchFolder()];
-function write(name, count) {
-	mkdirSync(dirname(join(runs, name)), { recursive: true });
-	writeFileSync(join(runs, name), spherePly({ count }));
-}
+const write = (name, count) => writeWhole(join(runs, name), spherePly({ count }));
 for (let i = 0; i < 300; i++) write(`sweep_${i % 3}/seed_${i}.ply`, 50);
 write(LONG, 50);
 for (const step of [100, 200]) write(`garden/point_cloud/iteration_${step}/point_cloud.ply`, step);
 const { daemon, open } = await startSuite("--data", data, `runs:${runs}`);
 
-const upload = (name) =>
-	ask(daemon, `v1/scenes/uploads/lab/${name}`, { method: "PUT", body: spherePly() });
 const tiles = (page) => page.locator(".tile:visible");
 const isDrawn = (tile) => tile.locator("img").evaluate((image) => image.naturalWidth > 0);
 
@@ -60,13 +54,17 @@ test("maps have pictures too", async (t) => {
 	assert.equal((await settled(page)).get("env"), "studio");
 });
 
-test("the end of a long name stays visible", async (t) => {
+test("the end of a long name stays visible, in the picker and the panel", async (t) => {
 	const page = await open(t);
-	await pick(page, "Scene", `runs/${LONG}`);
-	const [box, name] = await Promise.all(
-		[control(page, "Scene"), page.locator("#scene-name")].map((each) => each.boundingBox()),
-	);
-	assert.ok(name.x < box.x && name.x + name.width <= box.x + box.width);
+	const assertEndShows = async (holder) => {
+		const [box, name] = [await holder.boundingBox(), await holder.locator("bdi").boundingBox()];
+		assert.ok(name.x < box.x && name.x + name.width <= box.x + box.width);
+	};
+	await control(page, "Scene").click();
+	await control(page, "Search").fill(LONG);
+	await assertEndShows(button(page, `runs/${LONG}`));
+	await choose(page, `runs/${LONG}`);
+	await assertEndShows(control(page, "Scene"));
 });
 
 test("a run's checkpoints are seen from one viewpoint, also after a reload", async (t) => {
@@ -82,7 +80,7 @@ test("a run's checkpoints are seen from one viewpoint, also after a reload", asy
 });
 
 test("one's own upload is removed once that is agreed, and no other scene can be", async (t) => {
-	await upload("old.ply");
+	await upload(daemon, "old.ply", spherePly());
 	const page = await open(t, "scene=uploads/lab/old.ply");
 	await control(page, "Scene").click();
 	assert.equal(await page.locator(".remove").count(), 1);
@@ -97,6 +95,19 @@ test("one's own upload is removed once that is agreed, and no other scene can be
 	}
 	await button(page, "Close").click();
 	assert.notEqual((await settled(page)).get("scene"), "uploads/lab/old.ply");
+});
+
+test("an uploaded map is removed while in use, and the picture goes on without it", async (t) => {
+	const env = "uploads/lab/old.hdr";
+	await ask(daemon, `v1/environments/${env}`, { method: "PUT", body: flatHdr(200, 20, 20) });
+	const page = await open(t, `scene=ellipsoid&env=${env}`);
+	await control(page, "Environment").click();
+	await button(page, `Remove ${env}`).click();
+	await button(page, "Remove").click();
+	await notice(page, `Removed ${env}`).waitFor();
+	await button(page, "Close").click();
+	assert.ok(!(await settled(page)).has("env"));
+	assert.equal((await ask(daemon, `v1/environments/${env}`)).status, 404);
 });
 
 test("an upload can be cancelled, and the next goes on", async (t) => {
@@ -115,19 +126,18 @@ test("an upload can be cancelled, and the next goes on", async (t) => {
 
 test("a view is saved as its upload's default, added to, and forgotten", async (t) => {
 	const scene = "uploads/lab/my.scan.ply";
-	await upload("my.scan.ply");
+	await upload(daemon, "my.scan.ply", spherePly());
 	const lights = '[{"type":"point","position":[0,2,2]}]';
 	const view = `yaw=30deg&up=z&target=0,0,0.5&shadows=false&intensity=2&light_color=123456&scale=0.9&lights=${lights}`;
 	for (const given of [view, "exposure=1"]) {
 		const page = await open(t, `scene=${scene}&${given}`);
-		const before = await (await ask(daemon, `v1/render?${await settled(page)}`)).arrayBuffer();
+		const before = await rendered(daemon, await settled(page));
 		await button(page, "Save view as default").click();
 		await notice(page, "now opens like this").waitFor();
 		await button(page, "Reset").click();
 		await button(page, "Forget default").waitFor();
 		await settled(page);
-		const plain = `v1/render?${new URLSearchParams({ scene, ...PICTURE })}`;
-		assert.deepEqual(await (await ask(daemon, plain)).arrayBuffer(), before);
+		assert.ok(before.equals(await rendered(daemon, { scene, ...PICTURE })));
 		assert.ok(await showsExactly(page, daemon, { scene, ...PICTURE }));
 	}
 	const page = await open(t, `scene=${scene}`);

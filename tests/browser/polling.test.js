@@ -65,6 +65,29 @@ test("requests overlap, no backlog builds, and the newest view wins", async (t) 
 	assert.match(held[waiting.length].request().url(), /azimuth=180deg/);
 });
 
+test("a request leaves with the hand's move, and not on a timer", async (t) => {
+	const page = await open(t);
+	const askedAtOnce = await page.evaluate(() => {
+		const [paths, plainFetch] = [[], fetch];
+		window.fetch = (path, options) => paths.push(path) && plainFetch(path, options);
+		document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }));
+		return [...paths];
+	});
+	assert.match(`${askedAtOnce}`, /^v1\/render.*yaw=/);
+});
+
+test("progress never runs backwards", async (t) => {
+	const page = await open(t);
+	await holdFrames(page);
+	const shares = [0.6, 0.2, 0.2];
+	await page.route("**/v1/progress/*", (route) =>
+		route.fulfill({ json: { task: "light", share: shares.shift() ?? 0.2 } }),
+	);
+	await control(page, "Metallic").press("End");
+	await until(() => !shares.length);
+	assert.equal(await page.getByRole("progressbar").getAttribute("value"), "0.6");
+});
+
 test("an older frame that arrives late does not replace a newer one", async (t) => {
 	const page = await open(t);
 	const held = await holdFrames(page);

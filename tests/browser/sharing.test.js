@@ -3,22 +3,23 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { camerasJson, scratchFolder, spherePly } from "./daemon.js";
+import { rendered, TOKEN } from "./daemon.js";
+import { camerasJson, scratchFolder, spherePly } from "./fixtures.js";
 import {
-	ask,
 	assertNear,
 	button,
 	centreOf,
 	choose,
 	control,
 	drag,
+	frameCount,
 	notice,
 	noticesGone,
 	PICTURE,
+	saved,
 	settled,
 	shown,
 	showsExactly,
-	TOKEN,
 	until,
 } from "./page.js";
 import { startSuite } from "./suite.js";
@@ -38,16 +39,6 @@ async function copied(page, name) {
 	await button(page, name).click();
 	await notice(page, "copied").waitFor();
 	return page.evaluate(() => navigator.clipboard.readText());
-}
-
-async function saved(page, name) {
-	const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-	return { name: download.suggestedFilename(), png: readFileSync(await download.path()) };
-}
-
-async function direct(query) {
-	const reply = await ask(daemon, `v1/render?${query}`);
-	return Buffer.from(await reply.arrayBuffer());
 }
 
 const pngSize = (png) => [png.readUInt32BE(16), png.readUInt32BE(20)];
@@ -70,7 +61,9 @@ test("the copied curl command fetches the picture, and holds no token", async (t
 	assert.ok(!command.includes(TOKEN));
 	const env = { PATH: process.env.PATH, RELIGHTD_TOKEN: TOKEN };
 	execFileSync("sh", ["-c", command], { cwd: folder, env, stdio: "pipe" });
-	assert.ok(readFileSync(join(folder, "frame.png")).equals(await direct(await settled(page))));
+	assert.ok(
+		readFileSync(join(folder, "frame.png")).equals(await rendered(daemon, await settled(page))),
+	);
 });
 
 test("pictures are saved at this size, in 4K, transparent, and as a light sweep", async (t) => {
@@ -80,15 +73,17 @@ test("pictures are saved at this size, in 4K, transparent, and as a light sweep"
 	const query = await settled(page);
 	const plain = await saved(page, "Save PNG");
 	assert.equal(plain.name, "ellipsoid.png");
-	assert.ok(plain.png.equals(await direct(query)));
+	assert.ok(plain.png.equals(await rendered(daemon, query)));
 	const [width, height] = pngSize((await saved(page, "4K")).png);
 	assert.equal(width, 3840);
 	assertNear(height, (3840 * query.get("height")) / query.get("width"), 0.5);
 	assert.ok(
-		(await saved(page, "Transparent")).png.equals(await direct(`${query}&background=transparent`)),
+		(await saved(page, "Transparent")).png.equals(
+			await rendered(daemon, `${query}&background=transparent`),
+		),
 	);
 	const { png } = await saved(page, "Sweep");
-	assert.equal(png.readUInt32BE(png.indexOf("acTL") + 4), 60);
+	assert.equal(frameCount(png), 60);
 	const [from, to] = page.asked.at(-1).get("azimuth").split("..").map(Number);
 	assert.ok(
 		Math.abs(Math.sin((from - 2) / 2)) < 0.001 && Math.abs(to - from - 2 * Math.PI) < 0.001,

@@ -1,14 +1,11 @@
-// One daemon and one browser for a file of tests.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { after } from "node:test";
-import { scratchFolder, startDaemon } from "./daemon.js";
-import { launchBrowser, openPage, settled, TOKEN } from "./page.js";
+import { launchBrowser } from "./browsers.js";
+import { makeTokenFile, startDaemon, TOKEN } from "./daemon.js";
+import { openPage, settled } from "./page.js";
 
 /** The daemon asks for TOKEN, which belongs to the user `lab`. */
 export async function startSuite(...args) {
-	const tokenFile = join(scratchFolder(), "tokens");
-	writeFileSync(tokenFile, `lab ${TOKEN}\n`, { mode: 0o600 });
+	const tokenFile = makeTokenFile();
 	const daemon = await startDaemon("--token-file", tokenFile, ...args);
 	const browser = await launchBrowser();
 	after(() => Promise.all([browser.close(), daemon.stop()]));

@@ -1,16 +1,20 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratchFolder, spherePly } from "./daemon.js";
+import { scratchFolder, spherePly } from "./fixtures.js";
 import {
 	addressed,
 	assertNear,
 	button,
 	centreOf,
 	colorAt,
+	control,
 	drag,
+	frameCount,
+	linkedKeys,
 	playPathUntil,
+	saved,
 	settled,
 	until,
 } from "./page.js";
@@ -53,6 +57,18 @@ test("shadows wait while the box is open, and a side cannot pass its opposite", 
 	assert.ok(!(await page.locator("#edges").isVisible()));
 });
 
+test("a light that is added stays through a crop", async (t) => {
+	const page = await open(t, `${BALL}&azimuth=-1&shadows=false`);
+	await control(page, "Add a light").selectOption("point");
+	const lights = (await settled(page)).get("lights");
+	await button(page, "Crop").click();
+	await drag(page, await centreOf(button(page, "Crop: greatest x")), [-40, 0]);
+	await button(page, "Done").click();
+	const address = await addressed(page);
+	assert.deepEqual([address.get("lights"), address.has("crop")], [lights, true]);
+	assert.ok(await button(page, "Move Bulb 1").isVisible());
+});
+
 test("views become keys that a link holds, and their path is played and saved", async (t) => {
 	const page = await open(t, "scene=ellipsoid&yaw=0", { viewport: { width: 656, height: 240 } });
 	await button(page, "Path").click();
@@ -63,9 +79,7 @@ test("views become keys that a link holds, and their path is played and saved", 
 		await button(page, "Add view").click();
 	}
 	await button(page, "Remove view 2").click();
-	await until(
-		() => JSON.parse(new URLSearchParams(page.url().split("#")[1]).get("keys"))?.[1]?.yaw === 0.6,
-	);
+	await until(() => linkedKeys(page)?.[1]?.yaw === 0.6);
 	await page.reload();
 	await settled(page);
 	await button(page, "Path").click();
@@ -83,11 +97,6 @@ test("views become keys that a link holds, and their path is played and saved", 
 	);
 	assert.ok(!(await settled(page)).has("keys"));
 
-	const [download] = await Promise.all([
-		page.waitForEvent("download"),
-		button(page, "Save path").click(),
-	]);
-	const file = readFileSync(await download.path());
-	assert.equal(download.suggestedFilename(), "ellipsoid-path.png");
-	assert.equal(file.readUInt32BE(file.indexOf("acTL") + 4), 46);
+	const { name, png } = await saved(page, "Save path");
+	assert.deepEqual([name, frameCount(png)], ["ellipsoid-path.png", 46]);
 });
