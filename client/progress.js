@@ -21,6 +21,7 @@ const bar = element("progress", { ariaLabel: "Progress" });
 let listener = () => {};
 let isWatching = false;
 let shownWords = "";
+let shownScene = "";
 
 /** @param {() => void} callback called whenever the scene is found to be in preparation */
 export function onPreparing(callback) {
@@ -52,6 +53,9 @@ async function watch() {
 		if (!isSlow() || document.hidden) continue;
 		const { scene, task, share } = await findTask();
 		if (!task || !isSlow()) continue;
+		// The server also says "load" while it checks whether the file has changed.
+		if (task === "load" && preparation.isUnderWay && scene === shownScene) continue;
+		shownScene = scene;
 		const words = `${TASKS[task] ?? "Preparing"} ${scene}…`;
 		// Another request's work on the scene may be reported first.
 		bar.value = words === shownWords ? Math.max(bar.value, share) : share;

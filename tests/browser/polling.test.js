@@ -76,15 +76,16 @@ test("a request leaves with the hand's move, and not on a timer", async (t) => {
 	assert.match(`${askedAtOnce}`, /^v1\/render.*yaw=/);
 });
 
-test("progress never runs backwards", async (t) => {
+test("progress never runs backwards, nor starts again when the file is checked", async (t) => {
 	const page = await open(t);
 	await holdFrames(page);
-	const shares = [0.6, 0.2, 0.2];
+	const early = { task: "light", share: 0.2 };
+	const replies = [{ task: "light", share: 0.6 }, { task: "load", share: 0 }, early, early];
 	await page.route("**/v1/progress/*", (route) =>
-		route.fulfill({ json: { task: "light", share: shares.shift() ?? 0.2 } }),
+		route.fulfill({ json: replies.shift() ?? early }),
 	);
 	await control(page, "Metallic").press("End");
-	await until(() => !shares.length);
+	await until(() => !replies.length);
 	assert.equal(await page.getByRole("progressbar").getAttribute("value"), "0.6");
 });
 
