@@ -66,7 +66,8 @@ export async function settled(page) {
 /** The parameters in the address bar, once it has caught up with the picture. */
 export async function addressed(page) {
 	const picture = await settled(page);
-	for (const name of ["width", "height"]) picture.delete(name);
+	// The page may choose these itself.
+	for (const name of ["width", "height", "background"]) picture.delete(name);
 	return until(async () => {
 		const address = new URLSearchParams(await page.evaluate(() => location.hash.slice(1)));
 		return [...picture].every(([name, value]) => address.get(name) === value) && address;
