@@ -153,7 +153,7 @@ vec3 shade_surface(Surface s, float foreign, out float support)
         ambient = ambient_at(s.position, s.normal, v, s.of_objects);
     support = ambient.support;
     if (has_feature(FEATURE_SHADOWS))
-        s.normal = facing_eye(normalize(mix(s.normal, ambient.normal, foreign * min(8.0 * support, 1.0)) + 1e-6 * v), v);
+        s.normal = facing_eye(normalize(mix(s.normal, ambient.normal, foreign) + 1e-6 * v), v);
     s = with_final_material(s, ambient);
     if (mode == MODE_BASE_COLOR)
         return s.base_color;
