@@ -94,9 +94,10 @@ static bool only_shades(const struct frame_plan *plan, unsigned kind)
     return plan->layer_count == 1 && plan->layers[0].kind == kind && !plan->map_is_captured;
 }
 
+/* A ground needs the transport, which the job that it would join does not hold. */
 bool frame_plan_only_shades_captured(const struct frame_plan *plan)
 {
-    return only_shades(plan, LAYER_CAPTURED) && !plan->output.is_its_layer;
+    return only_shades(plan, LAYER_CAPTURED) && !plan->output.is_its_layer && !plan->shows_ground;
 }
 
 /* A G-buffer leaves out the splats that are culled for facing away, and a captured picture does

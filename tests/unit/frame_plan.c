@@ -66,3 +66,11 @@ Test(frame_plan, captured_colours_share_the_splatting_of_the_geometry)
     cr_expect_eq(splatting_of("mode=captured&format=npy"), splatting_of("mode=depth&format=npy"));
     cr_expect_neq(splatting_of("mode=captured&format=npy"), splatting_of("mode=combined"));
 }
+
+Test(frame_plan, a_ground_keeps_captured_colours_out_of_a_job_with_no_transport)
+{
+    /* With no light that casts, it has no other layer. */
+    struct frame_plan plan = plan_of_capture("mode=captured&format=npy&ground=true&intensity=0");
+    cr_assert(plan.layer_count == 1 && plan.instances[0].needs[DERIVED_TRANSPORT]);
+    cr_expect_not(frame_plan_only_shades_captured(&plan));
+}
