@@ -21,6 +21,7 @@ static const char *const capture_queries[] = {
     "env=white&intensity=1",
     "env=white&intensity=1&roughness=0.2",
 };
+
 #define LAMP "lights=[{\"type\":\"point\",\"position\":[0,9,0]}]"
 
 /* Less usual frames, the likeliest first. A card's driver can take over a second for each. */
@@ -39,6 +40,7 @@ static const char *const further_queries[] = {
     "mode=captured&format=jpeg&quality=95",
     "mode=captured&lens=fisheye",
 };
+
 enum { SHEET_SIDE = 32, SHEET_SPLATS = SHEET_SIDE * SHEET_SIDE };
 
 struct warm_up {

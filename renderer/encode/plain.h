@@ -3,7 +3,8 @@
 
 #include "renderer/encode/encoder.h"
 
-/* Before floats, for their file to be made in place: an EXR's header, and 16 bytes for each row. */
+/* Before floats and arrays, for their file to be made in place: at most an EXR's header, and 16
+ * bytes for each row. */
 enum { FLOAT_HEADROOM = 256 << 10 };
 
 extern const struct encoder rgba8_encoder, rgba16_encoder, float_encoder;

@@ -36,7 +36,8 @@ bool pacing_is_wanted(const struct pacing *pacing, struct error *err)
            error_set(err, ERROR_CANCELLED, "the work is no longer wanted");
 }
 
-double job_slice_ms(const struct gpu_job *job)
+/* The time that a slice aims at. */
+static double job_slice_ms(const struct gpu_job *job)
 {
     return gpu_info(job->gpu)->is_cpu ? CPU_SLICE_MS : GPU_SLICE_MS;
 }

@@ -85,6 +85,5 @@ bool job_make_room(struct gpu_job *job, double cost, struct error *err);
 /* Records all the work, and submits as often as that takes. Its end may be left unsubmitted. */
 bool job_record(struct gpu_job *job, const struct gpu_work *work, struct error *err);
 
-/* The time that a slice aims at, and the cost that is taken to fill it. */
-double job_slice_ms(const struct gpu_job *job);
+/* The cost that is taken to fill a slice. */
 double job_slice_cost(const struct gpu_job *job);

@@ -10,7 +10,9 @@
 
 enum { QUOTE_LIMIT = 80, HEX_DIGITS = 6 };
 
-bool param_refuse(const struct param *param, const char *text, size_t size, struct error *err)
+/* Blames the parameter and gives its range, in the unit of `text`. Returns false. */
+static bool param_refuse(const struct param *param, const char *text, size_t size,
+                         struct error *err)
 {
     char range[RANGE_TEXT_SIZE];
     bool in_degrees = false;

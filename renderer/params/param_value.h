@@ -104,5 +104,3 @@ json_t *param_write_json(const struct param *param, const void *record);
 void param_range_text(const struct param *param, char text[RANGE_TEXT_SIZE]);
 /* The range of an angle, in degrees. */
 void param_degrees_text(const struct param *param, char text[RANGE_TEXT_SIZE]);
-/* Blames the parameter and gives its range, in the unit of `text`. Returns false. */
-bool param_refuse(const struct param *param, const char *text, size_t size, struct error *err);

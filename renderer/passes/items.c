@@ -3,7 +3,7 @@
 #include "renderer/base/numbers.h"
 #include "shaders/layout/shared.h"
 
-enum { DISPATCH_ITEM_LIMIT = 65535 * ITEM_GROUP_SIZE, CACHE_LINE = 128 };
+enum { DISPATCH_ITEM_LIMIT = GPU_GROUP_LIMIT * ITEM_GROUP_SIZE, CACHE_LINE = 128 };
 
 static void record_some(void *context, struct gpu_commands *commands, uint32_t first,
                         uint32_t count)
