@@ -88,7 +88,7 @@ $(BUILD)/obj/%.o: %.c
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # OpenEXR 3.4's own initialisers for its pipelines leave fields out.
-$(patsubst %,$(BUILD)/obj/%.o,renderer/env/openexr renderer/image/exr tests/unit/env_files): \
+$(patsubst %,$(BUILD)/obj/%.o,renderer/env/openexr renderer/image/exr tests/unit/env_openexr): \
 	ALL_CFLAGS += -Wno-missing-field-initializers
 
 ## Generated sources
@@ -158,7 +158,7 @@ test-browser: $(BUILD)/relightd
 
 # Criterion cannot start under ThreadSanitizer, so only the daemon is built with it.
 test-threads: $(BUILD)/tests/http
-	@$(MAKE) SANITIZE=thread BUILD=build/thread build/thread/relightd
+	@$(MAKE) $(PARALLEL) SANITIZE=thread BUILD=build/thread build/thread/relightd
 	@RELIGHTD=build/thread/relightd tests/run.sh $< --filter '$(or $(FILTER),soak/*)'
 
 FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))

@@ -1,10 +1,5 @@
 #include "tests/cli/shell.h"
 
-static void write_garden(void)
-{
-    write_scene_folder("garden");
-}
-
 TestSuite(arrays, .init = write_garden, .timeout = CLI_TEST_SECONDS);
 
 Test(arrays, each_array_of_a_batch_equals_its_single_request)

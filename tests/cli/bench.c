@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "renderer/base/numbers.h"
+#include "tests/cli/shell.h"
 #include "tests/support/scratch.h"
+#include "tests/support/served.h"
 
 TestSuite(bench, .timeout = 300);
 
@@ -18,18 +20,9 @@ static const char *run_bench(const char *arguments)
     return scratch_read(scratch_path("printed"), NULL);
 }
 
-static void expect_words(const char *printed, const char *words)
-{
-    cr_expect_not_null(strstr(printed, words), "no \"%s\" in:\n%s", words, printed);
-}
-
 Test(bench, the_chosen_rows_are_measured_on_a_scene_from_a_file)
 {
-    const struct {
-        float centre[3], scale[3];
-        unsigned char color[4], rotation[4];
-    } splat = {{0, 0, 0}, {1, 1, 1}, {200, 90, 30, 255}, {255, 128, 128, 128}};
-    scratch_write("one.splat", &splat, sizeof splat);
+    served_splat("one.splat", 1);
     const char *printed = run_bench("--rows 'start,captured,l*t,command' one.splat");
     const char *const words[] = {"one.splat: 1 splats, 8 views",
                                  "first PNG",
@@ -40,7 +33,7 @@ Test(bench, the_chosen_rows_are_measured_on_a_scene_from_a_file)
                                  "one frame from",
                                  "exit 0"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        expect_words(printed, words[i]);
+        assert_holds(printed, words[i]);
     cr_expect_null(strstr(printed, "nan"), "%s", printed);
     cr_expect_null(strstr(printed, "jpeg"), "%s", printed);
 }
@@ -49,14 +42,14 @@ Test(bench, a_scene_that_cannot_be_shown_fails_in_the_daemons_words)
 {
     scratch_write("empty.ply", "", 0);
     const char *printed = run_bench("--rows start empty.ply");
-    expect_words(printed, "FAILED");
-    expect_words(printed, "is empty");
-    expect_words(printed, "exit 1");
+    assert_holds(printed, "FAILED");
+    assert_holds(printed, "is empty");
+    assert_holds(printed, "exit 1");
 }
 
 Test(bench, an_unknown_row_is_wrong_usage)
 {
     const char *printed = run_bench("--rows nonsense");
-    expect_words(printed, "no row matches nonsense");
-    expect_words(printed, "exit 2");
+    assert_holds(printed, "no row matches nonsense");
+    assert_holds(printed, "exit 2");
 }

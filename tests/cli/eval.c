@@ -1,10 +1,5 @@
 #include "tests/cli/shell.h"
 
-static void write_garden(void)
-{
-    write_scene_folder("garden");
-}
-
 TestSuite(eval, .init = write_garden, .timeout = CLI_TEST_SECONDS);
 
 Test(eval, scores_each_camera_at_its_photographs_size_as_scikit_image_would)

@@ -1,3 +1,4 @@
+#include "renderer/base/numbers.h"
 #include "tests/cli/shell.h"
 #include "tests/support/daemon.h"
 
@@ -19,7 +20,7 @@ Test(render, writes_the_bytes_that_http_sends)
     write_scene_folder("garden");
     struct daemon daemon;
     daemon_start(&daemon, (struct daemon_options){.args = {scratch_path("garden")}});
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *query = cases[i].query;
         const struct http_reply *reply =
             http_get(daemon.http,

@@ -7,7 +7,7 @@
 
 struct outcome shell(const char *script)
 {
-    scratch_write(".harness/script", script, strlen(script));
+    scratch_write_text(".harness/script", script);
     cr_assert(scratch_run("ln -sf '%s' .harness/relightd; PATH=\"$PWD/.harness:$PATH\" "
                           "XDG_STATE_HOME=$PWD/.harness no_proxy='*' bash -eo pipefail "
                           ".harness/script </dev/null >.harness/out 2>.harness/err; "
@@ -38,7 +38,7 @@ void python_succeeds(const char *program)
                                      "def run(command):\n"
                                      "    return subprocess.check_output(command, shell=True)\n%s",
                                      program);
-    scratch_write(".harness/program.py", whole, strlen(whole));
+    scratch_write_text(".harness/program.py", whole);
     succeeds("/usr/bin/python3 .harness/program.py");
 }
 
@@ -60,7 +60,7 @@ void write_scene_folder(const char *name)
         "\"fy\": 60, \"position\": [0, 0, -4], \"rotation\": [[1, 0, 0], [0, 1, 0], [0, 0, 1]]},"
         " {\"id\": 1, \"img_name\": \"side\", \"width\": 64, \"height\": 48, \"fx\": 60, "
         "\"fy\": 60, \"position\": [-4, 0, 0], \"rotation\": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]]}]";
-    scratch_write(scratch_text("%s/cameras.json", name), cameras, strlen(cameras));
+    scratch_write_text(scratch_text("%s/cameras.json", name), cameras);
 
     static const char *const properties[] = {"x",      "y",       "z",       "f_dc_0",  "f_dc_1",
                                              "f_dc_2", "opacity", "scale_0", "scale_1", "scale_2",
@@ -77,4 +77,9 @@ void write_scene_folder(const char *name)
         fprintf(file, "%f %f %f %f %f %f 3 -2 -2 -2 1 0 0 0\n", x, y, z, x, y, z);
     }
     cr_assert_eq(fclose(file), 0);
+}
+
+void write_garden(void)
+{
+    write_scene_folder("garden");
 }

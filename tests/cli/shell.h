@@ -29,3 +29,5 @@ void assert_holds(const char *text, const char *words);
 
 /* Writes a training folder: a small coloured ball, and two 64x48 cameras "front" and "side". */
 void write_scene_folder(const char *name);
+/* One named garden, for a suite's .init. */
+void write_garden(void);

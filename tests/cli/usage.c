@@ -101,14 +101,6 @@ Test(usage, sizes_take_binary_units)
         cr_expect_eq(size_of(*text), 0, "%s was accepted", *text);
 }
 
-Test(usage, messages_hold_no_control_characters)
-{
-    struct outcome outcome = shell("relightd info $'\\e[2Jgone.ply'");
-    cr_assert_eq(outcome.status, 1);
-    assert_holds(outcome.err, "gone.ply");
-    cr_assert_null(strchr(outcome.err, '\033'));
-}
-
 Test(usage, output_that_cannot_be_written_is_a_failure)
 {
     fails(1, "relightd --version >/dev/full", "No space left");

@@ -2,10 +2,10 @@
 #include "renderer/resources/derived.h"
 
 #include <criterion/criterion.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "renderer/base/numbers.h"
+#include "tests/support/fixture.h"
 #include "tests/support/pacing.h"
 
 #define DATA_SIZE (64 * KIB)
@@ -20,8 +20,7 @@ static atomic_bool is_held_back, fails_once;
 static void open_store(void)
 {
     struct error err;
-    gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
-    cr_assert_not_null(gpu, "%s", err.message);
+    gpu = fixture_gpu(0);
     store = derived_store_create(gpu, &ledger, &err);
 }
 
@@ -186,7 +185,7 @@ Test(derived, a_scene_keeps_its_latest_variants_and_whatever_is_held)
 Test(derived, data_is_built_again_when_what_it_rests_on_has_been)
 {
     static const uint64_t bases[] = {1, 1, 2};
-    for (size_t i = 0; i < sizeof bases / sizeof *bases; i++) {
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
         struct asker asker = {.basis = bases[i]};
         ask(&asker);
         derived_release(store, asker.result);

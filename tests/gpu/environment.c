@@ -1,11 +1,10 @@
 #include <criterion/criterion.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/env/texels.h"
 #include "renderer/resources/gpu_env.h"
 #include "tests/support/fixture.h"
+#include "tests/support/maps.h"
 #include "tests/support/pictures.h"
 #include "tests/support/reference/shading.h"
 #include "tests/support/rig.h"
@@ -24,10 +23,8 @@ static struct rig_scene sphere(void)
 static struct env_map *read_map(const char *name)
 {
     struct error err;
-    int fd = open(fixture_shared(name), O_RDONLY);
-    struct env_map *map = env_map_read(fd, false, &err);
+    struct env_map *map = map_read(fixture_shared(name), false, &err);
     cr_assert_not_null(map, "%s", err.message);
-    close(fd);
     return map;
 }
 

@@ -8,7 +8,8 @@ TestSuite(exr, .init = encoding_open, .fini = encoding_close, .timeout = 60);
 
 Test(exr, the_gpus_file_has_the_bytes_of_the_hosts)
 {
-    const uint32_t shapes[][2] = {{1, 1}, {19, 37}, {1, 8192}, {8192, 2}};
+    /* The host writes the last in several bands. */
+    const uint32_t shapes[][2] = {{1, 1}, {19, 37}, {1, 8192}, {8192, 2}, {1001, 600}};
     const struct frame_params params = {.format = FORMAT_EXR};
     for (unsigned i = 0; i < 2 * COUNT_OF(shapes); i++) {
         uint32_t width = shapes[i / 2][0], height = shapes[i / 2][1], channels = i % 2 ? 4 : 1;

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
-#include <stdlib.h>
 
 #include "renderer/draw/fetch.h"
+#include "tests/support/fixture.h"
 
 TestSuite(fetch, .timeout = 60);
 
@@ -9,8 +9,7 @@ Test(fetch, an_image_of_several_slabs_arrives_whole)
 {
     enum { WIDTH = 1001, HEIGHT = 1100, ROW_WORDS = 4 * WIDTH };
     struct error err;
-    struct gpu *gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
-    cr_assert_not_null(gpu, "%s", err.message);
+    struct gpu *gpu = fixture_gpu(0);
     struct image image = {.kind = IMAGE_FLOAT, .width = WIDTH, .height = HEIGHT, .channels = 4};
     struct encoder_sizes sizes = encoder_of(image.kind)->sizes(&image);
     image.headroom = sizes.headroom;

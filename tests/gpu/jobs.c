@@ -1,9 +1,9 @@
 /* Recordings of any length, and work that is cut into slices. */
 #include <criterion/criterion.h>
-#include <stdlib.h>
 
 #include "renderer/gpu/job.h"
 #include "shaders/layout/deflate.h"
+#include "tests/support/fixture.h"
 #include "tests/support/pacing.h"
 
 extern const struct spirv spirv_deflate_table;
@@ -15,8 +15,7 @@ static struct error err;
 
 static void open_job(void)
 {
-    struct gpu *gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
-    cr_assert_not_null(gpu, "%s", err.message);
+    struct gpu *gpu = fixture_gpu(0);
     job = (struct gpu_job){
         .gpu = gpu, .commands = gpu_commands_create(gpu, 0, &err), .timing = &timing};
     buffer = gpu_buffer_create(gpu, GPU_MEMORY_HOST, 1 << 16, &err);

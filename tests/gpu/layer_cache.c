@@ -1,9 +1,9 @@
 #include <criterion/criterion.h>
-#include <stdlib.h>
 
 #include "renderer/base/clock.h"
 #include "renderer/base/numbers.h"
 #include "renderer/draw/layer_cache.h"
+#include "tests/support/fixture.h"
 
 /* The cache takes a quarter of the budget. */
 #define LAYER_SIZE (64 * KIB)
@@ -15,10 +15,7 @@ static struct error err;
 
 static void open_cache(void)
 {
-    gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE"),
-                                           .memory_budget = 4 * LAYER_SIZE * LAYERS_THAT_FIT},
-                     &err);
-    cr_assert_not_null(gpu, "%s", err.message);
+    gpu = fixture_gpu(4 * LAYER_SIZE * LAYERS_THAT_FIT);
     cache = layer_cache_create(gpu, &err);
     cr_assert_not_null(cache);
 }

@@ -79,7 +79,7 @@ Test(access, with_no_state_folder_the_token_is_kept_in_a_private_temporary_one)
 Test(access, token_files_read_as_people_save_them)
 {
     const char text[] = "\xEF\xBB\xBF# the lab\r\n\r\n  zoë\t" ALICE " \r\n" BOB "\r\nzoë " BOB "2";
-    START("--token-file", scratch_write("tokens", text, strlen(text)));
+    START("--token-file", scratch_write_text("tokens", text));
     const char *const pairs[][2] = {{ALICE, "zoë"}, {BOB, "default"}, {BOB "2", "zoë"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         cr_expect_str_eq(http_member(SEND(.path = "/v1/scenes", .token = pairs[i][0]), "user"),
@@ -93,7 +93,7 @@ Test(access, token_files_read_as_people_save_them)
                                      {"secret #note\n", "comments"},
                                      {"a b c\n", "USER TOKEN"}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        const char *path = scratch_write("tokens", faults[i][0], strlen(faults[i][0]));
+        const char *path = scratch_write_text("tokens", faults[i][0]);
         assert_start_fails((struct daemon_options){.args = {"--token-file", path}}, 2,
                            faults[i][1]);
     }
@@ -106,7 +106,7 @@ Test(access, a_short_token_serves_only_on_loopback)
     const char *const texts[] = {"alice \n", "a 0123456789abcde\n"};
     const char *path = NULL;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        path = scratch_write("tokens", texts[i], strlen(texts[i]));
+        path = scratch_write_text("tokens", texts[i]);
         assert_start_fails(
             (struct daemon_options){.args = {"--token-file", path, "--listen=0.0.0.0:0"}}, 2,
             "under 16 characters");

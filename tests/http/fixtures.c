@@ -24,15 +24,17 @@ void end_fault(const char *name)
 const char *token_option(void)
 {
     static const char text[] = "alice " ALICE "\nbob " BOB "\n";
-    return scratch_text("--token-file=%s", scratch_write("tokens", text, strlen(text)));
+    return scratch_text("--token-file=%s", scratch_write_text("tokens", text));
+}
+
+void act_as(const char *token)
+{
+    snprintf(server.address.token, sizeof server.address.token, "%s", token);
 }
 
 struct blob make_scene(unsigned seed, size_t splats)
 {
-    struct {
-        float centre[3], scale[3];
-        uint8_t color[4], rotation[4];
-    } *records = calloc(splats, sizeof *records);
+    struct splat_row *records = calloc(splats, sizeof *records);
     cr_assert_not_null(records);
     for (size_t i = 0; i < splats; i++) {
         for (int axis = 0; axis < 3; axis++) {
@@ -54,6 +56,15 @@ const char *write_scene(const char *name, unsigned seed)
 {
     struct blob scene = make_scene(seed, 200);
     return scratch_write(name, scene.data, scene.size);
+}
+
+const char *write_numbered_scenes(int count, size_t splats)
+{
+    for (int i = 0; i < count; i++) {
+        struct blob scene = make_scene((unsigned)i, splats);
+        scratch_write(scratch_text("runs/%d.splat", i), scene.data, scene.size);
+    }
+    return scratch_path("runs");
 }
 
 struct blob fetch(const char *path)

@@ -12,6 +12,10 @@
 #define ALICE "alice-0123456789"
 #define BOB "bob+0123456789ab"
 
+#define REQUESTS "relightd_queue_requests"
+#define WAITING "relightd_queue_waiting"
+#define FRAMES_DRAWN "relightd_stage_seconds_count{stage=\"total\"}"
+
 extern struct daemon server;
 
 /* Starts `server` with these arguments. */
@@ -26,16 +30,26 @@ void end_fault(const char *name);
 
 /* Writes a token file for alice and bob, and gives the option that names it. */
 const char *token_option(void);
+/* Later requests carry this token, unless they give their own. */
+void act_as(const char *token);
 
 struct blob {
     const char *data;
     size_t size;
 };
 
+struct splat_row {
+    float centre[3], scale[3];
+    uint8_t color[4], rotation[4];
+};
+
 /* A .splat file of a seeded cloud. */
 struct blob make_scene(unsigned seed, size_t splats);
 /* Writes a small one in the scratch folder, and gives its path. */
 const char *write_scene(const char *name, unsigned seed);
+
+/* Writes runs/0.splat and so on, and gives the folder's path. */
+const char *write_numbered_scenes(int count, size_t splats);
 
 /* Gets a 200 and keeps its body. */
 struct blob fetch(const char *path);

@@ -10,7 +10,6 @@ TestSuite(loads, .timeout = 180);
 
 /* Sized for the CPU device: a scene and its frame fit, and five scenes alone fill it. */
 #define TIGHT "--gpu-memory=11M", "--device=cpu"
-#define REQUESTS "relightd_queue_requests"
 
 enum { SCENES = 8, SPLATS = 60000, CLIENTS = 6 };
 
@@ -19,18 +18,9 @@ static const char *frame_of(int scene)
     return scratch_text(TINY "&scene=runs/%d.splat&crop=0,0,0,0.2,0.2,0.2", scene);
 }
 
-static const char *write_scenes(size_t splats)
-{
-    for (int i = 0; i < SCENES; i++) {
-        struct blob scene = make_scene((unsigned)i, splats);
-        scratch_write(scratch_text("runs/%d.splat", i), scene.data, scene.size);
-    }
-    return scratch_path("runs");
-}
-
 Test(loads, scenes_that_wait_for_a_turn_leave_memory_for_frames)
 {
-    START(write_scenes(SPLATS), TIGHT);
+    START(write_numbered_scenes(SCENES, SPLATS), TIGHT);
     fetch(frame_of(0));
     int sockets[2 * SCENES];
     for (int i = 0; i < 2 * SCENES; i++)
@@ -54,7 +44,7 @@ static double scenes_kept(const char *query)
 Test(loads, room_is_kept_for_light_only_once_it_is_asked_for)
 {
     write_scene("runs/small.splat", 1);
-    START(write_scenes(SPLATS), "--gpu-memory=96M", "--device=cpu");
+    START(write_numbered_scenes(SCENES, SPLATS), "--gpu-memory=96M", "--device=cpu");
     cr_expect_eq(scenes_kept("mode=captured"), SCENES + 1);
     daemon_stop(&server);
     START(scratch_path("runs"), "--gpu-memory=96M", "--device=cpu");
@@ -76,7 +66,7 @@ static void *keep_drawing(void *path)
 
 Test(loads, a_scene_that_is_never_idle_makes_way_for_another)
 {
-    START(write_scenes(SPLATS), TIGHT);
+    START(write_numbered_scenes(SCENES, SPLATS), TIGHT);
     const char *busy = frame_of(0);
     fetch(busy);
     pthread_t threads[CLIENTS];
@@ -95,8 +85,8 @@ Test(loads, a_scene_that_is_never_idle_makes_way_for_another)
 Test(loads, one_users_loads_leave_a_turn_free_and_end_with_their_clients)
 {
     served_splat("runs/past_the_budget.splat", 6 * SPLATS);
-    START_FAULTY(write_scenes(SPLATS), token_option(), TIGHT);
-    snprintf(server.address.token, sizeof server.address.token, BOB);
+    START_FAULTY(write_numbered_scenes(SCENES, SPLATS), token_option(), TIGHT);
+    act_as(BOB);
     fetch(frame_of(0));
     double loads = daemon_metric(&server, "relightd_loads_total");
     inject_fault("slow-device");
@@ -164,8 +154,8 @@ Test(loads, what_cannot_fit_is_refused_from_its_header)
 
 Test(loads, loads_wait_for_each_other_s_host_memory)
 {
-    START_FAULTY(write_scenes(SPLATS), token_option(), TIGHT, "--load-memory=4M");
-    snprintf(server.address.token, sizeof server.address.token, BOB);
+    START_FAULTY(write_numbered_scenes(SCENES, SPLATS), token_option(), TIGHT, "--load-memory=4M");
+    act_as(BOB);
     fetch(frame_of(0));
     inject_fault("slow-device");
     int sockets[] = {begin_get(frame_of(0), BOB), -1, -1};

@@ -23,9 +23,9 @@ static const char *write_scenes(void)
     return scratch_path("runs");
 }
 
-static void write_text(const char *name, const char *json)
+static void write_json(const char *name, const char *json)
 {
-    scratch_write(name, request_quoted(json), strlen(json));
+    scratch_write_text(name, request_quoted(json));
 }
 
 static const char *etag_of(const char *path)
@@ -61,8 +61,8 @@ Test(objects, a_fault_of_their_files_names_the_object)
 {
     write_scene("secret.splat", 5);
     write_scenes();
-    write_text("runs/vase.view.json", "{'yaww': 1}");
-    write_text("runs/urn.view.json", "{'objects': [{'scene': 'runs/gone.splat'}]}");
+    write_json("runs/vase.view.json", "{'yaww': 1}");
+    write_json("runs/urn.view.json", "{'objects': [{'scene': 'runs/gone.splat'}]}");
     START(scratch_path("runs"));
     const char *const missing[] = {"runs/gone.splat", "runs/../secret.splat",
                                    scratch_path("secret.splat")};
@@ -86,7 +86,7 @@ Test(objects, a_fault_of_their_files_names_the_object)
 Test(objects, their_notices_come_with_the_frame)
 {
     served_ply("runs/run/point_cloud/iteration_7/point_cloud.ply", 20);
-    write_text("runs/run/point_cloud/iteration_9/point_cloud.ply", "ply");
+    scratch_write_text("runs/run/point_cloud/iteration_9/point_cloud.ply", "ply");
     write_scenes();
     served_backdate();
     START(scratch_path("runs"));
@@ -98,8 +98,7 @@ Test(objects, their_notices_come_with_the_frame)
 static bool is_told_remote(const char *path)
 {
     cr_assert_eq(SEND(.method = "HEAD", .path = request_quoted(path))->status, 200, "%s", path);
-    const char *notice = http_header(server.http, "Relightd-Notice");
-    return notice && strstr(notice, "objects[1] casts no shadow");
+    return strstr(http_header(server.http, "Relightd-Notice"), "objects[1] casts no shadow");
 }
 
 #define URN_AT(x) "[{'scene':'runs/vase.splat'},{'scene':'runs/urn.splat','position':[" #x ",0,0]}]"
@@ -129,12 +128,9 @@ enum { LARGE_SCENES = 8, LARGE_SPLATS = 75000 };
 
 static void start_tight(void)
 {
-    for (int i = 0; i < LARGE_SCENES; i++) {
-        struct blob scene = make_scene((unsigned)i, LARGE_SPLATS);
-        scratch_write(scratch_text("runs/%d.splat", i), scene.data, scene.size);
-    }
+    const char *folder = write_numbered_scenes(LARGE_SCENES, LARGE_SPLATS);
     served_backdate();
-    START(scratch_path("runs"), TIGHT);
+    START(folder, TIGHT);
 }
 
 static const char *frame_of(int first, int count)

@@ -10,10 +10,6 @@
 
 TestSuite(overload, .timeout = 120);
 
-#define REQUESTS "relightd_queue_requests"
-#define WAITING "relightd_queue_waiting"
-#define FRAMES_DRAWN "relightd_stage_seconds_count{stage=\"total\"}"
-
 enum { USER_SHARE = 128, SOCKET_LIMIT = 1300 };
 
 static int sockets[SOCKET_LIMIT];
@@ -54,7 +50,7 @@ Test(overload, ten_times_too_much_gets_pictures_or_refusals_and_others_get_in)
 {
     allow_many_sockets();
     START_FAULTY(token_option());
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
     block_lanes(ALICE, USER_SHARE - (int)daemon_metric(&server, "relightd_lanes"));
 
     /* The device stands still, so none of these answers can have waited for it. */

@@ -5,8 +5,6 @@
 
 TestSuite(render, .timeout = 120);
 
-#define FRAMES_DRAWN "relightd_stage_seconds_count{stage=\"total\"}"
-
 static struct blob pixels_of(struct blob png, const char **query)
 {
     struct image image;
@@ -188,7 +186,7 @@ Test(render, thousands_of_query_names_get_an_answer)
         names[at] = at % 2 ? '&' : 'a';
     START(NULL);
     SEND(.path = scratch_text("/v1/render?%s", names));
-    http_assert_problem(server.http, 400, "a");
+    http_assert_problem(server.http, 400, "unknown parameter");
     daemon_stop(&server);
 }
 

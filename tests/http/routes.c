@@ -185,8 +185,8 @@ Test(routes, each_request_is_one_line_of_json_with_no_token_in_it)
 Test(routes, metrics_count_requests_and_escape_names)
 {
     const char tokens[] = "a\"b " ALICE "\n";
-    START("--token-file", scratch_write("tokens", tokens, strlen(tokens)));
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    START("--token-file", scratch_write_text("tokens", tokens));
+    act_as(ALICE);
     fetch(TINY);
     SEND(.path = TINY "&yaw=9");
     cr_expect_eq(daemon_metric(&server, "relightd_user_requests_total{user=\"a\\\"b\"}"), 2);

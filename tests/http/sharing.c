@@ -8,7 +8,6 @@
 
 TestSuite(sharing, .timeout = 120);
 
-#define REQUESTS "relightd_queue_requests"
 /* Every splat covers every tile: seconds of work for the fastest card, and minutes for a CPU. */
 #define ENDLESS                                                                                    \
     "/v1/render?scene=scenes/large.splat&width=4096&height=4096&fov=0.001&distance=3&target=0,0,0"
@@ -16,17 +15,14 @@ TestSuite(sharing, .timeout = 120);
 static void start_with_large_scene(void)
 {
     enum { SPLATS = 400000 };
-    struct {
-        float centre[3], scale[3];
-        uint8_t color[4], rotation[4];
-    } *records = fixture_alloc(SPLATS * sizeof *records);
+    struct splat_row *records = fixture_alloc(SPLATS * sizeof *records);
     struct blob scene = make_scene(1, SPLATS);
     memcpy(records, scene.data, scene.size);
     for (size_t i = 0; i < SPLATS; i++)
         records[i].scale[0] = records[i].scale[1] = records[i].scale[2] = 1;
     scratch_write("scenes/large.splat", records, scene.size);
     START(token_option(), scratch_path("scenes"));
-    snprintf(server.address.token, sizeof server.address.token, BOB);
+    act_as(BOB);
     fetch("/v1/scenes/scenes/large.splat");
 }
 

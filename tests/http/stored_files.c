@@ -19,7 +19,7 @@ Test(stored_files, uploads_open_and_stay_their_owner_s)
     served_hdr("data/uploads/alice/hall.hdr", 128);
     cr_assert(scratch_run("chmod -R go= data"));
     START(token_option(), "--data", scratch_path("data"));
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
 
     cr_expect_eq(splats_in("my%20scan.splat"), 100);
     cr_expect_eq(splats_in("point_cloud.ply"), 200);
@@ -35,7 +35,7 @@ Test(stored_files, an_upload_that_ends_in_zeros_opens_though_a_new_one_is_refuse
     const char *path = served_splat("data/uploads/alice/padded.splat", 100);
     cr_assert(scratch_run("truncate -s 16384 '%s'", path));
     START(token_option(), "--data", scratch_path("data"));
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
 
     cr_expect_geq(splats_in("padded.splat"), 100);
     SEND("PUT", "/v1/scenes/uploads/alice/new.splat", .body = scratch_read(path, NULL),

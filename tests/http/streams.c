@@ -20,15 +20,16 @@ static uint64_t read_until_closed(int fd, uint64_t most)
     return received;
 }
 
+/* Either array, the one that is drawn as it is sent and the one that is kept, takes two pieces. */
 Test(streams, many_pieces_make_the_file_that_the_command_line_writes)
 {
     START(NULL);
-    struct blob reply = fetch("/v1/render?width=512&height=400&format=npz&frames=12&yaw=0..3&"
-                              "layers=depth,normals");
+    struct blob reply = fetch("/v1/render?width=512&height=400&format=npz&frames=7&yaw=0..3&"
+                              "layers=normal_map,normals");
     cr_expect_gt(reply.size, 40 * MIB);
     scratch_write("reply.npz", reply.data, reply.size);
     cr_expect(
-        scratch_run("'%s' render width=512 height=400 frames=12 yaw=0..3 layers=depth,normals "
+        scratch_run("'%s' render width=512 height=400 frames=7 yaw=0..3 layers=normal_map,normals "
                     "-o file.npz 2>/dev/null && cmp file.npz reply.npz && "
                     "/usr/bin/python3 -m zipfile -t reply.npz | grep -qx 'Done testing'",
                     daemon_program()));

@@ -92,17 +92,12 @@ static void write_capture(const char *name, struct sun sun)
     bytes_free(&file);
 }
 
-static void write_view(const char *name, const char *text)
-{
-    scratch_write(name, text, strlen(text));
-}
-
 Test(suns, a_capture_says_where_its_sun_was_once_it_is_relit)
 {
     const char *path = "/v1/scenes/runs/a.splat";
     struct sun truth = {.azimuth = 2, .elevation = 0.8};
     write_capture("runs/a.splat", truth);
-    write_view("runs/a.view.json", "{\"up\": \"y\", \"env\": \"captured\"}");
+    scratch_write_text("runs/a.view.json", "{\"up\": \"y\", \"env\": \"captured\"}");
     START(scratch_path("runs"));
     fetch(TINY "&mode=captured&env=white");
     expect_no_sun(path, "light");

@@ -134,7 +134,7 @@ static int start_replacing(void)
 
 static int put_as_bob(const char *file)
 {
-    snprintf(server.address.token, sizeof server.address.token, BOB);
+    act_as(BOB);
     return put("/v1/scenes/uploads/bob/b.ply", file);
 }
 
@@ -159,7 +159,7 @@ Test(upload_store, one_user_leaves_room_for_the_others)
     http_assert_problem(server.http, 507, "a user may hold as much as is left");
     cr_expect_eq(put_to(&server, SCENES "c.ply", file, "Transfer-Encoding: chunked"), 507);
     cr_expect_eq(put_as_bob(file), 201);
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
     cr_expect_eq(put(SCENES "b.ply", file), 200);
     daemon_stop(&server);
 
@@ -188,7 +188,7 @@ Test(upload_store, one_user_leaves_inodes_for_the_others)
 {
     START_FAULTY(token_option(), "--data", scratch_path("data"));
     inject_fault("two-inodes");
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
     const char *file = served_ply("a.ply", 1);
     cr_assert_eq(put(SCENES "a.ply", file), 201);
     cr_assert_eq(put(SCENES "b.ply", file), 201);

@@ -15,7 +15,7 @@ enum { LARGE_SPLATS = 100000 }; /* several of the batches that go to disk */
 static void start_with(const char *option)
 {
     START_FAULTY(token_option(), "--data", scratch_path("data"), option);
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
 }
 
 static void assert_only_file_is(struct blob expected)

@@ -12,7 +12,7 @@ static void start_with_view(const char *text)
     served_ply("runs/pinned/point_cloud.ply", 50);
     served_cameras("runs/pinned/cameras.json", 2);
     cr_assert(scratch_run("cp -r runs/pinned runs/plain"));
-    scratch_write("runs/pinned/view.json", text, strlen(text));
+    scratch_write_text("runs/pinned/view.json", text);
     START(scratch_path("runs"));
 }
 
@@ -67,7 +67,7 @@ Test(views, a_broken_one_is_422_and_names_its_fault)
                                     {"{\"format\": \"jpeg\"}", "format is for a request"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         served_ply(scratch_text("runs/%zu.ply", i), 5);
-        scratch_write(scratch_text("runs/%zu.view.json", i), cases[i][0], strlen(cases[i][0]));
+        scratch_write_text(scratch_text("runs/%zu.view.json", i), cases[i][0]);
     }
     START(scratch_path("runs"));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -84,7 +84,7 @@ Test(views, a_broken_one_is_422_and_names_its_fault)
 Test(views, one_is_stored_beside_an_upload_and_holds_at_once)
 {
     START(token_option(), "--data", scratch_path("data"));
-    snprintf(server.address.token, sizeof server.address.token, ALICE);
+    act_as(ALICE);
     struct blob scene = make_scene(1, 200);
     SEND(.method = "PUT", .path = OWN ".splat", .body = scene.data, .body_size = scene.size);
     struct blob plain = fetch(OWN_FRAME), turned = fetch(OWN_FRAME "&yaw=1");

@@ -1,10 +1,10 @@
 #include "tests/support/encoding.h"
 
 #include <criterion/criterion.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "renderer/encode/encoder.h"
+#include "tests/support/fixture.h"
 
 enum { GUARD_SIZE = 4096 };
 
@@ -14,8 +14,7 @@ static struct error err;
 
 void encoding_open(void)
 {
-    gpu = gpu_create(&(struct gpu_options){.device = getenv("RELIGHTD_DEVICE")}, &err);
-    cr_assert_not_null(gpu, "%s", err.message);
+    gpu = fixture_gpu(0);
     commands = gpu_commands_create(gpu, 0, &err);
     cr_assert_not_null(commands, "%s", err.message);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "renderer/gpu/gpu.h"
 #include "tests/support/scratch.h"
 
 struct block {
@@ -19,6 +20,16 @@ void *fixture_alloc(size_t size)
     block->earlier = latest;
     latest = block;
     return block->data;
+}
+
+struct gpu *fixture_gpu(uint64_t memory_budget)
+{
+    struct error err;
+    struct gpu *gpu = gpu_create(
+        &(struct gpu_options){.device = getenv("RELIGHTD_DEVICE"), .memory_budget = memory_budget},
+        &err);
+    cr_assert_not_null(gpu, "%s", err.message);
+    return gpu;
 }
 
 const char *fixture_shared(const char *name)

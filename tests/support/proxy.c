@@ -30,10 +30,9 @@ void backend_start(struct daemon *daemon, unsigned scene_count)
         scratch_write(scratch_text("scenes/%u é.splat", written), file.data, file.size);
         bytes_free(&file);
     }
-    daemon_start(daemon,
-                 (struct daemon_options){
-                     .args = {"--token-file", scratch_write("tokens", tokens, strlen(tokens)),
-                              "--data", scratch_path("data"), scratch_path("scenes")}});
+    daemon_start(daemon, (struct daemon_options){
+                             .args = {"--token-file", scratch_write_text("tokens", tokens),
+                                      "--data", scratch_path("data"), scratch_path("scenes")}});
     snprintf(daemon->address.token, sizeof daemon->address.token, PROXY_TOKEN);
 }
 
@@ -118,7 +117,7 @@ void nginx_start(struct proxy *proxy, const struct daemon *daemon)
         "uwsgi_temp_path t; scgi_temp_path t; include %s; }\n",
         proxy->log_path, adapt("deploy/nginx/relightd.conf", changes));
     launch(proxy, scratch_text("nginx -e stderr -p %s -c %s", scratch_path(""),
-                               scratch_write("nginx.conf", outer, strlen(outer))));
+                               scratch_write_text("nginx.conf", outer)));
 }
 
 const char *proxy_stop(struct proxy *proxy)

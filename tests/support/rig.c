@@ -1,11 +1,9 @@
 #include "tests/support/rig.h"
 
 #include <criterion/criterion.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "renderer/image/encode.h"
 #include "renderer/image/png_read.h"
@@ -13,6 +11,7 @@
 #include "tests/support/reference.h"
 #include "tests/support/requests.h"
 #include "tests/support/scratch.h"
+#include "tests/support/splat_reading.h"
 
 enum { QUERY_SIZE = 8192 };
 
@@ -97,11 +96,7 @@ struct rig_scene rig_upload(const struct cloud *cloud)
 struct rig_scene rig_load(const char *path)
 {
     struct error err;
-    struct scene_file file = {.fd = open(path, O_RDONLY | O_CLOEXEC), .name = basename(path)};
-    cr_assert_geq(file.fd, 0, "cannot open %s", path);
-    struct scene *scene = scene_load(&file, NULL, &err);
-    close(file.fd);
-    return upload(scene, &err);
+    return upload(load_path(path), &err);
 }
 
 const struct camera_set *rig_cameras(const char *path)

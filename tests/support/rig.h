@@ -24,7 +24,6 @@ struct renderer *rig_renderer(void);
 
 struct rig_scene rig_builtin(enum scene_kind kind);
 struct rig_scene rig_upload(const struct cloud *cloud);
-/* A self-contained scene file. */
 struct rig_scene rig_load(const char *path);
 const struct camera_set *rig_cameras(const char *path);
 /* Takes over the map. */

@@ -4,6 +4,7 @@
 #include <ftw.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "renderer/base/bytes.h"
@@ -64,6 +65,11 @@ const char *scratch_write(const char *name, const void *data, size_t size)
     FILE *file = fopen(path, "w");
     cr_assert(file && fwrite(data, 1, size, file) == size && fclose(file) == 0, "%s", path);
     return path;
+}
+
+const char *scratch_write_text(const char *name, const char *text)
+{
+    return scratch_write(name, text, strlen(text));
 }
 
 const char *scratch_read(const char *path, size_t *size)

@@ -5,13 +5,9 @@
 
 #include "renderer/camera/camera_set.h"
 #include "renderer/params/request.h"
+#include "tests/support/requests.h"
 #include "tests/support/scratch.h"
 #include "tests/support/splat_files.h"
-
-static const char *write_text(const char *name, const char *text)
-{
-    return scratch_write(name, text, strlen(text));
-}
 
 static const char *write_scene(const char *name, uint32_t count, const struct ply_recipe *ply)
 {
@@ -25,7 +21,7 @@ static const char *write_scene(const char *name, uint32_t count, const struct pl
 
 const char *served_ply(const char *name, uint32_t count)
 {
-    return write_scene(name, count, &(struct ply_recipe){.properties = "x y z f_dc_*3 " PLY_SHAPE});
+    return write_scene(name, count, &(struct ply_recipe){.properties = PLY_PLAIN});
 }
 
 const char *served_splat(const char *name, uint32_t count)
@@ -37,7 +33,7 @@ const char *served_gltf(const char *name, const char *uri)
 {
 #define ACCESSOR(offset, type)                                                                     \
     "{'bufferView':0,'componentType':5126,'count':1,'byteOffset':" #offset ",'type':'" #type "'}"
-    char *text = strdup(scratch_text(
+    const char *text = scratch_text(
         "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],"
         "'meshes':[{'primitives':[{'mode':0,'extensions':{'KHR_gaussian_splatting':{}},"
         "'attributes':{'POSITION':0,'KHR_gaussian_splatting:ROTATION':1,"
@@ -45,12 +41,8 @@ const char *served_gltf(const char *name, const char *uri)
         "'KHR_gaussian_splatting:SH_DEGREE_0_COEF_0':4}}]}],'accessors':[%s,%s,%s,%s,%s],"
         "'bufferViews':[{'buffer':0,'byteLength':56}],'buffers':[{'byteLength':56,'uri':'%s'}]}",
         ACCESSOR(0, VEC3), ACCESSOR(12, VEC4), ACCESSOR(28, VEC3), ACCESSOR(40, SCALAR),
-        ACCESSOR(44, VEC3), uri));
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    const char *path = write_text(name, text);
-    free(text);
-    return path;
+        ACCESSOR(44, VEC3), uri);
+    return scratch_write_text(name, request_quoted(text));
 }
 
 const char *served_gltf_buffer(const char *name, float x)
@@ -67,7 +59,7 @@ const char *served_cameras(const char *name, unsigned count)
                             "\"position\":[%u,0,-9],\"rotation\":[[1,0,0],[0,1,0],[0,0,1]],"
                             "\"fx\":30,\"fy\":30}",
                             text, i ? "," : "", i, i, i);
-    return write_text(name, scratch_text("%s]", text));
+    return scratch_write_text(name, scratch_text("%s]", text));
 }
 
 const char *served_hdr(const char *name, uint8_t level)
@@ -75,7 +67,7 @@ const char *served_hdr(const char *name, uint8_t level)
     const char *text = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n";
     for (int texel = 0; texel < 8; texel++)
         text = scratch_text("%s%c%c%c\x80", text, level, level, level);
-    return write_text(name, text);
+    return scratch_write_text(name, text);
 }
 
 void served_backdate(void)

@@ -29,6 +29,7 @@ unsigned smallest_three(const float quaternion[4], float three[3]);
 void replace_text(struct bytes *file, const char *before, const char *after);
 
 #define PLY_SHAPE "opacity scale_*3 rot_*4"
+#define PLY_PLAIN "x y z f_dc_*3 " PLY_SHAPE
 #define PLY_INRIA "x y z nx ny nz f_dc_*3 f_rest_*45 " PLY_SHAPE
 
 struct ply_recipe {

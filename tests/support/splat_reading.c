@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "renderer/scene/reader.h"
+#include "renderer/scene/scene.h"
 
 struct collector {
     struct reading reading;
@@ -57,14 +58,30 @@ static int open_beside(void *context, const char *name, struct error *err)
     return fd;
 }
 
+static struct scene_file open_path(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    cr_assert_geq(fd, 0, "cannot open %s", path);
+    return (struct scene_file){.fd = fd,
+                               .name = strrchr(path, '/') + 1,
+                               .open_sibling = open_beside,
+                               .context = (void *)path};
+}
+
 struct reading read_path(const char *path)
 {
-    int fd = open(path, O_RDONLY);
-    cr_assert_geq(fd, 0, "cannot open %s", path);
-    return read_and_close(&(struct scene_file){.fd = fd,
-                                               .name = strrchr(path, '/') + 1,
-                                               .open_sibling = open_beside,
-                                               .context = (void *)path});
+    struct scene_file file = open_path(path);
+    return read_and_close(&file);
+}
+
+struct scene *load_path(const char *path)
+{
+    struct scene_file file = open_path(path);
+    struct error err;
+    struct scene *scene = scene_load(&file, NULL, &err);
+    cr_assert_not_null(scene, "%s: %s", path, err.message);
+    close(file.fd);
+    return scene;
 }
 
 static int open_in_memory(const struct bytes *file)
@@ -96,6 +113,19 @@ struct reading read_set(const struct file_set *set)
                                                .name = set->files[0].name,
                                                .open_sibling = open_in_set,
                                                .context = (void *)set});
+}
+
+bool reading_try(struct reading *reading, struct bytes file, const char *name)
+{
+    reading_free(reading);
+    *reading = read_bytes(&file, name);
+    bytes_free(&file);
+    return reading->ok;
+}
+
+void reading_take(struct reading *reading, struct bytes file, const char *name)
+{
+    cr_assert(reading_try(reading, file, name), "%s", reading->err.message);
 }
 
 void reading_free(struct reading *reading)

@@ -17,7 +17,13 @@ struct reading read_path(const char *path);
 struct reading read_bytes(const struct bytes *file, const char *name);
 /* The first file of the set, with the others beside it. */
 struct reading read_set(const struct file_set *set);
+/* These free `file`, and what `reading` held. The second asserts that it is read. */
+bool reading_try(struct reading *reading, struct bytes file, const char *name);
+void reading_take(struct reading *reading, struct bytes file, const char *name);
 void reading_free(struct reading *reading);
+
+/* As read_path, but into a packed scene, which the caller owns. Asserts that it loads. */
+struct scene *load_path(const char *path);
 
 /* Asserts that the file is refused as unreadable, in words that hold `phrase`, before the sink has
  * taken memory. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderer/base/numbers.h"
 #include "renderer/gpu/diagnosis.h"
 #include "tests/support/scratch.h"
 
@@ -10,19 +11,14 @@ static void forget_environment(void)
     static const char *const names[] = {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES",
                                         "NVIDIA_DRIVER_CAPABILITIES", "VK_DRIVER_FILES",
                                         "VK_ICD_FILENAMES"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    for (size_t i = 0; i < COUNT_OF(names); i++)
         unsetenv(names[i]);
-}
-
-static void put(const char *path, const char *text)
-{
-    scratch_write(path, text, strlen(text));
 }
 
 static void plug_in(const char *vendor, const char *class)
 {
-    put("sys/bus/pci/devices/0000:17:00.0/vendor", vendor);
-    put("sys/bus/pci/devices/0000:17:00.0/class", class);
+    scratch_write_text("sys/bus/pci/devices/0000:17:00.0/vendor", vendor);
+    scratch_write_text("sys/bus/pci/devices/0000:17:00.0/class", class);
 }
 
 static void expect_diagnosis(const char *words)
@@ -47,13 +43,13 @@ Test(card_diagnosis, each_nvidia_fault_is_named_in_turn)
 {
     plug_in("0x10de\n", "0x030200\n");
     expect_diagnosis("/dev/nvidiactl is missing");
-    put("dev/nvidiactl", "");
+    scratch_write_text("dev/nvidiactl", "");
     expect_diagnosis("no driver file nvidia_icd.json");
-    put("usr/share/vulkan/icd.d/nvidia_icd.json", "{}");
+    scratch_write_text("usr/share/vulkan/icd.d/nvidia_icd.json", "{}");
     expect_diagnosis("librar");
     setenv("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", 1);
     expect_diagnosis("graphics capability");
-    put("proc/driver/nvidia/capabilities/gpu0/mig/gi1/access", "");
+    scratch_write_text("proc/driver/nvidia/capabilities/gpu0/mig/gi1/access", "");
     expect_diagnosis("MIG");
 }
 
@@ -61,7 +57,7 @@ Test(card_diagnosis, an_amd_card_needs_its_node_and_mesa)
 {
     plug_in("0x1002\n", "0x030000\n");
     expect_diagnosis("render group");
-    put("dev/dri/renderD128", "");
+    scratch_write_text("dev/dri/renderD128", "");
     expect_diagnosis("mesa-vulkan-drivers");
 }
 
@@ -69,8 +65,8 @@ Test(card_diagnosis, a_named_driver_file_is_told_with_its_missing_library)
 {
     char text[512];
     cr_expect_not(diagnose_driver_files(text, sizeof text));
-    put("sound.json", "{\"ICD\": {\"library_path\": \"libc.so.6\"}}");
-    put("broken.json", "{\"ICD\": {\"library_path\": \"libabsent.so.0\"}}");
+    scratch_write_text("sound.json", "{\"ICD\": {\"library_path\": \"libc.so.6\"}}");
+    scratch_write_text("broken.json", "{\"ICD\": {\"library_path\": \"libabsent.so.0\"}}");
     setenv("VK_DRIVER_FILES",
            scratch_text("%s:%s", scratch_path("sound.json"), scratch_path("broken.json")), 1);
     cr_assert(diagnose_driver_files(text, sizeof text));

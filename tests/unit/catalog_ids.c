@@ -205,7 +205,7 @@ Test(catalog_ids, a_sog_list_reaches_only_what_is_served)
         "{\"version\":2,\"count\":1,\"means\":{\"mins\":[0,0,0],\"maxs\":[1,1,1],%s},"
         "\"scales\":{\"codebook\":[%s],%s},\"quats\":{%s},\"sh0\":{\"codebook\":[%s],%s}}",
         files, codebook, files, files, codebook, files);
-    scratch_write("runs/sog/meta.json", index, strlen(index));
+    scratch_write_text("runs/sog/meta.json", index);
     scratch_write("secret.webp", "RIFF", 4);
     struct catalog *catalog = SERVE("runs");
     served_expect_error(catalog, ABOUT("runs/sog"), ERROR_UNREADABLE, "outside the served folder");

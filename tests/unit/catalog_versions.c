@@ -5,60 +5,6 @@
 
 TestSuite(catalog_versions, .timeout = 60);
 
-Test(catalog_versions, each_camera_file_is_a_set)
-{
-    served_ply("runs/a/point_cloud.ply", 1);
-    served_cameras("runs/a/cameras.json", 2);
-    served_cameras("runs/a/transforms.json", 3);
-    served_cameras("runs/a/orbit.json", 4);
-    scratch_write("runs/a/results.json", "{}", 2);
-    served_ply("runs/b/point_cloud.ply", 1);
-    served_cameras("runs/b/transforms.json", 5);
-    served_ply("runs/lone.ply", 1);
-    served_ply("runs/lone.compressed.ply", 1);
-    served_ply("runs/bare.ply", 1);
-    served_cameras("runs/lone.cameras.json", 6);
-    struct catalog *catalog = SERVE("runs", "runs/lone.ply");
-    cr_expect_eq(served_camera_count(catalog, "runs/a", NULL), 2);
-    cr_expect_eq(served_camera_count(catalog, "runs/a", "orbit.json"), 4);
-    cr_expect_eq(served_camera_count(catalog, "runs/b", NULL), 5);
-    cr_expect_eq(served_camera_count(catalog, "lone.ply", NULL), 6);
-    cr_expect_eq(served_camera_count(catalog, "runs/lone.compressed.ply", NULL), 6);
-    cr_expect_eq(served_camera_count(catalog, "runs/bare.ply", NULL), 0);
-    struct catalog_query query = served_query("runs/a", "camera_file=../b/transforms.json");
-    served_expect_error(catalog, query, ERROR_INVALID, "cameras.json, transforms.json, orbit.json");
-    catalog_destroy(catalog);
-}
-
-Test(catalog_versions, the_cameras_option_becomes_the_default_set)
-{
-    served_ply("a/point_cloud.ply", 1);
-    served_cameras("a/cameras.json", 2);
-    struct catalog_options options = {.cameras = served_cameras("far/path.json", 7)};
-    struct catalog *catalog = served_catalog((const char *[]){"a", NULL}, options);
-    cr_expect_eq(served_camera_count(catalog, "a", NULL), 7);
-    cr_expect_eq(served_camera_count(catalog, "ellipsoid", NULL), 7);
-    cr_expect_eq(served_camera_count(catalog, "a", "cameras.json"), 2);
-    catalog_destroy(catalog);
-
-    struct error err = {0};
-    options.cameras = scratch_write("bad.json", "[{", 2);
-    cr_expect_null(catalog_create(&options, &err));
-    cr_expect(strstr(err.message, "bad.json"), "%s", err.message);
-}
-
-Test(catalog_versions, broken_cameras_fail_only_those_who_need_them)
-{
-    served_ply("a/point_cloud.ply", 1);
-    scratch_write("a/cameras.json", "[{\"id\":", 7);
-    struct catalog *catalog = SERVE("a");
-    cr_expect(strstr(served_member(catalog, "a", "camera_files"), "'error'"));
-    cr_expect(strstr(served_member(catalog, "a", "notice"), "because of cameras.json"));
-    served_expect_error(catalog, served_query("a", "camera=0"), ERROR_UNREADABLE,
-                        "a: cameras.json: ");
-    catalog_destroy(catalog);
-}
-
 Test(catalog_versions, copies_have_one_version_and_other_content_another)
 {
     served_ply("a/point_cloud.ply", 3);

@@ -24,12 +24,8 @@ TestSuite(gltf, .init = set_up, .fini = tear_down, .timeout = 120);
 
 static void read_glb(void)
 {
-    struct bytes file = write_glb(&gltf);
+    reading_take(&reading, write_glb(&gltf), "a.glb");
     gltf = (struct gltf_file){0};
-    reading_free(&reading);
-    reading = read_bytes(&file, "a.glb");
-    bytes_free(&file);
-    cr_assert(reading.ok, "%s", reading.err.message);
 }
 
 static struct file_set take_text(const char *uri, const char *data_name)
@@ -113,12 +109,9 @@ Test(gltf, primitives_of_mixed_degree_are_joined_and_triangles_are_passed_over)
 
 static void expect_still_zeros(void)
 {
-    struct bytes file = write_glb(&gltf);
+    cr_expect(!reading_try(&reading, write_glb(&gltf), "a.glb") &&
+              strstr(reading.err.message, "still zeros"));
     gltf = (struct gltf_file){0};
-    reading_free(&reading);
-    reading = read_bytes(&file, "a.glb");
-    cr_expect(!reading.ok && strstr(reading.err.message, "still zeros"));
-    bytes_free(&file);
 }
 
 Test(gltf, a_file_that_was_given_its_size_before_its_rotations_is_incomplete)

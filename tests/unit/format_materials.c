@@ -12,9 +12,8 @@ TestSuite(dialects, .timeout = 120);
 
 static struct reading read_and_free(struct bytes file)
 {
-    struct reading reading = read_bytes(&file, "a.ply");
-    bytes_free(&file);
-    cr_assert(reading.ok, "%s", reading.err.message);
+    struct reading reading = {0};
+    reading_take(&reading, file, "a.ply");
     return reading;
 }
 

@@ -27,14 +27,6 @@ static void tear_down(void)
 
 TestSuite(packed, .init = set_up, .fini = tear_down, .timeout = 120);
 
-static void read_file(struct bytes file, const char *name)
-{
-    reading_free(&reading);
-    reading = read_bytes(&file, name);
-    bytes_free(&file);
-    cr_assert(reading.ok, "%s", reading.err.message);
-}
-
 static void refuse_file(struct bytes file, const char *name, const char *phrase)
 {
     assert_refused(&file, name, phrase);
@@ -46,7 +38,7 @@ Test(packed, dot_splat_is_read_whatever_its_first_bytes)
     static const char *const starts[] = {"{\"a>", "\x1f\x8b\x01>", "PK\x01>"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         memcpy(splats.items[0].position, starts[i], 4);
-        read_file(write_dot_splat(&splats), "Ünï code.SPLAT");
+        reading_take(&reading, write_dot_splat(&splats), "Ünï code.SPLAT");
         assert_splats(&reading, splats.items, splats.count, 0,
                       (struct splat_tolerance){0, 0.03, 0.002, 0.007, 0});
     }
@@ -56,10 +48,10 @@ Test(packed, a_dot_splat_that_ends_with_a_disk_block_may_be_cut_and_says_so)
 {
     struct bytes cut = write_dot_splat(&splats);
     cut.size = 8 * KIB;
-    read_file(cut, "a.splat");
+    reading_take(&reading, cut, "a.splat");
     cr_expect(reading.header.count == 256 &&
               reading.header.notices == notice_bit(NOTICE_MAY_BE_CUT_SHORT));
-    read_file(write_dot_splat(&splats), "a.splat");
+    reading_take(&reading, write_dot_splat(&splats), "a.splat");
     cr_expect(reading.ok && !reading.header.notices);
 }
 
@@ -75,9 +67,11 @@ Test(packed, spz_of_every_version_and_degree)
     for (unsigned version = 2; version <= 4; version++) {
         for (splats.degree = 0; splats.degree <= 4; splats.degree++) {
             bool odd = splats.degree % 2;
-            read_file(write_spz(&splats,
-                                (struct spz_recipe){.version = version, .bare = odd, .flags = odd}),
-                      "a.spz");
+            reading_take(
+                &reading,
+                write_spz(&splats,
+                          (struct spz_recipe){.version = version, .bare = odd, .flags = odd}),
+                "a.spz");
             assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                           SPZ_TOLERANCE(version));
             cr_expect_eq(reading.header.antialiased, odd);
@@ -97,9 +91,11 @@ Test(packed, spz_axes_give_up_and_left_handed_ones_are_mirrored)
                  {14, 2, -1, 1} /* RBD */, {8, 1, 1, -1} /* RUF */, {10, 2, -1, -1} /* RFD */};
     splats.count = 1;
     for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
-        read_file(write_spz(&splats, (struct spz_recipe){.version = i < COUNT_OF(cases) ? 3 : 4,
-                                                         .axes = cases[i % COUNT_OF(cases)].code}),
-                  "a.spz");
+        reading_take(
+            &reading,
+            write_spz(&splats, (struct spz_recipe){.version = i < COUNT_OF(cases) ? 3 : 4,
+                                                   .axes = cases[i % COUNT_OF(cases)].code}),
+            "a.spz");
         const double *up = reading.header.up;
         cr_expect(up[cases[i % COUNT_OF(cases)].up_axis] == cases[i % COUNT_OF(cases)].up_sign &&
                   up[3 - cases[i % COUNT_OF(cases)].up_axis] == 0);
@@ -116,7 +112,7 @@ Test(packed, only_the_leaves_of_an_spz_detail_tree_are_seen)
         write_spz(&splats, (struct spz_recipe){.version = 3, .bare = true, .flags = 0x80});
     put_bytes(&file, (const uint16_t[]){1, 0}, 4);
     put_bytes(&file, (const uint32_t[]){1, 0}, 8);
-    read_file(file, "a.spz");
+    reading_take(&reading, file, "a.spz");
     cr_expect_eq(reading.splats[0].opacity, 0);
     cr_expect_float_eq(reading.splats[1].opacity, 0.4, 1e-6);
 }
@@ -173,7 +169,7 @@ Test(packed, sog_of_every_version_loose_and_zipped)
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       SOG_TOLERANCE);
         cr_expect_eq(reading.header.notices == notice_bit(NOTICE_FOURTH_BAND), splats.degree == 4);
-        read_file(zip_files(&set, folders[i % COUNT_OF(folders)], i % 2), "a.sog");
+        reading_take(&reading, zip_files(&set, folders[i % COUNT_OF(folders)], i % 2), "a.sog");
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       SOG_TOLERANCE);
         file_set_free(&set);
@@ -255,6 +251,7 @@ Test(packed, an_archive_of_several_sog_scenes_is_not_taken_for_its_first)
     *other = (struct named_file){.name = "1_0/meta.json"};
     put_text(&other->content, "{}");
     refuse_file(zip_files(&set, "levels/", false), "a.sog", "several scenes");
-    read_file(zip_files(&set, "", false), "a.sog"); /* one at the root is the archive's own */
+    reading_take(&reading, zip_files(&set, "", false),
+                 "a.sog"); /* one at the root is the archive's own */
     file_set_free(&set);
 }

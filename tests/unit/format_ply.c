@@ -6,8 +6,6 @@
 #include "renderer/base/numbers.h"
 #include "tests/support/splat_reading.h"
 
-#define PLAIN "x y z f_dc_*3 " PLY_SHAPE
-
 static const char *const encodings[] = {"binary_little_endian", "binary_big_endian", "ascii"};
 static struct splat_list splats;
 static struct reading reading;
@@ -25,17 +23,9 @@ static void tear_down(void)
 
 TestSuite(ply, .init = set_up, .fini = tear_down, .timeout = 120);
 
-static void read_file(struct bytes file)
-{
-    reading_free(&reading);
-    reading = read_bytes(&file, "a.ply");
-    bytes_free(&file);
-    cr_assert(reading.ok, "%s", reading.err.message);
-}
-
 static void read_recipe(struct ply_recipe recipe)
 {
-    read_file(write_ply(&splats, &recipe));
+    reading_take(&reading, write_ply(&splats, &recipe), "a.ply");
 }
 
 Test(ply, every_layout_reads_alike_in_every_encoding)
@@ -68,7 +58,7 @@ Test(ply, each_degree_is_read_and_a_fourth_band_is_dropped_with_a_notice)
 {
     for (splats.degree = 0; splats.degree <= 4; splats.degree++) {
         char properties[128];
-        snprintf(properties, sizeof properties, PLAIN " f_rest_*%u",
+        snprintf(properties, sizeof properties, PLY_PLAIN " f_rest_*%u",
                  3 * sh_rest_count(splats.degree));
         read_recipe((struct ply_recipe){.properties = properties});
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
@@ -80,7 +70,7 @@ Test(ply, each_degree_is_read_and_a_fourth_band_is_dropped_with_a_notice)
 Test(ply, a_body_that_starts_with_white_space_is_not_skipped)
 {
     memcpy(splats.items[0].position, "\n\r\n>", 4);
-    read_recipe((struct ply_recipe){.properties = PLAIN});
+    read_recipe((struct ply_recipe){.properties = PLY_PLAIN});
     assert_splats(&reading, splats.items, splats.count, 0, FLOAT_TOLERANCE);
 }
 
@@ -112,7 +102,7 @@ Test(ply, text_numbers_are_read_in_every_spelling_and_spacing)
         snprintf(row_end, sizeof row_end, "\n\t%s  \r\n 2 3", words[i]); /* and no final line end */
         replace_text(&file, "77 77 77 \n", row_end);
         replace_text(&file, "ply", i % 2 ? "ply" : "\xEF\xBB\xBFply"); /* as editors save it */
-        read_file(file);
+        reading_take(&reading, file, "a.ply");
         cr_expect_eq(reading.splats[0].dc[0], strtof(words[i], NULL), "%s", words[i]);
         cr_expect_eq(reading.splats[0].dc[2], 3);
     }
@@ -125,7 +115,7 @@ Test(ply, infinities_have_their_meaning_and_nan_reaches_the_sink)
     splats.items[2].scale[1] = 0;
     splats.items[3].opacity = NAN;
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
-        read_recipe((struct ply_recipe){.properties = PLAIN, .format = encodings[i]});
+        read_recipe((struct ply_recipe){.properties = PLY_PLAIN, .format = encodings[i]});
         cr_expect_eq(reading.splats[0].opacity, 1);
         cr_expect_eq(reading.splats[1].opacity, 0);
         cr_expect_eq(reading.splats[2].scale[1], 0);
@@ -145,7 +135,7 @@ Test(ply, byte_colours_stand_in_for_harmonics)
 Test(ply, the_mip_filter_widens_splats_and_keeps_their_mass)
 {
     splats.items[0] = (struct splat){.scale = {3, 3, 7.5F}, .rotation = {1}, .opacity = 0.5F};
-    read_recipe((struct ply_recipe){.properties = PLAIN " filter_3D=4"});
+    read_recipe((struct ply_recipe){.properties = PLY_PLAIN " filter_3D=4"});
     cr_expect_float_eq(reading.splats[0].scale[0], 5, 1e-5);
     cr_expect_float_eq(reading.splats[0].scale[2], 8.5, 1e-5);
     cr_expect_float_eq(reading.splats[0].opacity, 0.5 * 0.6 * 0.6 * 7.5 / 8.5, 1e-6);
@@ -209,7 +199,7 @@ Test(ply, comments_give_up_antialiasing_and_colour_space)
     splats.count = 3;
     const struct splat_header *header = &reading.header;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        read_recipe((struct ply_recipe){.properties = PLAIN, .comments = cases[i].comments});
+        read_recipe((struct ply_recipe){.properties = PLY_PLAIN, .comments = cases[i].comments});
         for (int axis = 0; axis < 3; axis++)
             cr_expect_float_eq(header->up[axis], cases[i].up[axis], 1e-12, "%s", cases[i].comments);
         cr_expect_eq(header->antialiased ? header->antialias_variance : 0, cases[i].variance, "%s",
@@ -241,7 +231,7 @@ Test(ply, one_thick_splat_at_the_end_keeps_a_scene_from_being_surfels)
 {
     for (uint32_t i = 0; i + 1 < splats.count; i++)
         splats.items[i].scale[2] = 1e-6F;
-    read_recipe((struct ply_recipe){.properties = PLAIN});
+    read_recipe((struct ply_recipe){.properties = PLY_PLAIN});
     cr_expect_not(reading.header.surfels);
     assert_splats(&reading, splats.items, splats.count, 0, FLOAT_TOLERANCE);
 }
@@ -250,7 +240,7 @@ Test(ply, compressed_files_hold_their_splats_to_within_their_steps)
 {
     for (unsigned kind = 0; kind < 6; kind++) {
         splats.degree = 2 * (kind / 2);
-        read_file(write_compressed_ply(&splats, kind % 2));
+        reading_take(&reading, write_compressed_ply(&splats, kind % 2), "a.ply");
         assert_splats(&reading, splats.items, splats.count, min_u64(splats.degree, 3),
                       (struct splat_tolerance){1e-3, 0.01, 0.002, 0.007, 1.0 / 64 + 1e-6});
         cr_expect_str_eq(reading.header.format, "compressed.ply");
@@ -294,7 +284,7 @@ Test(ply, faults_are_named)
 Test(ply, a_decimal_comma_is_not_taken_for_a_number)
 {
     struct bytes file = write_ply(
-        &splats, &(struct ply_recipe){.properties = PLAIN " extra=1.5", .format = "ascii"});
+        &splats, &(struct ply_recipe){.properties = PLY_PLAIN " extra=1.5", .format = "ascii"});
     replace_text(&file, " 1.5 \n", " 1,5 \n");
     assert_refused(&file, "a.ply", "\"1,5\" where a number should be");
     bytes_free(&file);

@@ -1,14 +1,12 @@
 /* One scene of any size in every format. $RELIGHTD_TEST_SPLATS sets its count, and the files stay
  * in the folder $RELIGHTD_TEST_FILES, if that is set, so that they can be timed. */
 #include <criterion/criterion.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "renderer/scene/scene.h"
 #include "tests/support/scratch.h"
-#include "tests/support/splat_files.h"
+#include "tests/support/splat_reading.h"
 
 enum { USUAL_COUNT = 5000 };
 
@@ -21,10 +19,7 @@ static void expect_whole(struct bytes content, const char *name, uint32_t count)
     cr_assert(fwrite(content.data, content.size, 1, out) == 1 && fclose(out) == 0, "%s", path);
     bytes_free(&content);
 
-    struct scene_file file = {.fd = open(path, O_RDONLY), .name = name};
-    struct error err;
-    struct scene *scene = scene_load(&file, NULL, &err);
-    cr_assert_not_null(scene, "%s: %s", name, err.message);
+    struct scene *scene = load_path(path);
     const struct scene_info *info = scene_info(scene);
     cr_expect_eq(info->count, count, "%s", name);
     for (int axis = 0; axis < 3; axis++) {
@@ -32,7 +27,6 @@ static void expect_whole(struct bytes content, const char *name, uint32_t count)
         cr_expect_float_eq(info->bounds_max[axis], 1, 0.02, "%s", name);
     }
     scene_destroy(scene);
-    close(file.fd);
 }
 
 Test(sizes, every_format_loads_into_a_whole_scene)

@@ -12,8 +12,6 @@
 #include "tests/support/scratch.h"
 #include "tests/support/splat_reading.h"
 
-#define PLAIN "x y z f_dc_*3 " PLY_SHAPE
-
 static struct splat_list splats;
 static struct reading reading;
 
@@ -30,17 +28,9 @@ static void tear_down(void)
 
 TestSuite(variations, .init = set_up, .fini = tear_down, .timeout = 120);
 
-static bool try_file(struct bytes file, const char *name)
-{
-    reading_free(&reading);
-    reading = read_bytes(&file, name);
-    bytes_free(&file);
-    return reading.ok;
-}
-
 static void read_recipe(struct ply_recipe recipe)
 {
-    cr_assert(try_file(write_ply(&splats, &recipe), "a.ply"), "%s", reading.err.message);
+    reading_take(&reading, write_ply(&splats, &recipe), "a.ply");
 }
 
 static void assert_all_splats(void)
@@ -53,7 +43,7 @@ Test(variations, a_header_may_have_loose_blanks_and_any_line_end)
     static const char *const ends[] = {" \n", "\t \r\n", "\r\r\n", "\r"};
     for (size_t i = 0; i < 2 * COUNT_OF(ends); i++) {
         read_recipe((struct ply_recipe){
-            .properties = PLAIN, .line_end = ends[i / 2], .format = i % 2 ? "ascii" : NULL});
+            .properties = PLY_PLAIN, .line_end = ends[i / 2], .format = i % 2 ? "ascii" : NULL});
         assert_all_splats();
     }
 }
@@ -81,7 +71,7 @@ static void activate(const void *context, const struct splat *splat, const char 
 
 Test(variations, activated_scales_and_opacities_are_read_so_and_told)
 {
-    read_recipe((struct ply_recipe){.properties = PLAIN, .adjust = activate});
+    read_recipe((struct ply_recipe){.properties = PLY_PLAIN, .adjust = activate});
     assert_all_splats();
     cr_expect_eq(reading.header.notices, notice_bit(NOTICE_ALREADY_ACTIVATED));
     read_recipe((struct ply_recipe){.properties = "x y z f_dc_*3 opacity=0.5 scale_*3=1 rot_*4"});
@@ -90,14 +80,14 @@ Test(variations, activated_scales_and_opacities_are_read_so_and_told)
 
 Test(variations, plainly_named_materials_are_logits_unless_all_lie_from_0_to_1)
 {
-    read_recipe((struct ply_recipe){.properties = PLAIN
+    read_recipe((struct ply_recipe){.properties = PLY_PLAIN
                                     " nx=0 ny=0 nz=0 albedo_*3=0 roughness=2 metalness=-3"});
     const struct splat *splat = reading.splats;
     cr_expect(reading.header.has_materials && !reading.header.has_normals);
     cr_expect(strstr(reading.header.material_note, "logits"));
     cr_expect(splat->base_color[2] == 0.5 && fabs(splat->roughness - 0.8808) < 1e-4 &&
               fabs(splat->metallic - 0.0474) < 1e-4);
-    read_recipe((struct ply_recipe){.properties = PLAIN
+    read_recipe((struct ply_recipe){.properties = PLY_PLAIN
                                     " nx=0 ny=1 nz=0 base_color_*3=0.25 uchar:roughness=51"});
     splat = reading.splats;
     cr_expect(reading.header.has_normals && splat->normal[1] == 1);
@@ -116,9 +106,10 @@ Test(variations, anchors_that_need_a_network_are_named)
 
 Test(variations, splats_of_different_times_are_refused)
 {
-    static const char *const layouts[] = {PLAIN " trbf_center=0.5 trbf_scale=-1",
-                                          PLAIN " t=0.5 t_scale=-1", PLAIN " t=0.5 scale_t=-1"};
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
+    static const char *const layouts[] = {PLY_PLAIN " trbf_center=0.5 trbf_scale=-1",
+                                          PLY_PLAIN " t=0.5 t_scale=-1",
+                                          PLY_PLAIN " t=0.5 scale_t=-1"};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         struct bytes file = write_ply(&splats, &(struct ply_recipe){.properties = layouts[i]});
         assert_refused(&file, "a.ply", "animated");
         bytes_free(&file);
@@ -136,14 +127,14 @@ Test(variations, a_file_that_was_given_its_size_before_its_rows_is_incomplete)
         size_t start =
             (size_t)random_between(&random, 0.2 * (double)file.size, (double)file.size - 5000);
         memset(file.data + start, 0, round % 2 ? 4400 : file.size - start);
-        cr_assert_not(try_file(file, "a.splat"), "round %d", round);
+        cr_assert_not(reading_try(&reading, file, "a.splat"), "round %d", round);
         cr_expect(strstr(reading.err.message, "incomplete"), "%s", reading.err.message);
     }
 }
 
 static struct bytes ply_with_camera(float focal)
 {
-    struct bytes file = write_ply(&splats, &(struct ply_recipe){.properties = PLAIN});
+    struct bytes file = write_ply(&splats, &(struct ply_recipe){.properties = PLY_PLAIN});
     replace_text(
         &file, "end_header",
         "element extrinsic 16\nproperty float extrinsic\nelement intrinsic 9\n"
@@ -157,13 +148,13 @@ static struct bytes ply_with_camera(float focal)
 
 Test(variations, a_camera_after_the_splats_is_read_and_a_bad_one_costs_only_itself)
 {
-    cr_assert(try_file(ply_with_camera(60), "a.ply") && reading.header.has_camera);
+    cr_assert(reading_try(&reading, ply_with_camera(60), "a.ply") && reading.header.has_camera);
     const struct camera *camera = &reading.header.camera;
     expect_vector(camera->eye, 0, -5, 0);
     expect_vector(reading.header.up, 0, 0, 1);
     expect_vector((double[]){camera->fx, camera->fy, camera->cx}, 60, 61, 31);
     cr_expect(camera->width == 64 && camera->height == 48);
-    cr_expect(try_file(ply_with_camera(NAN), "a.ply") && !reading.header.has_camera &&
+    cr_expect(reading_try(&reading, ply_with_camera(NAN), "a.ply") && !reading.header.has_camera &&
               reading.header.notices == notice_bit(NOTICE_BAD_CAMERA));
 }
 
@@ -185,7 +176,7 @@ Test(variations, an_unknown_gltf_kernel_is_drawn_as_an_ellipse_unless_it_is_requ
         json_object_set_new(splat_extension(&gltf, 0), "extensions", json_pack("{s{}}", "EXT_box"));
         if (required)
             json_object_set_new(gltf.root, "extensionsRequired", json_pack("[s]", "EXT_box"));
-        cr_assert_eq(try_file(write_glb(&gltf), "a.glb"), !required);
+        cr_assert_eq(reading_try(&reading, write_glb(&gltf), "a.glb"), !required);
         cr_expect(required ? strstr(reading.err.message, "EXT_box") != NULL
                            : reading.header.notices == notice_bit(NOTICE_UNKNOWN_KERNEL));
     }
@@ -197,7 +188,7 @@ Test(variations, gltf_primitives_of_two_colour_spaces_keep_their_colours)
     gltf_add(&gltf, &splats, GLTF_FLOATS);
     gltf_add(&gltf, &splats, GLTF_FLOATS);
     json_object_set_new(splat_extension(&gltf, 0), "colorSpace", json_string("lin_rec709_display"));
-    cr_assert(try_file(write_glb(&gltf), "a.glb") && !reading.header.linear_color);
+    cr_assert(reading_try(&reading, write_glb(&gltf), "a.glb") && !reading.header.linear_color);
     for (uint32_t i = 0; i < splats.count; i++) {
         float stored = splats.items[i].dc[1];
         cr_assert_float_eq(srgb_decode(0.5F + SH_C0 * reading.splats[i].dc[1]),

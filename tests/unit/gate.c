@@ -13,7 +13,8 @@ static atomic_size_t served;
 
 static bool never(void *context)
 {
-    return context != NULL;
+    (void)context;
+    return false;
 }
 
 struct visitor {

@@ -1,13 +1,11 @@
 #include <criterion/criterion.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "renderer/base/numbers.h"
 #include "renderer/scene/scene.h"
 #include "tests/support/fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/scratch.h"
-#include "tests/support/splat_files.h"
+#include "tests/support/splat_reading.h"
 
 TestSuite(scene_up, .timeout = 120);
 
@@ -60,33 +58,18 @@ static void add_yard(double light)
         add_ball((struct v3){between(-0.6, 0.6), 0.3, between(-0.6, 0.6)}, 0.3, SPLATS / 6, light);
 }
 
-static int open_beside(void *context, const char *name, struct error *err)
-{
-    (void)err;
-    const char *path = context;
-    return open(scratch_text("%.*s%s", (int)(strrchr(path, '/') + 1 - path), path, name), O_RDONLY);
-}
-
 static struct v3 up_of(const char *path)
 {
-    struct scene_file file = {.fd = open(path, O_RDONLY),
-                              .name = path,
-                              .open_sibling = open_beside,
-                              .context = (void *)path};
-    struct error err;
-    struct scene *scene = scene_load(&file, NULL, &err);
-    cr_assert_not_null(scene, "%s", err.message);
+    struct scene *scene = load_path(path);
     struct v3 up = v3_load(scene_info(scene)->header.up);
     scene_destroy(scene);
-    close(file.fd);
     return up;
 }
 
 static struct v3 up_as_ply(const char *comments)
 {
     struct bytes file =
-        write_ply(&list, &(struct ply_recipe){.properties = "x y z f_dc_*3 " PLY_SHAPE,
-                                              .comments = comments});
+        write_ply(&list, &(struct ply_recipe){.properties = PLY_PLAIN, .comments = comments});
     const char *path = scratch_write("a.ply", file.data, file.size);
     bytes_free(&file);
     return up_of(path);
