@@ -31,7 +31,7 @@ static const char *const further_queries[] = {
     "env=white&samples=2",
     "env=white&background=env",
     "env=white&background=env&samples=2",
-    "env=captured&" LAMP,
+    ("env=captured&" LAMP),
     LAMP,
     "mode=depth",
     "mode=captured&background=transparent",
