@@ -24,8 +24,8 @@ enum { SIZING_ROUNDS = 6 };
 
 /* The whole grid has at most this many bricks for each that may be stored. */
 #define GRID_BRICKS_PER_STORED 64.0
-/* In voxels. Points this close leave no voxel of a surface empty. */
-#define POINT_SPACING 0.7
+/* In voxels. Each voxel of a surface then has several points, so a faint one gets no holes. */
+#define POINT_SPACING 0.5
 #define GRID_MARGIN 2.0
 #define CLUSTER_SIDE 8
 /* Off the faces of voxels, where rounding would decide the side of a flat scene. */

@@ -31,6 +31,15 @@ float second_depth(uvec2 place)
     return args.depths.at[args.sample_count + sample_index(place)];
 }
 
+// How far the sample's normal is not that of its near (0) or far (1) surface.
+float foreign_share(float end, DepthPair pair, float front, float apart)
+{
+    // A capture's normal is its front's, and its layers lie deeper than those of stored materials.
+    if (has_feature(FEATURE_CAPTURED))
+        return smoothstep(16.0, 32.0, pair.gap * args.lighting.scale) * smoothstep(0.05, 0.35, abs(end - front));
+    return apart * smoothstep(0.05, 0.35, abs(end - pair.far_share));
+}
+
 // The value of a mode that shade_surface knows. With shadows, it is the mix of a sample's two surfaces.
 vec3 lit_value(uvec2 place, float depth, Surface s)
 {
@@ -41,14 +50,16 @@ vec3 lit_value(uvec2 place, float depth, Surface s)
     float apart = smoothstep(4.0, 12.0, pair.gap * args.lighting.scale);
     float front = pair.far_share * pair.far_share * (pair.far_share * pair.far_share);
     // Faint haze takes the light of what lies behind it, and what barely shows through takes the front's.
-    float far_weight = apart > 0.0 ? smoothstep(0.3, 0.9, pair.far_share) : 0.0;
+    bool is_capture = has_feature(FEATURE_CAPTURED);
+    float far_weight = apart > 0.0 ? smoothstep(is_capture ? 0.3 : 0.1, 0.9, pair.far_share) : 0.0;
     vec4 sum = vec4(0.0);
     for (float end = floor(far_weight); end <= ceil(far_weight); end++) {
         s.position = position_at(place, depth + pair.gap * (mix(front, end, apart) - pair.far_share));
-        float foreign = apart * smoothstep(0.05, 0.35, abs(end - (has_feature(FEATURE_CAPTURED) ? front : pair.far_share))), support;
+        float foreign = foreign_share(end, pair, front, apart), support;
         vec3 value = shade_surface(s, foreign, support);
-        // The far one may lie inside a body, where trainers fake reflections.
-        float weight = end == 0.0 ? (1.0 - far_weight) * (0.2 + 0.8 * support) : far_weight * (0.01 + support * support);
+        // A capture's far one may lie inside a body, where trainers fake reflections.
+        float trust = is_capture && end > 0.0 ? 0.01 + support * support : 0.2 + 0.8 * support;
+        float weight = trust * (end > 0.0 ? far_weight : 1.0 - far_weight);
         sum += weight * vec4(value, 1.0);
     }
     return sum.rgb / sum.a;

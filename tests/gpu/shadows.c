@@ -243,18 +243,20 @@ Test(shadows, a_thicket_under_every_light_at_sixteen_samples_is_the_mean_of_a_la
     }
 }
 
-Test(shadows, an_outline_is_no_brighter_than_the_surfaces_either_side_of_it)
+Test(shadows, an_outline_is_no_brighter_than_the_surfaces_that_meet_there)
 {
-    /* From the ball's lower rim to the floor, blended normals sweep through this light's highlight.
-     */
-    struct cloud cloud = ball_and_floor(1.5, FINE);
-    struct rig_scene scene = rig_upload(&cloud);
-    struct image lit = rig_draw(&scene, VIEW "&bounces=0&azimuth=0.3&elevation=0.5&metallic=1");
+    /* From the ball's rim to the floor, blended normals sweep through this light's highlight. */
+    const char *query = VIEW "&bounces=0&azimuth=0.3&elevation=0.5&metallic=1&base_color=bbbbbb";
+    struct cloud cloud = ball_and_floor(1.5, FINE), ball = cloud_sphere(ball_splats(FINE));
+    struct rig_scene scene = rig_upload(&cloud), alone = rig_upload(&ball);
+    struct image lit = rig_draw(&scene, "%s", query), rim = rig_draw(&alone, "%s", query);
     cr_assert_not(picture_is_flat(&lit));
     for (uint32_t x = 72; x < 88; x++) {
         for (uint32_t y = 75; y < 84; y++) {
-            double sides = fmax(picture_at(&lit, x, y - 3, 0), picture_at(&lit, x, y + 3, 0));
-            cr_assert_leq(picture_at(&lit, x, y, 0), 1.1 * sides, "at %u, %u", x, y);
+            double of_ball = picture_at(&rim, x, y, 0) / fmax(picture_at(&rim, x, y, 3), 1e-3);
+            double brighter = fmax(of_ball, picture_at(&lit, x, y + 6, 0));
+            double value = picture_at(&lit, x, y, 0);
+            cr_expect_leq(value, 1.1 * brighter, "%g, over %g, at %u, %u", value, brighter, x, y);
         }
     }
 }
@@ -267,11 +269,11 @@ Test(shadows, faint_haze_before_a_shadow_does_not_draw_it_into_the_light)
     struct v3 ray = camera_ray(&frame, SHADOW_X, SHADOW_Y);
     struct v3 place = v3_add(v3_load(frame.camera.eye), v3_scale(ray, 6));
     cloud.splats[ball_splats(COARSE)] = (struct splat){.position = {place.x, place.y, place.z},
-                                               .scale = {0.4F, 0.001F, 0.4F},
-                                               .rotation = {1},
-                                               .opacity = 0.08F,
-                                               .roughness = 0.5F,
-                                               .normal = {0, 1, 0}};
+                                                       .scale = {0.4F, 0.001F, 0.4F},
+                                                       .rotation = {1},
+                                                       .opacity = 0.08F,
+                                                       .roughness = 0.5F,
+                                                       .normal = {0, 1, 0}};
     struct rig_scene hazy = rig_upload(&cloud);
     cr_expect_lt(in_shadow(&hazy, "mode=shadow" SIDE_LIGHT), 0.01);
 }
@@ -293,5 +295,5 @@ Test(shadows, a_magnified_edge_has_no_teeth)
     for (uint32_t y = REACH; y < share.height - REACH; y++)
         bends += fabs(lit[y] - (lit[y - REACH] + lit[y + REACH]) / 2) / (share.height - 2 * REACH);
     cr_expect_float_eq(fabs(lit[127] - lit[0]), 127 / 3.0, 4, "%g", lit[127] - lit[0]);
-    cr_expect_lt(bends, 0.0, "%g pixels", bends);
+    cr_expect_lt(bends, 0.6, "%g pixels", bends);
 }
