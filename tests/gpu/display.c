@@ -2,6 +2,7 @@
 
 #include "renderer/base/numbers.h"
 #include "tests/support/pictures.h"
+#include "tests/support/reference.h"
 #include "tests/support/reference/shading.h"
 #include "tests/support/rig.h"
 
@@ -71,9 +72,13 @@ Test(display, each_mode_gives_its_own_value_as_floats_and_as_levels)
 
 Test(display, depth_is_the_distance_along_the_view_and_darkens_with_it)
 {
-    struct rig_scene scene = upload_ball();
-    double radius = scene.info.radius;
-    cr_expect_float_eq(middle(&scene, "mode=depth&format=npy", 0), 3, 0.01);
+    struct cloud cloud = ball();
+    struct rig_scene scene = rig_upload(&cloud);
+    struct frame frame = rig_frame(&scene, VIEW "&mode=depth&format=npy");
+    struct image exact = reference_draw(&cloud, &frame);
+    double radius = scene.info.radius, depth = middle(&scene, "mode=depth&format=npy", 0);
+    /* That is 3.0102, since a little of the far side shows through. */
+    cr_expect_float_eq(depth, picture_at(&exact, MIDDLE_X, MIDDLE_Y, 0), 0.002, "%g", depth);
     cr_expect_float_eq(middle(&scene, "mode=depth", 0), 255 / (1 + (radius - 1) / radius), 2);
 }
 
