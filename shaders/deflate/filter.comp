@@ -6,6 +6,7 @@
 
 // A few symbols make up most of a frame. Copies of the counts keep a GPU's lanes from queueing.
 const uint COPIES = ON_CPU ? 1 : 16;
+const uint EDGE_BATCH = ON_CPU ? 1 : 4; // loads that wait for memory together
 const bool ROWS_ALIGNED = (VARIANT & DEFLATE_ROWS_ALIGNED) != 0;
 const bool WIDE = (VARIANT & DEFLATE_16_BITS) != 0;
 
@@ -193,18 +194,29 @@ void count_match(uint length)
         count(match_symbol(length), 1);
 }
 
-// Takes back the literals that the runs took from the pixels beside them. Returns the byte at which
-// the span's last run starts.
+// Takes back the literals that runs took from a pixel, and counts the match before it. `coded` and the
+// result are the bytes at which the runs before and after it start.
+uint count_run_edge(span_plan plan, uint after_runs, uint pixel, uint residual, uint coded)
+{
+    uvec2 kept = literal_bytes(residual, plan, pixel);
+    count(residual & 255u, -kept.x);
+    count(residual >> (8 * CHANNELS - 8), kept.y - CHANNELS);
+    count_match((after_runs >> pixel & 1) != 0 ? pixel * CHANNELS + kept.x - coded : 0);
+    return pixel * CHANNELS + kept.y;
+}
+
+// Returns the byte at which the span's last run starts.
 uint count_run_edges(uint span, span_plan plan, uint after_runs)
 {
     uint coded = plan.opening - plan.carried;
-    for (uint edges = after_runs | plan.cut_at_tail; edges != 0; edges &= edges - 1) {
-        uint pixel = findLSB(edges), residual = load_residual(span, pixel);
-        uvec2 kept = literal_bytes(residual, plan, pixel);
-        count(residual & 255u, -kept.x);
-        count(residual >> (8 * CHANNELS - 8), kept.y - CHANNELS);
-        count_match((after_runs >> pixel & 1) != 0 ? pixel * CHANNELS + kept.x - coded : 0);
-        coded = pixel * CHANNELS + kept.y;
+    for (uint edges = after_runs | plan.cut_at_tail; edges != 0;) {
+        uint residuals[EDGE_BATCH];
+        uint ahead = edges;
+        [[unroll]] for (uint i = 0; i < EDGE_BATCH; i++, ahead &= ahead - 1)
+            residuals[i] = load_residual(span, findLSB(ahead));
+        [[unroll]] for (uint i = 0; i < EDGE_BATCH; i++, edges &= edges - 1)
+            if (edges != 0)
+                coded = count_run_edge(plan, after_runs, findLSB(edges), residuals[i], coded);
     }
     return coded;
 }
@@ -227,8 +239,11 @@ void plan_span(uint span, span_marks marks, uint valid, bool follows, bool conti
     count_match(plan.opening);
     count_match(plan.closing);
     count(0, uint(bitCount(marks.zeros & literals)) * CHANNELS);
-    for (uint counted = runs & ~marks.zeros; counted != 0; counted &= counted - 1)
-        count(load_residual(span, findLSB(counted)) & 255u, -CHANNELS);
+    for (uint counted = runs & ~marks.zeros; counted != 0;) {
+        uint later = counted & counted + (counted & -counted); // without its first run
+        count(load_residual(span, findLSB(counted)) & 255u, -CHANNELS * uint(bitCount(counted ^ later)));
+        counted = later;
+    }
 }
 
 void add_to_frame_counts()

@@ -5,10 +5,10 @@
 #include "shaders/deflate/span.glsl"
 #include "shaders/stream/pack.glsl"
 
-void put_match(uint length)
+// A length of 0 has a code of no bits.
+uint match_code(uint length)
 {
-    if (length != 0)
-        put(args.codes.at[DEFLATE_MATCH_CODES + length], 0);
+    return args.codes.at[DEFLATE_MATCH_CODES + length];
 }
 
 // And the matches between them.
@@ -27,8 +27,9 @@ void put_literals(span_plan plan)
         uvec4 codes = uvec4(args.codes.at[at.x], args.codes.at[at.y], args.codes.at[at.z],
                             CHANNELS == 4 ? args.codes.at[at.w] : 0);
         uvec2 kept = literal_bytes(residual, plan, pixel);
+        uint match = match_code(pixel * CHANNELS + kept.x - coded);
         codes = mix(uvec4(0), codes, lessThan(uvec4(0, 1, 2, 3) - kept.x, uvec4(kept.y - kept.x)));
-        put_match(pixel * CHANNELS + kept.x - coded);
+        put(match, 0);
         put(codes.x, codes.y);
         put(codes.z, codes.w);
         coded = pixel * CHANNELS + kept.y;
@@ -41,10 +42,10 @@ void main()
     span_plan plan = unpack_plan(args.stream.plans.at[span]);
     if (span < args.stream.span_count && span % args.row_spans == 0)
         put(args.codes.at[PAETH_FILTER], 0);
-    put_match(plan.opening);
+    put(match_code(plan.opening), 0);
     if (plan.literals != 0)
         put_literals(plan);
-    put_match(plan.closing);
+    put(match_code(plan.closing), 0);
     if (span + 1 == args.stream.span_count)
         put(args.codes.at[DEFLATE_END_CODE], 0);
     end_span();

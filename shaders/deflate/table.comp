@@ -3,7 +3,7 @@
 // Fits the best Huffman code of at most 15 bits to the counts, and writes the block's header.
 //
 // The lengths come from package-merge (Larmore and Hirschberg, 1990). Each of its 15 levels merges
-// two sorted lists, so every item finds its place by itself with one binary search.
+// two sorted lists, so every item finds its place by itself with one search.
 #include "shaders/lib/prelude.glsl"
 #include "shaders/deflate/format.glsl"
 
@@ -60,9 +60,15 @@ void place(uint level, uint position, uint weight, uint packages_up_to_here)
 void merge_level(uint level, uint item, uint leaf, uint package)
 {
     uint packages_before = 0, leaves_before = 0;
-    [[unroll]] for (uint step = SEARCH_SIZE / 2; step > 0; step /= 2) {
-        packages_before += packages[packages_before + step - 1] < leaf ? step : 0;
-        leaves_before += leaves[leaves_before + step - 1] <= package ? step : 0;
+    // Three looks at once wait no longer than one, so each step quarters the range, and the last halves it.
+    [[unroll]] for (uint range = SEARCH_SIZE; range > 1; range /= 4) {
+        uint step = max(range / 4, 1);
+        uvec2 passed = uvec2(0);
+        [[unroll]] for (uint i = 1; i < min(range, 4); i++)
+            passed += uvec2(packages[packages_before + i * step - 1] < leaf,
+                            leaves[leaves_before + i * step - 1] <= package);
+        packages_before += step * passed.x;
+        leaves_before += step * passed.y;
     }
     place(level, item + packages_before, leaf, packages_before);
     if (package != UNUSED)
