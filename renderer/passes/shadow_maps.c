@@ -25,7 +25,7 @@ enum { SIZE_STEP = 16, SIZE_LIMIT = 3072, RIM = BELL_SIDE + 1 };
  * rough and its depth vague, so its shadows are softer, and its texture hides a coarser filter. */
 static const struct sharpness {
     double texel, onset, smoothness;
-} stored_sharpness = {2.0 / 3, 1, 1}, captured_sharpness = {1.2, 4, 0.3};
+} stored_sharpness = {2.0 / 3, 1, 1}, captured_sharpness = {1.2, 4, 0.5};
 
 /* From its axis, a face reaches past the hemisphere, so that filters need not cross to the other.
  */

@@ -68,18 +68,31 @@ float seen_as_photographed(float seen, Surface s, Ambient ambient, vec3 above, v
     return mix(photographed, seen, max(smoothstep(0.0, 0.05, distance(to_sun, CAPTURED.sun_direction)), s.of_objects));
 }
 
+// An estimated normal is known only within this angle, and the cosine is its mean over that. A sharp
+// terminator would follow every error.
+vec3 round_the_terminator(vec3 to_light, vec3 normal)
+{
+    const float NORMAL_DOUBT = 0.2;
+    float cosine = dot(normal, to_light), lit = max(NORMAL_DOUBT + cosine, 0.0);
+    bool is_near = abs(cosine) < NORMAL_DOUBT;
+    return is_near ? normalize(to_light + (lit * lit / (4.0 * NORMAL_DOUBT) - cosine) * normal) : to_light;
+}
+
 // In MODE_SHADOW, `diffuse` is the share of the first light that arrives.
 Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
 {
     Reflected sum = NO_LIGHT;
     for (uint i = 0; i < args.lighting.light_count; i++) {
         Incident light = incident_light(i, s.position);
+        vec3 to_light = light.direction, above = raised_towards(s.position, ambient.normal, ambient.lift, to_light);
+        bool is_own_sun = keeps_highlights() && i == args.lighting.map_sun;
+        if (has_feature(FEATURE_CAPTURED) && !is_own_sun)
+            light.direction = round_the_terminator(to_light, s.normal);
         float seen = dot(s.normal, light.direction) > 0.0 && light.irradiance != vec3(0.0) ? 1.0 : 0.0;
-        vec3 above = raised_towards(s.position, ambient.normal, ambient.lift, light.direction);
         if (scene_receives_shadows() && seen > 0.0)
             seen = light_visibility(i, above, ambient.normal);
-        if (keeps_highlights() && i == args.lighting.map_sun)
-            seen = seen_as_photographed(seen, s, ambient, above, light.direction);
+        if (is_own_sun)
+            seen = seen_as_photographed(seen, s, ambient, above, to_light);
         Reflected own = reflect_incident(i, light, seen, s.position, s.normal, v, s.roughness);
         float gloss = i == args.lighting.map_sun ? map_gloss(s) : 1.0;
         sum = Reflected(sum.diffuse + own.diffuse, sum.specular + gloss * own.specular, sum.grazing + gloss * own.grazing);
