@@ -72,7 +72,7 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
         FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, has_feature(FEATURE_CAPTURED), weight); add_patch(sum, total, p, weight, position); })
     }
     float lacking = SHUT_IN_WEIGHT - total;
-    float support = smoothstep(0.0, has_feature(FEATURE_CAPTURED) ? 3.0 : 0.3, total);
+    float support = has_feature(FEATURE_CAPTURED) ? total / (total + 2.0) : smoothstep(0.0, 0.3, total);
     // What the eye sees is not shut in: such a point shows through a thin spot, which lies on the way.
     // A point in the air, as a faint splat is, has no patch of its own either.
     for (uint corner = 0; corner < 4 && lacking * inside > 0.0; corner++) {
