@@ -8,6 +8,9 @@ enum { LEAST_SAMPLES = 200, DESCENT_STEPS = 70 };
 /* A sun's shadows must be this sure, and it must give this share of the light. */
 #define LEAST_SIGNIFICANCE 10
 #define LEAST_SUN_SHARE 0.1
+/* Against the light on the well-lit parts. A stronger one reaches little of the scene, and with no
+ * sharp shadow to show, it is likelier to be those parts' paint. */
+#define STRONGEST_WIDE_SUN 2
 /* Of a pair across a shadow's edge, and of one far apart, which is often of two paints. */
 #define EDGE_WEIGHT 6
 #define FAR_WEIGHT 0.25F
@@ -93,7 +96,9 @@ static bool fit_with_sun(struct evidence *evidence, const struct sun_match *sun,
     shine_sun(evidence, sun, &model);
     model_descend(evidence, &model, DESCENT_STEPS);
     double share = model_sun_share(evidence, &model);
-    if (share < LEAST_SUN_SHARE)
+    double strength =
+        exp((model.logs[LOG_SUN] + model.logs[LOG_SUN + 1] + model.logs[LOG_SUN + 2]) / 3);
+    if (share < LEAST_SUN_SHARE || (sun->is_wide && strength > STRONGEST_WIDE_SUN))
         return false;
     *light = (struct fitted_light){.has_sun = true,
                                    .sun_direction = sun->direction,

@@ -148,7 +148,8 @@ static bool find_width(struct search *search, struct sun_match *best, struct err
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         if (!trace_round(search, match.direction, steps[i], err))
             return false;
-        match.deviation = i == 0 ? SUN_DEVIATION : M_SQRT2 * steps[i];
+        match.is_wide = i > 0;
+        match.deviation = match.is_wide ? M_SQRT2 * steps[i] : SUN_DEVIATION;
         shine(search, (1U << SUN_TRIALS) - 1, &match);
         judge(search, &match, best);
     }

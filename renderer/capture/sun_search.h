@@ -13,6 +13,7 @@ typedef const uint32_t *sun_tracer(void *context, const struct v3 directions[SUN
 
 struct sun_match {
     struct v3 direction;
+    bool is_wide;              /* wider than the true sun */
     double deviation;          /* of its directions each way, in radians */
     float significance;        /* in standard errors */
     float seen[LIGHT_SAMPLES]; /* the share of it that reaches each sample */

@@ -4,6 +4,7 @@
 
 #include "renderer/base/numbers.h"
 #include "renderer/base/srgb.h"
+#include "tests/support/fixture.h"
 #include "tests/support/pictures.h"
 #include "tests/support/rig.h"
 #include "tests/support/scratch.h"
@@ -197,6 +198,45 @@ Test(captured_light, an_even_sky_has_no_sun)
     expect_pattern_alone(measure_floor(&scene, "mode=base_color"), "base colour");
     struct captured_sun sun;
     cr_expect(renderer_captured_sun(rig_renderer(), scene.gpu, &sun) && !sun.found);
+}
+
+/* A capture of the shapes' own colours, with no shading at all. */
+static struct rig_scene upload_unshaded(struct shapes shapes, double spacing)
+{
+    struct cloud cloud = shapes_cloud(shapes, spacing);
+    cloud.header.has_normals = cloud.header.has_materials = false;
+    for (struct splat *splat = cloud.splats; splat < cloud.splats + cloud.header.count; splat++) {
+        const float *base = splat->base_color;
+        splat_paint(splat, srgb_encode(base[0]), srgb_encode(base[1]), srgb_encode(base[2]));
+    }
+    return rig_upload(&cloud);
+}
+
+Test(captured_light, a_bright_figure_over_dark_ground_is_not_taken_for_a_low_sun)
+{
+    struct rig_scene scene = rig_load(fixture_shared("bench/scans/playbot/meta.json"));
+    rig_draw(&scene, "mode=base_color&width=16");
+    struct captured_sun sun;
+    cr_assert(renderer_captured_sun(rig_renderer(), scene.gpu, &sun));
+    cr_expect_not(sun.found, "at an elevation of %g", sun.elevation);
+}
+
+Test(captured_light, a_terminator_fades_where_a_stored_material_s_is_sharp)
+{
+    const struct shape ball[] = {{{0, 0, 0}, .radius = 1, .base = {0.5, 0.5, 0.5}}};
+    struct cloud cloud = shapes_cloud(SHAPES(ball), 0.05);
+    struct rig_scene scenes[] = {rig_upload(&cloud), upload_unshaded(SHAPES(ball), 0.05)};
+    for (int is_capture = 0; is_capture < 2; is_capture++) {
+        struct image lit = rig_draw(&scenes[is_capture],
+                                    "width=81&height=81&lens=orthographic&fx=40&yaw=0&pitch=0&"
+                                    "target=0,0,0&format=npy&mode=diffuse&base_color=ffffff&"
+                                    "bounces=0&azimuth=90deg&elevation=0");
+        /* The cosine is x. Its mean over 0.2 each way is 0.05 at the terminator. */
+        double per_cosine = picture_at(&lit, 60, 40, 0) / 0.5;
+        double cosine = picture_at(&lit, 40, 40, 0) / per_cosine;
+        cr_expect_float_eq(cosine, is_capture ? 0.05 : 0, 0.015, "%g", cosine);
+        cr_expect_eq(picture_at(&lit, 28, 40, 0), 0);
+    }
 }
 
 Test(captured_light, stored_materials_are_left_alone_but_may_be_scaled)
