@@ -96,8 +96,8 @@ static bool fit_with_sun(struct evidence *evidence, const struct sun_match *sun,
     shine_sun(evidence, sun, &model);
     model_descend(evidence, &model, DESCENT_STEPS);
     double share = model_sun_share(evidence, &model);
-    double strength =
-        exp((model.logs[LOG_SUN] + model.logs[LOG_SUN + 1] + model.logs[LOG_SUN + 2]) / 3);
+    float strength =
+        expf((model.logs[LOG_SUN] + model.logs[LOG_SUN + 1] + model.logs[LOG_SUN + 2]) / 3);
     if (share < LEAST_SUN_SHARE || (sun->is_wide && strength > STRONGEST_WIDE_SUN))
         return false;
     *light = (struct fitted_light){.has_sun = true,
