@@ -212,6 +212,42 @@ static struct rig_scene upload_unshaded(struct shapes shapes, double spacing)
     return rig_upload(&cloud);
 }
 
+/* The log of the ratio of red, between stripes along z and those next to them, round (0, z). */
+static double stripe_contrast(const struct rig_scene *scene, double z)
+{
+    struct image image = rig_draw(scene,
+                                  "mode=base_color&format=npy&width=4&height=1&samples=4&"
+                                  "lens=orthographic&fx=50&yaw=0&pitch=90deg&distance=7&"
+                                  "target=0,0,%g",
+                                  z);
+    double logs[4];
+    for (uint32_t x = 0; x < 4; x++)
+        logs[x] = log(picture_at(&image, x, 0, 0));
+    /* The weights cancel any slope and curvature of the shading. */
+    return fabs(logs[0] - 3 * logs[1] + 3 * logs[2] - logs[3]) / 4;
+}
+
+Test(captured_light, faint_marks_are_shading_only_where_they_keep_the_hue_and_the_surface_bends)
+{
+    const struct shape bead[] = {{{0, 0, 0}, .half = {{0, 0, 0.6}, {0.6, 0, 0}}},
+                                 {{0, 0.07, 0}, .radius = 0.07}};
+    for (int is_red = 0; is_red < 2; is_red++) {
+        struct cloud cloud = shapes_cloud(SHAPES(bead), 0.008);
+        cloud.header.has_normals = cloud.header.has_materials = false;
+        for (uint32_t i = 0; i < cloud.header.count; i++) {
+            bool is_marked = (int)floorf(50 * cloud.splats[i].position[0]) % 2;
+            double red = srgb_encode(is_marked ? 0.35 : 0.5),
+                   rest = is_red ? srgb_encode(0.5) : red;
+            splat_paint(&cloud.splats[i], red, rest, rest);
+        }
+        struct rig_scene scene = rig_upload(&cloud);
+        double on_floor = stripe_contrast(&scene, 0.35),
+               kept = stripe_contrast(&scene, 0) / on_floor;
+        cr_expect_gt(on_floor, log(0.5 / 0.35) / 2); /* the splats blur the rest */
+        cr_expect(is_red ? kept > 2.0 / 3 : kept < 1.0 / 3, "the bead keeps %g", kept);
+    }
+}
+
 Test(captured_light, a_bright_figure_over_dark_ground_is_not_taken_for_a_low_sun)
 {
     struct rig_scene scene = rig_load(fixture_shared("bench/scans/playbot/meta.json"));
