@@ -26,6 +26,9 @@ const struct option_row option_table[] = {
      .commands = RENDER | EVAL | INFO, .argument = "PATH",
      .help = "Cameras to use in place of the scene's own: a JSON file, a COLMAP model, or a data "
              "set's folder."},
+    {.name = "part", .kind = OPTION_PART, .offset = FIELD(part),
+     .commands = RENDER, .argument = "K/N",
+     .help = "Cut a sweep into N parts, and write only the files of part K, counted from 0."},
     {.name = "listen", .kind = OPTION_TEXT, .offset = FIELD(server.listen),
      .commands = SERVE, .argument = "HOST:PORT|unix:PATH", .variable = "RELIGHTD_LISTEN",
      .help = "Where to listen; port 0 picks a free one. Default: " SERVER_DEFAULT_LISTEN "."},

@@ -1,6 +1,7 @@
 #include "server/cli/options.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,18 @@ static bool parse_decibels(const char *text, double *decibels, struct error *err
     return true;
 }
 
+static bool parse_part(const char *text, struct sweep_part *part, struct error *err)
+{
+    char *end;
+    long index = strtol(text, &end, 10);
+    long count = end > text && *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || index < 0 || index >= count || count > INT_MAX)
+        return error_set(err, ERROR_INVALID,
+                         "\"%s\" is not K/N with K from 0 to N - 1, such as 0/8 or 7/8", text);
+    *part = (struct sweep_part){(int)index, (int)count};
+    return true;
+}
+
 static bool store(const struct option_row *option, const char *text, struct options *options,
                   struct error *err)
 {
@@ -75,6 +88,8 @@ static bool store(const struct option_row *option, const char *text, struct opti
         return parse_count(text, field, err);
     case OPTION_DECIBELS:
         return parse_decibels(text, field, err);
+    case OPTION_PART:
+        return parse_part(text, field, err);
     case OPTION_TEXT:
         *(const char **)field = text;
         break;

@@ -14,12 +14,18 @@ enum command_id {
     COMMAND_COUNT
 };
 
+/* One of `count` consecutive stretches of a sweep, counted from 0. */
+struct sweep_part {
+    int index, count;
+};
+
 /* Text is NULL, and numbers are 0, where an option was not given. */
 struct options {
     struct server_config server; /* without `paths`; other commands share its device options */
     const char *output;
     const char *query;
     const char *cameras;
+    struct sweep_part part;
     double min_psnr;
     const char *diff, *background;
     const char *photos;
@@ -35,6 +41,7 @@ enum option_kind {
     OPTION_SIZE,     /* uint64_t */
     OPTION_COUNT,    /* unsigned, from 1 */
     OPTION_DECIBELS, /* double */
+    OPTION_PART,     /* struct sweep_part */
 };
 
 struct option_row {

@@ -52,6 +52,16 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
     return ok;
 }
 
+static struct sequence chosen_part(const struct sequence *sequence, struct sweep_part part)
+{
+    if (part.count == 0)
+        return *sequence;
+    int64_t frames = sequence->count;
+    int first = (int)(frames * part.index / part.count);
+    int end = (int)(frames * (part.index + 1) / part.count);
+    return sequence_part(sequence, first, end - first);
+}
+
 bool command_render(const struct options *options, struct error *err)
 {
     struct render_plan plan = {0};
@@ -59,8 +69,9 @@ bool command_render(const struct options *options, struct error *err)
     struct sequence sequence = {0};
     const struct catalog_hold *hold = &studio.hold;
     bool ok = render_plan_make(options, &plan, err) && studio_open(&studio, options, &plan, err) &&
-              sequence_open(&sequence, &plan.request, hold->info, hold->cameras, err) &&
-              draw(&studio, &sequence, &plan, options->output, err);
+              sequence_open(&sequence, &plan.request, hold->info, hold->cameras, err);
+    struct sequence part = chosen_part(&sequence, options->part);
+    ok = ok && (part.count == 0 || draw(&studio, &part, &plan, options->output, err));
     if (!ok && hold->info && !hold->cameras && strncmp(err->field, "camera", strlen("camera")) == 0)
         terminal_say("name the scene's folder, or give its cameras with --cameras PATH");
     sequence_close(&sequence);

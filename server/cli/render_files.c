@@ -58,9 +58,10 @@ bool render_one_file(const struct production *production, const char *output,
 
 struct naming {
     const char *pattern;
-    const struct sequence *sequence;
-    char **names;    /* of the scene's cameras, if the pattern has {name} */
-    size_t *cameras; /* of each frame, likewise */
+    const struct sequence *sequence; /* whole, so that every part sees a clash of names */
+    int first;                       /* where in it the frames to write start */
+    char **names;                    /* of the scene's cameras, if the pattern has {name} */
+    size_t *cameras;                 /* of each frame, likewise */
 };
 
 static bool find_camera(struct naming *naming, int index, bool *is_taken, struct error *err)
@@ -106,6 +107,7 @@ static bool name_frame(const struct naming *naming, int index, char path[PATH_MA
 {
     char numbered[PATH_MAX];
     const char *pattern = naming->pattern;
+    index += naming->first;
     if (output_is_numbered(pattern)) {
         if (!output_number(pattern, naming->sequence->request->params.frame + index, numbered, err))
             return false;
@@ -144,8 +146,10 @@ static bool write_layered_frames(const struct production *production, const stru
 bool render_frame_files(const struct production *production, const char *output,
                         struct production_report *report, struct error *err)
 {
-    const struct frame_params *params = &production->sequence->request->params;
-    struct naming naming = {.pattern = output, .sequence = production->sequence};
+    const struct sequence *part = production->sequence;
+    const struct frame_params *params = &part->request->params;
+    struct sequence whole = sequence_part(part, -part->first, frame_request_count(part->request));
+    struct naming naming = {.pattern = output, .sequence = &whole, .first = part->first};
     bool ok = (!output_is_named(output) || find_cameras(&naming, err)) &&
               (params->layers || params->format == FORMAT_NPZ
                    ? write_layered_frames(production, &naming, report, err)

@@ -162,6 +162,20 @@ static bool check_request(const struct render_plan *plan, struct error *err)
                      cause.message);
 }
 
+static bool check_part(const struct options *options, const struct frame_request *request,
+                       struct error *err)
+{
+    if (options->part.count == 0)
+        return true;
+    if (!frame_request_is_sweep(request))
+        return error_set(err, ERROR_INVALID,
+                         "--part needs a sweep: frames, keys or camera=all, and no frame");
+    if (!output_is_numbered(options->output) && !output_is_named(options->output))
+        return error_set(err, ERROR_INVALID,
+                         "--part needs a file for each frame: put %%04d or {name} in -o");
+    return true;
+}
+
 bool render_plan_read(const struct options *options, struct render_plan *plan, struct error *err)
 {
     plan->path_count = 0;
@@ -185,7 +199,7 @@ bool render_plan_make(const struct options *options, struct render_plan *plan, s
         return false;
     plan->frame_by_frame = output_is_numbered(output) || output_is_named(output) ||
                            (output_is_stream(output) && plan->request.params.format != FORMAT_NPZ);
-    return check_request(plan, err);
+    return check_part(options, &plan->request, err) && check_request(plan, err);
 }
 
 void render_plan_free(struct render_plan *plan)

@@ -49,6 +49,32 @@ Test(render, a_sweep_gives_the_same_frames_in_every_form)
                      "4\n");
 }
 
+Test(render, the_parts_of_a_sweep_make_up_its_files)
+{
+    write_scene_folder("garden");
+    succeeds("in_parts() {\n"
+             "    " RENDER "garden \"${@:2}\" -o \"whole/$1\"\n"
+             "    for k in 0 1 2; do " RENDER "garden \"${@:2}\" --part $k/3 -o \"$k/$1\"; done\n"
+             "}\n"
+             "in_parts %d.png keys='[{\"yaw\": 0}, {\"yaw\": 1}]' frames=5\n"
+             "in_parts {name}.npz camera=all layers=captured,depth\n"
+             "mkdir parts; cp [012]/* parts; diff -r whole parts");
+    cr_assert_str_eq(succeeds("echo [012]/*"),
+                     "0/0.png 1/1.png 1/2.png 1/front.npz 2/3.png 2/4.png 2/side.npz\n");
+}
+
+Test(render, a_part_is_refused_where_the_parts_would_not_make_a_whole)
+{
+    write_scene_folder("garden");
+    static const char *const wrong[] = {"2/2", "-1/2", "/2", "0/", "0", "0/2x", "0/4294967297"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        fails(2, scratch_text(RENDER "frames=4 --part %s -o %%d.png", wrong[i]), "is not K/N");
+    fails(2, RENDER "--part 0/2 -o %d.png", "needs a sweep");
+    fails(2, RENDER "frames=4 frame=1 --part 0/2 -o %d.png", "needs a sweep");
+    fails(2, RENDER "frames=4 --part 0/2 -o turn.npz", "a file for each frame");
+    fails(2, RENDER "garden camera=0 frames=2 --part 0/2 -o {name}.png", "several frames");
+}
+
 Test(render, frames_left_by_a_longer_sweep_are_pointed_out)
 {
     struct outcome outcome = shell("touch 2.png; " RENDER "yaw=0..1 frames=2 -o %d.png");
