@@ -123,7 +123,8 @@ static uint64_t hash_header(uint64_t hash, const struct splat_header *header)
         header->count,       header->sh_degree,     header->origin[0],   header->origin[1],
         header->origin[2],   header->up[0],         header->up[1],       header->up[2],
         header->surfels,     header->linear_color,  header->antialiased, header->antialias_variance,
-        header->has_normals, header->has_materials, header->facing,      header->from_nerfstudio};
+        header->has_normals, header->has_materials, header->facing,      header->from_nerfstudio,
+        header->up_is_stated};
     hash = hash_numbers(hash, values, COUNT_OF(values));
     return header->has_camera ? camera_hash(hash, &header->camera) : hash;
 }

@@ -58,21 +58,32 @@ static void add_yard(double light)
         add_ball((struct v3){between(-0.6, 0.6), 0.3, between(-0.6, 0.6)}, 0.3, SPLATS / 6, light);
 }
 
-static struct v3 up_of(const char *path)
+static struct scene_info info_of(const char *path)
 {
     struct scene *scene = load_path(path);
-    struct v3 up = v3_load(scene_info(scene)->header.up);
+    struct scene_info info = *scene_info(scene);
     scene_destroy(scene);
-    return up;
+    return info;
 }
 
-static struct v3 up_as_ply(const char *comments)
+static struct v3 up_of(const char *path)
+{
+    struct scene_info info = info_of(path);
+    return v3_load(info.header.up);
+}
+
+static const char *save_as_ply(const char *comments)
 {
     struct bytes file =
         write_ply(&list, &(struct ply_recipe){.properties = PLY_PLAIN, .comments = comments});
     const char *path = scratch_write("a.ply", file.data, file.size);
     bytes_free(&file);
-    return up_of(path);
+    return path;
+}
+
+static struct v3 up_as_ply(const char *comments)
+{
+    return up_of(save_as_ply(comments));
 }
 
 Test(scene_up, a_ground_with_lit_things_on_it_gives_up_in_any_direction)
@@ -121,6 +132,18 @@ Test(scene_up, the_habit_holds_without_clear_signs_and_a_stated_up_always_does)
     start((struct v3){0, 1, 0}, 1);
     add_yard(1);
     cr_expect_eq(up_as_ply("comment Vertical axis: z\n").z, 1);
+}
+
+/* The digest is the scene's version, and so a part of every ETag. */
+Test(scene_up, stating_the_habit_against_the_signs_changes_the_digest)
+{
+    start((struct v3){0, 1, 0}, 1);
+    add_yard(1);
+    struct scene_info judged = info_of(save_as_ply(NULL));
+    struct scene_info stated = info_of(save_as_ply("comment Vertical axis: 0 -1 0\n"));
+    cr_expect_eq(judged.header.up[1], 1);
+    cr_expect_eq(stated.header.up[1], -1);
+    cr_expect_neq(judged.digest, stated.digest);
 }
 
 Test(scene_up, real_scenes_open_upright)
