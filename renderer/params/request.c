@@ -352,6 +352,8 @@ bool frame_request_check(const struct frame_request *request, struct error *err)
     memcpy(&trial, request, offsetof(struct frame_request, params));
     frame_params_copy(&trial.params, &request->params);
     trial.params.given[PARAM_ENV] = true;
+    if (!param_given(&trial.params, PARAM_LENS))
+        trial.params.lens = LENS_FISHEYE; /* which takes any fov */
     return frame_request_finish(&trial, NULL, err);
 }
 

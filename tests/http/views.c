@@ -59,6 +59,19 @@ Test(views, a_request_wins_and_the_json_gives_the_defaults)
     daemon_stop(&server);
 }
 
+Test(views, its_lens_sets_how_wide_a_request_may_look)
+{
+    start_with_view("{\"width\": 40, \"height\": 30, \"lens\": \"fisheye\"}");
+    cr_expect(
+        same_picture(PINNED "&fov=200deg", PLAIN "&width=40&height=30&lens=fisheye&fov=200deg"));
+    const char *const too_wide[] = {PLAIN "&fov=200deg", PINNED "&fov=200deg&lens=pinhole"};
+    for (size_t i = 0; i < COUNT_OF(too_wide); i++) {
+        http_get(server.http, too_wide[i]);
+        http_assert_problem(server.http, 400, "unless lens is fisheye");
+    }
+    daemon_stop(&server);
+}
+
 Test(views, a_broken_one_is_422_and_names_its_fault)
 {
     const char *const cases[][2] = {{"{\"yaw\": 1,", "line 1"},
