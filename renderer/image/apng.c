@@ -6,6 +6,7 @@
 #include "renderer/image/png_chunks.h"
 
 enum { IHDR_OFFSET = SIGNATURE_SIZE + CHUNK_DATA_OFFSET, FCTL_SIZE = 26 };
+enum { SIDES_SIZE = 8 }; /* the width and the height, with which IHDR starts */
 
 static bool append_start(struct apng *apng, const uint8_t *ihdr, struct error *err)
 {
@@ -15,17 +16,22 @@ static bool append_start(struct apng *apng, const uint8_t *ihdr, struct error *e
            png_append_chunk(&apng->file, "acTL", control, sizeof control, NULL, 0, err);
 }
 
+/* A sweep has one depth, so frames of one size can differ only in having alpha. */
 static bool check_like_first(const struct apng *apng, const uint8_t *ihdr, struct error *err)
 {
     const uint8_t *first = apng->file.data + IHDR_OFFSET;
-    if (memcmp(first, ihdr, IHDR_SIZE) == 0)
-        return true;
-    return error_set_field(
-        err, "frames",
-        "the frames of an animated PNG must have one size and kind, but frame 0 is %ux%u and frame "
-        "%u is %ux%u; give one width and height, or ask for each frame by itself",
-        load_big32(first), load_big32(first + 4), apng->frames_added, load_big32(ihdr),
-        load_big32(ihdr + 4));
+    if (memcmp(first, ihdr, SIDES_SIZE) != 0)
+        return error_set_field(
+            err, "frames",
+            "the frames of an animated PNG must have one size, but frame 0 is %ux%u and frame "
+            "%u is %ux%u; give one width and height, or ask for each frame by itself",
+            load_big32(first), load_big32(first + 4), apng->frames_added, load_big32(ihdr),
+            load_big32(ihdr + 4));
+    return memcmp(first, ihdr, IHDR_SIZE) == 0 ||
+           error_set_field(err, "background",
+                           "in an animated PNG, background is transparent in all frames or in "
+                           "none, but frames 0 and %u differ",
+                           apng->frames_added);
 }
 
 /* The zeros mean: at the top left, replacing all that was there. */
@@ -33,7 +39,7 @@ static bool append_frame_control(struct apng *apng, const uint8_t *ihdr, struct 
 {
     uint8_t control[FCTL_SIZE] = {0};
     store_big32(control, apng->sequence++);
-    memcpy(control + 4, ihdr, 8); /* width and height */
+    memcpy(control + 4, ihdr, SIDES_SIZE);
     store_big16(control + 20, 1);
     store_big16(control + 22, APNG_FRAMES_PER_SECOND);
     return png_append_chunk(&apng->file, "fcTL", control, sizeof control, NULL, 0, err);

@@ -153,6 +153,21 @@ Test(png, ffmpeg_reads_every_frame_of_an_animation)
     image_file_free(&file);
 }
 
+Test(png, an_animation_blames_the_background_where_only_some_frames_have_alpha)
+{
+    struct apng apng = {.frame_count = 2};
+    struct bytes pixels = {0};
+    cr_assert(add_pattern(&apng, 2, &pixels));
+    struct image opaque = pattern_image(PATTERN_FLAT, 2, 300, 3, 0);
+    struct image_file file = encode_copy(&opaque, &small, NULL);
+    cr_expect_not(apng_add(&apng, &file, &err));
+    cr_expect_str_eq(err.field, "background", "%s", err.message);
+    image_file_free(&file);
+    bytes_free(&opaque.data);
+    bytes_free(&pixels);
+    apng_free(&apng);
+}
+
 Test(png, an_animation_refuses_another_size_and_growing_past_its_limit)
 {
     struct apng apng = {.frame_count = 3};
