@@ -88,7 +88,7 @@ static struct renderer *attached_renderer(struct catalog *catalog, bool wait)
 bool residency_could_fit(struct catalog *catalog, const struct scene_cost *cost, struct error *err)
 {
     struct renderer *renderer = attached_renderer(catalog, false);
-    uint64_t budget = renderer ? renderer_status(renderer).device->memory_budget : UINT64_MAX;
+    uint64_t budget = renderer ? renderer_device(renderer)->memory_budget : UINT64_MAX;
     return cost->gpu_bytes <= budget ||
            error_set(err, ERROR_MEMORY,
                      "its %u splats need %" PRIu64 " MiB, and the GPU memory budget is %" PRIu64

@@ -52,7 +52,7 @@ static bool read_request(const struct exchange *exchange, struct frame_request *
 /* A hash of all that the bytes depend on, each part with its terminator. */
 static uint64_t image_hash(const struct exchange *exchange, const struct catalog_hold *hold)
 {
-    const struct gpu_info *device = renderer_status(exchange->service->renderer).device;
+    const struct gpu_info *device = renderer_device(exchange->service->renderer);
     const char *const parts[] = {build_id, device->name, hold->scene_version, hold->env_version,
                                  (const char *)exchange->query.data};
     uint64_t hash = hash_word(device->driver_version, hold->objects_digest);
