@@ -166,9 +166,8 @@ static bool pack_planes(const struct splat_header *header, const struct splat *s
         record[PLANE_POSITION + axis] = bits_of(splat->position[axis] + 0.0F);
     record[PLANE_SCALE] = pair(log16(splat->scale[0]), log16(splat->scale[1]));
     record[PLANE_SCALE + 1] = pair(log16(splat->scale[2]), unorm16(splat->opacity));
-    record[PLANE_COLOR] =
-        pair(half(0.5F + SH_C0 * splat->dc[0]), half(0.5F + SH_C0 * splat->dc[1]));
-    record[PLANE_COLOR + 1] = pair(half(0.5F + SH_C0 * splat->dc[2]), range);
+    record[PLANE_COLOR] = pair(half(color_of_dc(splat->dc[0])), half(color_of_dc(splat->dc[1])));
+    record[PLANE_COLOR + 1] = pair(half(color_of_dc(splat->dc[2])), range);
     return pack_surface(header, splat, record + PLANE_HARMONICS + harmonics);
 }
 

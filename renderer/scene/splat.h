@@ -1,6 +1,7 @@
 /* What every file format decodes to. */
 #pragma once
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,6 +17,17 @@ enum { SPLAT_LIMIT = 50000000, SH_DEGREE_LIMIT = 3, SH_REST_LIMIT = 15 };
 static inline unsigned sh_rest_count(unsigned degree)
 {
     return (degree + 1) * (degree + 1) - 1;
+}
+
+/* One channel of the display colour, without the higher bands. It may lie outside 0 to 1. */
+static inline float color_of_dc(float dc)
+{
+    return 0.5F + SH_C0 * dc;
+}
+
+static inline float clamped_color_of_dc(float dc)
+{
+    return fminf(fmaxf(color_of_dc(dc), 0), 1);
 }
 
 struct splat {

@@ -68,7 +68,7 @@ static struct surface_point point_on(const struct disc *disc, uint64_t seed)
         seed = hash_word(hash_word(seed, (uint64_t)i), 0);
         double along = spread * ((double)(seed >> 11) * 0x1p-52 - 1);
         point.at = v3_add(point.at, v3_scale(axes.rows[i], along * disc->sizes[i]));
-        color[i] = fminf(fmaxf(0.5F + SH_C0 * disc->splat.dc[i], 0), 1);
+        color[i] = clamped_color_of_dc(disc->splat.dc[i]);
     }
     point.brightness = log(luminance(color) + darkest);
     return point;

@@ -163,7 +163,7 @@ static void encode_for_display(struct splat *splat, unsigned sh_degree)
 {
     const float step = 1e-3F;
     for (int i = 0; i < 3; i++) {
-        float linear = 0.5F + SH_C0 * splat->dc[i];
+        float linear = color_of_dc(splat->dc[i]);
         float slope = (srgb_encode(linear + step) - srgb_encode(linear)) / step;
         splat->dc[i] = dc_of_color(srgb_encode(linear));
         for (unsigned k = 0; k < sh_rest_count(sh_degree); k++)

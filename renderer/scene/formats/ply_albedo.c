@@ -46,7 +46,7 @@ static bool take_sample(const struct ply_albedo *albedo, const int columns[7], c
         float stored = row[albedo->columns[i]], dc = row[columns[3 + i]];
         float color = albedo->unit == 0 ? sigmoid(stored) : stored * albedo->unit;
         sample->at[i] = row[columns[i]];
-        sample->captured[i] = fminf(fmaxf(0.5F + SH_C0 * dc, 0), 1);
+        sample->captured[i] = clamped_color_of_dc(dc);
         sample->reflected[i] = color + DIELECTRIC_F0;
         is_usable &= isfinite(sample->at[i]) && isfinite(dc) && color >= 0;
     }

@@ -335,7 +335,7 @@ void ply_material_decode(const struct ply_material *material, const float *row, 
     for (int i = 0; i < 3; i++) {
         float color = dialect->base_color.names
                           ? activate(&dialect->base_color, row, material->base_color[i])
-                          : fminf(fmaxf(0.5F + SH_C0 * splat->dc[i], 0), 1);
+                          : clamped_color_of_dc(splat->dc[i]);
         splat->base_color[i] = dialect->display_encoded ? srgb_decode(color) : color;
         splat->normal[i] = dialect->normal ? row[material->normal[i]] : 0;
     }
