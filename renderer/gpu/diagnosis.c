@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "renderer/base/numbers.h"
 #include "renderer/gpu/candidates.h"
 
 enum { PCI_CLASS_DISPLAY = 0x03 };
@@ -97,7 +98,7 @@ static void diagnose_nvidia(const char *root, char *text, size_t size)
         return;
     }
     static const char *const needed[] = {"libGLX_nvidia.so.0", "libEGL.so.1"};
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
         void *library = dlopen(needed[i], RTLD_LAZY);
         if (!library) {
             snprintf(text, size,

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "renderer/base/numbers.h"
 #include "server/files.h"
 
 enum { FOLDER_SIZE = PATH_MAX - 16 };
@@ -62,7 +63,7 @@ static bool keep_in_state_folder(char path[PATH_MAX], struct error *err)
                                             {"XDG_STATE_HOME", "/relightd"},
                                             {"HOME", "/.local/state/relightd"}};
     char folder[FOLDER_SIZE];
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
         const char *base = folder_named_by(places[i][0]);
         if (base)
             return snprintf(folder, sizeof folder, "%s%s", base, places[i][1]) < FOLDER_SIZE &&

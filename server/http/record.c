@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "renderer/base/clock.h"
+#include "renderer/base/numbers.h"
 #include "server/http/reply.h"
 #include "server/http/routes.h"
 #include "server/log.h"
@@ -16,7 +17,7 @@ static void log_redacted(struct log_line *line, const char *key, const char *tex
     static const char *const marks[] = {"token=", "token%3D"};
     char shown[LOG_TEXT_SIZE];
     snprintf(shown, sizeof shown, "%s", text);
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
         char *mark = strcasestr(shown, marks[i]);
         if (mark)
             mark[strlen(marks[i])] = '\0';
