@@ -49,8 +49,7 @@ bool frame_request_count_cameras(struct frame_request *request, size_t count, st
 bool frame_request_finish(struct frame_request *request, const char *default_scene,
                           struct error *err);
 
-/* As much of that as can be known before the scene is, whose own defaults may add a map or a lens.
- */
+/* As much of that as can be known before the scene is, whose view may add a map or a lens. */
 bool frame_request_check(const struct frame_request *request, struct error *err);
 
 /* Whether it asks for a whole sweep: `frames`, `keys` or `camera=all`, with no `frame`. */

@@ -55,9 +55,9 @@ struct memory_ledger {
 /* One try at a job, which holds nothing once it has failed for lack of memory. */
 typedef bool memory_attempt(void *context, struct error *err);
 
-/* Rule 3: takes a turn for each try. `*unpaced_ms` is read
- * after each, and zeroed. Fails with ERROR_MEMORY if the job does not fit with no other in its way,
- * and with ERROR_BUSY if others never make way. */
+/* Rule 3: takes a turn for each try. `*unpaced_ms` is read after each, and zeroed. Fails with
+ * ERROR_MEMORY if the job does not fit with no other in its way, and with ERROR_BUSY if others
+ * never make way. */
 bool memory_run_job(struct memory_ledger *ledger, const struct pacing *pacing,
                     struct job_outline job, double *unpaced_ms, memory_attempt *attempt,
                     void *context, struct error *err);

@@ -4,5 +4,5 @@
 
 #include "renderer/scene/surfel.h"
 
-/* With no sink, it only counts them. */
+/* A builder with no sink only counts the surfels. */
 void alcove_add_surfels(struct surfel_builder *builder);

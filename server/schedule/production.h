@@ -15,7 +15,7 @@ struct production {
     const struct object_scenes *objects;
     const struct gpu_env *env; /* NULL without `env` */
     bool time_passes;
-    struct progress *progress; /* counts a sweep's frames, unless NULL */
+    struct progress *progress; /* counts frames, or a batch's bytes; may be NULL */
     struct ticket *ticket;     /* the place in the daemon's queue; NULL waits for nobody */
 };
 

@@ -44,7 +44,7 @@ uint64_t scheduler_held(struct scheduler *scheduler, enum quota quota);
 /* Takes one of a quota. Fails with ERROR_THROTTLED if the user has its share, and with ERROR_BUSY
  * if nothing is left. */
 bool ticket_admit(struct ticket *ticket, enum quota quota, struct error *err);
-/* Sets how much of a quota the ticket holds. */
+/* Sets how much of a quota the ticket holds. Does nothing to NULL. */
 void ticket_hold(struct ticket *ticket, enum quota quota, uint64_t amount);
 
 /* As gate_enter, for a turn of which only `heavy` and `memory` are set. Take an encoder before the
