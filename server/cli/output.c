@@ -80,12 +80,12 @@ bool output_prepare(const char *path, struct error *err)
         return true;
     char folder[PATH_MAX];
     folder_of(path, folder);
-    bool folder_ready = (access(folder, F_OK) == 0 || folders_make(folder, 0777)) &&
-                        access(folder, W_OK | X_OK) == 0;
-    /* Renaming would replace a write-protected file without a word. */
-    if (!folder_ready || (access(path, W_OK) != 0 && errno != ENOENT))
-        return error_set_errno(err, "cannot write %s", path);
-    return true;
+    /* Renaming would replace a write-protected file without a word. This comes first because it
+     * also tells a file that stands in the folder's place from a lack of permission. */
+    bool is_ready = (access(path, W_OK) == 0 || errno == ENOENT) &&
+                    (access(folder, F_OK) == 0 || folders_make(folder, 0777)) &&
+                    access(folder, W_OK | X_OK) == 0;
+    return is_ready || error_set_errno(err, "cannot write %s", path);
 }
 
 /* On a failure `err` has no kind unless the source has set one, and errno has the cause. */

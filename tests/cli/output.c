@@ -52,7 +52,7 @@ Test(output, an_input_is_never_overwritten)
 
 Test(output, an_unusable_folder_is_named)
 {
-    fails(1, "touch file; " RENDER "-o file/a.png", "cannot write file/a.png");
+    fails(1, "touch file; " RENDER "-o file/a.png", "cannot write file/a.png: Not a directory");
 }
 
 /* The reader of the pipe holds the sweep up until the bar is on the screen. */
