@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "renderer/base/host_memory.h"
 #include "renderer/base/numbers.h"
 #include "renderer/gpu/diagnosis.h"
 
@@ -67,7 +67,7 @@ static const char *missing_feature(VkPhysicalDevice device, const VkPhysicalDevi
 static void measure_memory(VkPhysicalDevice device, struct candidate *item)
 {
     if (item->info.is_cpu) { /* lavapipe reports 2 GiB, whatever the machine has */
-        item->memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+        item->memory = host_memory_size("");
         item->free_memory = item->memory;
         return;
     }

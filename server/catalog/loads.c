@@ -2,12 +2,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "renderer/base/clock.h"
+#include "renderer/base/host_memory.h"
 #include "renderer/base/numbers.h"
 
 enum { LOAD_SLOTS = 3, CANCEL_CHECK_MS = 200 };
@@ -15,21 +12,9 @@ enum { LOAD_SLOTS = 3, CANCEL_CHECK_MS = 200 };
 /* A gate lets one user hold half of its memory. So a user gets two slots, and one is left. */
 #define LOAD_SHARE 0.25
 
-static uint64_t host_memory(void)
-{
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    char text[32];
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (file && fgets(text, sizeof text, file) && strncmp(text, "max", 3) != 0)
-        memory = min_u64(memory, strtoull(text, NULL, 10));
-    if (file)
-        fclose(file);
-    return memory;
-}
-
 void loads_init(struct loads *loads, uint64_t host_limit)
 {
-    *loads = (struct loads){.host_limit = host_limit ? host_limit : host_memory() / 2,
+    *loads = (struct loads){.host_limit = host_limit ? host_limit : host_memory_size("") / 2,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .freed = PTHREAD_COND_INITIALIZER};
     gate_init(&loads->gate, LOAD_SLOTS, INFINITY);
