@@ -6,7 +6,7 @@
 #include "shaders/layout/normals.h"
 
 extern const struct spirv spirv_normals_tree, spirv_normals_neighbours, spirv_normals_diffuse,
-    spirv_normals_estimate;
+    spirv_normals_estimate, spirv_normals_flatten;
 
 #define PASS(step, shader, ...)                                                                    \
     {                                                                                              \
@@ -20,6 +20,7 @@ static const struct gpu_pass neighbours =
 static const struct gpu_pass first_clouds = PASS("clouds", spirv_normals_diffuse, .variant = 1);
 static const struct gpu_pass wider_clouds = PASS("clouds", spirv_normals_diffuse, .variant = 0);
 static const struct gpu_pass estimate = PASS("estimate", spirv_normals_estimate, .subgroups = 1);
+static const struct gpu_pass flatten = PASS("flatten", spirv_normals_flatten, .subgroups = 1);
 
 enum { CLOUD_ROUNDS = 8, DISPATCH_CELL_LIMIT = 32768 };
 
@@ -32,18 +33,19 @@ enum { CLOUD_ROUNDS = 8, DISPATCH_CELL_LIMIT = 32768 };
 struct estimation {
     struct build *build;
     struct normals_args args;
+    const struct gpu_pass *pass;
 };
 
 /* A subgroup takes some splats of one cell. */
-static void record_estimates(void *context, struct gpu_commands *commands, uint32_t first,
-                             uint32_t count)
+static void record_cells(void *context, struct gpu_commands *commands, uint32_t first,
+                         uint32_t count)
 {
     struct estimation *work = context;
     work->args.first = first;
     work->args.count = count;
     unsigned lanes = gpu_info(work->build->job.gpu)->subgroup_lanes;
-    gpu_dispatch(commands, &estimate, &work->args, divide_up(CELL_SPLATS, lanes), count);
-    work->build->progress->done = work->args.cell_count + first;
+    gpu_dispatch(commands, work->pass, &work->args, divide_up(CELL_SPLATS, lanes), count);
+    work->build->progress->done = (work->pass == &estimate ? 1 : 2) * work->args.cell_count + first;
 }
 
 static bool run_passes(struct estimation *work, struct error *err)
@@ -63,8 +65,12 @@ static bool run_passes(struct estimation *work, struct error *err)
         args->wider_clouds = args->clouds;
         args->clouds = written;
     }
-    struct gpu_work cells = {args->cell_count, ESTIMATE_COST, DISPATCH_CELL_LIMIT, record_estimates,
+    struct gpu_work cells = {args->cell_count, ESTIMATE_COST, DISPATCH_CELL_LIMIT, record_cells,
                              work};
+    work->pass = &estimate;
+    if (!job_record(job, &cells, err))
+        return false;
+    work->pass = &flatten;
     return job_record(job, &cells, err);
 }
 
@@ -76,7 +82,8 @@ static uint64_t lay_out(const struct scene_info *info, uint64_t scratch, struct 
     while (args->leaf_count < args->cell_count)
         args->leaf_count *= 2;
     uint64_t clouds_size = sizeof(struct cloud) * args->cell_count;
-    args->clouds = scratch;
+    args->rough_normals = scratch;
+    args->clouds = scratch + sizeof(uint64_t) * CELL_SPLATS * args->cell_count;
     args->wider_clouds = args->clouds + clouds_size;
     args->neighbours = args->wider_clouds + clouds_size;
     args->tree = args->neighbours + sizeof(uint32_t) * CELL_NEIGHBOURS * args->cell_count;
@@ -113,7 +120,7 @@ static bool build_normals(struct build *build, struct error *err)
                                        .normals = words->address,
                                        .fused_pixel = fusion_pixel_size(info)}};
     lay_out(info, scratch->address, &work.args);
-    build->progress->total = 2 * (uint64_t)work.args.cell_count; /* the depth maps are half */
+    build->progress->total = 3 * (uint64_t)work.args.cell_count; /* the depth maps are a third */
     return fusion_record(build, words->address, err) && run_passes(&work, err);
 }
 

@@ -41,7 +41,8 @@ struct normals_args {
     GPU_PTR(Words) neighbours; /* CELL_NEIGHBOURS for each cell, nearest first */
     GPU_PTR(Clouds) clouds;
     GPU_PTR(Clouds) wider_clouds;
-    GPU_PTR(Words) normals; /* which start as those of shaders/layout/fusion.h */
+    GPU_PTR(Words) normals;        /* which start as those of shaders/layout/fusion.h */
+    GPU_PTR(Words2) rough_normals; /* see shaders/normals/neighbourhood.glsl */
     uint32_t cell_count;
     uint32_t leaf_count; /* a power of two; cell c is node leaf_count + c */
     uint32_t first;      /* the nodes or cells of this dispatch */
@@ -49,6 +50,6 @@ struct normals_args {
     float fused_pixel; /* the width of a pixel of the depth maps, in scene space */
     uint32_t level;    /* the first node of the level that is being made */
 };
-GPU_SIZE(normals_args, 72)
+GPU_SIZE(normals_args, 80)
 
 #endif

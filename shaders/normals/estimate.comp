@@ -6,18 +6,8 @@
 // correct what is left.
 #include "shaders/lib/prelude.glsl"
 
-#include "shaders/lib/splat.glsl"
-
-#include "shaders/layout/normals.h"
-#include "shaders/lib/estimated_normal.glsl"
+#include "shaders/normals/neighbourhood.glsl"
 #include "shaders/normals/spread.glsl"
-
-// A workgroup is one subgroup, and takes one part of a cell.
-layout(local_size_x_id = 3) in;
-PASS_ARGS(normals_args);
-
-const uint WIDTH = LANES < CELL_SPLATS ? LANES : CELL_SPLATS;
-const uint CELL_PARTS = CELL_SPLATS / WIDTH;
 
 // The sum of kernel weights that the close neighbourhood is sized to hold, and how many times as
 // much the wide one holds. The pairs are for thin splats, and for plump ones, whose shapes tell little.
@@ -27,14 +17,11 @@ const float WIDENING = 8.0;
 const vec2 PLACE_SHARES = vec2(0.15, 1.0);
 // For the splat, the two neighbourhoods and the cloud.
 const vec4 SHARES = vec4(0.5, 1.0, 2.0, 0.35);
-const vec4 DOUBTS = vec4(0.15, 0.05, 0.04, 0.01);
+const vec4 DOUBTS = vec4(0.15, 0.05, 0.04, CLOUD_DOUBT);
 // Trainers leave mostly needles and flakes. Splats among nothing but discs come from a mesh or were
 // trained flat, and know their own normals best.
 const float DISC_SHARE = 20.0;
 
-// Lengths are measured from the middle of the cell, in units of its size.
-vec3 origin;
-float per_unit;
 float plumpness; // of the splats round about, from 0 to 1
 
 // The covariance, scaled to a trace of 1.
@@ -45,28 +32,6 @@ spread spread_of(Shape shape)
     [[unroll]] for (uint axis = 0; axis < 3; axis++)
         add_outer(sum, shape.rotation[axis], scale[axis] * scale[axis] / dot(scale, scale));
     return sum;
-}
-
-uint neighbour(uint rank)
-{
-    return args.neighbours.at[(args.first + gl_WorkGroupID.y) * CELL_NEIGHBOURS + rank];
-}
-
-// Each lane takes one splat of a part of the cell.
-Shape load(uint cell, uint part, out vec3 centre)
-{
-    cell = in_bounds(cell, args.cell_count);
-    Words planes = args.chunks.at[cell / CHUNK_CELLS].planes;
-    uint splat = cell % CHUNK_CELLS * CELL_SPLATS + part * WIDTH + gl_SubgroupInvocationID % WIDTH;
-    centre = clamp((splat_position(planes, splat) - origin) * per_unit, -1e6, 1e6);
-    return splat_shape(planes, splat);
-}
-
-// Close to a Gaussian near its centre, with a tail that still reaches from a lone splat.
-float kernel(vec3 offset, float sharpness)
-{
-    float falloff = 1.0 / (1.0 + 0.25 * sharpness * dot(offset, offset));
-    return falloff * falloff * falloff * falloff;
 }
 
 // 1 for a round, flat disc, and 0 for a needle or a ball.
@@ -162,28 +127,26 @@ float bulge(vec3 normal, vec3 from_mean, float squared_radius, float roughness)
 void lean_to_fused(inout vec3 normal, inout float outwards, vec4 fused, float share)
 {
     const vec2 WEIGHTS = vec2(0.5, 10.0), ANGLES = vec2(0.25, 1.2); // of agreement, and of none
-    const float SURE_OVERHANG = 0.4;
+    const float SURE_OVERHANG = 0.4, TWO_SIDED_OVERHANG = 0.1;
     float trust = min(length(fused.xyz), 1.0), cosine = dot(fused.xyz, normal) / (length(fused.xyz) + 1e-6);
     float sense = cosine < 0.0 ? -1.0 : 1.0, angle = acos(min(abs(cosine), 1.0));
     normal = normalize(normal + sense * share * mix(WEIGHTS.x, WEIGHTS.y, smoothstep(ANGLES.x, ANGLES.y, angle)) * fused.xyz);
-    outwards = mix(outwards, sense * SURE_OVERHANG, share * trust * smoothstep(0.3, 0.9, fused.w));
+    // A wall that is seen from both sides would show its outer normals inside, beside each outline.
+    float as_seen = mix(clamp(outwards, -TWO_SIDED_OVERHANG, TWO_SIDED_OVERHANG), sense * SURE_OVERHANG, smoothstep(0.6, 1.0, fused.w));
+    outwards = mix(outwards, as_seen, share * trust);
 }
 
 void main()
 {
-    uint home = args.first + gl_WorkGroupID.y;
-    cell_box box = args.tree.at[args.leaf_count + home];
-    origin = 0.5 * box.low + 0.5 * box.high;
-    per_unit = 1.0 / max(length(clamp(box.high - box.low, 0.0, 1e18)), 1e-18);
+    uint home = enter_cell();
     vec3 centre;
     Shape own = load(home, gl_WorkGroupID.x, centre);
     Neighbourhood close, wide;
-    float mean_roundness;
-    gather(centre, survey(centre, mean_roundness), close, wide);
+    float mean_roundness, sharpness = survey(centre, mean_roundness);
+    gather(centre, sharpness, close, wide);
     float among_discs = smoothstep(0.5, 0.75, mean_roundness), own_share = mix(SHARES.x, DISC_SHARE, among_discs);
     cloud around = args.clouds.at[home];
-    // A few cells always lie in a plane, which tells nothing.
-    float cloud_share = neighbour(CELL_NEIGHBOURS - 1) == NO_CELL ? 0.0 : SHARES.w;
+    float cloud_share = has_cloud() ? SHARES.w : 0.0;
     vec3 normal = largest_axis(own_share * thinness(spread_of(own), DOUBTS.x) +
                                SHARES.y * thinness(spread_of(close), DOUBTS.y) +
                                SHARES.z * thinness(spread_of(wide), DOUBTS.z) +
@@ -194,10 +157,12 @@ void main()
     float small = bulge(normal, -wide.offsets.xyz / wide.offsets.w, trace(wide.centres) / wide.offsets.w, 0.25);
     // A bowl curves as a ball does, but is seen from inside too, so a wide curve is trusted less far.
     float outwards = clamp(3.0 * large, -0.3, 0.3) + 2.0 * small;
-    uint splat = home * CELL_SPLATS + gl_WorkGroupID.x * WIDTH + gl_SubgroupInvocationID % WIDTH;
+    uint splat = splat_in(home, gl_WorkGroupID.x);
     // The depth maps help only where their pixels are finer than the neighbourhoods.
     float cell_pixels = 1.0 / (per_unit * args.fused_pixel);
+    vec3 by_shapes = normal;
     lean_to_fused(normal, outwards, unpackSnorm4x8(args.normals.at[splat]), (1.0 - among_discs) * smoothstep(1.5, 4.0, cell_pixels));
     if (gl_SubgroupInvocationID < WIDTH)
-        args.normals.at[splat] = pack_estimated_normal(outwards < 0.0 ? -normal : normal, abs(outwards));
+        store_rough_normal(splat, RoughNormal(outwards < 0.0 ? -normal : normal, abs(outwards), sharpness,
+                                              length(cross(by_shapes, normal))));
 }

@@ -5,6 +5,7 @@
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
 #include "tests/support/rig.h"
+#include "tests/support/shapes.h"
 
 TestSuite(normals, .init = rig_open, .fini = rig_close, .timeout = 300);
 
@@ -73,7 +74,9 @@ Test(normals, splats_turned_at_random_take_the_normal_of_the_surface_they_lie_on
     expect_true_normals(cloud, 3, 20);
 }
 
-Test(normals, flakes_that_stand_out_of_a_surface_take_its_normal)
+/* A wall across z of flakes that stand out of it, whose middles lie up to `depth` from its plane.
+ */
+static double mean_error_of_flakes(double depth, float length, float width, float opacity)
 {
     enum { FLAKES = 20000 };
     struct cloud cloud = cloud_blank(FLAKES);
@@ -81,17 +84,64 @@ Test(normals, flakes_that_stand_out_of_a_surface_take_its_normal)
     for (uint32_t i = 0; i < FLAKES; i++)
         cloud.splats[i] =
             (struct splat){.position = {random_between(&seed, -1, 1), random_between(&seed, -1, 1),
-                                        random_between(&seed, -0.02, 0.02)},
-                           .scale = {0.06F, 0.003F, 0.02F},
+                                        random_between(&seed, -depth, depth)},
+                           .scale = {length, 0.003F, width},
                            .rotation = {1},
-                           .opacity = 0.8F};
+                           .opacity = opacity};
     struct rig_scene scene = upload_as_capture(cloud);
     struct image image = rig_draw(&scene, VIEW "&up=y&yaw=0&pitch=0.3");
     double sum = 0;
     for (uint32_t y = 36; y < 60; y++)
         for (uint32_t x = 36; x < 60; x++)
             sum += degrees_between(picture_normal_at(&image, x, y), (struct v3){0, 0, 1});
-    cr_expect_lt(sum / (24 * 24), 3);
+    return sum / (24 * 24);
+}
+
+Test(normals, flakes_that_stand_out_of_a_surface_take_its_normal)
+{
+    cr_expect_lt(mean_error_of_flakes(0.02, 0.06F, 0.02F, 0.8F), 3);
+}
+
+Test(normals, a_thick_fuzz_in_a_plane_takes_the_planes_normal)
+{
+    cr_expect_lt(mean_error_of_flakes(0.08, 0.1F, 0.05F, 0.3F), 1);
+}
+
+/* How far along a ray from outside it enters (-1) or leaves (1) the unit tube round y, or NaN. */
+static double distance_to_tube(struct v3 eye, struct v3 ray, int side)
+{
+    eye.y = ray.y = 0;
+    double square = v3_dot(ray, ray), middle = -v3_dot(eye, ray) / square;
+    return middle + side * sqrt(middle * middle - (v3_dot(eye, eye) - 1) / square);
+}
+
+Test(normals, the_inside_of_a_pot_faces_inwards_near_its_outline_too)
+{
+    struct cloud cloud = cloud_random(40000, 0.03, 2);
+    uint64_t seed = 3;
+    for (struct splat *s = cloud.splats; s < cloud.splats + cloud.header.count; s++) {
+        double angle = random_between(&seed, 0, 2 * M_PI);
+        s->position[0] = (float)sin(angle);
+        s->position[2] = (float)cos(angle);
+    }
+    struct rig_scene scene = upload_as_capture(cloud);
+    const char *view = VIEW "&up=y&pitch=1.1&distance=8&target=0,0.5,0&fov=0.35";
+    struct frame frame = rig_frame(&scene, "%s", view);
+    struct image image = rig_draw(&scene, "%s", view);
+    struct v3 eye = v3_load(frame.camera.eye);
+    unsigned wrong = 0, count = 0;
+    for (uint32_t i = 0; i < image.width * image.height; i++) {
+        uint32_t x = i % image.width, y = i / image.width;
+        struct v3 ray = camera_ray(&frame, x + 0.5, y + 0.5);
+        struct v3 before = v3_add(eye, v3_scale(ray, distance_to_tube(eye, ray, -1)));
+        struct v3 wall = v3_add(eye, v3_scale(ray, distance_to_tube(eye, ray, 1)));
+        struct v3 inwards = {-wall.x, 0, -wall.z};
+        if (before.y > 1.15 && fabs(wall.y) < 0.85 && v3_dot(inwards, ray) < -0.2) {
+            wrong += degrees_between(picture_normal_at(&image, x, y), inwards) > 30;
+            count++;
+        }
+    }
+    cr_expect(count > 1000 && wrong < count / 20, "%u of %u pixels", wrong, count);
 }
 
 Test(normals, a_rough_floor_faces_up_from_above_and_down_from_below_at_a_grazing_angle)
