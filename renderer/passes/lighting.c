@@ -114,7 +114,8 @@ void lighting_describe(const struct bound_plan *bound, struct lighting *lighting
                     (may_have_mirrors(plan) ? FEATURE_MIRRORS : 0) |
                     (frame_plan_has_objects(plan) ? FEATURE_OBJECTS : 0),
         .scene_receives = plan->scene_receives,
-        .mode = plan->frame->params.mode};
+        .mode = plan->frame->params.mode,
+        .is_capture = !plan->instances[0].info->header.has_materials};
     gpu_store_matrix(lighting->from_world, space.from_world);
     gpu_store_vector(lighting->eye, space_position(&space, v3_load(plan->frame->camera.eye)));
     for (unsigned i = 0; i < plan->light_count; i++) {

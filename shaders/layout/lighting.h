@@ -67,12 +67,14 @@ struct lighting {
     uint32_t features;       /* FEATURE_* */
     uint32_t scene_receives; /* 0 if only the ground shows shadows */
     uint32_t mode;           /* MODE_* */
+    uint32_t is_capture;     /* the main scene stores no materials, and has loose layers */
+    uint32_t padding;
     /* With the captured light as the map. Its fill goes with it. Where the colours keep their own
      * highlights, the map and its sun add none. */
     GPU_VEC3 fill;
     uint32_t keeps_highlights;
     uint32_t map_sun; /* its place in `lights`, or past them */
 };
-GPU_SIZE(lighting, 696 + 160 * LIGHT_LIMIT)
+GPU_SIZE(lighting, 704 + 160 * LIGHT_LIMIT)
 
 #endif

@@ -19,27 +19,36 @@ struct Ambient {
     float support; // 1 on an open surface, and 0 in the air or shut in
 };
 
+bool is_capture()
+{
+    return has_feature(FEATURE_CAPTURED) || has_feature(FEATURE_SHADOWS) && args.lighting.is_capture != 0;
+}
+
 // Times `weight`.
 Ambient in_the_open(vec3 normal, float weight)
 {
     return Ambient(weight * normal, 0.0, weight, vec3(weight), vec3(weight), vec3(0.0), vec3(0.0), captured_in_the_open(weight), 1.0);
 }
 
-// Some patch in or near one of four bricks round a point, with the weights of a simplex. The more
-// open it is, the more it weighs.
-Patch patch_nearby(vec3 position, vec3 normal, vec3 v, uint corner, out float weight)
+// Some cell in or near one of four bricks round a point, or NOWHERE, with the weights of a simplex.
+uint cell_nearby(vec3 position, uint corner, out float nearness)
 {
     vec3 place = clamp(position / float(BRICK_SIDE) - 0.5, -2.0, 1e4), within = fract(place);
     vec3 is_after = step(within, within.yzx);
     is_after.z = is_after.x == is_after.y ? 1.0 - is_after.x : is_after.z;
     vec3 offset = step(is_after + 1.0 - is_after.zxy, vec3(float(corner) - 0.5));
     vec3 passed = mix(vec3(1.0), within, offset), ahead = within * (1.0 - offset);
+    nearness = min(min(passed.x, passed.y), passed.z) - max(max(ahead.x, ahead.y), ahead.z);
     uint word = TRANSPORT.grid.at[grid_index(ivec3(floor(place) + offset))];
     uint cell = TRANSPORT.bricks.at[word >> 8].w >> 8;
-    Patch p = patch_facing((word & 0xff) < BRICK_DISTANCE_LIMIT ? cell : NOWHERE, normal + v);
-    float nearness = min(min(passed.x, passed.y), passed.z) - max(max(ahead.x, ahead.y), ahead.z);
-    weight = p.lift > 0.0 ? nearness * share_facing(p, v) * (0.01 + min(8.0 * p.openness * p.openness, 1.0)) : 0.0;
-    return p;
+    return (word & 0xff) < BRICK_DISTANCE_LIMIT ? cell : NOWHERE;
+}
+
+// For a patch that stands in for a missing one. The top of a thin wall gets some of both its sides.
+float stand_in_weight(Patch p, vec3 normal, vec3 v)
+{
+    float facing = smoothstep(-0.8, 0.8, dot(p.normal, normal + v));
+    return p.lift > 0.0 ? facing * share_facing(p, v) * (0.01 + min(8.0 * p.openness * p.openness, 1.0)) : 0.0;
 }
 
 void add_patch(inout Ambient sum, inout float total, Patch p, float weight, vec3 position)
@@ -59,25 +68,30 @@ void add_patch(inout Ambient sum, inout float total, Patch p, float weight, vec3
         add_captured(sum.captured, p.number, weight);
 }
 
-const float SHUT_IN_WEIGHT = 0.12;
+// A capture's open patches weigh more: see patch_round.
+const float SHUT_IN_WEIGHT = 0.12, CAPTURE_SHUT_IN_WEIGHT = 2.0;
 
 // Objects are in range wherever they stand.
 Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
 {
     // With no patch near, a point is in the open.
-    float total = 1e-8, weight;
+    float total = 1e-8, doubt = 0.0, weight;
     Ambient sum = in_the_open(normal, total);
     float inside = max(share_in_range(position), of_objects);
     if (inside > 0.0) {
-        FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, has_feature(FEATURE_CAPTURED), weight); add_patch(sum, total, p, weight, position); })
+        FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, is_capture(), weight, doubt); add_patch(sum, total, p, weight, position); })
     }
-    float lacking = SHUT_IN_WEIGHT - total;
-    float support = has_feature(FEATURE_CAPTURED) ? total / (total + 2.0) : smoothstep(0.0, 0.3, total);
+    float lacking = max((is_capture() ? CAPTURE_SHUT_IN_WEIGHT : SHUT_IN_WEIGHT) - total, 0.0) + doubt;
+    float support = is_capture() ? total / (total + CAPTURE_SHUT_IN_WEIGHT) : smoothstep(0.0, 0.3, total);
     // What the eye sees is not shut in: such a point shows through a thin spot, which lies on the way.
     // A point in the air, as a faint splat is, has no patch of its own either.
     for (uint corner = 0; corner < 4 && lacking * inside > 0.0; corner++) {
-        Patch p = patch_nearby(position + 3.0 * v, normal, v, corner, weight);
-        add_patch(sum, total, p, 2.0 * lacking * inside * weight, position);
+        uint cell = cell_nearby(position + 3.0 * v, corner, weight);
+        uvec4 words = cell_words(cell);
+        FOR_EACH_TAP(side, 2, {
+            Patch p = unpack_patch(words, cell == NOWHERE ? 0 : cell, side);
+            add_patch(sum, total, p, 2.0 * lacking * inside * weight * stand_in_weight(p, normal, v), position);
+        })
     }
     float share = inside / total, bend = sqrt(max(1.0 - dot(sum.normal / total, sum.normal / total), 0.0));
     return Ambient(normalize(sum.normal), bend, sum.lift / total, sum.diffuse_sky * share + (1.0 - inside),
@@ -89,8 +103,8 @@ vec3 radiance_at(vec3 position, vec3 normal)
 {
     vec4 sum = vec4(0.0, 0.0, 0.0, 1e-7);
     for (uint corner = 0; corner < 8; corner++) {
-        float weight;
-        Patch p = patch_round(position, normal, normal, corner, has_feature(FEATURE_CAPTURED), weight);
+        float weight, doubt = 0.0;
+        Patch p = patch_round(position, normal, normal, corner, is_capture(), weight, doubt);
         sum += weight * vec4(rgbe_decode(args.lighting.radiance.at[p.number]), 1.0);
     }
     return sum.rgb / sum.a;

@@ -104,16 +104,30 @@ Patch load_patch(uint number)
     return unpack_patch(load4(TRANSPORT.cells, cell), cell, side);
 }
 
-// The side of a cell that faces the given way, or where that is in doubt, the more open one. It
-// counts as buried if the cell is NOWHERE.
-Patch patch_facing(uint cell, vec3 way)
+// Both sides count as buried if the cell is NOWHERE.
+uvec4 cell_words(uint cell)
 {
-    uint known = cell == NOWHERE ? 0 : cell;
-    uvec4 words = load4(TRANSPORT.cells, known);
+    uvec4 words = load4(TRANSPORT.cells, cell == NOWHERE ? 0 : cell);
     words.z = cell == NOWHERE ? 0 : words.z;
+    return words;
+}
+
+// The side of a cell that faces the given way, or where that is in doubt, the more open one.
+// `margin` is by how much it won.
+Patch patch_facing(uint cell, vec3 way, out float margin)
+{
+    uvec4 words = cell_words(cell);
     vec2 openness = unpackUnorm4x8(words.z).zw;
     float bias = 0.9 * (openness.x - openness.y) / (openness.x + openness.y + 0.02);
-    return unpack_patch(words, known, dot(unpack_disc(words.xy).normal, way) + bias >= 0.0 ? 0 : 1);
+    float lead = dot(unpack_disc(words.xy).normal, way) + bias;
+    margin = abs(lead);
+    return unpack_patch(words, cell == NOWHERE ? 0 : cell, lead >= 0.0 ? 0 : 1);
+}
+
+Patch patch_facing(uint cell, vec3 way)
+{
+    float margin;
+    return patch_facing(cell, way, margin);
 }
 
 vec3 cell_color(uint cell)

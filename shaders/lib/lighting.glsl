@@ -86,7 +86,7 @@ Reflected reflect_lights(Surface s, vec3 v, Ambient ambient)
         Incident light = incident_light(i, s.position);
         vec3 to_light = light.direction, above = raised_towards(s.position, ambient.normal, ambient.lift, to_light);
         bool is_own_sun = keeps_highlights() && i == args.lighting.map_sun;
-        if (has_feature(FEATURE_CAPTURED) && !is_own_sun)
+        if (is_capture() && !is_own_sun)
             light.direction = round_the_terminator(to_light, s.normal);
         float seen = dot(s.normal, light.direction) > 0.0 && light.irradiance != vec3(0.0) ? 1.0 : 0.0;
         if (scene_receives_shadows() && seen > 0.0)

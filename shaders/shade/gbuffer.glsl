@@ -31,12 +31,18 @@ float second_depth(uvec2 place)
     return args.depths.at[args.sample_count + sample_index(place)];
 }
 
+// 1 where two layers of a capture are two surfaces. Its layers lie deeper than those of stored materials.
+float layers_apart(DepthPair pair)
+{
+    return smoothstep(16.0, 32.0, pair.gap * args.lighting.scale);
+}
+
 // How far the sample's normal is not that of its near (0) or far (1) surface.
 float foreign_share(float end, DepthPair pair, float front, float apart)
 {
-    // A capture's normal is its front's, and its layers lie deeper than those of stored materials.
-    if (has_feature(FEATURE_CAPTURED))
-        return smoothstep(16.0, 32.0, pair.gap * args.lighting.scale) * smoothstep(0.05, 0.35, abs(end - front));
+    // A capture's normal is its front's.
+    if (is_capture())
+        return layers_apart(pair) * smoothstep(0.05, 0.35, abs(end - front));
     return apart * smoothstep(0.05, 0.35, abs(end - pair.far_share));
 }
 
@@ -50,15 +56,16 @@ vec3 lit_value(uvec2 place, float depth, Surface s)
     float apart = smoothstep(4.0, 12.0, pair.gap * args.lighting.scale);
     float front = pair.far_share * pair.far_share * (pair.far_share * pair.far_share);
     // Faint haze takes the light of what lies behind it, and what barely shows through takes the front's.
-    bool is_capture = has_feature(FEATURE_CAPTURED);
-    float far_weight = apart > 0.0 ? smoothstep(is_capture ? 0.3 : 0.1, 0.9, pair.far_share) : 0.0;
+    // A capture's surface is often half clear, over a second layer that is part of it.
+    float hidden = is_capture() ? mix(0.6, 0.3, layers_apart(pair)) : 0.1;
+    float far_weight = apart > 0.0 ? smoothstep(hidden, 0.9, pair.far_share) : 0.0;
     vec4 sum = vec4(0.0);
     for (float end = floor(far_weight); end <= ceil(far_weight); end++) {
         s.position = position_at(place, depth + pair.gap * (mix(front, end, apart) - pair.far_share));
         float foreign = foreign_share(end, pair, front, apart), support;
         vec3 value = shade_surface(s, foreign, support);
         // A capture's far one may lie inside a body, where trainers fake reflections.
-        float trust = is_capture && end > 0.0 ? 0.01 + support * support : 0.2 + 0.8 * support;
+        float trust = is_capture() && end > 0.0 ? 0.01 + support * support : 0.2 + 0.8 * support;
         float weight = trust * (end > 0.0 ? far_weight : 1.0 - far_weight);
         sum += weight * vec4(value, 1.0);
     }

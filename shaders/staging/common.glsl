@@ -19,8 +19,8 @@ Captured captured_at(vec3 position, vec3 normal, float inside, out float total)
     total = 1e-8;
     Captured sum = captured_in_the_open(total);
     for (uint corner = 0; corner < 8; corner++) {
-        float weight;
-        Patch p = patch_round(position, normal, normal, corner, true, weight);
+        float weight, doubt = 0.0;
+        Patch p = patch_round(position, normal, normal, corner, true, weight, doubt);
         add_captured(sum, p.number, weight);
         total += weight;
     }

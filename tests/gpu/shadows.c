@@ -278,6 +278,30 @@ Test(shadows, faint_haze_before_a_shadow_does_not_draw_it_into_the_light)
     cr_expect_lt(in_shadow(&hazy, "mode=shadow" SIDE_LIGHT), 0.01);
 }
 
+Test(shadows, a_half_clear_captured_floor_shows_no_second_shadow_from_the_layer_under_it)
+{
+    const char *query = VIEW "&mode=shadow" SIDE_LIGHT;
+    int first = ball_splats(COARSE), floor_splats = COARSE * COARSE;
+    struct cloud solid = ball_and_floor(1.5, COARSE),
+                 layered = cloud_blank(first + 2 * floor_splats);
+    solid.header.has_normals = solid.header.has_materials = false;
+    memcpy(layered.splats, solid.splats, solid.header.count * sizeof *solid.splats);
+    for (struct splat *s = layered.splats + first; s < layered.splats + solid.header.count; s++) {
+        s[floor_splats] = *s;
+        s[floor_splats].position[1] -= 0.45F;
+        s->opacity = 0.2F;
+    }
+    struct rig_scene one = rig_upload(&solid), two = rig_upload(&layered);
+    struct image expected = rig_draw(&one, "%s", query), found = rig_draw(&two, "%s", query);
+    double error = 0, shadow = 0;
+    for (uint32_t y = 40; y < 90; y++)
+        for (uint32_t x = 40; x < 130; x++) {
+            error += fabs(picture_at(&found, x, y, 0) - picture_at(&expected, x, y, 0));
+            shadow += 1 - picture_at(&expected, x, y, 0);
+        }
+    cr_expect(shadow > 300 && error < 0.05 * shadow, "%g of %g", error, shadow);
+}
+
 Test(shadows, a_magnified_edge_has_no_teeth)
 {
     const struct shape items[] = {
