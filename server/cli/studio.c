@@ -29,7 +29,7 @@ static struct renderer *start_renderer(const struct options *options, struct cat
     if (!renderer)
         return NULL;
     catalog_attach(catalog, renderer);
-    if (!gpu.device && renderer_status(renderer).device->is_cpu)
+    if (!gpu.device && renderer_device(renderer)->is_cpu)
         terminal_say("no GPU was found, so the CPU renders; --device cpu hides this notice");
     return renderer;
 }
