@@ -37,10 +37,9 @@ static bool draw(const struct studio *studio, const struct sequence *sequence,
                                     .objects = &hold->objects,
                                     .env = hold->env,
                                     .progress = is_sweep ? &bar.progress : NULL};
-    struct production_report report = {0};
     progress_bar_start(&bar);
-    bool ok = (plan->frame_by_frame ? render_frame_files : render_one_file)(&production, output,
-                                                                            &report, err);
+    bool ok =
+        (plan->frame_by_frame ? render_frame_files : render_one_file)(&production, output, err);
     progress_bar_finish(&bar);
     char notice[NOTICE_SIZE] = "";
     notice_add(notice, hold->notice);

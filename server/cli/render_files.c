@@ -9,51 +9,41 @@
 #include "server/schedule/batch.h"
 #include "server/schedule/layered_exr.h"
 
-struct batch_reader {
-    struct batch *batch;
-    struct production_report *report;
-};
-
-static bool read_batch(void *context, struct image_file *piece, struct error *err)
+static bool read_batch(void *batch, struct image_file *piece, struct error *err)
 {
-    struct batch_reader *reader = context;
-    struct production_report report;
-    if (!batch_next(reader->batch, piece, &report, err))
-        return false;
-    production_report_add(reader->report, &report);
-    return true;
+    struct production_report ignored;
+    return batch_next(batch, piece, &ignored, err);
 }
 
 static bool write_batch(const struct production *production, bool is_stacked, const char *path,
-                        struct production_report *report, struct error *err)
+                        struct error *err)
 {
-    struct batch_reader reader = {batch_create(production, is_stacked, err), .report = report};
-    bool ok =
-        reader.batch && output_write_pieces(path, (struct output_source){read_batch, &reader}, err);
-    batch_destroy(reader.batch);
+    struct batch *batch = batch_create(production, is_stacked, err);
+    bool ok = batch && output_write_pieces(path, (struct output_source){read_batch, batch}, err);
+    batch_destroy(batch);
     return ok;
 }
 
 static bool write_file(const struct production *production, bool is_stacked, const char *path,
-                       struct production_report *report, struct error *err)
+                       struct error *err)
 {
     const struct frame_request *request = production->sequence->request;
     if (batch_suits(request))
-        return write_batch(production, is_stacked, path, report, err);
+        return write_batch(production, is_stacked, path, err);
     struct image_file file = {0};
+    struct production_report ignored;
     bool ok = output_prepare(path, err) &&
               (request->params.layers ? produce_layered_exr : produce_file)(production, &file,
-                                                                            report, err) &&
+                                                                            &ignored, err) &&
               output_write(path, &file, err);
     image_file_free(&file);
     return ok;
 }
 
-bool render_one_file(const struct production *production, const char *output,
-                     struct production_report *report, struct error *err)
+bool render_one_file(const struct production *production, const char *output, struct error *err)
 {
     return write_file(production, frame_request_is_sweep(production->sequence->request), output,
-                      report, err);
+                      err);
 }
 
 struct naming {
@@ -124,7 +114,7 @@ static bool write_frame(void *context, int index, const struct image_file *file,
 }
 
 static bool write_layered_frames(const struct production *production, const struct naming *naming,
-                                 struct production_report *report, struct error *err)
+                                 struct error *err)
 {
     struct progress *progress = production->progress;
     for (int index = 0; index < production->sequence->count; index++) {
@@ -133,7 +123,7 @@ static bool write_layered_frames(const struct production *production, const stru
         one.sequence = &part;
         one.progress = NULL;
         char path[PATH_MAX];
-        if (!name_frame(naming, index, path, err) || !write_file(&one, false, path, report, err))
+        if (!name_frame(naming, index, path, err) || !write_file(&one, false, path, err))
             return false;
         if (progress) {
             progress->total = (uint64_t)production->sequence->count;
@@ -143,17 +133,17 @@ static bool write_layered_frames(const struct production *production, const stru
     return true;
 }
 
-bool render_frame_files(const struct production *production, const char *output,
-                        struct production_report *report, struct error *err)
+bool render_frame_files(const struct production *production, const char *output, struct error *err)
 {
     const struct sequence *part = production->sequence;
     const struct frame_params *params = &part->request->params;
     struct sequence whole = sequence_part(part, -part->first, frame_request_count(part->request));
     struct naming naming = {.pattern = output, .sequence = &whole, .first = part->first};
+    struct production_report ignored;
     bool ok = (!output_is_named(output) || find_cameras(&naming, err)) &&
               (params->layers || params->format == FORMAT_NPZ
-                   ? write_layered_frames(production, &naming, report, err)
-                   : produce_frames(production, write_frame, &naming, report, err));
+                   ? write_layered_frames(production, &naming, err)
+                   : produce_frames(production, write_frame, &naming, &ignored, err));
     photo_names_free(naming.names);
     free(naming.cameras);
     return ok;
