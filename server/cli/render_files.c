@@ -7,7 +7,6 @@
 #include "server/cli/output.h"
 #include "server/cli/photos.h"
 #include "server/schedule/batch.h"
-#include "server/schedule/layered_exr.h"
 
 static bool read_batch(void *batch, struct image_file *piece, struct error *err)
 {
@@ -32,9 +31,7 @@ static bool write_file(const struct production *production, bool is_stacked, con
         return write_batch(production, is_stacked, path, err);
     struct image_file file = {0};
     struct production_report ignored;
-    bool ok = output_prepare(path, err) &&
-              (request->params.layers ? produce_layered_exr : produce_file)(production, &file,
-                                                                            &ignored, err) &&
+    bool ok = output_prepare(path, err) && produce_file(production, &file, &ignored, err) &&
               output_write(path, &file, err);
     image_file_free(&file);
     return ok;

@@ -12,7 +12,6 @@
 #include "server/http/stream.h"
 #include "server/http/timing.h"
 #include "server/schedule/batch.h"
-#include "server/schedule/layered_exr.h"
 #include "server/schedule/remote_objects.h"
 #include "server/text.h"
 #include "server/version.h"
@@ -109,8 +108,7 @@ static bool reply_file(struct exchange *exchange, struct rendering *rendering,
 {
     const struct frame_params *params = &rendering->request.params;
     struct image_file file;
-    if (!(params->layers ? produce_layered_exr : produce_file)(production, &file,
-                                                               &rendering->report, err))
+    if (!produce_file(production, &file, &rendering->report, err))
         return false;
     timing_add(exchange, &rendering->report);
     struct reply_body content = {image_formats[params->format].media_type, file.data, file.size,

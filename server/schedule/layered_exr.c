@@ -5,7 +5,6 @@
 #include "renderer/params/param_table.h"
 #include "renderer/params/query.h"
 #include "server/schedule/layers.h"
-#include "server/schedule/scheduler.h"
 
 #define SIZE_LIMIT GIB
 
@@ -32,8 +31,6 @@ static bool assemble(void *context, int frame, const struct image *images, struc
 bool produce_layered_exr(const struct production *production, struct image_file *file,
                          struct production_report *report, struct error *err)
 {
-    *report = (struct production_report){0};
-    *file = (struct image_file){0};
     struct assembly assembly = {.file = file};
     struct frame frame;
     if (!sequence_frame(production->sequence, 0, &assembly.params, &frame, err))
@@ -54,7 +51,5 @@ bool produce_layered_exr(const struct production *production, struct image_file 
     if (size > SIZE_LIMIT)
         return error_set(err, ERROR_TOO_LARGE,
                          "an EXR of layers is limited to 1 GiB: ask for fewer, or use format=npz");
-    bool made = produce_layers(production, &layers, report, err);
-    ticket_hold(production->ticket, QUOTA_REPLY_BYTES, file->size);
-    return made;
+    return produce_layers(production, &layers, report, err);
 }

@@ -1,8 +1,9 @@
 /* One frame's `layers` in one EXR. */
 #pragma once
 
-#include "server/schedule/produce.h"
+#include "renderer/image/encode.h"
+#include "server/schedule/production.h"
 
-/* As produce_file(), which takes any other file that is made whole. */
+/* Adds to the report. The caller frees `file`. */
 bool produce_layered_exr(const struct production *production, struct image_file *file,
                          struct production_report *report, struct error *err);

@@ -3,6 +3,7 @@
 #include "renderer/base/parallel.h"
 #include "renderer/image/apng.h"
 #include "renderer/params/query.h"
+#include "server/schedule/layered_exr.h"
 #include "server/schedule/scheduler.h"
 
 struct file_order {
@@ -156,10 +157,14 @@ bool produce_file(const struct production *production, struct image_file *file,
 {
     *report = (struct production_report){0};
     *file = (struct image_file){0};
-    bool made = produce_file_check(production->sequence->request, err) &&
-                (frame_request_is_sweep(production->sequence->request)
-                     ? produce_animation(production, file, report, err)
-                     : produce_frame(production, 0, file, report, err));
+    const struct frame_request *request = production->sequence->request;
+    bool made;
+    if (request->params.layers)
+        made = produce_layered_exr(production, file, report, err);
+    else if (frame_request_is_sweep(request))
+        made = produce_file_check(request, err) && produce_animation(production, file, report, err);
+    else
+        made = produce_frame(production, 0, file, report, err);
     ticket_hold(production->ticket, QUOTA_REPLY_BYTES, file->size);
     return made;
 }
