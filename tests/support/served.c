@@ -1,6 +1,7 @@
 #include "tests/support/served.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "renderer/camera/camera_set.h"
@@ -53,13 +54,18 @@ const char *served_gltf_buffer(const char *name, float x)
 
 const char *served_cameras(const char *name, unsigned count)
 {
-    const char *text = "[";
+    const char *path = scratch_write_text(name, "[");
+    FILE *file = fopen(path, "a");
+    cr_assert_not_null(file);
     for (unsigned i = 0; i < count; i++)
-        text = scratch_text("%s%s{\"id\":%u,\"img_name\":\"view%u\",\"width\":32,\"height\":24,"
-                            "\"position\":[%u,0,-9],\"rotation\":[[1,0,0],[0,1,0],[0,0,1]],"
-                            "\"fx\":30,\"fy\":30}",
-                            text, i ? "," : "", i, i, i);
-    return scratch_write_text(name, scratch_text("%s]", text));
+        fprintf(file,
+                "%s{\"id\":%u,\"img_name\":\"view%u\",\"width\":32,\"height\":24,"
+                "\"position\":[%u,0,-9],\"rotation\":[[1,0,0],[0,1,0],[0,0,1]],"
+                "\"fx\":30,\"fy\":30}",
+                i ? "," : "", i, i, i);
+    fputc(']', file);
+    cr_assert_eq(fclose(file), 0);
+    return path;
 }
 
 const char *served_hdr(const char *name, uint8_t level)
