@@ -161,6 +161,8 @@ static bool reply_to_head(struct exchange *exchange, struct rendering *rendering
                                         frame_request_is_sweep(request), err);
         if (!rendering->batch)
             return false;
+    } else if (!produce_sequence_check(&rendering->sequence, err)) {
+        return false;
     }
     if (!reply_without_body(exchange, MHD_HTTP_OK,
                             rendering->batch ? batch_size(rendering->batch) : 0, err))

@@ -11,6 +11,7 @@
 struct assembly {
     struct exr_picture picture;
     struct frame_params params;
+    struct layer_order order;
     struct image_file *file;
 };
 
@@ -28,21 +29,22 @@ static bool assemble(void *context, int frame, const struct image *images, struc
     return made;
 }
 
-bool produce_layered_exr(const struct production *production, struct image_file *file,
-                         struct production_report *report, struct error *err)
+/* Fills in the parameters, the picture but for its floats, and the modes to draw. */
+static bool plan_assembly(const struct sequence *sequence, struct assembly *assembly,
+                          struct error *err)
 {
-    struct assembly assembly = {.file = file};
     struct frame frame;
-    if (!sequence_frame(production->sequence, 0, &assembly.params, &frame, err))
+    if (!sequence_frame(sequence, 0, &assembly->params, &frame, err))
         return false;
-    struct exr_picture *picture = &assembly.picture;
+    struct exr_picture *picture = &assembly->picture;
+    struct layer_order *order = &assembly->order;
     *picture = (struct exr_picture){.width = frame.camera.width, .height = frame.camera.height};
-    struct layer_order layers = {.take = assemble, .context = &assembly};
+    *order = (struct layer_order){.take = assemble, .context = assembly};
     uint64_t size = 0;
     for (int mode = 0; mode < MODE_LIMIT; mode++) {
-        if (!(assembly.params.layers >> mode & 1))
+        if (!(assembly->params.layers >> mode & 1))
             continue;
-        frame.params.mode = layers.modes[layers.count++] = mode;
+        frame.params.mode = order->modes[order->count++] = mode;
         unsigned channels = frame_channel_count(&frame);
         picture->layers[picture->layer_count++] =
             (struct exr_layer){.name = param_table[PARAM_MODE].words[mode], .channels = channels};
@@ -51,5 +53,19 @@ bool produce_layered_exr(const struct production *production, struct image_file 
     if (size > SIZE_LIMIT)
         return error_set(err, ERROR_TOO_LARGE,
                          "an EXR of layers is limited to 1 GiB: ask for fewer, or use format=npz");
-    return produce_layers(production, &layers, report, err);
+    return true;
+}
+
+bool layered_exr_check(const struct sequence *sequence, struct error *err)
+{
+    struct assembly assembly;
+    return plan_assembly(sequence, &assembly, err);
+}
+
+bool produce_layered_exr(const struct production *production, struct image_file *file,
+                         struct production_report *report, struct error *err)
+{
+    struct assembly assembly = {.file = file};
+    return plan_assembly(production->sequence, &assembly, err) &&
+           produce_layers(production, &assembly.order, report, err);
 }

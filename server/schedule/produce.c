@@ -152,6 +152,12 @@ bool produce_file_check(const struct frame_request *request, struct error *err)
     return true;
 }
 
+bool produce_sequence_check(const struct sequence *sequence, struct error *err)
+{
+    return sequence->request->params.layers ? layered_exr_check(sequence, err)
+                                            : produce_file_check(sequence->request, err);
+}
+
 bool produce_file(const struct production *production, struct image_file *file,
                   struct production_report *report, struct error *err)
 {

@@ -2,6 +2,7 @@
 
 #include "renderer/image/png_read.h"
 #include "tests/http/fixtures.h"
+#include "tests/support/served.h"
 
 TestSuite(render, .timeout = 120);
 
@@ -88,6 +89,29 @@ Test(render, a_matching_etag_and_head_draw_nothing)
     cr_expect_str_empty(http_header(server.http, "Content-Length"));
     cr_expect_eq(daemon_metric(&server, FRAMES_DRAWN), 1);
     cr_expect_eq(SEND(.path = TINY "&yaw=1", .headers = {condition})->status, 200);
+    daemon_stop(&server);
+}
+
+Test(render, head_refuses_a_file_that_is_too_large_as_get_does)
+{
+    served_ply("runs/many/point_cloud.ply", 50);
+    served_cameras("runs/many/cameras.json", 3601);
+    START(scratch_path("runs"));
+    const struct {
+        const char *refused, *allowed, *words;
+        int status;
+    } cases[] = {
+        {"width=8192&height=8192&format=exr&layers=captured,depth",
+         "width=8192&height=4096&format=exr&layers=captured,depth", "1 GiB", 413},
+        {"scene=runs/many&camera=all", "scene=runs/many&camera=all&frame=3600", "3600", 400}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *path = scratch_text("/v1/render?%s", cases[i].refused);
+        SEND(.path = path);
+        http_assert_problem(server.http, cases[i].status, cases[i].words);
+        cr_expect_eq(SEND(.method = "HEAD", .path = path)->status, cases[i].status, "%s", path);
+        path = scratch_text("/v1/render?%s", cases[i].allowed);
+        cr_expect_eq(SEND(.method = "HEAD", .path = path)->status, 200, "%s", path);
+    }
     daemon_stop(&server);
 }
 
