@@ -178,7 +178,7 @@ static bool build_captured_light(struct build *build, struct error *err)
         .build = build,
         .transport = transport,
         .result = build->layout,
-        .patch_count = 2 * transport->layout.cell_count,
+        .patch_count = transport_patch_count(&transport->layout),
         .args = {.transport = transport->layout, .beams = transport->beams}};
     const struct transport_key *key = build->key;
     work.result->upright = m3_load(key->upright);

@@ -40,7 +40,7 @@ enum { SKY_TABLE_BYTES = SKY_TABLE_ENTRIES * 2 * WORD };
 
 static uint32_t patch_count(const struct bound_plan *bound)
 {
-    return 2 * bound_transport(bound)->layout.cell_count;
+    return transport_patch_count(&bound_transport(bound)->layout);
 }
 
 /* After the patches' radiance. Clusters' radiance goes back and forth between two arrays. */

@@ -124,7 +124,7 @@ static bool build_staged_light(struct build *build, struct error *err)
 {
     const struct prepared_transport *alone = build->earlier[DERIVED_TRANSPORT]->layout;
     const struct prepared_transport *stage = build->earlier[DERIVED_STAGE]->layout;
-    uint32_t count = 2 * stage->layout.cell_count;
+    uint32_t count = transport_patch_count(&stage->layout);
     struct gpu_buffer *patches = build_keep(build, count * sizeof(GPU_VEC4), err);
     if (!patches)
         return false;

@@ -32,7 +32,7 @@ enum { CELLS_PER_BRICK = 5 };
 /* Lays the arrays of the patches out from `address`, and returns their end. */
 static uint64_t lay_out(struct transport *layout, uint64_t address)
 {
-    uint64_t patches = 2 * (uint64_t)layout->cell_count;
+    uint64_t patches = transport_patch_count(layout);
     uint64_t clusters = min_u64(patches, CLUSTER_LIMIT) + 1;
     layout->patch_clusters = take_bytes(&address, patches * WORD);
     layout->members = take_bytes(&address, clusters * CLUSTER_MEMBERS * WORD);
@@ -75,21 +75,21 @@ static bool make_clusters(struct transport_work *work, struct error *err)
 static bool trace_rays(struct transport_work *work, const struct gpu_pass *rays, unsigned percent,
                        struct error *err)
 {
-    uint64_t patches = 2 * (uint64_t)work->args.transport.cell_count;
+    uint64_t patches = transport_patch_count(&work->args.transport);
     /* On a card each slice ends by waiting for its longest item, so items are kept short. */
     uint32_t beams = gpu_info(work->build->job.gpu)->is_cpu ? GROUP_BEAMS : 1;
     work->args.item_beams = beams;
     uint64_t items = round_up(patches, ITEM_GROUP_SIZE) * (BEAMS / beams);
     return transport_run_until(work, rays, items, beams * RAY_COST, percent, err) &&
-           transport_run(work, &sum_openness, patches / 2, 60 * BEAMS, err) &&
+           transport_run(work, &sum_openness, work->args.transport.cell_count, 60 * BEAMS, err) &&
            transport_run(work, &find_neighbours, patches, 4000, err);
 }
 
 static bool trace_patches(struct transport_work *work, struct error *err)
 {
     const struct transport *layout = &work->args.transport;
-    struct gpu_buffer *first_masks =
-        transport_zeros(work, 2 * (uint64_t)layout->cell_count * BEAM_GROUPS * WORD, err);
+    uint64_t patches = transport_patch_count(layout);
+    struct gpu_buffer *first_masks = transport_zeros(work, patches * BEAM_GROUPS * WORD, err);
     if (!first_masks)
         return false;
     work->args.first_masks = first_masks->address;

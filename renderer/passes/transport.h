@@ -25,6 +25,11 @@ bool transport_build_of(struct build *build, const struct transport_key *key,
                         struct error *err);
 uint64_t transport_build_memory(uint64_t splats);
 
+static inline uint32_t transport_patch_count(const struct transport *layout)
+{
+    return 2 * layout->cell_count;
+}
+
 static inline struct v3 transport_extent(const struct transport *layout)
 {
     return v3_scale((struct v3){layout->size[0], layout->size[1], layout->size[2]}, BRICK_SIDE);
