@@ -53,6 +53,11 @@ static inline struct v3 v3_cross(struct v3 a, struct v3 b)
     return (struct v3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+static inline double v3_largest(struct v3 v)
+{
+    return fmax(fmax(v.x, v.y), v.z);
+}
+
 static inline double v3_length(struct v3 v)
 {
     return sqrt(v3_dot(v, v));

@@ -1,5 +1,6 @@
 #include "renderer/passes/light_layers.h"
 
+#include "renderer/passes/camera_model.h"
 #include "renderer/passes/gpu_vectors.h"
 #include "renderer/passes/ground.h"
 #include "renderer/passes/items.h"
@@ -195,10 +196,7 @@ static uint64_t ambient_size(const struct bound_plan *bound, unsigned index)
 
 static double widest_view_angle(const struct frame_camera *camera)
 {
-    if (camera->lens.kind != LENS_PINHOLE)
-        return M_PI;
-    return atan(hypot(fmax(camera->cx, camera->width - camera->cx) / camera->fx,
-                      fmax(camera->cy, camera->height - camera->cy) / camera->fy));
+    return camera->lens.kind == LENS_PINHOLE ? atan(camera_farthest_corner(camera)) : M_PI;
 }
 
 static bool record_ambient(struct gpu_job *job, const struct bound_plan *bound, unsigned index,

@@ -20,10 +20,9 @@ struct lighting_space lighting_space_of(const struct bound_plan *bound)
                                        .scale = 1,
                                        .in_world = v3_load(bound->plan->frame->camera.eye)};
     const struct frame *frame = bound->plan->frame;
-    struct v3 stretch = v3_load(frame->stretch);
     return (struct lighting_space){.from_world = m3_transpose(m3_load(frame->turn)),
                                    .scale = transport->voxels_per_unit /
-                                            fmax(fmax(stretch.x, stretch.y), stretch.z),
+                                            v3_largest(v3_load(frame->stretch)),
                                    .in_world = v3_load(frame->place),
                                    .in_space = transport->subject};
 }

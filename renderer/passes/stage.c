@@ -26,8 +26,7 @@ static struct casting_scene casting_object(const struct bound_plan *bound, unsig
     const struct instance *instance = &bound->plan->instances[index];
     const struct bound_instance *own = &bound->instances[index];
     const struct derived *materials = own->derived[DERIVED_MATERIALS];
-    const double *stretch = bound->plan->frame->stretch;
-    double per_unit = 1 / fmax(fmax(stretch[0], stretch[1]), stretch[2]);
+    double per_unit = 1 / v3_largest(v3_load(bound->plan->frame->stretch));
     struct casting_scene casting = casting_scene_alone(own->scene, own->derived, &instance->key);
     casting.shape = m3_scale(instance->shape, per_unit);
     casting.offset = v3_scale(instance->offset, per_unit);

@@ -16,7 +16,7 @@ static struct transport_key key_of(const struct instance *instance, struct v3 st
                                    const double *crop, double range, double headroom)
 {
     struct transport_key key = {.range = range, .headroom = headroom};
-    double largest = fmax(fmax(stretch.x, stretch.y), stretch.z);
+    double largest = v3_largest(stretch);
     v3_store(key.stretch,
              (struct v3){stretch.x / largest, stretch.y / largest, stretch.z / largest});
     m3_store(key.upright, instance->upright);
