@@ -39,7 +39,8 @@ struct capture_work {
     const struct prepared_transport *transport;
     struct prepared_capture *result;
     uint32_t patch_count;
-    struct gpu_buffer *scratch, *readback; /* each starts with the samples, then `sunlit` */
+    struct gpu_buffer *scratch;  /* starts with the samples, then `sunlit` */
+    struct gpu_buffer *readback; /* holds whichever of those was read last */
     struct captured_build_args args;
 };
 

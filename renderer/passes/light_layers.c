@@ -44,7 +44,8 @@ static uint32_t patch_count(const struct bound_plan *bound)
     return transport_patch_count(&bound_transport(bound)->layout);
 }
 
-/* After the patches' radiance. Clusters' radiance goes back and forth between two arrays. */
+/* LAYER_BOUNCE holds the patches' radiance, and then these arrays of the clusters. Their radiance
+ * goes back and forth between two. */
 struct bounce_arrays {
     uint64_t sources, radiance[2], arriving, end;
 };
@@ -139,7 +140,8 @@ static bool bounce_key(const struct bound_plan *bound, unsigned index, struct by
                         err);
 }
 
-/* The last bounce is the patches' own gathering. The rest end in the first array. */
+/* The last bounce is the patches' own gathering, which reads `radiance[0]`. So the others start in
+ * whichever array makes them end there. */
 static bool record_bounces(struct gpu_job *job, const struct bound_plan *bound,
                            struct light_args *args, struct error *err)
 {
@@ -188,6 +190,7 @@ static bool record_bounce(struct gpu_job *job, const struct bound_plan *bound, u
 const struct layer_pass bounce_layer_pass = {
     .phase = PHASE_SHADE, .size = bounce_size, .key = bounce_key, .record = record_bounce};
 
+/* The smoothed light, and then as much again for the light as it is gathered. */
 static uint64_t ambient_size(const struct bound_plan *bound, unsigned index)
 {
     (void)index;
@@ -267,6 +270,7 @@ const struct layer_pass ground_rays_layer_pass = {.phase = PHASE_SHADE,
                                                   .key = ground_key,
                                                   .record = record_ground_rays};
 
+/* The smoothed shadow, and then as much again for the shadow as it is summed. */
 static uint64_t ground_sky_size(const struct bound_plan *bound, unsigned index)
 {
     (void)bound, (void)index;

@@ -3,9 +3,9 @@
 
 #include "renderer/passes/pass.h"
 
-/* A layer that has no address yet is given as null. */
 struct overrides lighting_overrides(const struct material_choice *choice);
 
+/* A layer that has no address yet is given as null. */
 void lighting_describe(const struct bound_plan *bound, struct lighting *lighting);
 
 /* The address of the plan's layer of that kind, or 0. */

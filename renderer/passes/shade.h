@@ -6,7 +6,6 @@
 
 struct display shade_describe_display(const struct frame_plan *plan);
 
-/* Writes the plan's output as pixels of that kind, which is not a compressed one, to that address.
- */
+/* Writes the plan's output to the address `pixels`. `kind` is not a compressed one. */
 bool shade_record(struct gpu_job *job, const struct bound_plan *bound, enum image_kind kind,
                   uint64_t pixels, struct error *err);

@@ -27,8 +27,7 @@ static const struct sharpness {
     double texel, onset, smoothness;
 } stored_sharpness = {2.0 / 3, 1, 1}, captured_sharpness = {1.2, 4, 0.5};
 
-/* From its axis, a face reaches past the hemisphere, so that filters need not cross to the other.
- */
+/* Radians from a face's axis: past the hemisphere, so that filters need not cross to the other. */
 #define FACE_ANGLE 1.8
 
 static void aim_sun(const struct prepared_transport *transport, struct v3 middle, struct m3 axes,

@@ -6,5 +6,3 @@ const uint UNIT_BLOCKS = LUMA_BLOCKS + 2;
 const uint SLOT_WORDS = JPEG_SLOT_WORDS;
 
 #include "shaders/stream/slots.glsl"
-
-// A block's plan has a bit for each AC coefficient that is not zero, by its place, and then its DC.

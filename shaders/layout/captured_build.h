@@ -1,5 +1,5 @@
-/* The making of shaders/layout/captured_light.h. The card picks samples of the surface, the host
- * fits a light to them, and the card works that light out for every patch. */
+/* The making of shaders/layout/captured_light.h. The GPU picks samples of the surface, the host
+ * fits a light to them, and the GPU works that light out for every patch. */
 #ifndef LAYOUT_CAPTURED_BUILD_H
 #define LAYOUT_CAPTURED_BUILD_H
 
@@ -40,7 +40,7 @@ struct captured_build_args {
     uint32_t first, count;
     float sun_deviation;
     GPU_VEC3 trials[SUN_TRIALS];
-    GPU_VEC2 sky_along[BEAMS]; /* its radiance along each beam's axis, and against it */
+    GPU_VEC2 sky_along[BEAMS]; /* the sky's radiance along each beam's axis, and against it */
     GPU_STRUCT(beams) beams;
 };
 

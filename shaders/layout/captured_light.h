@@ -21,7 +21,7 @@ struct captured_light {
     GPU_VEC3 sun;             /* on a surface that faces it */
     GPU_VEC3 tint;            /* of the sky and the fill */
     float fill;               /* reaches everywhere, and stands for what the fit cannot explain */
-    float sky[SKY_HARMONICS]; /* on an open surface, over the terms of sky_terms() */
+    float sky[SKY_HARMONICS]; /* on an open surface, over the terms of captured_sky() */
     float strength;           /* how much of it is taken out, from 0 to 1 */
 };
 GPU_SIZE(captured_light, 88)

@@ -5,15 +5,15 @@
 
 #include "shaders/layout/stream.h"
 
-/* A slot first holds the block's 16-bit coefficients, at the end, and then its bits, from the
+/* A block's plan has a bit for each AC coefficient that is not zero, in zigzag order:64 | its DC.
+ * A slot first holds the block's 16-bit coefficients, at the end, and then its bits, from the
  * start. At 26 bits each they never overtake a coefficient that is still to be read. */
 #define JPEG_SLOT_WORDS 52
 #define JPEG_FIRST_COEFFICIENT 20
 
 #define JPEG_GROUP_BLOCKS 32 /* of the transform; a section has a whole number of groups */
 
-/* For luma and then for chroma: a code for each AC symbol, then for each size of a DC difference.
- */
+/* For luma, then chroma: a code for each AC symbol, then for each size of a DC difference. */
 #define JPEG_DC_CODES 256
 #define JPEG_CODES 272
 

@@ -40,7 +40,7 @@
 #define COUNT_CLUSTERS 4
 #define COUNTERS 5
 
-/* `heights` counts surfels by their height over the grid's centre, which is the middle bin. */
+/* `heights` counts surfels by their height over the subject's centre, the middle bin. */
 #define HEIGHT_BINS 16384
 #define HEIGHT_BIN_STEPS 2.0 /* to a voxel */
 
