@@ -93,12 +93,6 @@ static void describe_captured_light(const struct bound_plan *bound, struct light
             capture->layout.fill * capture->layout.tint[i] * plan->frame->params.env_intensity;
 }
 
-uint64_t bound_layer_of_kind(const struct bound_plan *bound, unsigned kind)
-{
-    int index = frame_plan_find_layer(bound->plan, kind);
-    return index == NO_LAYER ? 0 : bound->layers[index];
-}
-
 void lighting_describe(const struct bound_plan *bound, struct lighting *lighting)
 {
     const struct frame_plan *plan = bound->plan;

@@ -21,6 +21,13 @@ struct bound_plan {
     struct raster *raster;
 };
 
+/* The address of the plan's layer of that kind, or 0. */
+static inline uint64_t bound_layer_of_kind(const struct bound_plan *bound, unsigned kind)
+{
+    int index = frame_plan_find_layer(bound->plan, kind);
+    return index == NO_LAYER ? 0 : bound->layers[index];
+}
+
 /* `index` is the layer's, in the plan. */
 struct layer_pass {
     enum phase phase;
