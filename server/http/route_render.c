@@ -161,8 +161,6 @@ static bool reply_to_head(struct exchange *exchange, struct rendering *rendering
                                         frame_request_is_sweep(request), err);
         if (!rendering->batch)
             return false;
-    } else if (!produce_sequence_check(&rendering->sequence, err)) {
-        return false;
     }
     if (!reply_without_body(exchange, MHD_HTTP_OK,
                             rendering->batch ? batch_size(rendering->batch) : 0, err))
@@ -178,6 +176,7 @@ static bool answer(struct exchange *exchange, struct rendering *rendering, struc
     if (!frame_request_count_cameras(request, hold->cameras ? hold->cameras->count : 0, err) ||
         !frame_request_finish(request, hold->scene_id, err) ||
         !sequence_open(&rendering->sequence, request, hold->info, hold->cameras, err) ||
+        !produce_sequence_check(&rendering->sequence, err) ||
         !frame_request_query(request, &exchange->query, err))
         return false;
     uint64_t hash = image_hash(exchange, hold);

@@ -154,8 +154,10 @@ bool produce_file_check(const struct frame_request *request, struct error *err)
 
 bool produce_sequence_check(const struct sequence *sequence, struct error *err)
 {
-    return sequence->request->params.layers ? layered_exr_check(sequence, err)
-                                            : produce_file_check(sequence->request, err);
+    const struct frame_params *params = &sequence->request->params;
+    bool is_layered_exr = params->layers && params->format == FORMAT_EXR;
+    return produce_file_check(sequence->request, err) &&
+           (!is_layered_exr || layered_exr_check(sequence, err));
 }
 
 bool produce_file(const struct production *production, struct image_file *file,

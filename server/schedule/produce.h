@@ -10,7 +10,7 @@ enum { ANIMATION_FRAME_LIMIT = 3600, ARRAY_FRAME_LIMIT = 100000 };
 /* Refuses a sweep that cannot be one file, before anything is loaded for it. */
 bool produce_file_check(const struct frame_request *request, struct error *err);
 
-/* Refuses what produce_file() would before it draws. Some of that needs the scene's cameras. */
+/* The same, and more, once the scene's cameras are known. */
 bool produce_sequence_check(const struct sequence *sequence, struct error *err);
 
 /* One image, one EXR of layers, or an animated PNG of a whole sweep. The caller frees `file`. */

@@ -109,6 +109,7 @@ Test(render, head_refuses_a_file_that_is_too_large_as_get_does)
         SEND(.path = path);
         http_assert_problem(server.http, cases[i].status, cases[i].words);
         cr_expect_eq(SEND(.method = "HEAD", .path = path)->status, cases[i].status, "%s", path);
+        cr_expect_eq(SEND(.path = path, .headers = {"If-None-Match: *"})->status, cases[i].status);
         path = scratch_text("/v1/render?%s", cases[i].allowed);
         cr_expect_eq(SEND(.method = "HEAD", .path = path)->status, 200, "%s", path);
     }
