@@ -49,11 +49,9 @@ float foreign_share(float end, DepthPair pair, float front, float apart)
 // The value of a mode that shade_surface knows. With shadows, it is the mix of a sample's two surfaces.
 vec3 lit_value(uvec2 place, float depth, Surface s)
 {
-    if (!has_feature(FEATURE_SHADOWS))
-        return shade_surface(s);
     DepthPair pair = scene_receives_shadows() ? unpack_depth_pair(second_depth(place)) : DepthPair(0.0, 0.0);
     // Within a few voxels they are the layers of one surface, which is lit near its front.
-    float apart = smoothstep(4.0, 12.0, pair.gap * args.lighting.scale);
+    float apart = has_feature(FEATURE_SHADOWS) ? smoothstep(4.0, 12.0, pair.gap * args.lighting.scale) : 0.0;
     float front = pair.far_share * pair.far_share * (pair.far_share * pair.far_share);
     // Faint haze takes the light of what lies behind it, and what barely shows through takes the front's.
     // A capture's surface is often half clear, over a second layer that is part of it.

@@ -69,13 +69,11 @@ vec4 sample_value(uvec2 place)
 
 vec4 pixel_value(uvec2 pixel)
 {
-    if (!GENERAL)
-        return sample_value(pixel);
-    if (SURFACE && args.lighting.mode == MODE_MEDIAN_DEPTH)
+    if (GENERAL && SURFACE && args.lighting.mode == MODE_MEDIAN_DEPTH)
         return median_depth(pixel);
-    if (!SURFACE && args.lighting.mode == MODE_OBJECT)
+    if (GENERAL && !SURFACE && args.lighting.mode == MODE_OBJECT)
         return uintBitsToFloat(args.layer.at[sample_index(middle_sample(pixel))]);
-    uint side = args.samples;
+    uint side = samples_per_side();
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < side * side; i++)
         sum += sample_value(pixel * side + uvec2(i % side, i / side));
@@ -155,7 +153,9 @@ vec4 finite_or_zero(vec4 value)
 
 void draw(uvec2 pixel)
 {
-    vec4 value = has_feature(FEATURE_SHADOWS) ? finite_or_zero(pixel_value(pixel)) : pixel_value(pixel);
+    vec4 value = pixel_value(pixel);
+    if (has_feature(FEATURE_SHADOWS))
+        value = finite_or_zero(value);
     display d = display_settings();
     float shadow = 0.0;
     if (BACKDROP) {
