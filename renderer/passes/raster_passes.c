@@ -6,8 +6,9 @@
 #include "renderer/base/numbers.h"
 #include "renderer/passes/projection.h"
 
-extern const struct spirv spirv_raster_cull, spirv_raster_project, spirv_raster_plan,
-    spirv_raster_bin, spirv_raster_split, spirv_raster_sort, spirv_raster_blend, spirv_raster_clear;
+extern const struct spirv spirv_raster_cull, spirv_raster_project, spirv_raster_project_shaded,
+    spirv_raster_plan, spirv_raster_bin, spirv_raster_split, spirv_raster_sort, spirv_raster_blend,
+    spirv_raster_clear;
 
 /* Barriers make large workgroups slow on a CPU device. Blending takes up to 144 bytes of shared
  * memory a thread, so only two subgroups of 64 lanes fit the 32 KiB that a device must have. */
@@ -30,10 +31,12 @@ static void describe_passes(void)
     for (int class = 0; class < CLASS_COUNT; class ++) {
         struct passes *passes = &passes_by_class[class];
         for (uint32_t i = 0; i < RASTER_VARIANTS; i++) {
-            bool is_shaded = (i & RASTER_LAYER_MASK) == LAYER_SHADED;
-            uint32_t size =
-                is_shaded ? sizeof(struct project_args) : offsetof(struct project_args, lighting);
-            passes->project[i] = PASS(project, size, .variant = i);
+            passes->project[i] =
+                PASS(project, offsetof(struct project_args, lighting), .variant = i);
+            if ((i & RASTER_LAYER_MASK) == LAYER_SHADED) {
+                passes->project[i].spirv = &spirv_raster_project_shaded;
+                passes->project[i].args_size = sizeof(struct project_args);
+            }
             passes->clear[i] = PASS(clear, sizeof(struct blend_args), .variant = i, .subgroups = 1);
             passes->blend[i] = PASS(blend, sizeof(struct blend_args), .variant = i,
                                     .subgroups = blend_subgroups[class]);
