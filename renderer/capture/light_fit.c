@@ -9,8 +9,8 @@ enum { LEAST_SAMPLES = 200, DESCENT_STEPS = 70 };
 #define LEAST_SIGNIFICANCE 10
 #define LEAST_SUN_SHARE 0.1
 /* Against the light on the well-lit parts. A stronger one reaches little of the scene, and with no
- * sharp shadow to show, it is likelier to be those parts' paint. */
-#define STRONGEST_WIDE_SUN 2
+ * sharp and doubly sure shadow to show, it is likelier to be those parts' paint. */
+#define STRONGEST_DOUBTFUL_SUN 2
 /* Of a pair across a shadow's edge, and of one far apart, which is often of two paints. */
 #define EDGE_WEIGHT 6
 #define FAR_WEIGHT 0.25F
@@ -98,7 +98,8 @@ static bool fit_with_sun(struct evidence *evidence, const struct sun_match *sun,
     double share = model_sun_share(evidence, &model);
     float strength =
         expf((model.logs[LOG_SUN] + model.logs[LOG_SUN + 1] + model.logs[LOG_SUN + 2]) / 3);
-    if (share < LEAST_SUN_SHARE || (sun->is_wide && strength > STRONGEST_WIDE_SUN))
+    bool is_doubtful = sun->is_wide || sun->significance < 2 * LEAST_SIGNIFICANCE;
+    if (share < LEAST_SUN_SHARE || (is_doubtful && strength > STRONGEST_DOUBTFUL_SUN))
         return false;
     *light = (struct fitted_light){.has_sun = true,
                                    .sun_direction = sun->direction,
