@@ -68,8 +68,7 @@ void add_patch(inout Ambient sum, inout float total, Patch p, float weight, vec3
         add_captured(sum.captured, p.number, weight);
 }
 
-// A capture's open patches weigh more: see patch_round.
-const float SHUT_IN_WEIGHT = 0.12, CAPTURE_SHUT_IN_WEIGHT = 2.0;
+const float SHUT_IN_WEIGHT = 0.12;
 
 // Objects are in range wherever they stand.
 Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
@@ -81,8 +80,8 @@ Ambient ambient_at(vec3 position, vec3 normal, vec3 v, float of_objects)
     if (inside > 0.0) {
         FOR_EACH_TAP(corner, 8, { Patch p = patch_round(position, normal, v, corner, is_capture(), weight, doubt); add_patch(sum, total, p, weight, position); })
     }
-    float lacking = max((is_capture() ? CAPTURE_SHUT_IN_WEIGHT : SHUT_IN_WEIGHT) - total, 0.0) + doubt;
-    float support = is_capture() ? total / (total + CAPTURE_SHUT_IN_WEIGHT) : smoothstep(0.0, 0.3, total);
+    float lacking = max(SHUT_IN_WEIGHT - total, 0.0) + doubt;
+    float support = is_capture() ? total / (total + 2.0) : smoothstep(0.0, 0.3, total);
     // What the eye sees is not shut in: such a point shows through a thin spot, which lies on the way.
     // A point in the air, as a faint splat is, has no patch of its own either.
     for (uint corner = 0; corner < 4 && lacking * inside > 0.0; corner++) {
